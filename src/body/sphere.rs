@@ -1,0 +1,115 @@
+use glam::Vec3;
+
+use super::classic;
+use super::slide::Slide;
+use crate::bsp::{Bsp, Contact, Observer, Pusher};
+
+/// How a sphere responds to the level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Solver {
+    /// Slides smoothly over seams, rests in corners, never tunnels, and gives the same path in any tree.
+    #[default]
+    Robust,
+    /// The response of ATI's 2006 SDK, kept to compare with. It bumps over seams, shakes in sharp
+    /// corners, sinks onto spikes, is pulled through walls from behind, and depends on the tree.
+    Classic,
+}
+
+/// Why a body cannot be made.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BodyError {
+    /// The radius is zero, negative or not finite.
+    #[error("the radius must be a finite number above zero, but it is {0}")]
+    InvalidRadius(f32),
+}
+
+/// The outcome of one move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Motion<'a> {
+    /// Where the sphere's centre ended up.
+    pub position: Vec3,
+    /// What pushed it on the way, the latest last.
+    pub contacts: &'a [Contact],
+    /// How many passes the solver made.
+    pub passes: u32,
+    /// False if the sphere does not fit where it is. The classic solver cannot tell, and says true.
+    pub resolved: bool,
+}
+
+/// A sphere that slides along whatever it meets, such as a flying camera.
+///
+/// It holds no position, only a size and the buffers that its moves reuse, so a move depends on
+/// nothing but its arguments.
+#[derive(Clone, Debug)]
+pub struct Sphere {
+    radius: f32,
+    solver: Solver,
+    pusher: Pusher,
+    contacts: Vec<Contact>,
+}
+
+impl Sphere {
+    /// A sphere with the robust solver.
+    ///
+    /// # Errors
+    ///
+    /// If `radius` is not a finite number above zero.
+    pub fn new(radius: f32) -> Result<Self, BodyError> {
+        if radius > 0.0 && radius.is_finite() {
+            Ok(Self { radius, solver: Solver::Robust, pusher: Pusher::default(), contacts: Vec::new() })
+        } else {
+            Err(BodyError::InvalidRadius(radius))
+        }
+    }
+
+    /// This sphere with another solver.
+    #[must_use]
+    pub fn with_solver(self, solver: Solver) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// The radius.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// The solver.
+    pub fn solver(&self) -> Solver {
+        self.solver
+    }
+
+    /// Moves the sphere from `from` by `displacement`, sliding along what is in the way.
+    ///
+    /// The robust solver first pushes out a sphere that starts overlapping, and covers 25.6 radii
+    /// at most in one call. A displacement that is not finite counts as none.
+    pub fn slide(&mut self, tree: &Bsp, from: Vec3, displacement: Vec3) -> Motion<'_> {
+        self.slide_observed(tree, from, displacement, &mut ())
+    }
+
+    pub(crate) fn slide_observed(
+        &mut self,
+        tree: &Bsp,
+        from: Vec3,
+        displacement: Vec3,
+        observer: &mut impl Observer,
+    ) -> Motion<'_> {
+        let Self { radius, solver, pusher, contacts } = self;
+        let displacement = if (from + displacement).is_finite() { displacement } else { Vec3::ZERO };
+        contacts.clear();
+        match solver {
+            _ if !from.is_finite() => Motion { position: from, contacts, passes: 0, resolved: false },
+            Solver::Robust => {
+                let slide = Slide { tree, radius: (*radius).into(), pusher, contacts, observer };
+                let (end, resolved) = slide.run(from.as_dvec3(), displacement.as_dvec3());
+                Motion { position: end.as_vec3(), contacts, passes: pusher.passes, resolved }
+            }
+            Solver::Classic => {
+                let position = classic::slide(tree, from, from + displacement, *radius, contacts, observer);
+                Motion { position, contacts, passes: 1, resolved: true }
+            }
+        }
+    }
+}

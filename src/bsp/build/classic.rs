@@ -1,0 +1,124 @@
+//! The builder of ATI's 2006 SDK: every triangle's plane is tried, and a node holds one piece.
+
+use super::tally::Packs;
+use super::{BuildError, Draft, Link, Tally};
+use crate::bsp::{Node, NodeId, Observer, ROUNDING};
+use crate::geom::{Aabb, Plane, Side, Triangle};
+
+/// The original's tolerance, in the level's own units.
+const TOLERANCE: f32 = 0.001;
+
+/// What a piece adds to the tree at the least, since each ends up in a node of its own.
+const BYTES_PER_PIECE: usize = size_of::<Node>() + size_of::<Triangle>() + size_of::<u32>();
+
+/// The part of a subtree's time that goes to choosing its first plane, where planes halve the list.
+const FIRST_PLANE_SHARE: f64 = 0.4;
+
+#[derive(Clone, Copy)]
+struct Piece {
+    shape: Triangle,
+    /// The source's plane. One taken from a sliver's rounded corners could point anywhere.
+    plane: Plane,
+    source: u32,
+}
+
+struct Job {
+    pieces: Vec<Piece>,
+    link: Link,
+    /// This subtree's part of the whole build's time.
+    share: f64,
+}
+
+pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Observer) -> Result<(), BuildError> {
+    let mut waiting = usable.len();
+    draft.check(waiting.saturating_mul(BYTES_PER_PIECE))?;
+    let whole = |source: u32| {
+        let shape = draft.tree.triangles[source as usize];
+        Piece { shape, plane: shape.plane(), source }
+    };
+    let pieces: Vec<Piece> = usable.into_iter().map(whole).collect();
+    let magnitude = Aabb::around(pieces.iter().flat_map(|piece| piece.shape.corners)).magnitude();
+    // Where f32 is coarser than the tolerance, a flat floor would cut itself up without end.
+    let tolerance = TOLERANCE.max(4.0 * f32::EPSILON * magnitude);
+    let thickness = tolerance + ROUNDING * magnitude;
+
+    let mut packs = Packs::default();
+    let mut jobs = vec![Job { pieces, link: Link::Root, share: 1.0 }];
+    while let Some(mut job) = jobs.pop() {
+        let (id, count) = (draft.next_id(), job.pieces.len());
+        let winner = job.pieces.swap_remove(choose(draft, &job, &mut packs, tolerance, observer)?);
+        draft.add_node(job.link, Some(winner.plane), thickness, &[winner.source], observer);
+        draft.tree.pieces.push(winner.shape);
+
+        let (front, back) = partition(draft, id, job.pieces, &winner.plane, tolerance, observer);
+        waiting = waiting - count + front.len() + back.len();
+        draft.check(waiting.saturating_mul(BYTES_PER_PIECE))?;
+
+        // A list's time goes by its length squared. Cuts can make the children outweigh the parent.
+        let work = |length: usize| (length as f64).powi(2);
+        let share_per_work = job.share / work(count).max(work(front.len()) + work(back.len()));
+        draft.finish_share(job.share - share_per_work * (work(front.len()) + work(back.len())));
+        for (pieces, link) in [(back, Link::BackOf(id)), (front, Link::FrontOf(id))] {
+            if !pieces.is_empty() {
+                jobs.push(Job { share: share_per_work * work(pieces.len()), pieces, link });
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The position of the first piece whose plane has the lowest score.
+fn choose(
+    draft: &Draft,
+    job: &Job,
+    packs: &mut Packs,
+    tolerance: f32,
+    observer: &mut impl Observer,
+) -> Result<usize, BuildError> {
+    packs.fill(&job.pieces, |piece| piece.shape);
+    let (mut winner, mut lowest) = (0, f64::INFINITY);
+    let mut previous: Option<(Plane, Tally)> = None;
+    for (position, piece) in job.pieces.iter().enumerate() {
+        if position % 64 == 63 {
+            draft.check(0)?;
+            let scanned = position as f64 / job.pieces.len() as f64;
+            draft.progress.reach(draft.done + job.share * FIRST_PLANE_SHARE * scanned);
+        }
+        // Neighbours in the list often share a plane. Without this, a tiled floor takes cubic time.
+        let tally = match previous {
+            Some((plane, tally)) if plane == piece.plane => tally,
+            _ => packs.tally(&piece.plane, tolerance),
+        };
+        previous = Some((piece.plane, tally));
+        let score = draft.tree.options.score(tally);
+        observer.candidate(draft.next_id(), piece.plane, tally, Some(score));
+        if score < lowest {
+            (winner, lowest) = (position, score);
+        }
+    }
+    Ok(winner)
+}
+
+fn partition(
+    draft: &mut Draft,
+    node: NodeId,
+    pieces: Vec<Piece>,
+    plane: &Plane,
+    tolerance: f32,
+    observer: &mut impl Observer,
+) -> (Vec<Piece>, Vec<Piece>) {
+    let (mut front, mut back) = (Vec::new(), Vec::new());
+    for piece in pieces {
+        match piece.shape.side(plane, tolerance) {
+            Side::Front => front.push(piece),
+            Side::Back => back.push(piece),
+            Side::Cut => {
+                draft.count_cut(node, piece.source, observer);
+                let split = piece.shape.split(plane, tolerance);
+                front.extend(split.front().iter().map(|&shape| Piece { shape, ..piece }));
+                back.extend(split.back().iter().map(|&shape| Piece { shape, ..piece }));
+            }
+        }
+    }
+    (front, back)
+}

@@ -1,0 +1,151 @@
+//! What the two builders share: their options, and the tree as it grows.
+
+mod classic;
+mod fast;
+mod options;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
+
+pub use options::{BuildError, BuildOptions, Builder};
+pub(crate) use tally::Tally;
+
+use super::{Bsp, Node, NodeId, Observer, Progress};
+use crate::geom::{Aabb, Plane, Triangle};
+
+impl Bsp {
+    /// Compiles a tree from `triangles`, which are numbered from 0 in the order given.
+    ///
+    /// [Degenerate](Triangle::is_degenerate) triangles are left out, and the others keep their
+    /// numbers. With none left the tree is empty, and nothing collides.
+    ///
+    /// # Errors
+    ///
+    /// If the weights make no sense, or the tree would outgrow [`BuildOptions::max_bytes`].
+    pub fn build(triangles: impl IntoIterator<Item = Triangle>, options: BuildOptions) -> Result<Self, BuildError> {
+        Self::build_with_progress(triangles, options, &Progress::new())
+    }
+
+    /// As [`build`](Self::build), while other threads follow or cancel it through `progress`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`build`](Self::build), and [`BuildError::Cancelled`].
+    pub fn build_with_progress(
+        triangles: impl IntoIterator<Item = Triangle>,
+        options: BuildOptions,
+        progress: &Progress,
+    ) -> Result<Self, BuildError> {
+        options.validate()?;
+        // One past the limit is enough to refuse the rest unread.
+        let most = options.byte_limit() / size_of::<Triangle>() + 1;
+        Self::build_observed(triangles.into_iter().take(most).collect(), options, progress, &mut ())
+    }
+
+    pub(crate) fn build_observed(
+        triangles: Vec<Triangle>,
+        options: BuildOptions,
+        progress: &Progress,
+        observer: &mut impl Observer,
+    ) -> Result<Self, BuildError> {
+        let started = Instant::now();
+        let mut draft = Draft { tree: Self::unbuilt(triangles, options), progress, done: 0.0 };
+        draft.check(0)?;
+        let numbered = (0..).zip(&draft.tree.triangles);
+        let usable: Vec<u32> = numbered.filter(|(_, t)| !t.is_degenerate()).map(|(index, _)| index).collect();
+        match options.builder {
+            Builder::Classic if !usable.is_empty() => classic::grow(&mut draft, usable, observer)?,
+            // A classic node needs a triangle, so the fast builder makes the empty tree's one leaf.
+            _ => fast::grow(&mut draft, usable, observer)?,
+        }
+        draft.check(0)?;
+        let mut tree = draft.tree;
+        tree.nodes.shrink_to_fit();
+        tree.references.shrink_to_fit();
+        tree.pieces.shrink_to_fit();
+        tree.fit_bounds();
+        tree.build_time = started.elapsed();
+        progress.reach(1.0);
+        Ok(tree)
+    }
+
+    fn unbuilt(triangles: Vec<Triangle>, options: BuildOptions) -> Self {
+        let (nodes, references, pieces) = Default::default();
+        Self { triangles, nodes, references, pieces, options, cuts: 0, build_time: Duration::ZERO }
+    }
+}
+
+/// Where a node that is yet to be built will hang.
+#[derive(Clone, Copy)]
+enum Link {
+    Root,
+    FrontOf(NodeId),
+    BackOf(NodeId),
+}
+
+/// A tree that is being built.
+struct Draft<'a> {
+    tree: Bsp,
+    progress: &'a Progress,
+    /// The share of the work that is done.
+    done: f64,
+}
+
+impl Draft<'_> {
+    fn next_id(&self) -> NodeId {
+        self.tree.nodes.len() as NodeId
+    }
+
+    fn add_node(
+        &mut self,
+        link: Link,
+        plane: Option<Plane>,
+        thickness: f32,
+        triangles: &[u32],
+        observer: &mut impl Observer,
+    ) {
+        let id = self.next_id();
+        let tree = &mut self.tree;
+        match link {
+            Link::Root => {}
+            Link::FrontOf(parent) => tree.nodes[parent as usize].front = NonZeroU32::new(id),
+            Link::BackOf(parent) => tree.nodes[parent as usize].back = NonZeroU32::new(id),
+        }
+        let first = tree.references.len() as u32;
+        tree.references.extend(triangles);
+        tree.nodes.push(Node {
+            plane: plane.unwrap_or_default(),
+            thickness,
+            front: None,
+            back: None,
+            references: first..tree.references.len() as u32,
+            bounds: Aabb::EMPTY,
+        });
+        observer.node_built(id, plane, triangles);
+    }
+
+    fn count_cut(&mut self, node: NodeId, triangle: u32, observer: &mut impl Observer) {
+        self.tree.cuts += 1;
+        observer.triangle_cut(node, triangle);
+    }
+
+    fn finish_share(&mut self, share: f64) {
+        self.done += share;
+        self.progress.reach(self.done);
+    }
+
+    /// Stops a build that is cancelled, or that is sure to outgrow its limit by `bytes_to_come`.
+    fn check(&self, bytes_to_come: usize) -> Result<(), BuildError> {
+        let max_bytes = self.tree.options.byte_limit();
+        if self.progress.is_cancelled() {
+            Err(BuildError::Cancelled)
+        } else if self.tree.bytes().saturating_add(bytes_to_come) > max_bytes {
+            Err(BuildError::TooLarge { max_bytes })
+        } else {
+            Ok(())
+        }
+    }
+}

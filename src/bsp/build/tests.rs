@@ -1,0 +1,157 @@
+use glam::{Vec3, vec2};
+use proptest::prelude::*;
+
+use super::*;
+use crate::scenes;
+use crate::testing::{Placement, clutter, fast_tree, room, seeded};
+
+fn classic() -> BuildOptions {
+    BuildOptions::default().with_builder(Builder::Classic)
+}
+
+fn both_builders() -> [BuildOptions; 2] {
+    [BuildOptions::default(), classic()]
+}
+
+/// Upright triangles across the x axis, at x = 0, 1, 2 and so on.
+fn fins(count: u32) -> Vec<Triangle> {
+    (0..count).map(|x| Triangle::from([Vec3::ZERO, Vec3::Y, Vec3::Z].map(|c| c + Vec3::X * x as f32))).collect()
+}
+
+#[derive(Default)]
+struct Log {
+    root_scores: Vec<Option<f64>>,
+    nodes: usize,
+    cuts: usize,
+}
+
+impl Observer for Log {
+    fn candidate(&mut self, node: NodeId, _: Plane, _: Tally, score: Option<f64>) {
+        self.root_scores.extend((node == 0).then_some(score));
+    }
+
+    fn node_built(&mut self, _: NodeId, _: Option<Plane>, _: &[u32]) {
+        self.nodes += 1;
+    }
+
+    fn triangle_cut(&mut self, _: NodeId, _: u32) {
+        self.cuts += 1;
+    }
+}
+
+#[test]
+fn classic_counts_the_candidate_in_front_and_takes_the_first_lowest_score() {
+    let mut log = Log::default();
+    let tree = Bsp::build_observed(fins(5), classic(), &Progress::new(), &mut log).unwrap();
+    assert_eq!(log.root_scores, [5.0, 3.0, 1.0, 1.0, 3.0].map(Some));
+    assert_eq!(tree.references[0], 2);
+    assert_eq!((tree.stats().nodes, tree.stats().depth, tree.stats().leaves), (5, 3, 2));
+}
+
+#[test]
+fn classic_makes_a_chain_of_a_flat_floor_and_fills_the_winners_place_from_the_end() {
+    let tree = Bsp::build(scenes::floor(20), classic()).unwrap();
+    assert_eq!((tree.stats().nodes, tree.stats().depth, tree.stats().cuts), (800, 800, 0));
+    assert_eq!(tree.references[..3], [0, 799, 798]);
+}
+
+#[test]
+fn classic_does_not_cut_up_a_floor_whose_coordinates_are_coarser_than_its_tolerance() {
+    let slope = scenes::grid(Vec3::splat(1e5), Vec3::new(7e4, 1.3e4, 0.0), Vec3::new(0.0, 1.1e4, 7e4), 1);
+    let tree = Bsp::build(slope.repeat(50), classic()).unwrap();
+    assert_eq!(tree.stats().cuts, 0);
+}
+
+#[test]
+fn weights_trade_cuts_for_balance() {
+    let fence = scenes::wall(vec2(-1.0, 0.5), vec2(40.0, 0.5));
+    let level = [fins(40), fence, room(50.0, 2)].concat();
+    for options in both_builders() {
+        let stats = |cut, unbalance| Bsp::build(level.clone(), options.with_weights(cut, unbalance)).unwrap().stats();
+        assert!(stats(100.0, 1.0).cuts < stats(0.0, 1.0).cuts, "{options:?}");
+    }
+}
+
+#[test]
+fn fast_tree_stays_small_where_no_face_divides_the_mesh() {
+    let turned = Placement::several()[1];
+    for level in [scenes::floor(60), turned.place_all(&scenes::floor(60)), turned.place_all(&room(9.0, 24))] {
+        let stats = fast_tree(&level).stats();
+        assert!(stats.depth <= 24 && stats.references <= 4 * level.len(), "{stats:?}");
+        assert!(stats.references <= 32 * stats.leaves, "{stats:?}");
+    }
+}
+
+#[test]
+fn copies_of_one_triangle_make_one_leaf() {
+    assert_eq!(fast_tree(&fins(1).repeat(1000)).stats().nodes, 1);
+}
+
+#[test]
+fn senseless_weights_are_refused() {
+    for (cut, unbalance) in [(0.0, 0.0), (-1.0, 1.0), (1.0, f32::NAN), (f32::INFINITY, 1.0)] {
+        let built = Bsp::build(fins(1), BuildOptions::default().with_weights(cut, unbalance));
+        assert!(matches!(built, Err(BuildError::InvalidWeights { .. })));
+    }
+}
+
+#[test]
+fn either_builder_stops_at_the_size_limit() {
+    for options in both_builders() {
+        let bytes = Bsp::build(fins(200), options).unwrap().stats().bytes;
+        let limited = |max_bytes| Bsp::build(fins(200), BuildOptions { max_bytes, ..options }).err();
+        assert_eq!(limited(bytes), None);
+        assert_eq!(limited(bytes - 1), Some(BuildError::TooLarge { max_bytes: bytes - 1 }));
+    }
+}
+
+#[test]
+fn endless_input_is_refused() {
+    let options = BuildOptions { max_bytes: 1 << 16, ..BuildOptions::default() };
+    assert!(matches!(Bsp::build(std::iter::repeat(fins(1)[0]), options), Err(BuildError::TooLarge { .. })));
+}
+
+#[test]
+fn a_build_reports_progress_and_stops_when_cancelled() {
+    struct CancelMidway<'a>(&'a Progress);
+    impl Observer for CancelMidway<'_> {
+        fn node_built(&mut self, _: NodeId, _: Option<Plane>, _: &[u32]) {
+            if self.0.fraction() > 0.5 {
+                self.0.cancel();
+            }
+        }
+    }
+    for options in both_builders() {
+        let progress = Progress::new();
+        let built = Bsp::build_observed(fins(500), options, &progress, &mut CancelMidway(&progress));
+        assert_eq!(built.err(), Some(BuildError::Cancelled));
+        assert!(progress.fraction() < 0.9);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn classic_pieces_add_up_to_their_sources(level in clutter()) {
+        let tree = Bsp::build(level.clone(), classic()).unwrap();
+        let mut areas = vec![0.0; level.len()];
+        for (piece, &source) in tree.pieces.iter().zip(&tree.references) {
+            areas[source as usize] += piece.area();
+        }
+        for (triangle, area) in level.iter().zip(areas) {
+            prop_assert!((triangle.area() - area).abs() < 1e-4, "{triangle:?} has pieces of {area}");
+        }
+    }
+
+    #[test]
+    fn an_observed_build_makes_the_same_tree_and_hears_all_of_it(level in clutter()) {
+        for options in both_builders() {
+            let mut log = Log::default();
+            let observed = Bsp::build_observed(level.clone(), options, &Progress::new(), &mut log).unwrap();
+            let plain = Bsp::build(level.clone(), options).unwrap();
+            prop_assert_eq!((log.nodes, log.cuts), (plain.stats().nodes, plain.stats().cuts));
+            prop_assert_eq!((observed.nodes, observed.references), (plain.nodes, plain.references));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The triangles around a body. This is all that the robust solver asks of the tree.
+
+use glam::{DVec3, Vec3};
+
+use super::observer::Skip;
+use super::{Bsp, NodeId, Observer, ROOT, ROUNDING, Stack};
+use crate::geom::{Facet, Nearest};
+
+/// One triangle near the body.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Neighbour {
+    pub index: u32,
+    pub facet: Facet,
+    /// From the centre of the gather.
+    distance: f64,
+}
+
+/// Exactly the triangles within a ball, in order of index: the same list from any tree.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Nearby {
+    center: DVec3,
+    reach: f64,
+    neighbours: Vec<Neighbour>,
+    candidates: Vec<u32>,
+}
+
+impl Nearby {
+    pub fn gather(&mut self, tree: &Bsp, center: DVec3, reach: f64, observer: &mut impl Observer) {
+        (self.center, self.reach) = (center, reach);
+        self.candidates.clear();
+        tree.collect_near(center.as_vec3(), reach as f32, &mut self.candidates, observer);
+        self.candidates.sort_unstable();
+        self.candidates.dedup();
+        self.neighbours.clear();
+        for &index in &self.candidates {
+            let facet = Facet::new(&tree.triangles[index as usize]);
+            let distance = facet.nearest(center).distance;
+            observer.triangle_tested(index, distance <= reach);
+            if distance <= reach {
+                self.neighbours.push(Neighbour { index, facet, distance });
+            }
+        }
+    }
+
+    /// Whether the last gather holds everything within `reach` of `point`.
+    pub fn covers(&self, point: DVec3, reach: f64) -> bool {
+        self.center.distance(point) + reach <= self.reach
+    }
+
+    /// The triangles that come closer to `point` than `reach`, each with its nearest point.
+    pub fn within(&self, point: DVec3, reach: f64) -> impl Iterator<Item = (&Neighbour, Nearest)> {
+        let furthest = reach + self.center.distance(point);
+        (self.neighbours.iter())
+            .filter(move |neighbour| neighbour.distance <= furthest)
+            .map(move |neighbour| (neighbour, neighbour.facet.nearest(point)))
+            .filter(move |(_, nearest)| nearest.distance < reach)
+    }
+}
+
+impl Bsp {
+    /// Adds at least the triangles within `reach` of `center`, some of them more than once.
+    fn collect_near(&self, center: Vec3, reach: f32, found: &mut Vec<u32>, observer: &mut impl Observer) {
+        let reach = reach + ROUNDING * (reach + center.abs().max_element());
+        let mut stack: Stack<NodeId> = Stack::new();
+        stack.push(ROOT);
+        while let Some(id) = stack.pop() {
+            let node = &self.nodes[id as usize];
+            if !node.bounds.is_within(reach, center) {
+                observer.node_skipped(id, Skip::OutOfBounds);
+                continue;
+            }
+            observer.node_visited(id);
+            let is_near = |index: &&u32| self.triangles[**index as usize].bounds().is_within(reach, center);
+            found.extend(self.references[node.slots()].iter().filter(is_near));
+
+            let height = node.plane.distance(center);
+            for (child, height) in [(node.back, -height), (node.front, height)] {
+                match child {
+                    Some(child) if height + node.thickness + reach >= 0.0 => stack.push(child.get()),
+                    Some(child) => observer.node_skipped(child.get(), Skip::OtherSide),
+                    None => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! A way to watch the real builders and queries, step by step.
+//!
+//! Each of them is generic over an [`Observer`]. The public functions pass `()`, which hears
+//! nothing and compiles to nothing. An observer only watches: no method returns a value.
+
+use glam::DVec3;
+
+use super::build::Tally;
+use super::{Contact, NodeId};
+use crate::geom::Plane;
+
+/// Why a search passed over a subtree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Skip {
+    /// The query stays on the other side of the parent's plane.
+    OtherSide,
+    /// The query misses the subtree's bounds.
+    OutOfBounds,
+    /// The segment has hit something before it gets there.
+    PastHit,
+}
+
+/// How one step of a slide ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StepKind {
+    /// The push was taken as it came.
+    Pushed,
+    /// The push was dropped, to cover the same ground in shorter steps.
+    Refined,
+    /// The push was dropped for a move within the planes around the last position.
+    Cautious,
+}
+
+#[expect(unused_variables, reason = "the names document what an observer is told")]
+pub(crate) trait Observer {
+    /// A builder tried `plane` for `node`. It has no score if a rule of the builder dropped it.
+    fn candidate(&mut self, node: NodeId, plane: Plane, tally: Tally, score: Option<f64>) {}
+    /// A builder made `node`, which holds `triangles`. A leaf of a fast tree has no plane.
+    fn node_built(&mut self, node: NodeId, plane: Option<Plane>, triangles: &[u32]) {}
+    /// The plane of `node` crossed `triangle`, or a piece of it.
+    fn triangle_cut(&mut self, node: NodeId, triangle: u32) {}
+
+    /// A search entered `node`.
+    fn node_visited(&mut self, node: NodeId) {}
+    /// A search passed over `node` and all that is under it.
+    fn node_skipped(&mut self, node: NodeId, why: Skip) {}
+    /// A search tested `triangle`: whether the segment crosses it, or it is in the sphere's reach.
+    fn triangle_tested(&mut self, triangle: u32, found: bool) {}
+
+    /// One pass of a push took `contact`, which overlapped by `depth`, and moved to `position`.
+    fn pass(&mut self, contact: &Contact, depth: f64, position: DVec3) {}
+    /// One step of a slide wished to go from `from` to `wish`, and got to `to`.
+    fn step(&mut self, from: DVec3, wish: DVec3, to: DVec3, kind: StepKind) {}
+}
+
+impl Observer for () {}

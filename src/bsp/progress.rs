@@ -1,0 +1,36 @@
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+/// Lets other threads follow a build and cancel it. Use a new one for each build.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// The bits of an `f32`. Those of positive floats sort as the floats do.
+    fraction: AtomicU32,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// A handle at zero, not cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An estimate of the share of the work that is done, from 0 to 1. It never falls.
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.fraction.load(Relaxed))
+    }
+
+    /// Asks the build to stop, which it does with [`BuildError::Cancelled`](super::BuildError::Cancelled).
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    pub(crate) fn reach(&self, fraction: f64) {
+        self.fraction.fetch_max((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
+    }
+}

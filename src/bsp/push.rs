@@ -1,0 +1,273 @@
+//! Pushing a sphere out of the level, the shortest way.
+//!
+//! Each pass takes the deepest contact, keeps its tangent plane, and moves to the point nearest the
+//! wished-for one that is clear of all planes so far. Deepest first is what hides seams: over a
+//! floor the face below is nearer than any neighbour's edge, and once it is resolved no edge overlaps.
+
+use glam::{DVec3, Vec3};
+
+use super::nearby::{Nearby, Neighbour};
+use super::{Bsp, Observer};
+use crate::geom::{Feature, HalfSpace, Nearest, Segment, nearest_inside};
+
+/// Overlap under this many radii counts as none, so that a body at rest stays at rest.
+pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
+
+/// A sphere that still overlaps after this many passes is taken not to fit.
+const MAX_PASSES: u32 = 16;
+
+/// Longest push, in radii. Between walls that are almost parallel, the way out can be miles off.
+const MAX_PUSH: f64 = 32.0;
+
+/// How often one pass takes its planes again. A slide needs a few; a deep push between edges, dozens.
+const MAX_RETAKES: u32 = 32;
+
+/// A plane that would turn by less than this many radians is not worth taking again.
+const SETTLED_TURN: f64 = 1e-5;
+
+/// Rounding that the plane solver may ignore, in radii.
+const SOLVER_SLACK: f64 = 1e-8;
+
+/// What a new gather takes in beyond the need of the moment, in radii, so that it lasts a while.
+const SPARE_REACH: f64 = 0.5;
+
+/// The outcome of [`Bsp::push_sphere`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Push {
+    /// Where the sphere is now.
+    pub center: Vec3,
+    /// Whether it moved.
+    pub pushed: bool,
+    /// How many passes it took, one for each contact. 0 if nothing overlapped.
+    pub iterations: u32,
+    /// False if the sphere does not fit. It is then left where it was.
+    pub resolved: bool,
+}
+
+/// A place where a body touches the level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The point on the triangle.
+    pub point: Vec3,
+    /// The unit vector from that point towards the body.
+    pub normal: Vec3,
+    /// The triangle's index in [`Bsp::triangles`].
+    pub triangle: usize,
+    /// Whether the point is on the triangle's face, an edge or a corner.
+    pub feature: Feature,
+}
+
+impl Bsp {
+    /// Moves a sphere the shortest way out of the level, never through a triangle.
+    ///
+    /// Overlap under 0.0001 radii is ignored. A sphere that finds no room within 32 radii, or
+    /// whose centre is not finite or radius not positive, is left where it is, unresolved.
+    /// To move a sphere from one place to another, use [`Sphere`](crate::Sphere).
+    pub fn push_sphere(&self, center: Vec3, radius: f32) -> Push {
+        let mut pusher = Pusher::default();
+        let mut freed = None;
+        if center.is_finite() && radius > 0.0 && radius.is_finite() {
+            pusher.begin(self, center.as_dvec3(), radius.into(), 0.0, &mut ());
+            freed = pusher.push(self, center.as_dvec3(), &mut ()).map(|at| at.as_vec3());
+        }
+        let now = freed.unwrap_or(center);
+        Push {
+            center: now,
+            pushed: freed.is_some() && now != center,
+            iterations: pusher.passes,
+            resolved: freed.is_some(),
+        }
+    }
+}
+
+/// A triangle that the body must keep clear of, and where it was last measured.
+#[derive(Clone, Copy, Debug)]
+struct Obstacle {
+    neighbour: Neighbour,
+    nearest: Nearest,
+}
+
+impl Obstacle {
+    fn new((neighbour, nearest): (&Neighbour, Nearest)) -> Self {
+        Self { neighbour: *neighbour, nearest }
+    }
+
+    /// Centres that are at least `clearance` beyond the tangent plane, and so from the triangle.
+    fn half_space(&self, clearance: f64) -> HalfSpace {
+        let Nearest { point, normal, .. } = self.nearest;
+        HalfSpace { normal, offset: normal.dot(point) + clearance }
+    }
+
+    fn contact(&self) -> Contact {
+        let Nearest { point, normal, feature, .. } = self.nearest;
+        Contact { point: point.as_vec3(), normal: normal.as_vec3(), triangle: self.neighbour.index as usize, feature }
+    }
+}
+
+/// The pushes of one move, and the buffers that they reuse.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pusher {
+    radius: f64,
+    nearby: Nearby,
+    obstacles: Vec<Obstacle>,
+    /// One for each obstacle.
+    spaces: Vec<HalfSpace>,
+    /// Since [`begin`](Self::begin).
+    pub passes: u32,
+}
+
+impl Pusher {
+    /// Starts a move of about `distance`. One gather serves all of a short one.
+    pub fn begin(&mut self, tree: &Bsp, center: DVec3, radius: f64, distance: f64, observer: &mut impl Observer) {
+        (self.radius, self.passes) = (radius, 0);
+        let reach = radius + (distance + IGNORED_OVERLAP * radius).min(SPARE_REACH * radius);
+        self.nearby.gather(tree, center, reach, observer);
+    }
+
+    /// The nearest place to `wish` where the sphere is clear, if it finds one.
+    pub fn push(&mut self, tree: &Bsp, wish: DVec3, observer: &mut impl Observer) -> Option<DVec3> {
+        self.obstacles.clear();
+        self.spaces.clear();
+        let mut position = wish;
+        let mut free_reach = 0.0;
+        for pass in 0..=MAX_PASSES {
+            let moved = position.distance(wish);
+            let crossed = if moved > free_reach { self.crossed(tree, wish, position, observer) } else { None };
+            let Some(obstacle) = crossed.or_else(|| self.deepest(tree, position, observer)) else {
+                return Some(position);
+            };
+            if pass == 0 {
+                free_reach = obstacle.nearest.distance;
+            } else if pass == MAX_PASSES {
+                break;
+            }
+            self.passes += 1;
+            self.obstacles.push(obstacle);
+            self.spaces.push(obstacle.half_space(self.radius));
+            let solved = self.settle(wish);
+            observer.pass(&obstacle.contact(), self.radius - obstacle.nearest.distance, solved.unwrap_or(position));
+            position = solved?;
+        }
+        None
+    }
+
+    /// Goes from `from` towards `wish`, staying behind the tangent plane of everything in range.
+    ///
+    /// The planes bound a convex room around `from`, so this cannot pass through anything. It is
+    /// only a fallback, because the planes of a flat floor's seams make it bump.
+    pub fn step_cautiously(
+        &mut self,
+        tree: &Bsp,
+        from: DVec3,
+        wish: DVec3,
+        longest: f64,
+        observer: &mut impl Observer,
+    ) -> DVec3 {
+        let radius = self.radius;
+        self.cover(tree, from, radius + longest, observer);
+        self.obstacles.clear();
+        self.obstacles.extend(self.nearby.within(from, radius + longest).map(Obstacle::new));
+        self.passes += 1;
+        // Where there is no room to get clear, it is enough to get no deeper.
+        for keeps_overlap in [false, true] {
+            let clearance =
+                |obstacle: &Obstacle| if keeps_overlap { obstacle.nearest.distance.min(radius) } else { radius };
+            self.spaces.clear();
+            self.spaces.extend(self.obstacles.iter().map(|obstacle| obstacle.half_space(clearance(obstacle))));
+            if let Some(position) = self.solve(wish).filter(|at| at.distance(from) <= longest) {
+                return position;
+            }
+        }
+        from
+    }
+
+    /// Whether the sphere would sink in by over `depth` on the straight way between two clear places.
+    pub fn dips_between(
+        &mut self,
+        tree: &Bsp,
+        from: DVec3,
+        to: DVec3,
+        depth: f64,
+        observer: &mut impl Observer,
+    ) -> bool {
+        let way = to - from;
+        let reach = self.radius.hypot(way.length());
+        self.cover(tree, to, reach, observer);
+        self.nearby.within(to, reach).any(|(neighbour, at_end)| {
+            let leaving = (to - at_end.point).dot(way);
+            if leaving <= 0.0 {
+                return false;
+            }
+            // Past an edge or a corner the squared distance is a parabola, so its slope is linear.
+            let nearing = (neighbour.facet.nearest(from).point - from).dot(way);
+            let closest = from + way * (nearing / (nearing + leaving));
+            nearing > 0.0 && neighbour.facet.nearest(closest).distance < self.radius - depth
+        })
+    }
+
+    /// What holds the sphere at `position`, the outcome of the last push or cautious step.
+    pub fn contacts(&self, position: DVec3) -> impl Iterator<Item = Contact> {
+        let holds = move |space: &HalfSpace| space.margin(position) < IGNORED_OVERLAP * self.radius;
+        (self.obstacles.iter().zip(&self.spaces)).filter(move |(_, space)| holds(space)).map(|(o, _)| o.contact())
+    }
+
+    fn cover(&mut self, tree: &Bsp, point: DVec3, reach: f64, observer: &mut impl Observer) {
+        if !self.nearby.covers(point, reach) {
+            self.nearby.gather(tree, point, reach + SPARE_REACH * self.radius, observer);
+        }
+    }
+
+    /// Of equal contacts this is the one with the lowest index, as `min_by` keeps the first.
+    fn deepest(&mut self, tree: &Bsp, position: DVec3, observer: &mut impl Observer) -> Option<Obstacle> {
+        let reach = self.radius * (1.0 - IGNORED_OVERLAP);
+        self.cover(tree, position, reach, observer);
+        let overlapping = self.nearby.within(position, reach);
+        overlapping.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance)).map(Obstacle::new)
+    }
+
+    /// The first triangle that the centre has passed through, as seen from the side that it came from.
+    fn crossed(&mut self, tree: &Bsp, from: DVec3, to: DVec3, observer: &mut impl Observer) -> Option<Obstacle> {
+        self.cover(tree, from, from.distance(to), observer);
+        let segment = Segment::new(from, to);
+        (self.nearby.within(from, from.distance(to)))
+            // A centre that starts on a triangle came from neither side.
+            .filter(|(_, nearest)| nearest.distance > IGNORED_OVERLAP * self.radius)
+            // Nor has it passed through one that the planes have already led it around.
+            .filter(|(neighbour, _)| self.obstacles.iter().all(|known| known.neighbour.index != neighbour.index))
+            .filter_map(|found| Some((segment.crossing(found.0.facet.corners)?, found)))
+            .min_by(|(a, _), (b, _)| a.total_cmp(b))
+            .map(|(_, found)| Obstacle::new(found))
+    }
+
+    fn solve(&self, wish: DVec3) -> Option<DVec3> {
+        nearest_inside(&self.spaces, wish, SOLVER_SLACK * self.radius)
+            .filter(|at| at.distance(wish) <= MAX_PUSH * self.radius)
+    }
+
+    /// Solves, then takes the planes again where that led, until they stop turning.
+    ///
+    /// The plane of an edge or a corner is only right near where it was taken. Stale ones hold the
+    /// sphere off, and it shakes in a slot that is a little too narrow.
+    fn settle(&mut self, wish: DVec3) -> Option<DVec3> {
+        let mut position = self.solve(wish)?;
+        // A lone plane was taken at `wish` itself, and the push is along its normal.
+        let rounds = if self.obstacles.len() > 1 { MAX_RETAKES } else { 0 };
+        for _ in 0..rounds {
+            let mut turned = false;
+            for (obstacle, space) in self.obstacles.iter_mut().zip(&mut self.spaces) {
+                if space.margin(position) < IGNORED_OVERLAP * self.radius {
+                    obstacle.nearest = obstacle.neighbour.facet.nearest(position);
+                    turned |= !obstacle.nearest.normal.abs_diff_eq(space.normal, SETTLED_TURN);
+                    *space = obstacle.half_space(self.radius);
+                }
+            }
+            match turned.then(|| self.solve(wish)) {
+                Some(Some(nearer)) => position = nearer,
+                _ => break,
+            }
+        }
+        Some(position)
+    }
+}

@@ -1,0 +1,120 @@
+use glam::{Vec3, vec2, vec3};
+use proptest::prelude::*;
+
+use crate::geom::Triangle;
+use crate::scenes;
+use crate::testing::{Placement, clearance, clutter, every_tree, fast_tree, first_hit, point, room, seeded};
+
+#[test]
+fn no_segment_slips_through_an_edge_or_a_corner() {
+    for placement in Placement::several() {
+        let shell = placement.place_all(&room(3.0, 5));
+        let from = placement.place(vec3(0.3, -1.1, 0.7));
+        for tree in every_tree(&shell) {
+            for [a, b, c] in shell.iter().map(|triangle| triangle.corners) {
+                for target in [a, b, c, a.midpoint(b), b.midpoint(c), c.midpoint(a)] {
+                    let hit = tree.intersect(from, from.lerp(target, 2.0)).expect("the room is closed");
+                    assert!((hit.t - 0.5).abs() < 1e-5);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn equal_hits_go_to_the_lowest_index_and_skipped_triangles_keep_their_numbers() {
+    let level =
+        [vec![Triangle::default(), Triangle::from([Vec3::NAN; 3])], scenes::floor(4), scenes::floor(4)].concat();
+    for tree in every_tree(&level) {
+        let hit = tree.intersect(vec3(-8.0, -1.0, -8.0), vec3(-8.0, 3.0, -8.0)).unwrap();
+        assert_eq!((hit.triangle, hit.t, hit.normal), (2, 0.25, Vec3::NEG_Y));
+        assert_eq!(tree.stats().triangles, 64);
+    }
+}
+
+#[test]
+fn nothing_collides_with_an_empty_tree() {
+    for tree in every_tree(&[]) {
+        assert_eq!(tree.intersect(Vec3::ZERO, Vec3::ONE), None);
+        assert!(!tree.push_sphere(Vec3::ZERO, 1.0).pushed);
+    }
+}
+
+#[test]
+fn queries_that_make_no_sense_find_nothing() {
+    let tree = fast_tree(&scenes::floor(4));
+    assert_eq!(tree.intersect(Vec3::NAN, Vec3::ONE), None);
+    assert_eq!(tree.intersect(Vec3::Y, Vec3::NEG_INFINITY), None);
+    for (center, radius) in [(Vec3::NAN, 1.0), (Vec3::ZERO, 0.0), (Vec3::ZERO, -1.0), (Vec3::ZERO, f32::NAN)] {
+        let push = tree.push_sphere(center, radius);
+        assert!(!push.pushed && !push.resolved);
+    }
+}
+
+#[test]
+fn push_leaves_a_corner_by_the_shortest_way() {
+    let push = fast_tree(&room(2.0, 3)).push_sphere(vec3(1.9, -1.8, 1.7), 0.5);
+    assert!(push.center.abs_diff_eq(vec3(1.5, -1.5, 1.5), 1e-6));
+    assert_eq!((push.pushed, push.iterations, push.resolved), (true, 3, true));
+}
+
+#[test]
+fn centre_on_a_seam_is_pushed_to_the_front() {
+    assert_eq!(fast_tree(&scenes::floor(4)).push_sphere(Vec3::ZERO, 0.5).center, Vec3::Y * 0.5);
+}
+
+#[test]
+fn sphere_between_close_walls_is_not_pushed_through_one() {
+    let wall_at = |z| scenes::wall(vec2(-8.0, z), vec2(8.0, z));
+    for placement in Placement::several() {
+        let tree = fast_tree(&placement.place_all(&[wall_at(-0.1), wall_at(0.2)].concat()));
+        let center = placement.place(Vec3::Y * 2.0);
+        let push = tree.push_sphere(center, 0.5);
+        assert_eq!((push.center, push.resolved), (center, false));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn segments_agree_with_brute_force_in_any_tree(
+        level in clutter(),
+        segments in proptest::collection::vec((point(6.0), point(6.0)), 100),
+    ) {
+        let trees = every_tree(&level);
+        for (from, to) in segments {
+            let (hit, expected) = (trees[0].intersect(from, to), first_hit(&level, from, to));
+            prop_assert_eq!(hit.map(|hit| hit.triangle), expected.map(|(_, index)| index));
+            if let (Some(hit), Some((t, index))) = (hit, expected) {
+                prop_assert!((hit.t - t).abs() < 1e-6 && clearance(&level[index..=index], hit.point) < 1e-5);
+                prop_assert!(hit.normal.is_normalized() && hit.normal.dot(to - from) <= 0.0);
+            }
+            prop_assert!(trees.iter().all(|tree| tree.intersect(from, to) == hit));
+        }
+    }
+
+    #[test]
+    fn pushes_agree_with_brute_force_in_any_tree(
+        level in clutter(),
+        spheres in proptest::collection::vec((point(4.0), 0.05f32..0.8), 60),
+    ) {
+        let trees = every_tree(&level);
+        let mut unresolved = 0;
+        for (center, radius) in spheres {
+            let push = trees[0].push_sphere(center, radius);
+            let depth = radius - clearance(&level, center);
+            if !push.resolved {
+                unresolved += 1;
+                prop_assert!(depth > 0.0 && push.center == center);
+            } else if push.pushed {
+                prop_assert!((clearance(&level, push.center) / radius - 1.0).abs() < 1e-3, "{push:?}");
+                prop_assert!(push.iterations > 1 || (push.center.distance(center) - depth).abs() < 1e-5);
+            } else {
+                prop_assert!(depth < 2e-4 * radius);
+            }
+            prop_assert!(trees.iter().all(|tree| tree.push_sphere(center, radius) == push));
+        }
+        prop_assert!(unresolved <= 10);
+    }
+}

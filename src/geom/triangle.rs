@@ -1,0 +1,124 @@
+use glam::{DVec3, Vec3};
+
+use super::{Aabb, Facet, Plane, Segment};
+
+/// A triangle whose area is under this share of its longest edge squared has no reliable normal.
+/// Real levels hold useful triangles at 1e-4.
+const SLIVER: f64 = 1e-6;
+
+/// Past this coordinate, squared distances would overflow `f32`.
+const MAX_COORDINATE: f32 = 1e15;
+
+/// Three corners, counter-clockwise when seen from the front.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Triangle {
+    /// The corners.
+    pub corners: [Vec3; 3],
+}
+
+impl Triangle {
+    /// The triangle with these corners.
+    pub const fn new(a: Vec3, b: Vec3, c: Vec3) -> Self {
+        Self { corners: [a, b, c] }
+    }
+
+    /// The unit vector that points to the front, or zero if the triangle has no area.
+    pub fn normal(&self) -> Vec3 {
+        Facet::new(self).normal.as_vec3()
+    }
+
+    /// The plane that the triangle lies in.
+    pub fn plane(&self) -> Plane {
+        Plane::through(self.corners[0], self.normal())
+    }
+
+    /// The area.
+    pub fn area(&self) -> f32 {
+        let [a, b, c] = self.precise_corners();
+        ((b - a).cross(c - a).length() / 2.0) as f32
+    }
+
+    /// Whether a tree would leave this triangle out: it has no area at its own scale, or a
+    /// coordinate that is not finite or is beyond ±10¹⁵.
+    pub fn is_degenerate(&self) -> bool {
+        let in_range = |corner: &Vec3| corner.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
+        !self.corners.iter().all(in_range) || is_sliver(self.precise_corners())
+    }
+
+    /// Whether `point` projects onto the triangle, edges included, from either side.
+    pub fn is_above(&self, point: Vec3) -> bool {
+        Facet::new(self).is_above(point.as_dvec3())
+    }
+
+    /// Where the segment crosses the triangle, from either side: 0 at `from` and 1 at `to`.
+    ///
+    /// The test is watertight: no segment slips between triangles that share an edge or a corner.
+    pub fn intersect(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        Segment::new(from.as_dvec3(), to.as_dvec3()).crossing(self.precise_corners())
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        let [a, b, c] = self.corners;
+        Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
+    }
+
+    pub(crate) fn precise_corners(&self) -> [DVec3; 3] {
+        self.corners.map(|corner| corner.as_dvec3())
+    }
+}
+
+impl From<[Vec3; 3]> for Triangle {
+    fn from(corners: [Vec3; 3]) -> Self {
+        Self { corners }
+    }
+}
+
+/// Whether finite corners enclose no area at their own scale.
+pub(crate) fn is_sliver([a, b, c]: [DVec3; 3]) -> bool {
+    let longest_squared = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+    (b - a).cross(c - a).length() / 2.0 <= SLIVER * longest_squared
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+
+    const FLAT: Triangle = Triangle::new(Vec3::ZERO, vec3(0.0, 0.0, 2.0), vec3(2.0, 0.0, 0.0));
+
+    #[test]
+    fn front_is_where_the_corners_run_counter_clockwise() {
+        assert_eq!(FLAT.normal(), Vec3::Y);
+        assert_eq!(FLAT.plane().distance(vec3(9.0, -3.0, 9.0)), -3.0);
+        assert_eq!(FLAT.area(), 2.0);
+    }
+
+    #[test]
+    fn is_above_holds_on_both_sides_and_on_edges() {
+        assert!(FLAT.is_above(vec3(0.5, 7.0, 0.5)));
+        assert!(FLAT.is_above(vec3(0.5, -7.0, 0.5)));
+        assert!(FLAT.is_above(vec3(1.0, 1.0, 1.0)));
+        assert!(!FLAT.is_above(vec3(1.1, 1.0, 1.0)));
+    }
+
+    #[test]
+    fn segment_crosses_from_either_side_and_only_between_its_ends() {
+        let at = |y| vec3(0.5, y, 0.5);
+        assert_eq!(FLAT.intersect(at(1.0), at(-3.0)), Some(0.25));
+        assert_eq!(FLAT.intersect(at(-3.0), at(1.0)), Some(0.75));
+        assert_eq!(FLAT.intersect(at(3.0), at(1.0)), None);
+        assert_eq!(FLAT.intersect(at(0.0), at(0.0)), None);
+        assert_eq!(FLAT.intersect(vec3(-1.0, 0.0, 0.5), vec3(3.0, 0.0, 0.5)), None);
+    }
+
+    #[test]
+    fn degenerate_is_judged_at_the_triangles_own_scale() {
+        let with_apex = |apex| Triangle::new(Vec3::ZERO, Vec3::X, apex);
+        assert!(!Triangle::from(FLAT.corners.map(|c| c * 1e-12)).is_degenerate());
+        assert!(!with_apex(vec3(0.5, 1e-4, 0.0)).is_degenerate());
+        for apex in [vec3(0.5, 1e-7, 0.0), Vec3::X, Vec3::NAN, Vec3::INFINITY] {
+            assert!(with_apex(apex).is_degenerate(), "{apex}");
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Collision against a level: a BSP tree, and a sphere that slides along its walls.
+//!
+//! Build a [`Bsp`] from any triangles. Then cast segments with [`Bsp::intersect`], free a sphere
+//! with [`Bsp::push_sphere`], or move one with [`Sphere::slide`].
+//!
+//! ```
+//! use bspwalk::geom::Triangle;
+//! use bspwalk::glam::vec3;
+//! use bspwalk::{Bsp, BuildOptions, Sphere};
+//!
+//! let floor = Triangle::new(vec3(-9.0, 0.0, -9.0), vec3(0.0, 0.0, 9.0), vec3(9.0, 0.0, -9.0));
+//! let tree = Bsp::build([floor], BuildOptions::default())?;
+//!
+//! let mut camera = Sphere::new(0.5)?;
+//! let motion = camera.slide(&tree, vec3(0.0, 1.0, 0.0), vec3(2.0, -2.0, 0.0));
+//! assert!(motion.position.abs_diff_eq(vec3(2.0, 0.5, 0.0), 1e-4));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Any unit and any up axis will do. Coordinates are `f32`, so move a level that lies far from its
+//! origin close to it first.
+//!
+//! The default feature, `app`, adds the `bspwalk` program. A game turns it off with
+//! `default-features = false`, and then needs no GPU or window crates.
+
+// Each module uses only those above it.
+pub mod geom;
+
+mod bsp;
+
+mod body;
+
+#[cfg(any(test, feature = "app"))]
+mod scenes;
+
+#[cfg(test)]
+mod testing;
+
+pub use body::{BodyError, Motion, Solver, Sphere};
+pub use bsp::{Bsp, BuildError, BuildOptions, Builder, Contact, Hit, Progress, Push, Stats};
+pub use glam;
