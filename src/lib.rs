@@ -23,19 +23,38 @@
 //! The default feature, `app`, adds the `bspwalk` program. A game turns it off with
 //! `default-features = false`, and then needs no GPU or window crates.
 
-// Each module uses only those above it.
 pub mod geom;
 
-mod bsp;
-
 mod body;
+mod bsp;
 
 #[cfg(any(test, feature = "app"))]
 mod scenes;
-
 #[cfg(test)]
 mod testing;
 
+#[cfg(feature = "app")]
+mod cli;
+#[cfg(feature = "app")]
+mod files;
+#[cfg(feature = "app")]
+mod inspect;
+#[cfg(feature = "app")]
+mod level;
+#[cfg(feature = "app")]
+mod mesh;
+#[cfg(feature = "app")]
+mod names;
+#[cfg(feature = "app")]
+mod sim;
+#[cfg(feature = "app")]
+mod text;
+#[cfg(feature = "app")]
+mod viewer;
+
 pub use body::{BodyError, Motion, Solver, Sphere};
 pub use bsp::{Bsp, BuildError, BuildOptions, Builder, Contact, Hit, Progress, Push, Stats};
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub use cli::run;
 pub use glam;

@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `bspwalk` program.
+
+fn main() -> std::process::ExitCode {
+    bspwalk::run()
+}

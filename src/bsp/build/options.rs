@@ -12,15 +12,6 @@ pub enum Builder {
     Classic,
 }
 
-impl std::fmt::Display for Builder {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Fast => "fast",
-            Self::Classic => "classic",
-        })
-    }
-}
-
 /// What steers a build.
 ///
 /// A plane scores `cut_weight × cuts + unbalance_weight × |front − back|`, and the lowest wins.

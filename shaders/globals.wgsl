@@ -1,0 +1,34 @@
+// Put in front of every shader that draws the scene. "World" is metres with Y up.
+
+const CASCADES = 3;
+
+// Mirrors `Globals` in render/globals.rs.
+struct Globals {
+    world_from_level: mat4x4f,
+    clip_from_world: mat4x4f,
+    // From a point of the screen to the direction that it shows.
+    direction_from_clip: mat4x4f,
+    shadow_from_world: array<mat4x4f, CASCADES>,
+    // The width of a texel in each cascade. All zero with shadows off.
+    shadow_texels: vec4f,
+    eye: vec3f,
+    fog_density: f32,
+    to_sun: vec3f,
+    wireframe: f32,
+    // Lines the grid up with the file's own origin.
+    grid_offset: vec3f,
+    pixels_per_point: f32,
+    viewport: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> globals: Globals;
+
+const HORIZON = vec3f(0.72, 0.79, 0.86);
+
+fn linear_from_srgb(color: vec3f) -> vec3f {
+    return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+}
+
+fn world_from_level(point: vec3f) -> vec3f {
+    return (globals.world_from_level * vec4f(point, 1.0)).xyz;
+}

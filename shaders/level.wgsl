@@ -1,0 +1,116 @@
+@group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+
+const SUNLIGHT = vec3f(1.0, 0.89, 0.72) * 0.98;
+const SKY_LIGHT = vec3f(0.27, 0.33, 0.43);
+const GROUND_LIGHT = vec3f(0.21, 0.17, 0.13);
+const HEADLIGHT = vec3f(0.17, 0.155, 0.13);
+const INK = vec3f(0.01, 0.015, 0.03);
+
+struct Pixel {
+    @builtin(position) position: vec4f,
+    @location(0) world: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) tint: vec4f,
+    @location(5) barycentric: vec3f,
+}
+
+@vertex
+fn vertex(in: Vertex, @builtin(vertex_index) index: u32) -> Pixel {
+    let world = world_from_level(in.position);
+    let tint = tint_of(in.triangle);
+    let bytes = vec4f((vec4u(tint) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u, 255u, 255u, 127u));
+    return Pixel(
+        select(globals.clip_from_world * vec4f(world, 1.0), NOWHERE, (tint & HIDDEN) != 0u),
+        world,
+        normalize(world_from_level(in.normal.xyz)),
+        in.uv,
+        vec4f(linear_from_srgb(in.color.rgb), in.color.a),
+        vec4f(linear_from_srgb(bytes.rgb / 255.0), bytes.a / 127.0),
+        vec3f(vec3u(index % 3u) == vec3u(0u, 1u, 2u)),
+    );
+}
+
+// 1 in full sun and 0 in shadow, from the finest cascade that covers the point.
+fn sunshine(world: vec3f, normal: vec3f) -> f32 {
+    for (var cascade = 0; cascade < CASCADES; cascade++) {
+        let texel = globals.shadow_texels[cascade];
+        // Lifted off the surface by the filter's width, or it would shadow itself in stripes.
+        let at = (globals.shadow_from_world[cascade] * vec4f(world + normal * 2.2 * texel, 1.0)).xyz;
+        if texel > 0.0 && max(abs(at.x), abs(at.y)) < 0.99 {
+            let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
+            let spread = 0.75 / f32(textureDimensions(shadow_maps).x);
+            var lit = 0.0;
+            for (var tap = 0; tap < 4; tap++) {
+                let offset = (vec2f(f32(tap & 1), f32(tap >> 1u)) * 2.0 - 1.0) * spread;
+                lit += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset, cascade, at.z);
+            }
+            return lit / 4.0;
+        }
+    }
+    return 1.0;
+}
+
+// Indoors there is no sun. The bounce and the headlight still tell each wall from the next.
+fn light(world: vec3f, normal: vec3f) -> vec3f {
+    let facing_sun = dot(normal, globals.to_sun);
+    var sun = 0.0;
+    if facing_sun > 0.0 {
+        sun = facing_sun * sunshine(world, normal);
+    }
+    let bounce = 1.0 + dot(normal, vec3f(0.26, 0.0, -0.12));
+    let to_eye = globals.eye - world;
+    let head = abs(dot(normal, normalize(to_eye))) / (1.0 + dot(to_eye, to_eye) / 250.0);
+    return SUNLIGHT * sun + mix(GROUND_LIGHT, SKY_LIGHT, 0.5 + 0.5 * normal.y) * bounce + HEADLIGHT * head;
+}
+
+// Lines a metre apart. They fade out before they get dense enough to shimmer.
+fn grid(world: vec3f, normal: vec3f) -> f32 {
+    let per_pixel = max(fwidth(world), vec3f(1e-6));
+    let pixels_off = abs(fract(world + globals.grid_offset + 0.5) - 0.5) / per_pixel;
+    let lines = saturate(1.2 * globals.pixels_per_point - pixels_off) * saturate(1.0 - 7.0 * per_pixel);
+    // On a face that lies in a plane of the grid, that plane would be one wide smear.
+    let crossing = lines * (1.0 - smoothstep(vec3f(0.8), vec3f(0.9), abs(normal)));
+    return max(crossing.x, max(crossing.y, crossing.z));
+}
+
+fn wire(barycentric: vec3f) -> f32 {
+    let pixels_off = barycentric / max(fwidth(barycentric), vec3f(1e-6));
+    return saturate(globals.pixels_per_point - min(pixels_off.x, min(pixels_off.y, pixels_off.z)));
+}
+
+// Rolls the brightest tones off, where clipping would shift their hue.
+fn tone_map(color: vec3f) -> vec3f {
+    let over = max(color - 0.6, vec3f(0.0));
+    return min(color, vec3f(0.6)) + over / (1.0 + over / 0.55);
+}
+
+fn shade(pixel: Pixel, is_front: bool, texel: vec3f) -> vec4f {
+    let normal = normalize(select(-pixel.normal, pixel.normal, is_front));
+    let albedo = pixel.color.rgb * texel * (1.0 - 0.16 * grid(pixel.world, normal));
+    let lighting = light(pixel.world, normal);
+    var color = tone_map(albedo * lighting);
+    // A tint keeps its colour in any light, with just enough shading to show the shape.
+    color = mix(color, pixel.tint.rgb * (0.6 + 0.4 * saturate(lighting.g)), pixel.tint.a);
+    color = mix(color, INK, 0.85 * globals.wireframe * wire(pixel.barycentric));
+    let fog = 1.0 - exp(-distance(pixel.world, globals.eye) * globals.fog_density);
+    return vec4f(mix(color, HORIZON, fog), 1.0);
+}
+
+@fragment
+fn opaque(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return shade(pixel, is_front, textureSample(image, image_sampler, pixel.uv).rgb);
+}
+
+// Apart from `opaque`, since a shader that can discard loses the early depth test.
+@fragment
+fn cut_out(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let texel = textureSample(image, image_sampler, pixel.uv);
+    let color = shade(pixel, is_front, texel.rgb);
+    if texel.a < pixel.color.a {
+        discard;
+    }
+    return color;
+}

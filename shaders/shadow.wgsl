@@ -1,0 +1,20 @@
+@group(0) @binding(0) var<uniform> clip_from_level: mat4x4f;
+
+struct Pixel {
+    @builtin(position) position: vec4f,
+    @location(0) uv: vec2f,
+    @location(1) cutoff: f32,
+}
+
+@vertex
+fn vertex(in: Vertex) -> Pixel {
+    let clip = clip_from_level * vec4f(in.position, 1.0);
+    return Pixel(select(clip, NOWHERE, (tint_of(in.triangle) & HIDDEN) != 0u), in.uv, in.color.a);
+}
+
+@fragment
+fn cut_out(pixel: Pixel) {
+    if textureSample(image, image_sampler, pixel.uv).a < pixel.cutoff {
+        discard;
+    }
+}

@@ -1,0 +1,101 @@
+//! The command line, with a file for each subcommand.
+
+mod info;
+mod level_args;
+mod progress_bar;
+mod query;
+mod replay;
+mod screenshot;
+mod window;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::level::BuiltIn;
+use crate::text::printable;
+
+/// Walk through a level and see its collision.
+///
+/// With no command, this opens a window on LEVEL. Coordinates and lengths, in and out, are in the
+/// level file's own axes and units.
+#[derive(Parser)]
+#[command(name = "bspwalk", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Info(info::Arguments),
+    Query(query::Arguments),
+    Replay(replay::Arguments),
+    Screenshot(screenshot::Arguments),
+}
+
+/// Why a command stopped.
+enum Failure {
+    /// The input is at fault. Exits with 2.
+    Refused(anyhow::Error),
+    /// Exits with 1.
+    Other(anyhow::Error),
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Other(error.into())
+    }
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Runs the program on the process's arguments.
+pub fn run() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("bspwalk=warn")).init();
+    let matches = Arguments::command().after_help(closing_help()).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match arguments.command {
+        None => window::run(arguments.window),
+        Some(Command::Info(arguments)) => info::run(arguments),
+        Some(Command::Query(arguments)) => query::run(arguments),
+        Some(Command::Replay(arguments)) => replay::run(arguments),
+        Some(Command::Screenshot(arguments)) => screenshot::run(arguments),
+    };
+    let (code, error) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Refused(error)) => (2, error),
+        Err(Failure::Other(error)) => (1, error),
+    };
+    // A reader such as `head` has gone away, and wants no message.
+    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        tell("error", &format!("{error:#}"));
+    }
+    ExitCode::from(code)
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn tell(kind: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
+}
+
+/// Writes one line of JSON.
+fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    writeln!(out)
+}
+
+fn closing_help() -> String {
+    let scenes: String = BuiltIn::ALL.iter().map(|scene| format!("  {:14}{}\n", scene.name, scene.about)).collect();
+    format!(
+        "Built-in scenes:\n{scenes}\n\
+         Examples:\n  \
+           bspwalk castle.obj\n  \
+           bspwalk info castle.obj --builder classic --cut-weight 8\n  \
+           bspwalk screenshot castle.obj -o castle.png\n\n\
+         Input that is refused exits with 2, and any other failure with 1."
+    )
+}

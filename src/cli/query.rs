@@ -1,0 +1,129 @@
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::level_args::{LEVEL_HELP, LevelOptions, open};
+use super::{Failure, Outcome, write_json};
+use crate::level::Level;
+
+const MAX_LINE_BYTES: u64 = 1 << 16;
+
+/// Far past any level, and still finite in `f32` when squared.
+const MAX_NUMBER: f64 = 1e18;
+
+const FORMS: &str =
+    r#"{"ray": {"from": [0, 1, 0], "to": [0, -1, 0]}} or {"push": {"center": [0, 0.2, 0], "radius": 0.5}}"#;
+
+/// Answer segment and sphere queries, as JSON Lines
+///
+/// Each line of standard input gets one line of standard output, at once.
+///
+/// {"ray": {"from": [0, 1, 0], "to": [0, -1, 0]}}
+/// {"hit": true, "t": 0.5, "point": [0, 0, 0], "normal": [0, 1, 0], "triangle": 17}
+///
+/// {"push": {"center": [0, 0.2, 0], "radius": 0.5}}
+/// {"center": [0, 0.5, 0], "pushed": true, "iterations": 1, "resolved": true}
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Arguments {
+    #[arg(help = LEVEL_HELP)]
+    level: PathBuf,
+    #[command(flatten)]
+    options: LevelOptions,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+enum Query {
+    Ray { from: DVec3, to: DVec3 },
+    Push { center: DVec3, radius: f64 },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Answer {
+    Miss { hit: bool },
+    Hit { hit: bool, t: f64, point: DVec3, normal: Vec3, triangle: usize },
+    Push { center: DVec3, pushed: bool, iterations: u32, resolved: bool },
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let level = open(&arguments.options.request(Some(&arguments.level)))?;
+    let (mut input, mut out) = (BufReader::new(io::stdin().lock()), BufWriter::new(io::stdout().lock()));
+    let mut line = Vec::new();
+    for number in 1u64.. {
+        // A batch is answered in bulk, but nothing is held back while a line is awaited.
+        if !input.buffer().contains(&b'\n') {
+            out.flush()?;
+        }
+        line.clear();
+        if input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+        if !text.trim_ascii().is_empty() {
+            let answer = parse(text).and_then(|query| answer(&level, query));
+            write_json(
+                &mut out,
+                &answer.with_context(|| format!("standard input, line {number}")).map_err(Failure::Refused)?,
+            )?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+fn parse(line: &[u8]) -> Result<Query> {
+    ensure!(!line.contains(&0), "this looks like UTF-16; send UTF-8");
+    ensure!(
+        line.len() < MAX_LINE_BYTES as usize,
+        "the line is over {MAX_LINE_BYTES} bytes long; send one query a line"
+    );
+    serde_json::from_slice(line.trim_ascii_end())
+        .map_err(|error| anyhow!("{}; write {FORMS}", error.to_string().replace("line 1 column", "column")))
+}
+
+fn answer(level: &Level, query: Query) -> Result<Answer> {
+    let check = |point: DVec3| {
+        ensure!(point.abs().max_element() <= MAX_NUMBER, "a number is beyond {MAX_NUMBER:e}");
+        Ok(point)
+    };
+    match query {
+        Query::Ray { from, to } => Ok(ray(level, check(from)?, check(to)?).unwrap_or(Answer::Miss { hit: false })),
+        Query::Push { center, radius } => {
+            ensure!(
+                radius > 0.0 && radius <= MAX_NUMBER,
+                "the radius must be above 0 and at most {MAX_NUMBER:e}, but it is {radius:?}"
+            );
+            let push = level.tree.push_sphere(level.frame.local(check(center)?), radius as f32);
+            let center = if push.pushed { level.frame.in_file(push.center) } else { center };
+            Ok(Answer::Push { center, pushed: push.pushed, iterations: push.iterations, resolved: push.resolved })
+        }
+    }
+}
+
+fn ray(level: &Level, from: DVec3, to: DVec3) -> Option<Answer> {
+    let (start, end) = near_part(level, from, to)?;
+    let [near_from, near_to] = [start, end].map(|t| level.frame.local(from.lerp(to, t)));
+    let hit = level.tree.intersect(near_from, near_to)?;
+    let t = start + (end - start) * f64::from(hit.t);
+    Some(Answer::Hit {
+        hit: true,
+        t,
+        point: level.frame.in_file(hit.point),
+        normal: hit.normal,
+        triangle: hit.triangle,
+    })
+}
+
+/// The fractions between which a segment is near the level. Ends far away would lose their aim in `f32`.
+fn near_part(level: &Level, from: DVec3, to: DVec3) -> Option<(f64, f64)> {
+    let (min, max) = (level.mesh.summary.min, level.mesh.summary.max);
+    let (center, reach) = (min.midpoint(max), 2.0 * min.distance(max));
+    let length = from.distance(to);
+    let nearest = (center - from).dot(to - from) / (length * length);
+    let (start, end) = ((nearest - reach / length).max(0.0), (nearest + reach / length).min(1.0));
+    (start < end).then_some((start, end))
+}

@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use glam::{DVec3, UVec2};
+
+use super::level_args::{LEVEL_HELP, LevelOptions, open, warn};
+use super::{Failure, Outcome};
+use crate::level::Pose;
+use crate::viewer::{self, Prepared};
+
+const MAX_SIDE: u32 = 8192;
+
+/// Draw one frame to a PNG file, with the window's renderer and no display
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = format!("{LEVEL_HELP} [default: courtyard]"))]
+    level: Option<PathBuf>,
+    /// The PNG file to write
+    #[arg(short, long, value_name = "FILE.png", value_parser = png_path)]
+    output: PathBuf,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: UVec2,
+    /// Where the camera is [default: the spawn]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    eye: Option<DVec3>,
+    /// The point in the middle of the picture [default: the way that the spawn faces]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    look_at: Option<DVec3>,
+    /// Leave out the panels, the crosshair and the pick
+    #[arg(long)]
+    no_overlay: bool,
+    #[command(flatten)]
+    options: LevelOptions,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let mut prepared = Prepared::new(open(&arguments.options.request(arguments.level.as_deref()))?);
+    let Prepared { level, spawn, scenery } = &mut prepared;
+    warn(&level.source, &scenery.warnings);
+    let eye = arguments.eye.map_or(spawn.eye, |eye| level.frame.local(eye));
+    let forward = arguments.look_at.map_or(spawn.forward, |target| level.frame.local(target) - eye).try_normalize();
+    let forward =
+        forward.ok_or_else(|| Failure::Refused(anyhow!("--look-at is where the eye is; name another point")))?;
+    *spawn = Pose { eye, forward };
+    let picture = viewer::screenshot(prepared, arguments.size, !arguments.no_overlay)?;
+    Ok(viewer::save_png(&picture, &arguments.output)?)
+}
+
+fn png_path(text: &str) -> Result<PathBuf, String> {
+    let is_png = text.to_ascii_lowercase().ends_with(".png");
+    is_png.then(|| text.into()).ok_or("the name must end in .png".into())
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let side = |word: &str| word.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or(format!("write it like 1920x1080, with each side from 1 to {MAX_SIDE}"))
+}
+
+fn point(text: &str) -> Result<DVec3, String> {
+    let number = |word: &str| word.trim().parse().ok().filter(|value: &f64| value.abs() <= 1e15);
+    let numbers: Option<Vec<f64>> = text.trim_matches(['[', ']']).split(',').map(number).collect();
+    numbers
+        .filter(|all| all.len() == 3)
+        .map(|all| DVec3::from_slice(&all))
+        .ok_or("write three numbers like 4,1.7,-2".into())
+}

@@ -1,0 +1,121 @@
+//! What is drawn over the level, as plain data in the level's coordinates.
+
+use std::f32::consts::{PI, TAU};
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::geom::Triangle;
+
+/// sRGB and opacity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Color(pub [u8; 4]);
+
+impl Color {
+    pub fn faded(self, opacity: f32) -> Self {
+        let [r, g, b, a] = self.0;
+        Self([r, g, b, (f32::from(a) * opacity) as u8])
+    }
+}
+
+/// How one of the level's triangles is coloured: 24 bits of sRGB, 7 of strength, and 1 to hide it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Tint(u32);
+
+impl From<Color> for Tint {
+    fn from(Color([r, g, b, a]): Color) -> Self {
+        Self(u32::from_le_bytes([r, g, b, a / 2]))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Line {
+    pub start: Vec3,
+    pub end: Vec3,
+    pub color: Color,
+    /// In points, whatever the distance.
+    pub width: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct FillVertex {
+    pub position: Vec3,
+    /// Zero for a flat colour.
+    pub normal: Vec3,
+    pub color: Color,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DrawList {
+    pub lines: Vec<Line>,
+    /// Three for each see-through triangle.
+    pub fills: Vec<FillVertex>,
+    /// A few of the level's triangles, by index. A later one wins.
+    pub highlights: Vec<(usize, Tint)>,
+}
+
+impl DrawList {
+    pub fn line(&mut self, start: Vec3, end: Vec3, color: Color, width: f32) {
+        self.lines.push(Line { start, end, color, width });
+    }
+
+    pub fn dot(&mut self, at: Vec3, color: Color, width: f32) {
+        self.line(at, at, color, width);
+    }
+
+    pub fn arrow(&mut self, start: Vec3, end: Vec3, color: Color) {
+        const WIDTH: f32 = 2.5;
+        let Some(direction) = (end - start).try_normalize() else { return };
+        let (u, v) = direction.any_orthonormal_pair();
+        let head = 0.2 * start.distance(end);
+        self.line(start, end, color, WIDTH);
+        for side in [u, v, -u, -v] {
+            self.line(end + (0.35 * side - direction) * head, end, color, WIDTH);
+        }
+    }
+
+    /// A closed loop through `corners`.
+    pub fn outline(&mut self, corners: &[Vec3], color: Color, width: f32) {
+        for (&start, &end) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            self.line(start, end, color, width);
+        }
+    }
+
+    /// `axis` has length 1.
+    pub fn circle(&mut self, center: Vec3, axis: Vec3, radius: f32, color: Color) {
+        let corners: [Vec3; 48] = std::array::from_fn(|i| center + around(axis, i as f32 / 48.0) * radius);
+        self.outline(&corners, color, 1.5);
+    }
+
+    /// Tints one of the level's triangles, and outlines it.
+    pub fn highlight(&mut self, index: usize, triangle: &Triangle, color: Color, strength: f32) {
+        self.highlights.push((index, color.faded(strength).into()));
+        self.outline(&triangle.corners, color, 1.5);
+    }
+
+    /// A glass ball. `up` has length 1.
+    pub fn ball(&mut self, center: Vec3, up: Vec3, radius: f32, color: Color) {
+        const RINGS: u32 = 16;
+        const SIDES: u32 = 32;
+        let vertex = |ring: u32, side: u32| {
+            let (across, along) = (ring as f32 / RINGS as f32 * PI).sin_cos();
+            let normal = around(up, side as f32 / SIDES as f32) * across + up * along;
+            FillVertex { position: center + normal * radius, normal, color: color.faded(0.16) }
+        };
+        for (ring, side) in (0..RINGS).flat_map(|ring| (0..SIDES).map(move |side| (ring, side))) {
+            self.fills
+                .extend([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)].map(|(i, j)| vertex(ring + i, side + j)));
+        }
+        self.circle(center, up, radius, color);
+    }
+}
+
+/// The unit vector that is `turns` of the way around `axis`.
+fn around(axis: Vec3, turns: f32) -> Vec3 {
+    let ((u, v), (sin, cos)) = (axis.any_orthonormal_pair(), (turns * TAU).sin_cos());
+    u * cos + v * sin
+}

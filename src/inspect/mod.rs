@@ -1,0 +1,6 @@
+//! Turns trees and traces into lines, shapes and tables. It knows no GPU.
+
+pub mod body;
+pub mod draw;
+pub mod palette;
+pub mod pick;

@@ -1,0 +1,70 @@
+//! What a ray hits, and what finding that out cost.
+
+use glam::Vec3;
+
+use super::draw::{Color, DrawList};
+use crate::Hit;
+use crate::bsp::{NodeId, Observer};
+use crate::level::Level;
+
+/// The work of one search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub nodes: usize,
+    pub triangles: usize,
+}
+
+impl Observer for Cost {
+    fn node_visited(&mut self, _: NodeId) {
+        self.nodes += 1;
+    }
+
+    fn triangle_tested(&mut self, _: u32, _: bool) {
+        self.triangles += 1;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pick {
+    pub from: Vec3,
+    pub direction: Vec3,
+    pub hit: Option<Hit>,
+    pub cost: Cost,
+}
+
+impl Pick {
+    /// Casts a ray that is long enough to cross the whole level. `direction` has length 1.
+    pub fn cast(level: &Level, from: Vec3, direction: Vec3) -> Self {
+        let bounds = level.bounds();
+        let reach = from.distance(bounds.center()) + bounds.min.distance(bounds.max);
+        let mut cost = Cost::default();
+        let hit = level.tree.intersect_observed(from, from + direction * reach, &mut cost);
+        Self { from, direction, hit, cost }
+    }
+
+    /// The triangle, the hit point and the normal, at a size that suits the distance from `eye`.
+    pub fn draw(&self, level: &Level, eye: Vec3, color: Color, list: &mut DrawList) {
+        let Some(hit) = self.hit else { return };
+        let size = 0.07 * eye.distance(hit.point);
+        list.highlight(hit.triangle, &level.tree.triangles()[hit.triangle], color, 0.25);
+        list.circle(hit.point, hit.normal, 0.3 * size, color);
+        list.arrow(hit.point, hit.point + hit.normal * size, color);
+        list.dot(hit.point, color, 6.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+
+    #[test]
+    fn pick_finds_the_object_and_tests_few_triangles() {
+        let level = Level::built_in("courtyard");
+        let pick = Pick::cast(&level, level.frame.local(vec3(-9.0, 1.0, 0.0).into()), Vec3::NEG_Z);
+        let hit = pick.hit.unwrap();
+        assert_eq!((level.names(hit.triangle), hit.normal), (("paper-thin wall", "teal"), Vec3::Z));
+        assert!(pick.cost.nodes > 1 && (1..100).contains(&pick.cost.triangles), "{:?}", pick.cost);
+    }
+}

@@ -1,0 +1,101 @@
+use anyhow::{Result, ensure};
+use glam::{DVec3, Mat3, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// The file's axis that points up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Up {
+    #[default]
+    Y,
+    Z,
+}
+
+impl Up {
+    pub fn vector(self) -> Vec3 {
+        self.upright().transpose() * Vec3::Y
+    }
+
+    /// Turns the file's axes so that Y is up.
+    pub fn upright(self) -> Mat3 {
+        match self {
+            Self::Y => Mat3::IDENTITY,
+            Self::Z => Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y),
+        }
+    }
+}
+
+/// How a file's coordinates relate to the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    /// The mesh's origin, in the file's coordinates.
+    pub origin: DVec3,
+    pub up: Up,
+    /// Metres in one of the file's units.
+    pub scale: f64,
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Self { origin: DVec3::ZERO, up: Up::Y, scale: 1.0 }
+    }
+}
+
+impl Frame {
+    pub fn check_scale(scale: f64) -> Result<f64> {
+        ensure!((1e-9..=1e9).contains(&scale), "the scale must be from 1e-9 to 1e9 metres a unit, but it is {scale}");
+        Ok(scale)
+    }
+
+    /// A point of the file, measured from the origin.
+    pub fn local(&self, point: DVec3) -> Vec3 {
+        (point - self.origin).as_vec3()
+    }
+
+    /// A local point, as the file would give it.
+    pub fn in_file(&self, point: Vec3) -> DVec3 {
+        self.origin + point.as_dvec3()
+    }
+
+    /// A length in the file's units.
+    pub fn units(&self, metres: f32) -> f32 {
+        (f64::from(metres) / self.scale) as f32
+    }
+
+    pub fn metres(&self, units: f32) -> f32 {
+        (f64::from(units) * self.scale) as f32
+    }
+
+    /// From local coordinates to metres with Y up.
+    pub fn world(&self) -> Mat3 {
+        self.up.upright() * self.scale as f32
+    }
+
+    /// The unit vector at a heading and a tilt, in radians. At zero it is level, along upright -Z.
+    /// The heading grows to the left, and the tilt upwards.
+    pub fn direction(&self, yaw: f32, pitch: f32) -> Vec3 {
+        self.up.upright().transpose() * Vec3::new(-yaw.sin() * pitch.cos(), pitch.sin(), -yaw.cos() * pitch.cos())
+    }
+
+    /// The heading and tilt of a direction.
+    pub fn angles(&self, direction: Vec3) -> (f32, f32) {
+        let Vec3 { x, y, z } = self.up.upright() * direction;
+        (if x == 0.0 && z == 0.0 { 0.0 } else { (-x).atan2(-z) }, y.atan2(x.hypot(z)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn directions_and_angles_agree_with_either_axis_up() {
+        for (up, vector) in [(Up::Y, Vec3::Y), (Up::Z, Vec3::Z)] {
+            let frame = Frame { up, ..Frame::default() };
+            assert_eq!((up.vector(), up.upright().determinant()), (vector, 1.0));
+            let direction = frame.direction(2.0, 0.5);
+            let (yaw, pitch) = frame.angles(direction);
+            assert!((yaw - 2.0).abs() + (pitch - 0.5).abs() + (direction.dot(vector) - 0.5f32.sin()).abs() < 1e-5);
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Where the camera starts: on a wide floor inside the level, facing open space.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+
+use super::probe::{Echo, Spot, sound, spots};
+use super::{Level, Source, Up};
+
+// Lengths here are in metres.
+const EYE_HEIGHT: f32 = 1.7;
+const HEAD_ROOM: f32 = 2.0;
+/// A little more than the default sphere's radius.
+const ELBOW_ROOM: f32 = 0.55;
+/// How far a spot looks for walls and a ceiling.
+const SIGHT: f32 = 60.0;
+/// Walls further off than this make a spot no roomier.
+const ROOMY: f32 = 12.0;
+
+const SPOTS: usize = 600;
+const HEADINGS: usize = 16;
+
+/// A spot with floor under less than this share of its surroundings is a ledge or a lid.
+const MIN_FOOTING: f32 = 0.4;
+
+/// A place to look from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub eye: Vec3,
+    /// Has length 1.
+    pub forward: Vec3,
+}
+
+impl Level {
+    /// This casts some 20,000 rays, so keep the answer.
+    pub fn spawn(&self) -> Pose {
+        if let Source::BuiltIn(scene) = self.source
+            && (self.frame.up, self.frame.scale) == (Up::Y, 1.0)
+        {
+            return Pose {
+                eye: self.frame.local(scene.eye),
+                forward: (scene.look_at - scene.eye).normalize().as_vec3(),
+            };
+        }
+        let spots = spots(&self.tree, self.frame.up.vector(), SPOTS);
+        let middle = spots.iter().map(|spot| spot.point).sum::<Vec3>() / spots.len() as f32;
+        let spread = spots.iter().map(|spot| spot.point.distance(middle)).sum::<f32>() / spots.len() as f32;
+        let rated = spots.iter().filter_map(|spot| {
+            let view = View::at(self, *spot)?;
+            let central = 1.0 / (1.0 + (spot.point.distance(middle) / (2.0 * spread)).powi(2));
+            Some((view.rating()? * central, view))
+        });
+        match rated.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
+            Some((_, view)) => Pose { eye: view.eye, forward: view.best_heading(middle) },
+            None => self.outside_view(),
+        }
+    }
+
+    fn outside_view(&self) -> Pose {
+        let bounds = self.bounds();
+        let radius = bounds.min.distance(bounds.max) / 2.0;
+        let forward = self.frame.direction(0.6, -0.4);
+        Pose { eye: bounds.center() - forward * (2.0 * radius).max(radius + self.frame.units(ELBOW_ROOM)), forward }
+    }
+}
+
+/// What someone who stands on a spot would see. Distances are in metres.
+struct View<'a> {
+    level: &'a Level,
+    spot: Spot,
+    eye: Vec3,
+    around: [Option<Echo>; HEADINGS],
+    above: Option<Echo>,
+}
+
+impl<'a> View<'a> {
+    /// `None` if nobody could stand there.
+    fn at(level: &'a Level, spot: Spot) -> Option<Self> {
+        let (frame, up) = (level.frame, level.frame.up.vector());
+        let eye = spot.point + up * frame.units(EYE_HEIGHT);
+        let mut view = Self { level, spot, eye, around: [None; HEADINGS], above: None };
+        view.above = view.sound(spot.point + up * frame.units(0.02), up, SIGHT);
+        let is_cramped = view.above.is_some_and(|ceiling| ceiling.distance < HEAD_ROOM);
+        if is_cramped || level.tree.push_sphere(eye, frame.units(ELBOW_ROOM)).iterations > 0 {
+            return None;
+        }
+        view.around = std::array::from_fn(|i| view.sound(eye, view.heading(i), SIGHT));
+        Some(view)
+    }
+
+    fn sound(&self, from: Vec3, direction: Vec3, metres: f32) -> Option<Echo> {
+        let frame = self.level.frame;
+        let echo = sound(&self.level.tree, from, direction, frame.units(metres))?;
+        Some(Echo { distance: frame.metres(echo.distance), ..echo })
+    }
+
+    fn heading(&self, i: usize) -> Vec3 {
+        self.level.frame.direction(i as f32 / HEADINGS as f32 * TAU, 0.0)
+    }
+
+    fn free_way(&self, i: usize) -> f32 {
+        self.around[i % HEADINGS].map_or(SIGHT, |wall| wall.distance)
+    }
+
+    /// The share of the surroundings where a few paces lead to more floor, or to a wall.
+    fn footing(&self) -> f32 {
+        let frame = self.level.frame;
+        let is_safe = |&i: &usize| {
+            let paces = [1.0, 3.0][i % 2];
+            let over = self.eye + self.heading(i) * frame.units(paces);
+            self.free_way(i) < paces || self.sound(over, -frame.up.vector(), EYE_HEIGHT + 0.25 * paces).is_some()
+        };
+        (0..HEADINGS).filter(is_safe).count() as f32 / HEADINGS as f32
+    }
+
+    fn rating(&self) -> Option<f32> {
+        let footing = Some(self.footing()).filter(|&footing| footing >= MIN_FOOTING)?;
+        let ways = || (0..HEADINGS).map(|i| self.free_way(i));
+        let room = ways().map(|way| way.min(ROOMY)).sum::<f32>() / (HEADINGS as f32 * ROOMY);
+        let off_the_wall = ways().fold(2.0, f32::min) / 2.0;
+        let echoes = || self.around.iter().chain([&self.above]).flatten();
+        // A roof has little around it. The inside of a solid shows other sides than its floor does.
+        let enclosure = echoes().count() as f32 / (HEADINGS + 1) as f32;
+        let agreeing = echoes().filter(|echo| echo.is_front == self.spot.faces_up).count();
+        let agreement = (agreeing + 1) as f32 / (echoes().count() + 1) as f32;
+        let winding = if self.spot.faces_up { 1.0 } else { 0.25 };
+        Some(footing.powi(2) * room * off_the_wall * (0.05 + enclosure.powi(2)) * agreement.powi(3) * winding)
+    }
+
+    /// The longest view that ends on something. Open sky only counts towards the level's middle.
+    fn best_heading(&self, middle: Vec3) -> Vec3 {
+        let inwards = (middle - self.eye).normalize_or_zero();
+        let depth = |i: usize| match self.around[i % HEADINGS] {
+            Some(wall) => wall.distance.min(3.0 * ROOMY).sqrt(),
+            None => ROOMY.sqrt() * (1.0 + 0.5 * self.heading(i).dot(inwards)),
+        };
+        let appeal = |i: usize| depth(i + HEADINGS - 1) + 2.0 * depth(i) + depth(i + 1);
+        self.heading((0..HEADINGS).max_by(|&a, &b| appeal(a).total_cmp(&appeal(b))).unwrap_or(0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::geom::Triangle;
+    use crate::level::BuiltIn;
+    use crate::mesh::Soup;
+    use crate::testing::{clearance, room};
+    use crate::{BuildOptions, Progress, scenes};
+
+    fn level_of(triangles: &[Triangle]) -> Level {
+        let mesh = Arc::new(Soup::of_triangles(triangles).finish().unwrap());
+        let mut level = Level { mesh, ..Level::empty(Source::File("test.obj".into())) };
+        level.frame.origin = level.mesh.origin;
+        level.rebuilt(BuildOptions::default(), &Progress::new()).unwrap()
+    }
+
+    #[test]
+    fn spawn_is_inside_a_closed_level_whichever_way_it_is_wound() {
+        let flipped = room(5.0, 2).iter().map(|&Triangle { corners: [a, b, c] }| Triangle::new(c, b, a)).collect();
+        for level in [room(5.0, 2), flipped].map(|triangles| level_of(&triangles)) {
+            let eye = level.frame.in_file(level.spawn().eye);
+            assert!((eye.y + 3.3).abs() < 1e-4 && eye.abs().max_element() < 4.0, "{eye}");
+        }
+    }
+
+    #[test]
+    fn spawn_faces_down_a_corridor() {
+        let stretch = |triangle: &Triangle| triangle.corners.map(|corner| corner * Vec3::new(15.0, 1.0, 1.0)).into();
+        let level = level_of(&room(1.5, 2).iter().map(stretch).collect::<Vec<_>>());
+        assert!(level.spawn().forward.x.abs() > 0.99);
+    }
+
+    #[test]
+    fn mesh_with_no_floor_is_seen_outside_view() {
+        for level in [room(0.5, 1), scenes::wall(glam::Vec2::ZERO, glam::Vec2::X)].map(|triangles| level_of(&triangles))
+        {
+            let Pose { eye, forward } = level.spawn();
+            assert!(!level.bounds().is_within(0.5, eye));
+            assert!((level.bounds().center() - eye).normalize().abs_diff_eq(forward, 1e-5));
+        }
+    }
+
+    #[test]
+    fn every_built_in_scene_starts_clear_of_its_walls() {
+        for level in BuiltIn::ALL.iter().map(|scene| Level::built_in(scene.name)) {
+            assert!(clearance(level.tree.triangles(), level.spawn().eye) > 0.5, "{}", level.source);
+            assert_eq!((level.mesh.warnings.len(), level.mesh.summary.skipped), (0, 0), "{}", level.source);
+        }
+    }
+}

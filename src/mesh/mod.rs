@@ -1,0 +1,134 @@
+//! What is drawn: vertices, faces and materials, and a reader for each file format.
+
+mod obj;
+mod polygon;
+mod siblings;
+mod soup;
+
+use std::path::PathBuf;
+
+use glam::{DVec3, Vec2, Vec3};
+
+pub use obj::read_obj;
+pub use siblings::Siblings;
+pub use soup::Soup;
+
+use crate::geom::Triangle;
+
+/// The most triangles that a level may have.
+pub const MAX_TRIANGLES: usize = 20_000_000;
+
+/// The largest level, buffer or texture file that is read.
+pub const MAX_FILE_BYTES: u64 = 4 << 30;
+
+/// A level's surfaces, in the file's own axes and units.
+#[derive(Debug, Default)]
+pub struct Mesh {
+    /// The point of the file that positions are measured from. It is near the level, so that `f32`
+    /// stays exact enough wherever the level lies.
+    pub origin: DVec3,
+    pub positions: Vec<Vec3>,
+    /// One for each position.
+    pub shading: Vec<Shading>,
+    /// In file order, the skipped ones too, so that the index of a face is its triangle's number.
+    pub faces: Vec<Face>,
+    pub objects: Vec<String>,
+    pub materials: Vec<Material>,
+    pub images: Vec<Image>,
+    pub summary: Summary,
+    /// What was missing or passed over, for the user to read.
+    pub warnings: Vec<String>,
+}
+
+/// What a vertex has besides its position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shading {
+    /// Zero where the face is flat.
+    pub normal: Vec3,
+    /// From the image's top left corner.
+    pub uv: Vec2,
+    /// In sRGB. It multiplies the material's colour.
+    pub color: [u8; 3],
+}
+
+impl Default for Shading {
+    fn default() -> Self {
+        Self { normal: Vec3::ZERO, uv: Vec2::ZERO, color: [255; 3] }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Face {
+    pub corners: [u32; 3],
+    pub object: u32,
+    pub material: u32,
+}
+
+impl Face {
+    /// A skipped face has all its corners on one vertex.
+    pub fn is_skipped(&self) -> bool {
+        self.corners[0] == self.corners[1]
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Material {
+    pub name: String,
+    /// In sRGB, from 0 to 1. It is used where there is no texture, or the texture cannot be read.
+    pub color: Option<Vec3>,
+    pub texture: Option<Texture>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Texture {
+    /// An index into [`Mesh::images`].
+    pub image: usize,
+    /// In sRGB. It multiplies the image.
+    pub tint: Vec3,
+    /// Texels with less alpha than this are holes. 0 for an opaque material.
+    pub cutoff: f32,
+    /// For u and v.
+    pub wrap: [Wrap; 2],
+}
+
+/// What lies beyond an image's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wrap {
+    Repeat,
+    Clamp,
+}
+
+/// An image that is yet to be decoded. Only drawing needs its pixels.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Image {
+    /// `mask` is a second file that holds the alpha.
+    File { path: PathBuf, mask: Option<PathBuf> },
+}
+
+/// Figures of the triangles that were kept, taken at the file's full precision.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Summary {
+    pub kept: usize,
+    pub skipped: usize,
+    pub area: f64,
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Mesh {
+    pub fn triangle(&self, face: &Face) -> Triangle {
+        Triangle::from(face.corners.map(|corner| self.positions[corner as usize]))
+    }
+}
+
+/// The position of `item` in `list`, where it is added if it is new.
+fn intern<T: Clone + Eq + std::hash::Hash>(
+    list: &mut Vec<T>,
+    positions: &mut std::collections::HashMap<T, usize>,
+    item: T,
+) -> usize {
+    *positions.entry(item).or_insert_with_key(|item| {
+        list.push(item.clone());
+        list.len() - 1
+    })
+}

@@ -1,0 +1,84 @@
+//! The lines and words of OBJ and MTL text, however it was saved.
+
+use std::borrow::Cow;
+
+/// One line, with the lines that continue it.
+pub struct Statement<'a> {
+    /// Of its first line, from 1.
+    pub line: usize,
+    /// Whether the text ends in the middle of this line.
+    pub is_unfinished: bool,
+    text: Cow<'a, str>,
+}
+
+/// Every statement that is not blank or a comment. Lines may end in LF, CRLF or CR.
+pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
+    let mut rest = text.trim_end_matches(['\0', '\x1a']);
+    let mut lines = (1..).map_while(move |number| {
+        let end = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let (line, tail) = rest.split_at(end.unwrap_or(rest.len()));
+        // Text that went through two conversions has a second CR in each line end.
+        let line_end = ["\r\r\n", "\r\n", "\r", "\n"].into_iter().find(|end| tail.starts_with(end)).unwrap_or("");
+        let any_left = !rest.is_empty();
+        rest = &tail[line_end.len()..];
+        any_left.then(|| (number, line.trim_start_matches('\u{feff}').trim(), end.is_none()))
+    });
+    std::iter::from_fn(move || {
+        let (line, first, mut is_unfinished) = lines.find(|(_, text, _)| !text.is_empty() && !text.starts_with('#'))?;
+        let (mut text, mut last) = (Cow::Borrowed(first), first);
+        while last.ends_with('\\') && !last.contains(" #") {
+            text.to_mut().pop();
+            let Some(next) = lines.next() else { break };
+            (_, last, is_unfinished) = next;
+            text.to_mut().extend([" ", last]);
+        }
+        Some(Statement { line, is_unfinished, text })
+    })
+}
+
+impl Statement<'_> {
+    fn split(&self) -> (&str, &str) {
+        self.text.split_once(char::is_whitespace).unwrap_or((&self.text, ""))
+    }
+
+    /// The first word, in lower case.
+    pub fn keyword(&self) -> Cow<'_, str> {
+        match self.split().0 {
+            word if word.bytes().any(|byte| byte.is_ascii_uppercase()) => word.to_ascii_lowercase().into(),
+            word => word.into(),
+        }
+    }
+
+    /// The words after the keyword, up to a comment.
+    pub fn words(&self) -> std::str::SplitWhitespace<'_> {
+        let rest = self.split().1;
+        let comment = rest.match_indices('#').find(|&(at, _)| !is_windows_non_finite(&rest[..at], &rest[at + 1..]));
+        rest[..comment.map_or(rest.len(), |(at, _)| at)].split_whitespace()
+    }
+
+    /// All after the keyword as one name. Only a `#` that stands alone starts a comment here,
+    /// since 3ds Max makes names like `Material #25`.
+    pub fn name(&self) -> &str {
+        let rest = self.split().1;
+        let is_gap = |c: Option<char>| c.is_none_or(char::is_whitespace);
+        let stands_alone = |at: usize| is_gap(rest[..at].chars().next_back()) && is_gap(rest[at + 1..].chars().next());
+        rest[..rest.match_indices('#').find(|&(at, _)| stands_alone(at)).map_or(rest.len(), |(at, _)| at)].trim()
+    }
+}
+
+/// Whether a `#` between these texts is part of a number like `1.#QNAN`.
+fn is_windows_non_finite(before: &str, after: &str) -> bool {
+    let starts_with = |name: &str| after.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
+    (before.ends_with("1.") || before.ends_with("1,")) && ["QNAN", "SNAN", "IND", "INF"].into_iter().any(starts_with)
+}
+
+/// Reads a number with a decimal point or comma, or one of the spellings of a non-finite one.
+pub fn number(word: &str) -> Option<f64> {
+    word.parse().ok().or_else(|| {
+        let is_windows = word.split_once('#').is_some_and(|(before, after)| is_windows_non_finite(before, after));
+        if is_windows || word.trim_start_matches(['-', '+']).to_ascii_lowercase().starts_with("nan(") {
+            return Some(f64::NAN);
+        }
+        word.replacen(',', ".", 1).parse().ok()
+    })
+}

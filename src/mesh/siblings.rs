@@ -1,0 +1,72 @@
+//! Finding the files that a level names, as exporters really name them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// Folders beside a level where textures are often put without the level being told.
+const TEXTURE_FOLDERS: [&str; 3] = ["textures", "maps", "images"];
+
+/// Looks for material, buffer and texture files, and remembers what it was asked for.
+#[derive(Default)]
+pub struct Siblings {
+    /// Each folder's entries by their name in lower case, so that a folder is listed only once.
+    listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
+}
+
+impl Siblings {
+    /// The file that `name` means, in a file that lies in `folder`.
+    ///
+    /// Slashes may lean either way and letter case may be wrong. A path from another machine is
+    /// tried with fewer and fewer of its folders, down to the bare file name.
+    pub fn find(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let name = name.trim_matches('"').replace('\\', "/");
+        // On Windows, merely looking at a network path sends the user's credentials to that host.
+        if !name.starts_with("//") && folder.join(&name).is_file() {
+            return Some(folder.join(&name));
+        }
+        let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let file_name = *parts.last()?;
+        let tails = (parts.len().saturating_sub(16)..parts.len()).map(|first| parts[first..].to_vec());
+        tails.chain(TEXTURE_FOLDERS.map(|sub| vec![sub, file_name])).find_map(|parts| self.descend(folder, &parts))
+    }
+
+    fn descend(&mut self, folder: &Path, parts: &[&str]) -> Option<PathBuf> {
+        let found = parts.iter().try_fold(folder.to_owned(), |folder, part| self.entry(folder, part))?;
+        found.is_file().then_some(found)
+    }
+
+    fn entry(&mut self, folder: PathBuf, name: &str) -> Option<PathBuf> {
+        if !name.contains(':') && folder.join(name).exists() {
+            return Some(folder.join(name));
+        }
+        let listing = self.listings.entry(folder).or_insert_with_key(|folder| {
+            let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+            entries.map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path())).collect()
+        });
+        listing.get(&name.to_lowercase()).cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn file_is_found_as_exporters_name_it() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("Textures")).unwrap();
+        std::fs::write(folder.path().join("Textures/Red Brick.png"), "brick").unwrap();
+        let mut siblings = Siblings::default();
+        for name in [
+            "Textures/Red Brick.png",
+            r".\textures\RED BRICK.PNG",
+            r"C:\Users\ada\castle\Textures\Red Brick.png",
+            "/home/ada/art/red brick.png",
+            "\"Red Brick.png\"",
+        ] {
+            assert_eq!(std::fs::read(siblings.find(folder.path(), name).expect(name)).unwrap(), b"brick");
+        }
+        assert_eq!(siblings.find(folder.path(), "Textures"), None);
+        assert_eq!(siblings.find(folder.path(), "Blue Brick.png"), None);
+    }
+}

@@ -1,0 +1,159 @@
+//! The recording file: a level, a start, and what the player did. `docs/commands.md` describes it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use glam::{DVec3, Vec3};
+use serde::Deserialize;
+
+use super::{Input, Mode, Setup, State, TICK_RATE};
+use crate::level::{Frame, Request, Source, TreeChoice, Up};
+use crate::names::ByName;
+use crate::text::grouped;
+use crate::{Builder, Solver, files, text};
+
+const VERSION: u64 = 1;
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_TICKS: u64 = 10_000_000;
+
+/// Far past any level, and small enough that sums over all ticks stay finite in `f32`.
+const MAX_NUMBER: f64 = 1e20;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recording {
+    #[serde(rename = "version")]
+    _version: u64,
+    level: PathBuf,
+    up: Option<Up>,
+    scale: Option<f64>,
+    mode: Option<Mode>,
+    solver: Option<ByName<Solver>>,
+    tick_rate: Option<f32>,
+    #[serde(default)]
+    body: Body,
+    #[serde(default)]
+    tree: Tree,
+    start: DVec3,
+    inputs: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Body {
+    radius: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tree {
+    builder: Option<ByName<Builder>>,
+    cut_weight: Option<f32>,
+    unbalance_weight: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Set {
+    mode: Option<Mode>,
+    solver: Option<ByName<Solver>>,
+    #[serde(default)]
+    body: Body,
+}
+
+/// Ticks in a row with the same input. `set` and `teleport` apply to the first of them only.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    ticks: Option<u32>,
+    #[serde(default)]
+    velocity: DVec3,
+    #[serde(default, rename = "jump")]
+    _jump: bool,
+    teleport: Option<DVec3>,
+    set: Option<Set>,
+}
+
+/// A recording in a level's own terms, checked from end to end.
+pub struct Script {
+    pub start: State,
+    pub tick_rate: f32,
+    runs: Vec<(u32, Input)>,
+}
+
+impl Script {
+    /// One for each tick.
+    pub fn inputs(&self) -> impl Iterator<Item = Input> {
+        self.runs.iter().flat_map(|&(ticks, first)| {
+            let held = Input { set: None, teleport: None, ..first };
+            std::iter::once(first).chain(std::iter::repeat(held)).take(ticks as usize)
+        })
+    }
+}
+
+impl Recording {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&text::decode(&files::read(path, MAX_BYTES)?))
+    }
+
+    fn parse(json: &str) -> Result<Self> {
+        // The version comes first, so that a later format is not refused for its new fields.
+        #[derive(Deserialize)]
+        struct Header {
+            version: u64,
+        }
+        let Header { version } = serde_json::from_str(json).context("this is not a recording")?;
+        ensure!(
+            version == VERSION,
+            "this is a recording of version {version}, and this program reads version {VERSION}"
+        );
+        let recording: Self = serde_json::from_str(json)?;
+        let ticks: u64 = recording.inputs.iter().map(|entry| u64::from(entry.ticks.unwrap_or(1))).sum();
+        ensure!(ticks <= MAX_TICKS, "it has {ticks} ticks, over the limit of {}", grouped(MAX_TICKS as usize));
+        Ok(recording)
+    }
+
+    /// The level to run in, for a recording that lies at `path`.
+    pub fn request(&self, path: &Path) -> Request {
+        let Tree { builder, cut_weight, unbalance_weight } = self.tree;
+        let builder = builder.map(|named| named.0);
+        let source = Source::named(&self.level, path.parent().unwrap_or(path));
+        Request { source, up: self.up, scale: self.scale, tree: TreeChoice { builder, cut_weight, unbalance_weight } }
+    }
+
+    pub fn script(&self, frame: &Frame) -> Result<Script> {
+        let tick_rate = self.tick_rate.unwrap_or(TICK_RATE);
+        ensure!((0.1..=1e6).contains(&tick_rate), "tick_rate must be from 0.1 to 1,000,000, but it is {tick_rate}");
+        let mut setup = Set { mode: self.mode, solver: self.solver, body: self.body }.over(Setup::new(frame))?;
+        let start = State { position: vector("start", self.start - frame.origin)?, setup };
+        let mut convert = |entry: &Entry| {
+            let ticks = entry.ticks.unwrap_or(1);
+            if ticks == 0 && (entry.set.is_some() || entry.teleport.is_some()) {
+                bail!("set and teleport need at least one tick to take effect in");
+            }
+            let set = entry.set.map(|set| set.over(setup)).transpose()?;
+            setup = set.unwrap_or(setup);
+            let teleport = entry.teleport.map(|point| vector("teleport", point - frame.origin)).transpose()?;
+            Ok((ticks, Input { velocity: vector("velocity", entry.velocity)?, set, teleport }))
+        };
+        let runs = (1..).zip(&self.inputs).map(|(n, entry)| convert(entry).with_context(|| format!("input {n}")));
+        Ok(Script { start, tick_rate, runs: runs.collect::<Result<_>>()? })
+    }
+}
+
+impl Set {
+    fn over(self, old: Setup) -> Result<Setup> {
+        let setup = Setup {
+            mode: self.mode.unwrap_or(old.mode),
+            solver: self.solver.map_or(old.solver, |named| named.0),
+            radius: self.body.radius.unwrap_or(old.radius),
+        };
+        setup.sphere()?;
+        Ok(setup)
+    }
+}
+
+fn vector(name: &str, value: DVec3) -> Result<Vec3> {
+    ensure!(value.abs().max_element() <= MAX_NUMBER, "{name} has a number beyond {MAX_NUMBER:e}");
+    Ok(value.as_vec3())
+}

@@ -1,0 +1,152 @@
+//! The event loop, and the life of the window in it.
+
+mod events;
+mod open_window;
+
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use self::open_window::OpenWindow;
+use super::render::COMMANDS_WITHOUT_GPU;
+use super::session::{Prepared, Session};
+use super::settings::Settings;
+use crate::level::{Level, Request};
+
+/// A level that loads within this time, or is refused, does so before any window shows.
+const HEAD_START: Duration = Duration::from_millis(200);
+
+/// How often an idle window wakes to see to its chores.
+const CHORE_INTERVAL: Duration = Duration::from_millis(250);
+
+/// Why the window closed before the user closed it.
+pub enum Stop {
+    /// The level that it was started on cannot be opened.
+    Level(anyhow::Error),
+    /// There is no display, or no GPU that works.
+    Machine(anyhow::Error),
+}
+
+struct App {
+    session: Session,
+    window: Option<OpenWindow>,
+    saved_settings: Settings,
+    chores_done: Instant,
+    stop: Option<Stop>,
+}
+
+pub fn run(request: Request) -> Result<(), Stop> {
+    let settings = load_settings();
+    let mut session = Session::new(Prepared::new(Level::empty(request.source.clone())), settings);
+    session.start_load(request);
+    session.finish_jobs(HEAD_START).map_err(Stop::Level)?;
+
+    // winit panics where a library that it loads at run time is missing.
+    let event_loop = match std::panic::catch_unwind(EventLoop::new) {
+        Ok(Ok(event_loop)) => event_loop,
+        failed => {
+            log::debug!("{:?}", failed.map(Result::err));
+            session.finish_jobs(10 * HEAD_START).map_err(Stop::Level)?;
+            return Err(Stop::Machine(no_display()));
+        }
+    };
+    let mut app = App { session, window: None, saved_settings: settings, chores_done: Instant::now(), stop: None };
+    event_loop.run_app(&mut app).map_err(|error| Stop::Machine(error.into()))?;
+    app.stop.map_or(Ok(()), Err)
+}
+
+fn no_display() -> anyhow::Error {
+    anyhow!(
+        "no window can be opened, because there is no display or its libraries are missing. Run this on a desktop, \
+         or under `xvfb-run` after `apt install xvfb libxcursor1 libxi6 libxkbcommon-x11-0`. \
+         {COMMANDS_WITHOUT_GPU}, and `bspwalk screenshot` needs no display"
+    )
+}
+
+fn load_settings() -> Settings {
+    let Some(path) = Settings::path() else { return Settings::default() };
+    let warn =
+        |error: &anyhow::Error| log::warn!("using the default settings, as {} cannot be read: {error}", path.display());
+    Settings::load(&path).inspect_err(warn).unwrap_or_default()
+}
+
+impl App {
+    fn end(&mut self, event_loop: &ActiveEventLoop, stop: Stop) {
+        self.stop.get_or_insert(stop);
+        event_loop.exit();
+    }
+
+    fn save_settings(&mut self) {
+        let settings = self.session.settings;
+        if std::mem::replace(&mut self.saved_settings, settings) != settings
+            && let Some(Err(error)) = Settings::path().map(|path| settings.save(&path))
+        {
+            log::warn!("the settings will not be remembered: {error:#}");
+        }
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Stop> {
+        match self.session.finish_jobs(Duration::ZERO) {
+            Err(error) if !self.session.has_level() => return Err(Stop::Level(error)),
+            Err(error) => self.session.complain(&error),
+            Ok(()) => {}
+        }
+        if !self.session.has_level() && self.session.load.is_none() {
+            event_loop.exit();
+        }
+        let Some(window) = &mut self.window else { return Ok(()) };
+        window
+            .frame(&mut self.session)
+            .or_else(|error| window.recover(error, event_loop, &mut self.session))
+            .map_err(Stop::Machine)
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.window.is_none() {
+            match OpenWindow::new(event_loop) {
+                Ok(window) => self.window = Some(window),
+                Err(error) => self.end(event_loop, Stop::Machine(error)),
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (event, &mut self.window) {
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => event_loop.exit(),
+            (WindowEvent::RedrawRequested, _) if event_loop.exiting() => {}
+            (WindowEvent::RedrawRequested, _) => {
+                self.frame(event_loop).unwrap_or_else(|stop| self.end(event_loop, stop))
+            }
+            (event, Some(window)) => window.handle(event, &mut self.session),
+            (_, None) => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (DeviceEvent::MouseMotion { delta }, Some(window)) = (event, &mut self.window) {
+            window.mouse_moved(delta.into(), &mut self.session);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.chores_done.elapsed() >= CHORE_INTERVAL {
+            self.chores_done = Instant::now();
+            self.save_settings();
+        }
+        let next_frame = self.window.as_mut().and_then(|window| window.schedule(&self.session));
+        let next_chores = self.chores_done + CHORE_INTERVAL;
+        event_loop.set_control_flow(ControlFlow::WaitUntil(next_frame.map_or(next_chores, |at| at.min(next_chores))));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.save_settings();
+        // Some platforms crash if the surface outlives the event loop.
+        self.window = None;
+    }
+}

@@ -1,0 +1,96 @@
+use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_to_mat4};
+use glam::{Mat4, UVec2, Vec2, Vec3};
+
+use crate::Bsp;
+use crate::level::Frame;
+
+/// A view of the level, in the level's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub frame: Frame,
+    pub eye: Vec3,
+    /// The radius of a ball around the eye that is free of the level. The near plane fits inside it.
+    pub clearance: f32,
+    pub yaw: f32,
+    pub pitch: f32,
+    /// From top to bottom, in degrees.
+    pub field_of_view: f32,
+    /// In pixels.
+    pub viewport: UVec2,
+}
+
+impl Camera {
+    /// Forward, right and up.
+    pub fn axes(&self) -> [Vec3; 3] {
+        let forward = self.frame.direction(self.yaw, self.pitch);
+        let right = self.frame.direction(self.yaw - std::f32::consts::FRAC_PI_2, 0.0);
+        [forward, right, right.cross(forward)]
+    }
+
+    /// Half the view's width and height, at a distance of 1.
+    pub fn spread(&self) -> Vec2 {
+        self.viewport.as_vec2() / self.viewport.y as f32 * (self.field_of_view.to_radians() / 2.0).tan()
+    }
+
+    /// The distance to the near plane. Its corners must stay in the clear, or the view would show
+    /// what is behind a wall that the camera touches.
+    fn near(&self) -> f32 {
+        0.9 * self.clearance / self.spread().extend(1.0).length()
+    }
+
+    /// From metres with Y up. Depth is 1 at the near plane and 0 at infinity.
+    pub fn clip_from_world(&self) -> Mat4 {
+        let [forward, _, above] = self.axes().map(|axis| self.frame.up.upright() * axis);
+        let (aspect, near) = (self.spread().x / self.spread().y, self.frame.metres(self.near()));
+        perspective_infinite_reverse(self.field_of_view.to_radians(), aspect, near)
+            * look_to_mat4(self.frame.world() * self.eye, forward, above)
+    }
+
+    /// The unit vector through a point of the view, given in fractions from its top left corner.
+    pub fn direction_through(&self, point: Vec2) -> Vec3 {
+        let ([forward, right, above], offset) = (self.axes(), (2.0 * point - 1.0) * self.spread());
+        (forward + right * offset.x - above * offset.y).normalize()
+    }
+
+    /// Pushes the eye out of the level. Where there is too little room, the clearance shrinks.
+    pub fn keep_clear_of(&mut self, tree: &Bsp) {
+        for _ in 0..8 {
+            let push = tree.push_sphere(self.eye, self.clearance);
+            // In a sharp corner the way out is long, and the view would jump.
+            if push.resolved && push.center.distance(self.eye) <= 2.0 * self.clearance {
+                self.eye = push.center;
+                return;
+            }
+            self.clearance /= 2.0;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{fast_tree, point, room, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn near_plane_stays_inside_a_room_at_any_field_of_view_and_window_shape(
+            eye in point(0.999),
+            (yaw, pitch) in (0f32..6.3, -1.57f32..1.57),
+            field_of_view in 30f32..120.0,
+            (width, height) in (1u32..4000, 1u32..4000),
+        ) {
+            let viewport = UVec2::new(width, height);
+            let mut camera = Camera { frame: Frame::default(), eye, clearance: 0.25, yaw, pitch, field_of_view, viewport };
+            camera.keep_clear_of(&fast_tree(&room(1.0, 1)));
+            let world_from_clip = camera.clip_from_world().as_dmat4().inverse();
+            for (x, y) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
+                let corner = world_from_clip.project_point3(glam::dvec3(x, y, 1.0));
+                prop_assert!(corner.abs().max_element() < 1.0, "{corner}");
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Which key does what. The help panel is made from the same tables.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+use winit::keyboard::{Key, KeyCode};
+
+use super::command::{Command, Switch};
+
+/// The controls that are held or moved, for the help panel.
+pub const STEERING: &[(&str, &str)] = &[
+    ("Click", "Capture the mouse, to look around"),
+    ("Esc", "Free the mouse, to use the panels"),
+    ("W A S D, arrows", "Move"),
+    ("Space, E", "Up"),
+    ("C, Q", "Down"),
+    ("Shift", "Faster, while held"),
+    ("Wheel", "Change the speed"),
+    ("Right click", "Pin what is picked"),
+];
+
+pub struct Shortcut {
+    /// As printed on the keys.
+    pub names: &'static [&'static str],
+    pub about: &'static str,
+    pub command: Command,
+}
+
+const fn shortcut(names: &'static [&'static str], about: &'static str, command: Command) -> Shortcut {
+    Shortcut { names, about, command }
+}
+
+pub static SHORTCUTS: &[Shortcut] = &[
+    shortcut(&["R", "Home"], "Back to the spawn", Command::Respawn),
+    shortcut(&["M"], "Next mode", Command::NextMode),
+    shortcut(&["V"], "Third-person view", Command::Toggle(Switch::ThirdPerson)),
+    shortcut(&["G"], "Wireframe", Command::Toggle(Switch::Wireframe)),
+    shortcut(&["H"], "Hide or show the panels", Command::Toggle(Switch::Panels)),
+    shortcut(&["F11"], "Full screen", Command::Toggle(Switch::FullScreen)),
+    shortcut(&["F1"], "This help", Command::Toggle(Switch::Help)),
+];
+
+/// A shortcut goes by the key's label. On a layout with no Latin letters it goes by its position.
+pub fn command_for(label: &Key, position: KeyCode) -> Option<Command> {
+    let name = match label {
+        Key::Character(text) if text.is_ascii() => text.to_uppercase(),
+        Key::Named(named) => format!("{named:?}"),
+        _ => format!("{position:?}").replace("Key", ""),
+    };
+    SHORTCUTS.iter().find(|shortcut| shortcut.names.contains(&name.as_str())).map(|shortcut| shortcut.command.clone())
+}
+
+/// Where the held keys lead.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Steering {
+    /// Right, up and forward, each from -1 to 1.
+    pub way: Vec3,
+    pub is_fast: bool,
+}
+
+/// The steering keys that are down. They go by position, so WASD is ZQSD on a French keyboard.
+#[derive(Default)]
+pub struct HeldKeys(HashSet<KeyCode>);
+
+const FORWARD: &[KeyCode] = &[KeyCode::KeyW, KeyCode::ArrowUp];
+const BACK: &[KeyCode] = &[KeyCode::KeyS, KeyCode::ArrowDown];
+const LEFT: &[KeyCode] = &[KeyCode::KeyA, KeyCode::ArrowLeft];
+const RIGHT: &[KeyCode] = &[KeyCode::KeyD, KeyCode::ArrowRight];
+const UP: &[KeyCode] = &[KeyCode::Space, KeyCode::KeyE];
+const DOWN: &[KeyCode] = &[KeyCode::KeyC, KeyCode::KeyQ];
+const FASTER: &[KeyCode] = &[KeyCode::ShiftLeft, KeyCode::ShiftRight];
+
+impl HeldKeys {
+    /// Returns whether the key steers.
+    pub fn press(&mut self, key: KeyCode) -> bool {
+        let steers = [FORWARD, BACK, LEFT, RIGHT, UP, DOWN, FASTER].iter().any(|keys| keys.contains(&key));
+        self.0.extend(steers.then_some(key));
+        steers
+    }
+
+    pub fn release(&mut self, key: KeyCode) {
+        self.0.remove(&key);
+    }
+
+    pub fn release_all(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn steering(&self) -> Steering {
+        let held = |keys: &[KeyCode]| keys.iter().any(|key| self.0.contains(key));
+        let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
+        Steering { way: Vec3::new(axis(RIGHT, LEFT), axis(UP, DOWN), axis(FORWARD, BACK)), is_fast: held(FASTER) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use winit::keyboard::NamedKey;
+
+    use super::*;
+
+    #[test]
+    fn two_keys_for_one_way_do_not_add_up_or_release_each_other() {
+        let mut keys = HeldKeys::default();
+        assert!(keys.press(KeyCode::KeyW) && keys.press(KeyCode::ArrowUp) && !keys.press(KeyCode::KeyH));
+        assert_eq!(keys.steering().way, Vec3::Z);
+        keys.release(KeyCode::KeyW);
+        assert_eq!(keys.steering().way, Vec3::Z);
+    }
+
+    #[test]
+    fn shortcuts_follow_the_label_or_else_the_position() {
+        let next_mode = Some(Command::NextMode);
+        assert_eq!(command_for(&Key::Character("m".into()), KeyCode::Semicolon), next_mode);
+        assert_eq!(command_for(&Key::Character("ь".into()), KeyCode::KeyM), next_mode);
+        assert_eq!(command_for(&Key::Named(NamedKey::Home), KeyCode::Home), Some(Command::Respawn));
+    }
+}

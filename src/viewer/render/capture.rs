@@ -1,0 +1,43 @@
+//! Drawing a frame into memory.
+
+use anyhow::{Context, Result, ensure};
+use image::RgbImage;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::resources::{buffer, extent, plain_texture, rows_of};
+use super::{Overlay, Renderer, Scene};
+
+impl Renderer {
+    pub fn capture(&mut self, scene: &Scene, overlay: &mut Overlay) -> Result<RgbImage> {
+        let (size, most) = (scene.camera.viewport, self.gpu.max_texture_side());
+        ensure!(size.max_element() <= most, "this GPU draws at most {most} pixels a side; ask for a smaller size");
+        let [red, blue] = match self.format.remove_srgb_suffix() {
+            TextureFormat::Rgba8Unorm => [0, 2],
+            TextureFormat::Bgra8Unorm => [2, 0],
+            other => anyhow::bail!("a window in the format {other:?} cannot be captured"),
+        };
+        let device = self.gpu.device.clone();
+        let target = device.create_texture(&plain_texture(
+            size,
+            self.format,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        ));
+        self.draw(scene, overlay, &target);
+
+        let stride = size.x.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
+        let copy = buffer(&device, 4 * (stride * size.y) as usize, wgpu::BufferUsages::MAP_READ);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &copy, layout: rows_of(stride) };
+        encoder.copy_texture_to_buffer(target.as_image_copy(), destination, extent(size));
+        self.gpu.queue.submit([encoder.finish()]);
+        // If the mapping fails, so does `get_mapped_range`.
+        copy.map_async(wgpu::MapMode::Read, .., drop);
+        device.poll(wgpu::PollType::wait_indefinitely())?;
+        self.gpu.check()?;
+
+        let bytes = copy.get_mapped_range(..).context("the picture cannot be read back from the GPU")?;
+        Ok(RgbImage::from_fn(size.x, size.y, |x, y| {
+            [red, 1, blue].map(|channel| bytes[4 * (y * stride + x) as usize + channel]).into()
+        }))
+    }
+}

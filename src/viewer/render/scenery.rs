@@ -1,0 +1,166 @@
+//! A mesh made ready for the GPU. This is slow work that needs no device, so it runs with the load.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+use super::pictures::{Picture, decode_all};
+use crate::geom::Aabb;
+use crate::mesh::{Material, Mesh, Wrap};
+
+/// The most triangles in a chunk. Smaller ones cull better, and cost more draws.
+const CHUNK_TRIANGLES: usize = 8192;
+
+/// For a surface with no colour of its own.
+const PLASTER: Vec3 = Vec3::new(0.82, 0.8, 0.76);
+
+/// Mirrors `Vertex` in `shaders/surface.wgsl`. No triangle shares one, so the wireframe can tell
+/// the corners apart by the vertex's index.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    position: Vec3,
+    normal: [i8; 4],
+    uv: Vec2,
+    color: [u8; 4],
+    triangle: u32,
+}
+
+impl Vertex {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Float32x2, 3 => Unorm8x4, 4 => Uint32],
+    };
+}
+
+/// The part of a material that cannot go into the vertices, and so needs a draw of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Finish {
+    pub has_holes: bool,
+    pub picture: Option<(usize, [Wrap; 2])>,
+}
+
+/// Triangles that lie close together.
+pub struct Chunk {
+    pub bounds: Aabb,
+    pub vertices: Vec<Vertex>,
+    pub draws: Vec<(Finish, Range<u32>)>,
+}
+
+#[derive(Default)]
+pub struct Scenery {
+    pub chunks: Vec<Chunk>,
+    /// One for each of the mesh's images, or `None` where it cannot be read.
+    pub pictures: Vec<Option<Picture>>,
+    pub triangle_count: usize,
+    pub warnings: Vec<String>,
+}
+
+/// How a material is drawn.
+struct Paint {
+    color: Vec3,
+    cutoff: f32,
+    finish: Finish,
+}
+
+impl Scenery {
+    pub fn new(mesh: &Mesh) -> Self {
+        let (pictures, warnings) = decode_all(&mesh.images);
+        let paints: Vec<Paint> = mesh.materials.iter().map(|material| paint(material, &pictures)).collect();
+        let kept = (0..).zip(&mesh.faces).filter(|(_, face)| !face.is_skipped());
+        let mut centers: Vec<(u32, Vec3)> =
+            kept.map(|(index, face)| (index, mesh.triangle(face).bounds().center())).collect();
+
+        let (mut chunks, mut lists) = (Vec::new(), vec![centers.as_mut_slice()]);
+        while let Some(list) = lists.pop() {
+            if list.len() > CHUNK_TRIANGLES {
+                let bounds = Aabb::around(list.iter().map(|(_, center)| *center));
+                let (axis, half) = ((bounds.max - bounds.min).max_position(), list.len() / 2);
+                list.select_nth_unstable_by(half, |(_, a), (_, b)| a[axis].total_cmp(&b[axis]));
+                lists.extend(<[_; 2]>::from(list.split_at_mut(half)));
+            } else if !list.is_empty() {
+                chunks.push(chunk(mesh, &paints, list.iter().map(|(index, _)| *index).collect()));
+            }
+        }
+        Self { chunks, pictures, triangle_count: mesh.faces.len(), warnings }
+    }
+}
+
+fn paint(material: &Material, pictures: &[Option<Picture>]) -> Paint {
+    match material.texture.and_then(|texture| Some((texture, pictures[texture.image].as_ref()?))) {
+        Some((texture, picture)) => Paint {
+            color: texture.tint,
+            cutoff: texture.cutoff,
+            finish: Finish {
+                has_holes: f32::from(picture.least_alpha) < 255.0 * texture.cutoff,
+                picture: Some((texture.image, texture.wrap)),
+            },
+        },
+        None => Paint {
+            color: material.color.unwrap_or_else(|| stand_in_color(&material.name)),
+            cutoff: 0.0,
+            finish: Finish { has_holes: false, picture: None },
+        },
+    }
+}
+
+/// A pale colour of its own for each name, so that materials still show where their files are missing.
+fn stand_in_color(name: &str) -> Vec3 {
+    if name.is_empty() {
+        return PLASTER;
+    }
+    let hash = name.bytes().fold(0u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9e37_79b1).rotate_left(13));
+    let [hue, shade, ..] = hash.to_le_bytes().map(|byte| f32::from(byte) / 255.0);
+    let wheel = Vec3::new(0.0, 1.0, 2.0).map(|third| ((hue + third / 3.0) * std::f32::consts::TAU).cos());
+    PLASTER * (0.8 + 0.2 * shade) + 0.06 * wheel
+}
+
+fn chunk(mesh: &Mesh, paints: &[Paint], mut faces: Vec<u32>) -> Chunk {
+    let paint_of = |index: &u32| &paints[mesh.faces[*index as usize].material as usize];
+    faces.sort_unstable_by_key(|index| (paint_of(index).finish, *index));
+    let (mut vertices, mut draws) = (Vec::with_capacity(3 * faces.len()), Vec::new());
+    for alike in faces.chunk_by(|a, b| paint_of(a).finish == paint_of(b).finish) {
+        let first = vertices.len() as u32;
+        vertices.extend(alike.iter().flat_map(|index| corners(mesh, *index, paint_of(index))));
+        draws.push((paint_of(&alike[0]).finish, first..vertices.len() as u32));
+    }
+    Chunk { bounds: Aabb::around(vertices.iter().map(|vertex| vertex.position)), vertices, draws }
+}
+
+fn corners(mesh: &Mesh, triangle: u32, paint: &Paint) -> [Vertex; 3] {
+    let face = &mesh.faces[triangle as usize];
+    let flat = mesh.triangle(face).normal();
+    face.corners.map(|corner| {
+        let shading = mesh.shading[corner as usize];
+        // The shader turns normals to the side that is seen, so they must start on the front.
+        let lean = shading.normal.dot(flat);
+        let normal = if lean.abs() > 0.2 { shading.normal * lean.signum() } else { flat };
+        let color = (paint.color * Vec3::from(shading.color.map(f32::from))).extend(255.0 * paint.cutoff);
+        Vertex {
+            position: mesh.positions[corner as usize],
+            normal: (normal * 127.0).round().extend(0.0).as_i8vec4().into(),
+            uv: shading.uv,
+            color: color.round().as_u8vec4().into(),
+            triangle,
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::Soup;
+    use crate::scenes;
+
+    #[test]
+    fn chunks_hold_each_triangle_once_and_lie_apart() {
+        let scenery = Scenery::new(&Soup::of_triangles(&scenes::floor(100)).finish().unwrap());
+        let mut triangles: Vec<u32> =
+            scenery.chunks.iter().flat_map(|c| c.vertices.iter().step_by(3)).map(|v| v.triangle).collect();
+        triangles.sort_unstable();
+        assert!(triangles.into_iter().eq(0..20_000));
+        assert!(scenery.chunks.iter().all(|chunk| (chunk.bounds.max - chunk.bounds.min).max_element() < 8.5));
+    }
+}

@@ -1,0 +1,149 @@
+//! The level's triangles and materials on the GPU, which the level pass and the shadow pass both draw.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::{BVec3, Mat4, Vec3, uvec2};
+use image::{Rgba, RgbaImage};
+use wgpu::util::DeviceExt;
+use wgpu::{BindingResource, TextureSampleType, TextureViewDimension};
+
+use super::Gpu;
+use super::resources::{COLOR_FORMAT, Pipeline, extent, group, group_layout, plain_texture, rows_of, texture_binding};
+use super::scenery::{Finish, Scenery, Vertex};
+use super::tints::Tints;
+use crate::geom::Aabb;
+use crate::mesh::Wrap;
+
+/// Groups 1 and 2 of `shaders/surface.wgsl`.
+pub struct SurfaceLayouts {
+    pub tints: wgpu::BindGroupLayout,
+    pub finish: wgpu::BindGroupLayout,
+}
+
+impl SurfaceLayouts {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let image = texture_binding(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
+        Self {
+            tints: group_layout(device, &[texture_binding(TextureSampleType::Uint, TextureViewDimension::D2)]),
+            finish: group_layout(device, &[image, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]),
+        }
+    }
+}
+
+/// One pipeline for whole surfaces, and one for those with holes.
+pub struct SurfacePipelines([wgpu::RenderPipeline; 2]);
+
+impl SurfacePipelines {
+    pub fn new(device: &wgpu::Device, pipeline: Pipeline, opaque: Option<&str>) -> Self {
+        let pipeline = Pipeline { vertices: Some(Vertex::LAYOUT), ..pipeline };
+        Self([opaque, Some("cut_out")].map(|fragment| pipeline.create(device, fragment)))
+    }
+}
+
+struct Chunk {
+    bounds: Aabb,
+    vertices: wgpu::Buffer,
+    draws: Vec<(Finish, Range<u32>)>,
+}
+
+pub struct Surfaces {
+    pub tints: Tints,
+    chunks: Vec<Chunk>,
+    finishes: HashMap<Finish, wgpu::BindGroup>,
+}
+
+impl Surfaces {
+    pub fn new(gpu: &Gpu, layouts: &SurfaceLayouts, scenery: Scenery) -> Self {
+        let white = upload(gpu, &[RgbaImage::from_pixel(1, 1, Rgba([255; 4]))]);
+        let views: Vec<_> = scenery.pictures.into_iter().map(|picture| Some(upload(gpu, &picture?.mips))).collect();
+        let (mut finishes, mut samplers) = (HashMap::new(), HashMap::new());
+        for (finish, _) in scenery.chunks.iter().flat_map(|chunk| &chunk.draws) {
+            finishes.entry(*finish).or_insert_with(|| {
+                let view = finish.picture.and_then(|(index, _)| views[index].as_ref()).unwrap_or(&white);
+                let wrap = finish.picture.map(|(_, wrap)| wrap);
+                let sampler = samplers.entry(wrap).or_insert_with(|| sampler(&gpu.device, wrap));
+                group(
+                    &gpu.device,
+                    &layouts.finish,
+                    [BindingResource::TextureView(view), BindingResource::Sampler(sampler)],
+                )
+            });
+        }
+        let chunks = scenery.chunks.into_iter().map(|chunk| {
+            let contents = bytemuck::cast_slice(&chunk.vertices);
+            let descriptor =
+                wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::VERTEX };
+            Chunk { bounds: chunk.bounds, vertices: gpu.device.create_buffer_init(&descriptor), draws: chunk.draws }
+        });
+        Self { tints: Tints::new(gpu, &layouts.tints, scenery.triangle_count), chunks: chunks.collect(), finishes }
+    }
+
+    /// Draws the chunks that are in view.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &SurfacePipelines, clip_from_level: Mat4) {
+        pass.set_bind_group(1, &self.tints.group, &[]);
+        for chunk in self.chunks.iter().filter(|chunk| is_in_view(chunk.bounds, clip_from_level)) {
+            pass.set_vertex_buffer(0, chunk.vertices.slice(..));
+            for (finish, vertices) in &chunk.draws {
+                pass.set_pipeline(&pipelines.0[usize::from(finish.has_holes)]);
+                pass.set_bind_group(2, &self.finishes[finish], &[]);
+                pass.draw(vertices.clone(), 0..1);
+            }
+        }
+    }
+}
+
+/// False if the box is wholly outside one of the view's four sides.
+fn is_in_view(bounds: Aabb, clip_from_level: Mat4) -> bool {
+    let [x, y, w] = [0, 1, 3].map(|row| clip_from_level.row(row));
+    [w + x, w - x, w + y, w - y].into_iter().all(|side| {
+        let towards: BVec3 = side.truncate().cmpgt(Vec3::ZERO);
+        side.dot(Vec3::select(towards, bounds.max, bounds.min).extend(1.0)) >= 0.0
+    })
+}
+
+/// Leaves out the levels that are too large for the device.
+fn upload(gpu: &Gpu, mips: &[RgbaImage]) -> wgpu::TextureView {
+    let size = |mip: &RgbaImage| uvec2(mip.width(), mip.height());
+    let mips = &mips[mips.partition_point(|mip| size(mip).max_element() > gpu.max_texture_side())..];
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let descriptor = plain_texture(size(&mips[0]), COLOR_FORMAT, usage);
+    let texture =
+        gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count: mips.len() as u32, ..descriptor });
+    for (mip_level, mip) in (0..).zip(mips) {
+        let target = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
+        gpu.queue.write_texture(target, mip, rows_of(mip.width()), extent(size(mip)));
+    }
+    texture.create_view(&Default::default())
+}
+
+/// With no wrap, a cheap one for the white stand-in of an untextured surface.
+fn sampler(device: &wgpu::Device, wrap: Option<[Wrap; 2]>) -> wgpu::Sampler {
+    let Some(wrap) = wrap else { return device.create_sampler(&Default::default()) };
+    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+    });
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u,
+        address_mode_v,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        anisotropy_clamp: 8,
+        ..Default::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_boxes_outside_the_view_are_culled() {
+        let clip = glam::camera::rh::proj::directx::perspective_infinite_reverse(1.0, 1.0, 0.1);
+        let is_seen = |center: Vec3| is_in_view(Aabb::around([center]).grown(1.0), clip);
+        assert!([Vec3::ZERO, Vec3::NEG_Z * 1e6, Vec3::new(6.0, 0.0, -10.0)].into_iter().all(is_seen));
+        assert!(![Vec3::Z * 10.0, Vec3::new(8.0, 0.0, -10.0), Vec3::new(0.0, -8.0, -10.0)].into_iter().any(is_seen));
+    }
+}

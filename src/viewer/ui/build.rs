@@ -1,0 +1,69 @@
+use egui::Ui;
+
+use super::widgets::{button, choice, progress_with_cancel, ratio_slider, slider, table};
+use crate::viewer::command::Command;
+use crate::viewer::session::Session;
+use crate::{BuildOptions, Builder};
+
+pub const ABOUT: &str = "At each node the builder scores some planes and takes the lowest: \
+                         cut weight × triangles cut + unbalance weight × difference between the two sides.";
+
+const BUILDERS: &[(Builder, &str, &str)] = &[
+    (Builder::Fast, "Fast", "Tries about a dozen planes at each node, and stops at leaves of about a dozen triangles."),
+    (
+        Builder::Classic,
+        "Classic",
+        "The builder of ATI's 2006 SDK. It tries every triangle's plane and keeps one triangle in each node. \
+         Twice the triangles take four times as long.",
+    ),
+];
+
+/// The options on the sliders.
+#[derive(Default)]
+pub struct BuildDraft {
+    options: BuildOptions,
+    /// Those of the tree in use. When another tree comes, the sliders follow it.
+    in_use: Option<BuildOptions>,
+}
+
+pub fn build_panel(ui: &mut Ui, session: &Session, draft: &mut BuildDraft, commands: &mut Vec<Command>) {
+    let in_use = session.level.tree.options();
+    if draft.in_use.replace(in_use) != Some(in_use) {
+        draft.options = in_use;
+    }
+    let options = &mut draft.options;
+    table(ui, "build", 2, |ui| {
+        choice(
+            ui,
+            "Builder",
+            "How the planes are chosen. Queries give the same answers either way.",
+            &mut options.builder,
+            BUILDERS,
+        );
+        let weight = |value| ratio_slider(value, 0.0..=100.0, "").smallest_positive(0.1).max_decimals(2);
+        let about = "What it costs to cut a triangle. Raise it for fewer cuts, and so a smaller tree.";
+        let cut = slider(ui, "Cut weight", about, weight(&mut options.cut_weight));
+        log::trace!("cut weight slider at {:?}", cut.rect);
+        let about = "The unbalance weight: what each triangle costs that one side has more than the other. \
+                     Raise it for a shallower tree.";
+        slider(ui, "Unbalance", about, weight(&mut options.unbalance_weight));
+    });
+    if let Some(job) = &session.rebuild {
+        if progress_with_cancel(ui, job.loading.building.fraction(), "Stop building, and keep the tree that is in use.")
+        {
+            commands.push(Command::CancelRebuild);
+        }
+    } else if options.validate().is_err() {
+        ui.colored_label(ui.visuals().warn_fg_color, "One weight must be above zero.");
+    } else {
+        let row = ui.horizontal(|ui| {
+            if button(ui, "Rebuild", "Build a new tree in the background. You can keep moving meanwhile.") {
+                commands.push(Command::Rebuild(*options));
+            }
+            if *options != in_use {
+                ui.colored_label(ui.visuals().warn_fg_color, "to use these settings");
+            }
+        });
+        log::trace!("rebuild button at {:?}", row.response.rect);
+    }
+}

@@ -1,0 +1,56 @@
+//! What lies over the middle of the view: the crosshair, the first hint, and messages.
+
+use egui::{Align2, Color32, Label, RichText, Stroke, Ui, Vec2};
+
+use super::widgets::{button, pinned, progress_with_cancel};
+use crate::viewer::command::Command;
+use crate::viewer::session::Session;
+
+const MESSAGE_WIDTH: f32 = 480.0;
+
+pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
+    if is_captured {
+        let center = ui.content_rect().center();
+        for stroke in [Stroke::new(3.5, Color32::from_black_alpha(150)), Stroke::new(1.5, Color32::WHITE)] {
+            for arm in [Vec2::RIGHT, Vec2::LEFT, Vec2::UP, Vec2::DOWN] {
+                ui.painter().line_segment([center + 6.0 * arm, center + 12.0 * arm], stroke);
+            }
+        }
+    }
+    let hint = match (is_captured, session.has_steered) {
+        (false, false) => {
+            "Click to look around  ·  WASD moves  ·  Space up, C down  ·  Shift faster  ·  F1 all controls"
+        }
+        (true, false) => "Esc frees the mouse  ·  WASD moves  ·  Space up, C down  ·  Shift faster  ·  F1 all controls",
+        (false, true) => "Click to look around  ·  F1 all controls",
+        (true, true) => return,
+    };
+    pinned(ui, "hint", Align2::CENTER_BOTTOM, |ui| drop(ui.add(Label::new(RichText::new(hint).strong()).extend())));
+}
+
+/// The level that is loading and the latest notice. They show even with the panels hidden.
+pub fn messages(ui: &Ui, session: &Session, commands: &mut Vec<Command>) {
+    if session.load.is_none() && session.notice.is_none() {
+        return;
+    }
+    pinned(ui, "messages", Align2::CENTER_TOP, |ui| {
+        ui.set_max_width(MESSAGE_WIDTH);
+        if let Some(job) = &session.load {
+            let (stage, fraction) = job.loading.stage();
+            ui.strong(stage);
+            if progress_with_cancel(ui, fraction, "Stop opening this level.") {
+                commands.push(Command::CancelLoad);
+            }
+        }
+        match &session.notice {
+            Some(notice) if notice.is_error => {
+                ui.colored_label(ui.visuals().error_fg_color, &notice.text);
+                if button(ui, "Dismiss", "Hide this message.") {
+                    commands.push(Command::DismissNotice);
+                }
+            }
+            Some(notice) => drop(ui.strong(&notice.text)),
+            None => {}
+        }
+    });
+}

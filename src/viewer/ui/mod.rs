@@ -1,0 +1,53 @@
+//! The overlay, with a file for each panel. A panel reads the session and returns commands.
+
+mod body;
+mod build;
+mod help;
+mod hud;
+mod pick;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod tree;
+mod view;
+mod widgets;
+
+use egui::{Align2, Ui};
+
+pub use theme::new_context;
+
+use self::build::BuildDraft;
+use self::widgets::{column, section};
+use super::command::Command;
+use super::session::Session;
+
+/// What the panels hold that the user has not yet asked to apply.
+#[derive(Default)]
+pub struct Panels {
+    build: BuildDraft,
+}
+
+impl Panels {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, is_captured: bool, commands: &mut Vec<Command>) {
+        hud::messages(ui, session, commands);
+        if !session.has_level() {
+            return;
+        }
+        if session.shown.help {
+            help::help_panel(ui, commands);
+        }
+        if !session.shown.panels {
+            return;
+        }
+        hud::crosshair_and_hint(ui, session, is_captured);
+        column(ui, Align2::LEFT_TOP, |ui| {
+            section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, session));
+            section(ui, "Build", build::ABOUT, true, |ui| build::build_panel(ui, session, &mut self.build, commands));
+            section(ui, "View", view::ABOUT, false, |ui| view::view_panel(ui, session, commands));
+        });
+        column(ui, Align2::RIGHT_TOP, |ui| {
+            section(ui, "Pick", pick::ABOUT, true, |ui| pick::pick_panel(ui, session, commands));
+            section(ui, "Body", body::ABOUT, true, |ui| body::body_panel(ui, session, commands));
+        });
+    }
+}

@@ -1,0 +1,54 @@
+use egui::Ui;
+
+use super::widgets::{button, figure, table, vector};
+use crate::inspect::pick::Pick;
+use crate::level::Level;
+use crate::text::{counted, printable};
+use crate::viewer::command::Command;
+use crate::viewer::session::Session;
+
+pub const ABOUT: &str = "A ray goes from the eye through the crosshair, or through the cursor when that is free. \
+                         This is the first triangle that it hits. A right click pins the hit.";
+
+pub fn pick_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    table(ui, "pick", 2, |ui| pick_rows(ui, &session.level, session.pick.as_ref()));
+    let Some(pin) = session.pins.last() else { return };
+    ui.separator();
+    ui.horizontal(|ui| {
+        ui.strong("Pinned").on_hover_text("The hit that you right-clicked last, shown in purple.");
+        if button(ui, "Clear", "Remove the pins. A right click on the sky does that too.") {
+            commands.push(Command::ClearPins);
+        }
+    });
+    table(ui, "pin", 2, |ui| pick_rows(ui, &session.level, Some(pin)));
+}
+
+/// A miss has the same rows as a hit, so that the panels below do not jump.
+fn pick_rows(ui: &mut Ui, level: &Level, pick: Option<&Pick>) {
+    let mut row = |name, about, value: Option<String>| {
+        figure(ui, name, about, value.filter(|text| !text.is_empty()).unwrap_or("-".into()));
+    };
+    let (frame, hit) = (level.frame, pick.and_then(|pick| pick.hit));
+    let names = hit.map(|hit| level.names(hit.triangle));
+    let distance = pick.zip(hit).map(|(pick, hit)| frame.metres(pick.from.distance(hit.point)));
+    row("Triangle", "Its number, counted from 0 in the file's order.", hit.map(|hit| hit.triangle.to_string()));
+    row("Object", "The object or group that it belongs to in the file.", names.map(|(object, _)| printable(object)));
+    row("Material", "The material that it has in the file.", names.map(|(_, material)| printable(material)));
+    row(
+        "Point",
+        "Where the ray hits, in the file's own axes and units.",
+        hit.map(|hit| vector(frame.in_file(hit.point))),
+    );
+    row(
+        "Normal",
+        "The direction straight out of the triangle, on your side.",
+        hit.map(|hit| vector(hit.normal.into())),
+    );
+    row("Distance", "From the eye to the hit.", distance.map(|metres| format!("{metres:.3} m")));
+    row(
+        "Tested",
+        "The nodes that the ray entered and the triangles that it was tested against. \
+         With no tree, it would be tested against every triangle.",
+        pick.map(|pick| format!("{}, {}", counted(pick.cost.nodes, "node"), counted(pick.cost.triangles, "triangle"))),
+    );
+}

@@ -1,0 +1,36 @@
+use egui::{Slider, Ui};
+
+use super::widgets::{button, ratio_slider, slider, switch, table};
+use crate::viewer::command::{Command, Switch};
+use crate::viewer::session::Session;
+use crate::viewer::settings::{FIELD_OF_VIEW, SENSITIVITY};
+
+pub const ABOUT: &str = "How the level is drawn and how the mouse feels. All but the wireframe are remembered.";
+
+pub fn view_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    let mut settings = session.settings;
+    table(ui, "view", 2, |ui| {
+        let angle = Slider::new(&mut settings.field_of_view, FIELD_OF_VIEW).suffix("°").max_decimals(0);
+        slider(ui, "Field of view", "The angle from the top of the view to its bottom.", angle);
+        let about = "How far the view turns when the mouse moves.";
+        slider(ui, "Sensitivity", about, ratio_slider(&mut settings.sensitivity, SENSITIVITY, "").max_decimals(2));
+    });
+    ui.columns_const(|[left, right]| {
+        if switch(left, "Wireframe", "Draw the edges of every triangle. The key is G.", session.shown.wireframe) {
+            commands.push(Command::Toggle(Switch::Wireframe));
+        }
+        settings.shadows ^=
+            switch(left, "Shadows", "The sun's shadows. Turn them off on a slow machine.", settings.shadows);
+        let about = "Smooth the stair steps on edges. Turn it off on a slow machine.";
+        settings.anti_aliasing ^= switch(left, "Anti-aliasing", about, settings.anti_aliasing);
+        settings.invert_y ^=
+            switch(right, "Invert Y", "Push the mouse forward to look down, as in an aircraft.", settings.invert_y);
+        settings.full_screen ^= switch(right, "Full screen", "Fill the screen. The key is F11.", settings.full_screen);
+    });
+    if button(ui, "Controls", "List every key. The key is F1.") {
+        commands.push(Command::Toggle(Switch::Help));
+    }
+    if settings != session.settings && settings.sensitivity.is_finite() && settings.field_of_view.is_finite() {
+        commands.push(Command::SetSettings(settings));
+    }
+}
