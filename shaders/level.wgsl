@@ -1,16 +1,19 @@
 @group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
 
-const SUNLIGHT = vec3f(1.0, 0.89, 0.72) * 0.98;
-const SKY_LIGHT = vec3f(0.27, 0.33, 0.43);
-const GROUND_LIGHT = vec3f(0.21, 0.17, 0.13);
-const HEADLIGHT = vec3f(0.17, 0.155, 0.13);
+const SUNLIGHT = vec3f(1.0, 0.88, 0.68);
+const SKY_LIGHT = vec3f(0.31, 0.35, 0.42);
+const GROUND_LIGHT = vec3f(0.19, 0.165, 0.14);
+const HEADLIGHT = vec3f(0.36, 0.33, 0.28);
+// Sets the floors of a bare mesh off from its walls.
+const BARE_FLOOR = vec3f(0.52, 0.6, 0.66);
 const INK = vec3f(0.01, 0.015, 0.03);
 
 struct Pixel {
     @builtin(position) position: vec4f,
     @location(0) world: vec3f,
-    @location(1) normal: vec3f,
+    // The normal, then 1 if the surface has no colour of its own.
+    @location(1) normal: vec4f,
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
     @location(4) tint: vec4f,
@@ -25,7 +28,7 @@ fn vertex(in: Vertex, @builtin(vertex_index) index: u32) -> Pixel {
     return Pixel(
         select(globals.clip_from_world * vec4f(world, 1.0), NOWHERE, (tint & HIDDEN) != 0u),
         world,
-        normalize(world_from_level(in.normal.xyz)),
+        vec4f(normalize(world_from_level(in.normal.xyz)), in.normal.w),
         in.uv,
         vec4f(linear_from_srgb(in.color.rgb), in.color.a),
         vec4f(linear_from_srgb(bytes.rgb / 255.0), bytes.a / 127.0),
@@ -47,7 +50,8 @@ fn sunshine(world: vec3f, normal: vec3f) -> f32 {
                 let offset = (vec2f(f32(tap & 1), f32(tap >> 1u)) * 2.0 - 1.0) * spread;
                 lit += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset, cascade, at.z);
             }
-            return lit / 4.0;
+            // Leaning dark hides the light that the filter lets in at the foot of a thin wall.
+            return smoothstep(0.2, 1.0, lit / 4.0);
         }
     }
     return 1.0;
@@ -60,10 +64,10 @@ fn light(world: vec3f, normal: vec3f) -> vec3f {
     if facing_sun > 0.0 {
         sun = facing_sun * sunshine(world, normal);
     }
-    let bounce = 1.0 + dot(normal, vec3f(0.26, 0.0, -0.12));
+    let bounce = 1.0 + dot(normal, vec3f(0.3, 0.0, 0.42));
     let to_eye = globals.eye - world;
-    let head = abs(dot(normal, normalize(to_eye))) / (1.0 + dot(to_eye, to_eye) / 250.0);
-    return SUNLIGHT * sun + mix(GROUND_LIGHT, SKY_LIGHT, 0.5 + 0.5 * normal.y) * bounce + HEADLIGHT * head;
+    let head = (0.25 + 0.75 * abs(dot(normal, normalize(to_eye)))) / (1.0 + dot(to_eye, to_eye) / 160.0);
+    return SUNLIGHT * sun + mix(GROUND_LIGHT, SKY_LIGHT, 0.5 + 0.5 * normal.y) * bounce + HEADLIGHT * head * (1.0 - sun);
 }
 
 // Lines a metre apart. They fade out before they get dense enough to shimmer.
@@ -88,8 +92,9 @@ fn tone_map(color: vec3f) -> vec3f {
 }
 
 fn shade(pixel: Pixel, is_front: bool, texel: vec3f) -> vec4f {
-    let normal = normalize(select(-pixel.normal, pixel.normal, is_front));
-    let albedo = pixel.color.rgb * texel * (1.0 - 0.16 * grid(pixel.world, normal));
+    let normal = normalize(select(-pixel.normal.xyz, pixel.normal.xyz, is_front));
+    let floor_tone = mix(vec3f(1.0), BARE_FLOOR, pixel.normal.w * smoothstep(0.5, 0.9, normal.y));
+    let albedo = pixel.color.rgb * texel * floor_tone * (1.0 - 0.16 * grid(pixel.world, normal));
     let lighting = light(pixel.world, normal);
     var color = tone_map(albedo * lighting);
     // A tint keeps its colour in any light, with just enough shading to show the shape.

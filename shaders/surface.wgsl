@@ -3,6 +3,7 @@
 // Mirrors `Vertex` in render/scenery.rs.
 struct Vertex {
     @location(0) position: vec3f,
+    // The normal, then 1 if the surface has no colour of its own.
     @location(1) normal: vec4f,
     @location(2) uv: vec2f,
     // sRGB, then the alpha under which a texel is a hole.

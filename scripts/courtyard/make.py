@@ -36,7 +36,12 @@ def grounds(m: Model) -> None:
     m.name("ground")
     x, north, south, far = HALF_WIDTH + HALL_DEPTH + 0.5, -28, SOUTH + 1, 400
     m.floor("paving", (-x, x), (north, south))
-    for xs, zs in [((-far, -x), (-far, far)), ((x, far), (-far, far)), ((-x, x), (-far, north)), ((-x, x), (south, far))]:
+    for xs, zs in [
+        ((-far, -x), (-far, far)),
+        ((x, far), (-far, far)),
+        ((-x, x), (-far, north)),
+        ((-x, x), (south, far)),
+    ]:
         m.floor("grass", xs, zs)
     m.name("hills")
     for i in range(11):
@@ -48,7 +53,12 @@ def grounds(m: Model) -> None:
         with m.at(tx, 0, tz, turn=i * 25):
             height = (11 if tz < 0 else 6) + 1.5 * math.sin(i * 2.1)
             m.lathe("timber", [(0.2, 0), (0.16, 1)], 4, smooth=False)
-            m.lathe("cypress", [(0, 0.7), (height / 9, 0.22 * height), (height / 13, 0.65 * height), (0, height)], 6, smooth=False)
+            m.lathe(
+                "cypress",
+                [(0, 0.7), (height / 9, 0.22 * height), (height / 13, 0.65 * height), (0, height)],
+                6,
+                smooth=False,
+            )
 
 
 def column(m: Model, height: float) -> None:
@@ -72,13 +82,24 @@ def hall(m: Model, name: str, parapet_gaps: list[tuple[float, float]]) -> None:
     for end in (-half - 0.5, half):
         m.box("plaster", (end, end + 0.5), (0, ceiling), (-HALL_DEPTH, 0))
     for bay in range(1, round(2 * half / BAY)):
-        m.box("timber", (bay * BAY - half - 0.15, bay * BAY - half + 0.15), (ceiling - 0.3, ceiling), (-HALL_DEPTH + 0.5, -0.6))
+        m.box(
+            "timber",
+            (bay * BAY - half - 0.15, bay * BAY - half + 0.15),
+            (ceiling - 0.3, ceiling),
+            (-HALL_DEPTH + 0.5, -0.6),
+        )
     m.name(f"{name} terrace")
     m.box("sandstone", (-half - 0.7, half + 0.7), (ceiling, TERRACE), (-HALL_DEPTH - 0.2, 0.25), top="paving")
     edges = [-half - 0.5, *(x for gap in sorted(parapet_gaps) for x in gap), half + 0.5]
     for xs in zip(edges[::2], edges[1::2]):
         m.box("plaster", xs, (TERRACE, TERRACE + 0.8), (-0.4, 0), top="terracotta")
-    m.box("plaster", (-half - 0.5, half + 0.5), (TERRACE, TERRACE + 0.8), (-HALL_DEPTH, -HALL_DEPTH + 0.4), top="terracotta")
+    m.box(
+        "plaster",
+        (-half - 0.5, half + 0.5),
+        (TERRACE, TERRACE + 0.8),
+        (-HALL_DEPTH, -HALL_DEPTH + 0.4),
+        top="terracotta",
+    )
 
 
 def halls(m: Model) -> None:
@@ -106,7 +127,12 @@ def bridge(m: Model) -> None:
     for x in (-width, 0, width):
         with m.at(x, 0, 0):
             m.arch("sandstone", width, width - 1.6, (1.6, 4.5, TERRACE - 0.3), BRIDGE_Z)
-    for xs in [(-reach, -reach + 0.9), (-width / 2 - 0.9, -width / 2 + 0.9), (width / 2 - 0.9, width / 2 + 0.9), (reach - 0.9, reach)]:
+    for xs in [
+        (-reach, -reach + 0.9),
+        (-width / 2 - 0.9, -width / 2 + 0.9),
+        (width / 2 - 0.9, width / 2 + 0.9),
+        (reach - 0.9, reach),
+    ]:
         m.box("limestone", xs, (0, 1.6), (far - 0.15, near + 0.15))
     m.box("limestone", (-reach, reach), (TERRACE - 0.3, TERRACE), (far - 0.2, near + 0.2), top="paving")
     for zs in [(far, far + 0.3), (near - 0.3, near)]:
@@ -123,7 +149,11 @@ def tower(m: Model) -> None:
         m.face("sandstone", corners[::-1] if jamb < 0 else corners)
     m.lathe("plaster", [(inner, gallery + 0.9), (inner, 3)], sides)
     m.lathe("plaster", [(inner, 3), (outer, 3), (outer, gallery - 0.8)], sides)
-    m.lathe("sandstone", [(outer, gallery - 0.8), (outer + 0.5, gallery), (outer + 0.5, gallery + 0.9), (inner, gallery + 0.9)], sides)
+    m.lathe(
+        "sandstone",
+        [(outer, gallery - 0.8), (outer + 0.5, gallery), (outer + 0.5, gallery + 0.9), (inner, gallery + 0.9)],
+        sides,
+    )
     for post in range(10):
         with m.at(0, 0, 0, turn=36 * post + 18):
             m.box("limestone", (-0.3, 0.3), (gallery + 0.9, eaves), (inner + 0.2, outer + 0.2))
@@ -137,8 +167,16 @@ def tower(m: Model) -> None:
     for step in range(count):
         low, high = step * gallery / count, (step + 1) * gallery / count
         a, b = (0.15 + (step + i) / per_turn for i in (0, 1))
-        m.face("timber", [around(1.4, low, a), around(1.4, high, a), around(inner + 0.1, high, a), around(inner + 0.1, low, a)][::-1])
-        m.face("sandstone", [around(1.4, high, a), around(inner + 0.1, high, a), around(inner + 0.1, high, b), around(1.4, high, b)])
+        m.face(
+            "timber",
+            [around(1.4, low, a), around(1.4, high, a), around(inner + 0.1, high, a), around(inner + 0.1, low, a)][
+                ::-1
+            ],
+        )
+        m.face(
+            "sandstone",
+            [around(1.4, high, a), around(inner + 0.1, high, a), around(inner + 0.1, high, b), around(1.4, high, b)],
+        )
     with m.at(0, 0, 0, turn=360 * (0.15 + (count + 0.5) / per_turn)):
         m.lathe("sandstone", [(inner + 0.1, gallery), (1.4, gallery)], per_turn, only=range(16), smooth=False)
 
@@ -162,7 +200,9 @@ def tiled_floor(m: Model) -> None:
         for j in range(cells):
             x, z = i * size - half, j * size - half
             ring = int(abs(i - 7.5) + abs(j - 7.5)) // 2
-            m.floor(["gold", "teal", "limestone", "terracotta", "limestone"][ring % 5], (x, x + size), (z, z + size), height)
+            m.floor(
+                ["gold", "teal", "limestone", "terracotta", "limestone"][ring % 5], (x, x + size), (z, z + size), height
+            )
     corner = half * math.sqrt(2)
     m.lathe("limestone", [(corner + 0.5, 0), (corner + 0.4, height), (corner, height)], 4, smooth=False)
 

@@ -78,7 +78,9 @@ class Model:
         half = width / 2
         self.prism(material, [(-half, spring), *curve, (half, spring), (half, top), (-half, top)], zs)
 
-    def stairs(self, material: str, top: str, count: int, rise: float, run: float, zs: Flat, landing: float = 0) -> None:
+    def stairs(
+        self, material: str, top: str, count: int, rise: float, run: float, zs: Flat, landing: float = 0
+    ) -> None:
         """Steps that start at x = 0 and climb along +x."""
         steps = [(i * run, (i + up) * rise) for i in range(count) for up in (0, 1)]
         end = count * run + landing

@@ -46,7 +46,7 @@ impl Pick {
     pub fn draw(&self, level: &Level, eye: Vec3, color: Color, list: &mut DrawList) {
         let Some(hit) = self.hit else { return };
         let size = 0.07 * eye.distance(hit.point);
-        list.highlight(hit.triangle, &level.tree.triangles()[hit.triangle], color, 0.25);
+        list.highlight(hit.triangle, &level.tree.triangles()[hit.triangle], color, 0.15);
         list.circle(hit.point, hit.normal, 0.3 * size, color);
         list.arrow(hit.point, hit.point + hit.normal * size, color);
         list.dot(hit.point, color, 6.0);

@@ -36,8 +36,8 @@ impl BuiltIn {
         Self {
             name: "courtyard",
             about: "halls, a bridge and a tower, with every hard case in teal",
-            eye: dvec3(1.5, 2.0, 18.0),
-            look_at: dvec3(-1.0, 4.6, -14.0),
+            eye: dvec3(1.0, 1.8, 19.0),
+            look_at: dvec3(-0.8, 1.8, -14.0),
             triangles: None,
         },
         small("tiled-floor", "a flat floor of 512 triangles", || scenes::floor(16)),

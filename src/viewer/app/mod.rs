@@ -83,9 +83,12 @@ impl App {
     fn save_settings(&mut self) {
         let settings = self.session.settings;
         if std::mem::replace(&mut self.saved_settings, settings) != settings
-            && let Some(Err(error)) = Settings::path().map(|path| settings.save(&path))
+            && let Some(path) = Settings::path()
         {
-            log::warn!("the settings will not be remembered: {error:#}");
+            match settings.save(&path) {
+                Ok(()) => log::debug!("settings saved"),
+                Err(error) => log::warn!("the settings will not be remembered: {error:#}"),
+            }
         }
     }
 

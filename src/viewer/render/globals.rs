@@ -7,7 +7,7 @@ use super::Scene;
 use super::shadow::{CASCADES, Cascade};
 
 /// Towards the sun, in the world. It is off every axis, so that no two walls of a box look alike.
-pub const TO_SUN: Vec3 = vec3(0.48, 0.64, 0.6);
+pub const TO_SUN: Vec3 = vec3(-0.64, 0.6, 0.48);
 
 /// The distance in metres at which fog has taken about two thirds of a colour, in a small level.
 const VISIBILITY: f32 = 700.0;

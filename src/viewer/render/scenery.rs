@@ -13,7 +13,7 @@ use crate::mesh::{Material, Mesh, Wrap};
 const CHUNK_TRIANGLES: usize = 8192;
 
 /// For a surface with no colour of its own.
-const PLASTER: Vec3 = Vec3::new(0.82, 0.8, 0.76);
+const PLASTER: Vec3 = Vec3::new(0.92, 0.88, 0.81);
 
 /// Mirrors `Vertex` in `shaders/surface.wgsl`. No triangle shares one, so the wireframe can tell
 /// the corners apart by the vertex's index.
@@ -61,6 +61,7 @@ pub struct Scenery {
 /// How a material is drawn.
 struct Paint {
     color: Vec3,
+    is_bare: bool,
     cutoff: f32,
     finish: Finish,
 }
@@ -92,6 +93,7 @@ fn paint(material: &Material, pictures: &[Option<Picture>]) -> Paint {
     match material.texture.and_then(|texture| Some((texture, pictures[texture.image].as_ref()?))) {
         Some((texture, picture)) => Paint {
             color: texture.tint,
+            is_bare: false,
             cutoff: texture.cutoff,
             finish: Finish {
                 has_holes: f32::from(picture.least_alpha) < 255.0 * texture.cutoff,
@@ -100,6 +102,7 @@ fn paint(material: &Material, pictures: &[Option<Picture>]) -> Paint {
         },
         None => Paint {
             color: material.color.unwrap_or_else(|| stand_in_color(&material.name)),
+            is_bare: material.color.is_none(),
             cutoff: 0.0,
             finish: Finish { has_holes: false, picture: None },
         },
@@ -114,7 +117,7 @@ fn stand_in_color(name: &str) -> Vec3 {
     let hash = name.bytes().fold(0u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9e37_79b1).rotate_left(13));
     let [hue, shade, ..] = hash.to_le_bytes().map(|byte| f32::from(byte) / 255.0);
     let wheel = Vec3::new(0.0, 1.0, 2.0).map(|third| ((hue + third / 3.0) * std::f32::consts::TAU).cos());
-    PLASTER * (0.8 + 0.2 * shade) + 0.06 * wheel
+    PLASTER * (0.85 + 0.2 * shade) + 0.035 * wheel
 }
 
 fn chunk(mesh: &Mesh, paints: &[Paint], mut faces: Vec<u32>) -> Chunk {
@@ -140,7 +143,7 @@ fn corners(mesh: &Mesh, triangle: u32, paint: &Paint) -> [Vertex; 3] {
         let color = (paint.color * Vec3::from(shading.color.map(f32::from))).extend(255.0 * paint.cutoff);
         Vertex {
             position: mesh.positions[corner as usize],
-            normal: (normal * 127.0).round().extend(0.0).as_i8vec4().into(),
+            normal: (normal.extend(paint.is_bare.into()) * 127.0).round().as_i8vec4().into(),
             uv: shading.uv,
             color: color.round().as_u8vec4().into(),
             triangle,

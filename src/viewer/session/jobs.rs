@@ -43,7 +43,9 @@ impl Session {
         if let Some(rebuilt) = Job::finish(&mut self.rebuild, patience) {
             let old = std::mem::replace(&mut self.level, rebuilt?);
             self.previous_tree = Some((old.tree.options(), old.stats));
-            self.pins.iter_mut().for_each(|pin| *pin = Pick::cast(&self.level, pin.from, pin.direction));
+            for pick in self.pins.iter_mut().chain(&mut self.pick) {
+                *pick = Pick::cast(&self.level, pick.from, pick.direction);
+            }
             self.log_tree();
         }
         Ok(())

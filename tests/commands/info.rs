@@ -1,0 +1,49 @@
+use serde_json::json;
+
+use crate::program::{FAR_FLOOR, Folder};
+
+#[test]
+fn info_describes_the_level_in_its_own_coordinates() {
+    let folder = Folder::with(&[("floor.obj", &format!("{FAR_FLOOR}f 1 1 2\n"))]);
+    let info = &folder.json("info floor.obj --json --builder classic --cut-weight 8", "")[0];
+    assert_eq!([&info["triangles"], &info["skipped"], &info["area"]], [&json!(2), &json!(1), &json!(100.0)]);
+    assert_eq!(info["bounds"], json!({"min": [1e6, 5.0, 0.0], "max": [1_000_010.0, 5.0, 10.0]}));
+    assert!((info["spawn"][1].as_f64().unwrap() - 6.7).abs() < 1e-5);
+    let tree = &info["tree"];
+    assert_eq!([&tree["builder"], &tree["cut_weight"], &tree["nodes"]], [&json!("classic"), &json!(8.0), &json!(2)]);
+}
+
+#[test]
+fn built_in_level_needs_no_files() {
+    let table = String::from_utf8(Folder::with(&[]).run("info courtyard", "").stdout).unwrap();
+    assert!(table.contains("courtyard") && table.contains("and 0 skipped"), "{table}");
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause() {
+    let folder = Folder::with(&[("bad.obj", "v 0 0 0\nv 1 0 0\nv 0 \x1b[2Jone 0\nf 1 2 3\n")]);
+    folder.expect_refusal("info bad.obj", &["bad.obj", "line 3", "[2Jone"]);
+    folder.expect_refusal("bad.obj", &["bad.obj", "line 3"]);
+    folder.expect_refusal("info gone.obj", &["gone.obj", "no such file", "courtyard"]);
+    folder.expect_refusal("info .", &["folder"]);
+    folder.expect_refusal("info spike --cut-weight 0 --unbalance-weight 0", &["not both zero"]);
+    folder.expect_refusal("info spike --cut-weight -1", &["not negative"]);
+    folder.expect_refusal("info spike --scale nan", &["scale"]);
+    folder.expect_refusal("screenshot -o a.png --size 0x5", &["1920x1080"]);
+    folder.expect_refusal("screenshot spike -o a.png --eye 1,2,3 --look-at 1,2,3", &["--look-at"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_it_says_what_to_install_and_what_still_works() {
+    Folder::with(&[]).expect_failure(1, "spike", "", &["no display", "xvfb", "`bspwalk info`"]);
+}
+
+#[test]
+fn with_no_adapter_it_says_what_to_install_and_what_still_works() {
+    let folder = Folder::with(&[]);
+    let output = folder.command("screenshot spike -o a.png").env("WGPU_BACKEND", "webgpu").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(message.contains("mesa-vulkan-drivers") && message.contains("`bspwalk info`"), "{message}");
+}

@@ -1,0 +1,6 @@
+//! The commands that need no display, run as a user runs them.
+
+mod info;
+mod program;
+mod query;
+mod replay;

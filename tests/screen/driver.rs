@@ -1,0 +1,121 @@
+//! Drives the real window with xdotool, and follows it in the program's debug log.
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Only reached when a test fails. Software drawing on a busy machine is slow.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The screen has one keyboard and one mouse.
+static SCREEN: Mutex<()> = Mutex::new(());
+
+pub struct Window {
+    /// Every line that has been waited through.
+    pub log: Vec<String>,
+    pub id: String,
+    folder: tempfile::TempDir,
+    lines: Receiver<String>,
+    program: Child,
+    _screen: MutexGuard<'static, ()>,
+}
+
+impl Window {
+    /// Starts the program in a new folder that holds `files`.
+    pub fn open(arguments: &str, files: &[(&str, &str)], backend: &str) -> Self {
+        let _screen = SCREEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        let mut program = Command::new(env!("CARGO_BIN_EXE_bspwalk"))
+            .args(arguments.split_whitespace())
+            .current_dir(&folder)
+            .envs([("RUST_LOG", "bspwalk=trace"), ("BSPWALK_SETTINGS", "settings.json"), ("WGPU_BACKEND", backend)])
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (stderr, (sender, lines)) = (program.stderr.take().unwrap(), channel());
+        std::thread::spawn(move || {
+            BufReader::new(stderr).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        let mut window = Self { log: Vec::new(), id: String::new(), folder, lines, program, _screen };
+        window.wait_for("tree of");
+        window.wait_for_frames(3);
+        window.id = window.xdotool(&format!("search --sync --all --pid {} --name bspwalk", window.program.id()));
+        window.xdotool(&format!("windowfocus --sync {}", window.id));
+        window
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn xdotool(&self, line: &str) -> String {
+        let output = Command::new("xdotool").args(line.split_whitespace()).output().expect("xdotool is not installed");
+        assert!(output.status.success(), "xdotool {line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+    }
+
+    pub fn click(&self, x: f64, y: f64) {
+        self.xdotool(&format!(
+            "mousemove --window {} {x:.0} {y:.0} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1",
+            self.id
+        ));
+    }
+
+    /// The numbers of the next line that holds `marker` and satisfies `wanted`.
+    pub fn wait_until(&mut self, marker: &str, wanted: impl Fn(&[f64]) -> bool) -> Vec<f64> {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let Ok(line) = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) else {
+                panic!(
+                    "waited in vain for {marker:?}, after:\n{}",
+                    self.log[self.log.len().saturating_sub(20)..].join("\n")
+                );
+            };
+            let found = numbers_after(marker, &line).filter(|numbers| wanted(numbers));
+            self.log.push(line);
+            if let Some(numbers) = found {
+                return numbers;
+            }
+        }
+    }
+
+    pub fn wait_for(&mut self, marker: &str) -> Vec<f64> {
+        self.wait_until(marker, |_| true)
+    }
+
+    /// An idle window draws nothing, so this stirs the mouse.
+    pub fn wait_for_frames(&mut self, count: usize) {
+        self.log.extend(self.lines.try_iter());
+        for step in 0..count {
+            self.xdotool(&format!("mousemove {} 400", 640 + step % 2));
+            self.wait_for("frame of");
+        }
+    }
+
+    /// The numbers of each line so far that holds `marker`.
+    pub fn all(&self, marker: &str) -> Vec<Vec<f64>> {
+        self.log.iter().filter_map(|line| numbers_after(marker, line)).collect()
+    }
+
+    pub fn last(&self, marker: &str) -> Vec<f64> {
+        self.all(marker).pop().unwrap_or_else(|| panic!("the log has no {marker:?}"))
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        let _ = Command::new("xdotool").args("keyup w keyup d keyup a keyup s keyup shift".split(' ')).status();
+        let _ = self.program.kill();
+        let _ = self.program.wait();
+    }
+}
+
+fn numbers_after(marker: &str, line: &str) -> Option<Vec<f64>> {
+    let words = line.split_once(marker)?.1.split([' ', ',', ':', '[', ']']);
+    Some(words.filter_map(|word| word.parse().ok()).collect())
+}

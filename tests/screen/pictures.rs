@@ -1,0 +1,46 @@
+use std::process::Command;
+
+use image::{Rgb, RgbImage};
+
+pub fn screenshot(arguments: &str, files: &[(&str, &[u8])], backend: &str) -> RgbImage {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_bspwalk"));
+    command.args(["screenshot", "-o", "out.png"]).args(arguments.split_whitespace());
+    let output = command.current_dir(&folder).env("WGPU_BACKEND", backend).env_remove("DISPLAY").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    image::open(folder.path().join("out.png")).unwrap().into_rgb8()
+}
+
+#[test]
+#[ignore = "needs a graphics adapter: run it under scripts/headless"]
+fn vulkan_and_gl_draw_the_same_courtyard() {
+    let [vulkan, gl] = ["vulkan", "gl"].map(|backend| screenshot("--size 641x360 --no-overlay", &[], backend));
+    assert_eq!(vulkan.dimensions(), (641, 360));
+    let (Rgb(sky), Rgb(paving)) = (vulkan[(100, 10)], vulkan[(320, 350)]);
+    assert!(sky[2] > sky[0] + 40 && paving[0] > paving[2] + 20, "{sky:?} {paving:?}");
+    let differing = vulkan.iter().zip(gl.iter()).filter(|(a, b)| a.abs_diff(**b) > 8).count();
+    assert!(differing < vulkan.len() / 50, "{differing}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter: run it under scripts/headless"]
+fn both_sides_of_a_wall_are_drawn_and_touching_it_shows_nothing_behind() {
+    let wall = b"v -99 -99 0 1 0 0\nv 99 -99 0 1 0 0\nv 0 99 0 1 0 0\nf 1 2 3\n";
+    for (size, side) in [("900x30", 1e-3), ("30x900", -1e-3)] {
+        let arguments =
+            format!("wall.obj --up y --scale 1 --no-overlay --size {size} --eye 0,0,{side} --look-at 0,0,0");
+        let picture = screenshot(&arguments, &[("wall.obj", wall)], "vulkan");
+        assert!(picture.pixels().all(|Rgb([red, _, blue])| red > blue));
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter: run it under scripts/headless"]
+fn wall_casts_a_shadow() {
+    let floor_at = |z: f32| {
+        let arguments = format!("thin-wall --no-overlay --size 9x9 --eye 0.5,1,{z} --look-at 0.5,0,{z}");
+        screenshot(&arguments, &[], "vulkan")[(4, 4)][0]
+    };
+    assert!(floor_at(1.5) > floor_at(-1.5) + 15);
+}

@@ -1,0 +1,63 @@
+use crate::driver::Window;
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
+fn camera_slides_along_a_wall_and_stays_on_its_side() {
+    for backend in ["vulkan", "gl"] {
+        // The wall is the plane z = 0, and the camera starts at z = 7.5 facing it.
+        let mut window = Window::open("thin-wall", &[], backend);
+        window.click(640.0, 400.0);
+        window.wait_for("mouse captured: true");
+        window.xdotool("keydown w");
+        let touch = window.wait_until("body at", |at| at[2] < 0.501);
+        window.xdotool("keydown d");
+        window.wait_until("body at", |at| at[0] > touch[0] + 3.0);
+        let path = window.all("body at");
+        assert!(path.iter().all(|at| at[2] > 0.499), "it went into the wall");
+        assert!(path.last().unwrap()[2] < 0.501, "it left the wall");
+    }
+}
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
+fn changing_a_weight_changes_the_tree() {
+    let mut window = Window::open("", &[], "vulkan");
+    let before = window.last("tree of");
+    let (slider, button) = (window.last("cut weight slider at"), window.last("rebuild button at"));
+    window.click(slider[0] + 75.0, slider[1].midpoint(slider[3]));
+    window.wait_for_frames(2);
+    window.click(button[0] + 20.0, button[1].midpoint(button[3]));
+    let after = window.wait_for("tree of");
+    assert!(after[1] > 10.0 && after[0] != before[0], "{before:?} became {after:?}");
+}
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
+fn losing_focus_frees_the_mouse_and_releases_the_keys() {
+    let mut window = Window::open("tiled-floor", &[], "vulkan");
+    window.click(640.0, 400.0);
+    window.xdotool("keydown s");
+    window.wait_for("body at");
+    window.xdotool(&format!("windowunmap --sync {}", window.id));
+    window.wait_for("mouse captured: false");
+    window.xdotool(&format!("windowmap --sync {0} windowfocus --sync {0} keydown d", window.id));
+    // With S still held, it would go backwards as far as sideways.
+    let start = window.wait_until("body at", |at| at[0] > 2.0);
+    let end = window.wait_until("body at", |at| at[0] > 4.0);
+    assert_eq!(start[2], end[2]);
+}
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
+fn window_survives_any_size_and_remembers_its_settings() {
+    let mut window = Window::open("spike", &[("settings.json", r#"{"field_of_view": 100}"#)], "vulkan");
+    for size in [[1.0, 1.0], [1900.0, 90.0], [300.0, 1000.0]] {
+        window.xdotool(&format!("windowsize {} {} {}", window.id, size[0], size[1]));
+        window.wait_until("frame of", |drawn| drawn == size);
+    }
+    window.xdotool("key F11");
+    window.wait_for("settings saved");
+    let saved: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(window.path("settings.json")).unwrap()).unwrap();
+    assert!(saved["full_screen"] == true && saved["field_of_view"] == 100.0, "{saved}");
+}
