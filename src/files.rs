@@ -1,24 +1,31 @@
 //! Reading and writing whole files, so that a failure loses nothing.
 
 use std::fs;
-use std::io::{BufWriter, Write};
+use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 
-/// Reads a regular file of at most `limit` bytes. A device or a pipe might never end.
-pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+/// Only a regular file is opened, since a device or a pipe might never end.
+fn open(path: &Path) -> Result<fs::File> {
     let metadata = fs::metadata(path)?;
     ensure!(!metadata.is_dir(), "this is a folder; name a file inside it");
     ensure!(metadata.is_file(), "this is not a regular file");
-    ensure!(
-        metadata.len() <= limit,
-        "the file has {}, over the limit of {}",
-        HumanBytes(metadata.len()),
-        HumanBytes(limit)
-    );
+    Ok(fs::File::open(path)?)
+}
+
+/// Reads a file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let length = open(path)?.metadata()?.len();
+    ensure!(length <= limit, "the file has {}, over the limit of {}", HumanBytes(length), HumanBytes(limit));
     Ok(fs::read(path)?)
+}
+
+pub fn read_start(path: &Path, length: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Writes to a temporary file and renames it, so that `path` is either whole or as it was.

@@ -17,6 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`Bsp::save`] and [`Bsp::load`] keep a compiled tree, and read what `bspwalk build` writes.
+//!
 //! Any unit and any up axis will do. Coordinates are `f32`, so move a level that lies far from its
 //! origin close to it first.
 //!
@@ -53,7 +55,7 @@ mod text;
 mod viewer;
 
 pub use body::{BodyError, Motion, Solver, Sphere};
-pub use bsp::{Bsp, BuildError, BuildOptions, Builder, Contact, Hit, Progress, Push, Stats};
+pub use bsp::{Bsp, BuildError, BuildOptions, Builder, Contact, Hit, LoadError, Progress, Push, Saved, Stats};
 #[cfg(feature = "app")]
 #[doc(hidden)]
 pub use cli::run;

@@ -99,3 +99,35 @@ pub fn first_hit(triangles: &[Triangle], from: Vec3, to: Vec3) -> Option<(f32, u
     let usable = triangles.iter().enumerate().filter(|(_, triangle)| !triangle.is_degenerate());
     usable.filter_map(|(index, triangle)| Some((crossing(triangle)?, index))).min_by(|a, b| a.0.total_cmp(&b.0))
 }
+
+/// A few things that go wrong with a file.
+#[derive(Clone, Debug)]
+pub struct Damage(Vec<(prop::sample::Index, u8, u8)>);
+
+pub fn damage() -> impl Strategy<Value = Damage> {
+    proptest::collection::vec((any::<prop::sample::Index>(), 0..12u8, any::<u8>()), 1..4).prop_map(Damage)
+}
+
+impl Damage {
+    pub fn done_to(&self, file: &[u8]) -> Vec<u8> {
+        const WORDS: [&str; 8] = ["-", "0", "99999999999", "e38", "nan", "\n", "/", "\\\n"];
+        let mut file = file.to_vec();
+        for &(place, kind, byte) in &self.0 {
+            if file.is_empty() {
+                break;
+            }
+            let at = place.index(file.len());
+            // A changed digit leaves text well-formed, and so reaches the checks behind the parser.
+            let digit = file[at..].iter().position(u8::is_ascii_digit).map_or(at, |ahead| at + ahead);
+            match kind {
+                0 => file.truncate(at),
+                1 => drop(file.remove(at)),
+                2..4 => drop(file.splice(digit..digit, WORDS[usize::from(byte) % WORDS.len()].bytes())),
+                4..8 => file[digit] = b'0' + byte % 10,
+                8 => file[at..].iter_mut().take(4).for_each(|slot| *slot = 255),
+                _ => file[at] = byte,
+            }
+        }
+        file
+    }
+}

@@ -52,7 +52,7 @@ impl<O: Observer> Slide<'_, O> {
 
     fn in_steps(&mut self, from: DVec3, way: DVec3, longest: f64, take: fn(&mut Self, DVec3, DVec3) -> DVec3) -> DVec3 {
         let count = (way.length() / longest).ceil();
-        let step = way / count;
+        let step = way / count.max(1.0);
         let mut position = from;
         for _ in 0..count as u32 {
             let before = position;

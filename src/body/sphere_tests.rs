@@ -88,6 +88,24 @@ fn sphere_rests_in_corners() {
 }
 
 #[test]
+fn sphere_pressed_hard_into_a_corner_creeps_along_it_over_the_seams() {
+    // The walls' diagonals pass the contact points at heights of 1.18 m and 2.82 m.
+    for path in flights(&scenes::corner(24.0), vec3(0.0, 3.0, 2.41), vec3(-7.0, -0.5, -9.0), 4.0) {
+        assert!(path.0.windows(2).all(|pair| pair[1].y < pair[0].y));
+        assert_abs_diff_eq!(path.end().y, 1.0, epsilon = 0.002);
+    }
+}
+
+#[test]
+fn sphere_slides_down_a_corridor_that_it_fits_exactly() {
+    let wall_at = |z| scenes::wall(glam::vec2(-8.0, z), glam::vec2(8.0, z));
+    let corridor = [scenes::floor(3), wall_at(-RADIUS), wall_at(RADIUS)].concat();
+    for path in flights(&corridor, vec3(-3.0, RADIUS, 0.0), vec3(6.0, -2.0, 1.0), 1.0) {
+        assert_abs_diff_eq!(path.end().x, 3.0, epsilon = 0.002);
+    }
+}
+
+#[test]
 fn sphere_rests_in_a_wedge() {
     for path in flights(&scenes::wedge(15.0), vec3(0.0, 0.8, 7.0), vec3(0.0, 0.0, -4.0), 2.0) {
         assert_abs_diff_eq!(path.end().z * 7.5f32.to_radians().tan(), RADIUS, epsilon = 0.001);

@@ -1,12 +1,17 @@
 //! The tree, with a file for each thing done to it.
 
+mod ati;
 mod build;
 mod classic_push;
+mod encoding;
 mod intersect;
 mod nearby;
 mod observer;
 mod progress;
 mod push;
+mod saved;
+#[cfg(test)]
+mod saved_tests;
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -18,10 +23,13 @@ pub use build::{BuildError, BuildOptions, Builder};
 pub use intersect::Hit;
 pub use progress::Progress;
 pub use push::{Contact, Push};
+pub use saved::{LoadError, Saved};
 pub use stats::Stats;
 
 pub(crate) use observer::{Observer, StepKind};
 pub(crate) use push::{IGNORED_OVERLAP, Pusher};
+#[cfg(feature = "app")]
+pub(crate) use {ati::AtiNodes, saved::MAGIC};
 
 use crate::geom::{Aabb, Plane, Triangle};
 
@@ -35,13 +43,14 @@ const ROUNDING: f32 = 16.0 * f32::EPSILON;
 /// its weights.
 #[derive(Clone)]
 pub struct Bsp {
-    /// The source triangles by their index, with the degenerate ones that no node refers to.
+    /// The source triangles by their index, with those that no node refers to.
     triangles: Vec<Triangle>,
     /// The root is first, and every node comes before its children.
     nodes: Vec<Node>,
     /// Indices into `triangles`. Each node owns a range of them.
     references: Vec<u32>,
-    /// In a classic tree, the part of its triangle that each reference stands for. Else empty.
+    /// The part of its triangle that each reference stands for. Empty where that is all of it: in a
+    /// fast tree, and in one from an ATI file, whose pieces are its triangles.
     pieces: Vec<Triangle>,
     options: BuildOptions,
     cuts: usize,
@@ -91,6 +100,18 @@ impl Bsp {
     /// The options that the tree was built with.
     pub fn options(&self) -> BuildOptions {
         self.options
+    }
+
+    /// The triangles that collide, each with its index.
+    pub(crate) fn members(&self) -> impl Iterator<Item = (usize, &Triangle)> {
+        let mut is_held = vec![false; self.triangles.len()];
+        self.references.iter().for_each(|&index| is_held[index as usize] = true);
+        self.triangles.iter().enumerate().filter(move |(index, triangle)| is_held[*index] && !triangle.is_degenerate())
+    }
+
+    fn unbuilt(triangles: Vec<Triangle>, options: BuildOptions) -> Self {
+        let (nodes, references, pieces) = Default::default();
+        Self { triangles, nodes, references, pieces, options, cuts: 0, build_time: Duration::ZERO }
     }
 
     /// The piece that a reference stands for: the whole triangle, in a fast tree.

@@ -34,7 +34,8 @@ impl Nearby {
         self.neighbours.clear();
         for &index in &self.candidates {
             let facet = Facet::new(&tree.triangles[index as usize]);
-            let distance = facet.nearest(center).distance;
+            // Only a tree from an ATI file holds triangles with no area.
+            let distance = if facet.normal == DVec3::ZERO { f64::INFINITY } else { facet.nearest(center).distance };
             observer.triangle_tested(index, distance <= reach);
             if distance <= reach {
                 self.neighbours.push(Neighbour { index, facet, distance });

@@ -13,6 +13,13 @@ use crate::geom::{Feature, HalfSpace, Nearest, Segment, nearest_inside};
 /// Overlap under this many radii counts as none, so that a body at rest stays at rest.
 pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
 
+/// Once a push has begun, it goes on to this overlap where it can. A sphere that is pressed hard
+/// would otherwise roll off a triangle's edge into its neighbour, and catch on the seam.
+const POLISHED_OVERLAP: f64 = 1e-7;
+
+/// How far it may move for that, in radii: twice the roll that the ignored overlap allows.
+const MAX_POLISH: f64 = 0.03;
+
 /// A sphere that still overlaps after this many passes is taken not to fit.
 const MAX_PASSES: u32 = 16;
 
@@ -87,11 +94,13 @@ impl Bsp {
 struct Obstacle {
     neighbour: Neighbour,
     nearest: Nearest,
+    /// Its plane is never taken again, as that could lead the body around to its far side.
+    is_fixed: bool,
 }
 
 impl Obstacle {
     fn new((neighbour, nearest): (&Neighbour, Nearest)) -> Self {
-        Self { neighbour: *neighbour, nearest }
+        Self { neighbour: *neighbour, nearest, is_fixed: false }
     }
 
     /// Centres that are at least `clearance` beyond the tangent plane, and so from the triangle.
@@ -130,27 +139,27 @@ impl Pusher {
     pub fn push(&mut self, tree: &Bsp, wish: DVec3, observer: &mut impl Observer) -> Option<DVec3> {
         self.obstacles.clear();
         self.spaces.clear();
-        let mut position = wish;
-        let mut free_reach = 0.0;
-        for pass in 0..=MAX_PASSES {
-            let moved = position.distance(wish);
-            let crossed = if moved > free_reach { self.crossed(tree, wish, position, observer) } else { None };
-            let Some(obstacle) = crossed.or_else(|| self.deepest(tree, position, observer)) else {
-                return Some(position);
-            };
-            if pass == 0 {
-                free_reach = obstacle.nearest.distance;
-            } else if pass == MAX_PASSES {
-                break;
-            }
+        let Some(mut obstacle) = self.deepest(tree, wish, IGNORED_OVERLAP, observer) else { return Some(wish) };
+        // A shorter move than this, to the nearest triangle, cannot pass through any.
+        let safe_move = obstacle.nearest.distance - IGNORED_OVERLAP * self.radius;
+        let (mut position, mut is_clear) = (wish, false);
+        for _ in 0..MAX_PASSES {
             self.passes += 1;
             self.obstacles.push(obstacle);
             self.spaces.push(obstacle.half_space(self.radius));
-            let solved = self.settle(wish);
+            let solved = self.settle(wish).filter(|at| !is_clear || at.distance(position) <= MAX_POLISH * self.radius);
             observer.pass(&obstacle.contact(), self.radius - obstacle.nearest.distance, solved.unwrap_or(position));
-            position = solved?;
+            let Some(solved) = solved else { break };
+            position = solved;
+            let crossed =
+                if position.distance(wish) > safe_move { self.crossed(tree, wish, position, observer) } else { None };
+            let Some(next) = crossed.or_else(|| self.deepest(tree, position, POLISHED_OVERLAP, observer)) else {
+                return Some(position);
+            };
+            is_clear = !next.is_fixed && next.nearest.distance >= self.radius * (1.0 - IGNORED_OVERLAP);
+            obstacle = next;
         }
-        None
+        is_clear.then_some(position)
     }
 
     /// Goes from `from` towards `wish`, staying behind the tangent plane of everything in range.
@@ -220,25 +229,25 @@ impl Pusher {
     }
 
     /// Of equal contacts this is the one with the lowest index, as `min_by` keeps the first.
-    fn deepest(&mut self, tree: &Bsp, position: DVec3, observer: &mut impl Observer) -> Option<Obstacle> {
-        let reach = self.radius * (1.0 - IGNORED_OVERLAP);
+    fn deepest(&mut self, tree: &Bsp, position: DVec3, ignored: f64, observer: &mut impl Observer) -> Option<Obstacle> {
+        let reach = self.radius * (1.0 - ignored);
         self.cover(tree, position, reach, observer);
         let overlapping = self.nearby.within(position, reach);
         overlapping.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance)).map(Obstacle::new)
     }
 
-    /// The first triangle that the centre has passed through, as seen from the side that it came from.
+    /// The first triangle that the centre has passed through or landed on, seen from where it came.
     fn crossed(&mut self, tree: &Bsp, from: DVec3, to: DVec3, observer: &mut impl Observer) -> Option<Obstacle> {
-        self.cover(tree, from, from.distance(to), observer);
-        let segment = Segment::new(from, to);
-        (self.nearby.within(from, from.distance(to)))
+        let margin = IGNORED_OVERLAP * self.radius;
+        let beyond = to + (to - from).normalize_or_zero() * margin;
+        self.cover(tree, from, from.distance(beyond), observer);
+        let segment = Segment::new(from, beyond);
+        (self.nearby.within(from, from.distance(beyond)))
             // A centre that starts on a triangle came from neither side.
-            .filter(|(_, nearest)| nearest.distance > IGNORED_OVERLAP * self.radius)
-            // Nor has it passed through one that the planes have already led it around.
-            .filter(|(neighbour, _)| self.obstacles.iter().all(|known| known.neighbour.index != neighbour.index))
+            .filter(|(_, nearest)| nearest.distance > margin)
             .filter_map(|found| Some((segment.crossing(found.0.facet.corners)?, found)))
             .min_by(|(a, _), (b, _)| a.total_cmp(b))
-            .map(|(_, found)| Obstacle::new(found))
+            .map(|(_, found)| Obstacle { is_fixed: true, ..Obstacle::new(found) })
     }
 
     fn solve(&self, wish: DVec3) -> Option<DVec3> {
@@ -257,7 +266,7 @@ impl Pusher {
         for _ in 0..rounds {
             let mut turned = false;
             for (obstacle, space) in self.obstacles.iter_mut().zip(&mut self.spaces) {
-                if space.margin(position) < IGNORED_OVERLAP * self.radius {
+                if !obstacle.is_fixed && space.margin(position) < IGNORED_OVERLAP * self.radius {
                     obstacle.nearest = obstacle.neighbour.facet.nearest(position);
                     turned |= !obstacle.nearest.normal.abs_diff_eq(space.normal, SETTLED_TURN);
                     *space = obstacle.half_space(self.radius);

@@ -21,7 +21,7 @@ pub struct Stats {
     pub references: usize,
     /// Memory that the tree takes, its copy of the triangles included.
     pub bytes: usize,
-    /// How long the build took.
+    /// How long the build took. Zero for a tree that was loaded.
     pub build_time: Duration,
 }
 
@@ -33,7 +33,7 @@ impl Bsp {
             node.children().for_each(|child| depths[child] = depths[index] + 1);
         }
         Stats {
-            triangles: self.triangles.iter().filter(|triangle| !triangle.is_degenerate()).count(),
+            triangles: self.members().count(),
             nodes: self.nodes.len(),
             leaves: self.nodes.iter().filter(|node| node.children().next().is_none()).count(),
             depth: depths.into_iter().max().unwrap_or(0) as usize,

@@ -66,8 +66,11 @@ fn centre_on_a_seam_is_pushed_to_the_front() {
 #[test]
 fn sphere_between_close_walls_is_not_pushed_through_one() {
     let wall_at = |z| scenes::wall(vec2(-8.0, z), vec2(8.0, z));
-    for placement in Placement::several() {
-        let tree = fast_tree(&placement.place_all(&[wall_at(-0.1), wall_at(0.2)].concat()));
+    // With walls one radius apart, the first push lands the centre exactly on the second.
+    for (placement, far) in
+        Placement::several().into_iter().flat_map(|placement| [(placement, 0.2), (placement, 0.375)])
+    {
+        let tree = fast_tree(&placement.place_all(&[wall_at(-0.125), wall_at(far)].concat()));
         let center = placement.place(Vec3::Y * 2.0);
         let push = tree.push_sphere(center, 0.5);
         assert_eq!((push.center, push.resolved), (center, false));
@@ -97,7 +100,7 @@ proptest! {
     #[test]
     fn pushes_agree_with_brute_force_in_any_tree(
         level in clutter(),
-        spheres in proptest::collection::vec((point(4.0), 0.05f32..0.8), 60),
+        spheres in proptest::collection::vec((point(4.0), 0.05f32..1.5), 60),
     ) {
         let trees = every_tree(&level);
         let mut unresolved = 0;
@@ -109,12 +112,13 @@ proptest! {
                 prop_assert!(depth > 0.0 && push.center == center);
             } else if push.pushed {
                 prop_assert!((clearance(&level, push.center) / radius - 1.0).abs() < 1e-3, "{push:?}");
+                prop_assert_eq!(first_hit(&level, center, push.center), None);
                 prop_assert!(push.iterations > 1 || (push.center.distance(center) - depth).abs() < 1e-5);
             } else {
                 prop_assert!(depth < 2e-4 * radius);
             }
             prop_assert!(trees.iter().all(|tree| tree.push_sphere(center, radius) == push));
         }
-        prop_assert!(unresolved <= 10);
+        prop_assert!(unresolved <= 20);
     }
 }

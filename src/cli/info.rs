@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -7,9 +8,9 @@ use serde::Serialize;
 
 use super::level_args::{LEVEL_HELP, LevelOptions, open};
 use super::{Outcome, write_json};
-use crate::level::{Level, Up};
+use crate::level::{Basis, Level, Up};
 use crate::names::Named;
-use crate::text::grouped;
+use crate::text::{grouped, quoted};
 
 /// Describe a level and its tree
 #[derive(clap::Args)]
@@ -30,7 +31,10 @@ struct Info<'a> {
     area: f64,
     bounds: Bounds,
     up: Up,
+    up_basis: Basis,
     scale: f64,
+    scale_basis: Basis,
+    exclude: &'a BTreeSet<String>,
     spawn: DVec3,
     tree: Tree,
     warnings: &'a [String],
@@ -73,7 +77,10 @@ fn describe(level: &Level) -> Info<'_> {
         area: summary.area,
         bounds: Bounds { min: summary.min, max: summary.max },
         up: level.frame.up,
+        up_basis: level.up_basis,
         scale: level.frame.scale,
+        scale_basis: level.scale_basis,
+        exclude: &level.excluded,
         spawn: level.frame.in_file(level.spawn().eye),
         tree: Tree {
             builder: options.builder.name(),
@@ -93,13 +100,16 @@ fn describe(level: &Level) -> Info<'_> {
 
 fn write_table(out: &mut impl Write, level: &Level, info: &Info) -> io::Result<()> {
     let Info { tree, bounds, .. } = info;
+    let note =
+        |basis, flag| if basis == Basis::Guessed { format!(" (a guess; {flag} sets it)") } else { String::new() };
     let rows = [
         ("level", level.source.to_string()),
         ("triangles", format!("{}, and {} skipped", grouped(info.triangles), grouped(info.skipped))),
         ("area", format!("{:.3}", info.area)),
         ("bounds", format!("{:.3} to {:.3}", bounds.min, bounds.max)),
-        ("up", format!("{:?}", info.up)),
-        ("scale", format!("{} m a unit", info.scale)),
+        ("up", format!("{:?}{}", info.up, note(info.up_basis, "--up"))),
+        ("scale", format!("{} m a unit{}", info.scale, note(info.scale_basis, "--scale"))),
+        ("not solid", info.exclude.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ")),
         ("spawn", format!("{:.3}", info.spawn)),
         (
             "builder",
@@ -113,5 +123,5 @@ fn write_table(out: &mut impl Write, level: &Level, info: &Info) -> io::Result<(
         ("memory", HumanBytes(tree.bytes as u64).to_string()),
         ("build time", format!("{:.1?}", level.stats.build_time)),
     ];
-    rows.iter().try_for_each(|(name, value)| writeln!(out, "{name:12}{value}"))
+    rows.iter().filter(|(_, value)| !value.is_empty()).try_for_each(|(name, value)| writeln!(out, "{name:12}{value}"))
 }

@@ -6,15 +6,15 @@ use super::{Failure, Outcome, progress_bar, tell};
 use crate::Builder;
 use crate::level::{Level, Request, Source, TreeChoice, Up};
 
-pub const LEVEL_HELP: &str = "An OBJ file, or the name of a built-in scene";
+pub const LEVEL_HELP: &str = "An OBJ, glTF or GLB file, a saved tree (.bspw or .bsp), or a built-in scene's name";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Level options")]
 pub struct LevelOptions {
-    /// The file's axis that points up [default: y]
+    /// The file's axis that points up [default: the file's, or a guess]
     #[arg(long, ignore_case = true)]
     up: Option<Up>,
-    /// How long one of the file's units is, such as 0.01 for centimetres [default: 1]
+    /// How long one of the file's units is, such as 0.01 for centimetres [default: the file's, or a guess]
     #[arg(long, value_name = "METRES_PER_UNIT", allow_negative_numbers = true)]
     scale: Option<f64>,
     /// How the tree's planes are chosen [default: fast]
@@ -26,13 +26,23 @@ pub struct LevelOptions {
     /// The cost of each triangle that one side of a plane has more than the other [default: 1]
     #[arg(long, value_name = "WEIGHT", allow_negative_numbers = true)]
     unbalance_weight: Option<f32>,
+    /// An object or a material that is not solid, such as water. May be given several times
+    #[arg(long, value_name = "NAME")]
+    exclude: Vec<String>,
 }
 
 impl LevelOptions {
     pub fn request(self, level: Option<&Path>) -> Request {
-        let Self { up, scale, builder, cut_weight, unbalance_weight } = self;
+        let Self { up, scale, builder, cut_weight, unbalance_weight, exclude } = self;
+        let exclude = (!exclude.is_empty()).then(|| exclude.into_iter().collect());
         let source = level.map(|name| Source::named(name, Path::new(""))).unwrap_or_default();
-        Request { up, scale, tree: TreeChoice { builder, cut_weight, unbalance_weight }, ..Request::new(source) }
+        Request {
+            up,
+            scale,
+            exclude,
+            tree: TreeChoice { builder, cut_weight, unbalance_weight },
+            ..Request::new(source)
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command line, with a file for each subcommand.
 
+mod build;
 mod info;
 mod level_args;
 mod progress_bar;
@@ -21,7 +22,8 @@ use crate::text::printable;
 /// With no command, this opens a window on LEVEL. Coordinates and lengths, in and out, are in the
 /// level file's own axes and units.
 #[derive(Parser)]
-#[command(name = "bspwalk", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(name = "bspwalk", version, max_term_width = 100)]
+#[command(override_usage = "bspwalk [LEVEL] [OPTIONS]\n       bspwalk COMMAND ...")]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -32,6 +34,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Info(info::Arguments),
+    Build(build::Arguments),
     Query(query::Arguments),
     Replay(replay::Arguments),
     Screenshot(screenshot::Arguments),
@@ -56,11 +59,18 @@ type Outcome<T = ()> = Result<T, Failure>;
 /// Runs the program on the process's arguments.
 pub fn run() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("bspwalk=warn")).init();
-    let matches = Arguments::command().after_help(closing_help()).get_matches();
+    let mut command = Arguments::command().after_help(closing_help());
+    let matches = command.get_matches_mut();
+    if let (Some(name), true) = (matches.subcommand_name(), matches.ids().next().is_some()) {
+        let message =
+            format!("put the level and its options after the command, as in `bspwalk {name} castle.obj --up z`");
+        command.error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match arguments.command {
         None => window::run(arguments.window),
         Some(Command::Info(arguments)) => info::run(arguments),
+        Some(Command::Build(arguments)) => build::run(arguments),
         Some(Command::Query(arguments)) => query::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
         Some(Command::Screenshot(arguments)) => screenshot::run(arguments),
@@ -95,6 +105,7 @@ fn closing_help() -> String {
          Examples:\n  \
            bspwalk castle.obj\n  \
            bspwalk info castle.obj --builder classic --cut-weight 8\n  \
+           bspwalk build castle.glb -o castle.bspw --exclude water\n  \
            bspwalk screenshot castle.obj -o castle.png\n\n\
          Input that is refused exits with 2, and any other failure with 1."
     )

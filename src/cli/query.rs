@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::level_args::{LEVEL_HELP, LevelOptions, open};
 use super::{Failure, Outcome, write_json};
-use crate::level::Level;
+use crate::level::{Level, Request};
 
 const MAX_LINE_BYTES: u64 = 1 << 16;
 
@@ -19,7 +19,8 @@ const FORMS: &str =
 
 /// Answer segment and sphere queries, as JSON Lines
 ///
-/// Each line of standard input gets one line of standard output, at once.
+/// Each line of standard input gets one line of standard output, at once. A line that is no query
+/// ends the run, with exit code 2.
 ///
 /// {"ray": {"from": [0, 1, 0], "to": [0, -1, 0]}}
 /// {"hit": true, "t": 0.5, "point": [0, 0, 0], "normal": [0, 1, 0], "triangle": 17}
@@ -51,7 +52,7 @@ enum Answer {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let level = open(&arguments.options.request(Some(&arguments.level)))?;
+    let level = open(&Request { never_guess: true, ..arguments.options.request(Some(&arguments.level)) })?;
     let (mut input, mut out) = (BufReader::new(io::stdin().lock()), BufWriter::new(io::stdout().lock()));
     let mut line = Vec::new();
     for number in 1u64.. {

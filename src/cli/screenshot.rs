@@ -36,8 +36,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let mut prepared = Prepared::new(open(&arguments.options.request(arguments.level.as_deref()))?);
-    let Prepared { level, spawn, scenery } = &mut prepared;
+    let Prepared { level, spawn, scenery, .. } = &mut prepared;
     warn(&level.source, &scenery.warnings);
+    level.check_not_a_source(&arguments.output).map_err(Failure::Refused)?;
     let eye = arguments.eye.map_or(spawn.eye, |eye| level.frame.local(eye));
     let forward = arguments.look_at.map_or(spawn.forward, |target| level.frame.local(target) - eye).try_normalize();
     let forward =

@@ -41,8 +41,11 @@ impl Triangle {
     /// Whether a tree would leave this triangle out: it has no area at its own scale, or a
     /// coordinate that is not finite or is beyond ±10¹⁵.
     pub fn is_degenerate(&self) -> bool {
-        let in_range = |corner: &Vec3| corner.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
-        !self.corners.iter().all(in_range) || is_sliver(self.precise_corners())
+        !self.is_in_range() || is_sliver(self.precise_corners())
+    }
+
+    pub(crate) fn is_in_range(&self) -> bool {
+        self.corners.iter().all(|corner| corner.abs().cmple(Vec3::splat(MAX_COORDINATE)).all())
     }
 
     /// Whether `point` projects onto the triangle, edges included, from either side.

@@ -24,6 +24,10 @@ impl Color {
 #[repr(transparent)]
 pub struct Tint(u32);
 
+impl Tint {
+    pub const HIDDEN: Self = Self(1 << 31);
+}
+
 impl From<Color> for Tint {
     fn from(Color([r, g, b, a]): Color) -> Self {
         Self(u32::from_le_bytes([r, g, b, a / 2]))

@@ -35,7 +35,7 @@ impl BuiltIn {
     pub const ALL: &'static [Self] = &[
         Self {
             name: "courtyard",
-            about: "halls, a bridge and a tower, with every hard case in teal",
+            about: "halls, a bridge and a tower, around a court full of hard cases",
             eye: dvec3(1.0, 1.8, 19.0),
             look_at: dvec3(-0.8, 1.8, -14.0),
             triangles: None,
@@ -55,7 +55,7 @@ impl BuiltIn {
 
     pub fn mesh(&self, progress: &Progress) -> Result<Mesh> {
         match self.triangles {
-            Some(triangles) => Soup::of_triangles(&triangles()).finish(),
+            Some(triangles) => Soup::of_triangles(&triangles(), DVec3::ZERO).finish(),
             None => {
                 let (obj, mtl) =
                     (include_bytes!("../../assets/courtyard.obj"), include_str!("../../assets/courtyard.mtl"));

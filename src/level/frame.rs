@@ -25,6 +25,17 @@ impl Up {
     }
 }
 
+/// Where a level's up axis or scale comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    /// By the file or its format.
+    Stated,
+    Guessed,
+    /// By the user.
+    Chosen,
+}
+
 /// How a file's coordinates relate to the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {

@@ -1,19 +1,28 @@
 //! A mesh with its tree, and how it stands in the world.
 
 mod built_in;
+mod format;
 mod frame;
+mod guess;
 mod open;
 mod probe;
+mod saved;
 mod spawn;
+#[cfg(test)]
+mod tests;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use built_in::BuiltIn;
-pub use frame::{Frame, Up};
+pub use format::{Format, identify_file};
+pub use frame::{Basis, Frame, Up};
+pub use guess::UNITS;
 pub use open::{Loading, Request, Source, TreeChoice};
+pub use saved::TreeFormat;
 pub use spawn::Pose;
 
-use crate::mesh::Mesh;
+use crate::mesh::{Face, Mesh};
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
 
 /// Cheap to clone. Positions in it, and everywhere else in the program, are in the file's axes and
@@ -25,20 +34,52 @@ pub struct Level {
     pub tree: Arc<Bsp>,
     pub stats: Stats,
     pub frame: Frame,
+    pub up_basis: Basis,
+    pub scale_basis: Basis,
+    /// The names of the objects and materials that are not solid.
+    pub excluded: BTreeSet<String>,
 }
 
 impl Level {
-    /// This level with a new tree.
+    /// This level with a new tree, of its solid triangles.
     pub fn rebuilt(&self, options: BuildOptions, progress: &Progress) -> Result<Self, BuildError> {
-        let triangles = self.mesh.faces.iter().map(|face| self.mesh.triangle(face));
-        let tree = Bsp::build_with_progress(triangles, options, progress)?;
-        Ok(Self { stats: tree.stats(), tree: Arc::new(tree), ..self.clone() })
+        options.validate()?;
+        let (faces, is_excluded) = (&self.mesh.faces, self.named_by(&self.excluded));
+        let triangles = faces.iter().map(|face| self.mesh.triangle(face)).collect();
+        Ok(self.with_tree(Bsp::build_observed(
+            triangles,
+            |index| !is_excluded(&faces[index]),
+            options,
+            progress,
+            &mut (),
+        )?))
+    }
+
+    fn with_tree(&self, tree: Bsp) -> Self {
+        Self { stats: tree.stats(), tree: Arc::new(tree), ..self.clone() }
     }
 
     /// A level with nothing in it, for the window to show until the first one has loaded.
     pub fn empty(source: Source) -> Self {
         let tree = Bsp::build([], BuildOptions::default()).expect("the default options are valid");
-        Self { source, mesh: Arc::default(), stats: tree.stats(), tree: Arc::new(tree), frame: Frame::default() }
+        Self {
+            source,
+            mesh: Arc::default(),
+            stats: tree.stats(),
+            tree: Arc::new(tree),
+            frame: Frame::default(),
+            up_basis: Basis::Stated,
+            scale_basis: Basis::Stated,
+            excluded: BTreeSet::new(),
+        }
+    }
+
+    /// A test for whether a face's object or material is one of `names`.
+    pub fn named_by(&self, names: &BTreeSet<String>) -> impl Fn(&Face) -> bool + use<> {
+        let objects: Vec<bool> = self.mesh.objects.iter().map(|name| names.contains(name)).collect();
+        let materials: Vec<bool> =
+            self.mesh.materials.iter().map(|m| !m.name.is_empty() && names.contains(&m.name)).collect();
+        move |face| objects[face.object as usize] || materials[face.material as usize]
     }
 
     /// The names of a triangle's object and material. Either may be empty.
@@ -51,12 +92,5 @@ impl Level {
     pub fn bounds(&self) -> crate::geom::Aabb {
         let [min, max] = [self.mesh.summary.min, self.mesh.summary.max].map(|corner| self.frame.local(corner));
         crate::geom::Aabb { min, max }
-    }
-}
-
-#[cfg(test)]
-impl Level {
-    pub fn built_in(name: &str) -> Self {
-        Request::new(Source::BuiltIn(BuiltIn::named(name).unwrap())).open(&Loading::default()).unwrap()
     }
 }

@@ -1,15 +1,17 @@
 //! From a name on the command line to a level.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::{BuiltIn, Frame, Level, Up};
-use crate::mesh::{MAX_FILE_BYTES, Mesh, read_obj};
-use crate::text::printable;
-use crate::{BuildOptions, Builder, Progress, files};
+use super::saved::{read_ati, read_bspw};
+use super::{Basis, BuiltIn, Format, Frame, Level, Up, guess, identify_file};
+use crate::mesh::{MAX_FILE_BYTES, Mesh, read_gltf, read_obj};
+use crate::text::{printable, quoted};
+use crate::{Bsp, BuildOptions, Builder, Progress, files};
 
 /// Where a level comes from.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +33,17 @@ impl Source {
         match name.to_str().and_then(BuiltIn::named) {
             Some(scene) if !path.is_file() => Self::BuiltIn(scene),
             _ => Self::File(path),
+        }
+    }
+
+    /// A name for a file that goes with this level.
+    pub fn beside(&self, extension: &str) -> PathBuf {
+        match self {
+            Self::BuiltIn(scene) => Path::new(scene.name).with_extension(extension),
+            Self::File(path) if path.extension() == Some(extension.as_ref()) => {
+                path.with_extension(format!("new.{extension}"))
+            }
+            Self::File(path) => path.with_extension(extension),
         }
     }
 
@@ -81,8 +94,8 @@ impl Loading {
     /// What is being done, and the share of that which is done.
     pub fn stage(&self) -> (&'static str, f32) {
         match (self.reading.fraction(), self.building.fraction()) {
-            (reading, 0.0) if reading < 1.0 => ("Reading", reading),
-            (_, building) => ("Building the tree", building),
+            (reading, 0.0) if reading < 1.0 => ("reading", reading),
+            (_, building) => ("building the tree", building),
         }
     }
 
@@ -92,13 +105,32 @@ impl Loading {
     }
 }
 
-/// A level to open, and what the user has said about it.
-#[derive(Clone, Debug, Default)]
+/// A level to open, and what the user has said about it. That wins over what the file says.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub source: Source,
     pub up: Option<Up>,
     pub scale: Option<f64>,
+    /// Takes Y and metres where nothing is said, instead of guessing.
+    pub never_guess: bool,
     pub tree: TreeChoice,
+    /// Names of objects and materials that are not solid.
+    pub exclude: Option<BTreeSet<String>>,
+}
+
+/// What a file holds.
+pub(super) struct Contents {
+    pub mesh: Mesh,
+    /// The up axis and the scale, where the format states them.
+    pub frame: Option<(Up, f64)>,
+    pub tree: Option<Bsp>,
+    pub excluded: BTreeSet<String>,
+}
+
+impl Contents {
+    pub fn of(mesh: Mesh, frame: Option<(Up, f64)>) -> Self {
+        Self { mesh, frame, tree: None, excluded: BTreeSet::new() }
+    }
 }
 
 impl Request {
@@ -107,27 +139,80 @@ impl Request {
     }
 
     pub fn open(&self, loading: &Loading) -> Result<Level> {
-        let options = self.tree.over(BuildOptions::default());
-        options.validate()?;
-        let scale = Frame::check_scale(self.scale.unwrap_or(1.0))?;
-        let open = || {
-            let mesh = self.read(&loading.reading)?;
-            loading.reading.reach(1.0);
-            let frame = Frame { origin: mesh.origin, up: self.up.unwrap_or_default(), scale };
-            let unbuilt = Level { mesh: Arc::new(mesh), frame, ..Level::empty(self.source.clone()) };
-            anyhow::Ok(unbuilt.rebuilt(options, &loading.building)?)
-        };
-        open().with_context(|| self.source.to_string())
+        self.scale.map(Frame::check_scale).transpose()?;
+        self.tree.over(BuildOptions::default()).validate()?;
+        let contents = self.read(&loading.reading);
+        loading.reading.reach(1.0);
+        contents
+            .and_then(|contents| self.assemble(contents, &loading.building))
+            .with_context(|| self.source.to_string())
     }
 
-    fn read(&self, progress: &Progress) -> Result<Mesh> {
-        match &self.source {
-            Source::BuiltIn(scene) => scene.mesh(progress),
-            Source::File(path) if matches!(path.try_exists(), Ok(false)) => {
-                let names: Vec<_> = BuiltIn::ALL.iter().map(|scene| scene.name).collect();
-                bail!("there is no such file; check the path, or name a built-in scene: {}", names.join(", "))
-            }
-            Source::File(path) => read_obj(files::read(path, MAX_FILE_BYTES)?, path, None, progress),
+    fn read(&self, progress: &Progress) -> Result<Contents> {
+        let metres_with_y_up = Some((Up::Y, 1.0));
+        let path = match &self.source {
+            Source::BuiltIn(scene) => return Ok(Contents::of(scene.mesh(progress)?, metres_with_y_up)),
+            Source::File(path) => path,
+        };
+        if matches!(path.try_exists(), Ok(false)) {
+            let names: Vec<_> = BuiltIn::ALL.iter().map(|scene| scene.name).collect();
+            bail!("there is no such file; check the path, or name a built-in scene: {}", names.join(", "));
+        }
+        let (format, bytes) = (identify_file(path)?, files::read(path, MAX_FILE_BYTES)?);
+        match format {
+            Format::Obj => Ok(Contents::of(read_obj(bytes, path, None, progress)?, None)),
+            Format::Gltf => Ok(Contents::of(read_gltf(&bytes, path, progress)?, metres_with_y_up)),
+            Format::Bspw => read_bspw(&bytes),
+            Format::Ati => read_ati(&bytes),
         }
     }
+
+    fn assemble(
+        &self,
+        Contents { mut mesh, frame, tree, excluded: saved }: Contents,
+        progress: &Progress,
+    ) -> Result<Level> {
+        let excluded = self.exclude.as_ref().map_or(saved.clone(), |asked| full_names(asked, &mut mesh));
+        let keeps_tree = excluded == saved && self.tree == TreeChoice::default();
+        let unbuilt = Level { mesh: Arc::new(mesh), excluded, ..Level::empty(self.source.clone()) };
+        let mut level = match tree {
+            Some(tree) if keeps_tree => unbuilt.with_tree(tree),
+            _ => unbuilt.rebuilt(self.tree.over(tree.map(|tree| tree.options()).unwrap_or_default()), progress)?,
+        };
+        let stated = frame.or(self.never_guess.then_some((Up::Y, 1.0)));
+        let (up, up_basis) = settle(self.up, stated.map(|(up, _)| up), || guess::up(&level.tree));
+        let (scale, scale_basis) = settle(self.scale, stated.map(|(_, scale)| scale), || guess::scale(&level.tree, up));
+        level.frame = Frame { origin: level.mesh.origin, up, scale: Frame::check_scale(scale)? };
+        Ok(Level { up_basis, scale_basis, ..level })
+    }
+}
+
+fn settle<T>(chosen: Option<T>, stated: Option<T>, guess: impl FnOnce() -> T) -> (T, Basis) {
+    match (chosen, stated) {
+        (Some(value), _) => (value, Basis::Chosen),
+        (None, Some(value)) => (value, Basis::Stated),
+        (None, None) => (guess(), Basis::Guessed),
+    }
+}
+
+/// The mesh's own names for those that the user gave.
+///
+/// A name that is not there as written may be in another letter case, or be one half of an OBJ's
+/// `object/group`. One that still matches nothing gets a warning.
+fn full_names(asked: &BTreeSet<String>, mesh: &mut Mesh) -> BTreeSet<String> {
+    let known: BTreeSet<&String> =
+        mesh.objects.iter().chain(mesh.materials.iter().map(|material| &material.name)).collect();
+    let mut found = BTreeSet::new();
+    for name in asked {
+        let lower = name.to_lowercase();
+        let is_like =
+            |known: &&String| known.split('/').chain([known.as_str()]).any(|part| part.to_lowercase() == lower);
+        let matches: Vec<&String> =
+            if known.contains(name) { vec![name] } else { known.iter().copied().filter(is_like).collect() };
+        if matches.is_empty() {
+            mesh.warnings.insert(0, format!("no object or material is named {}, so it is not excluded", quoted(name)));
+        }
+        found.extend(matches.into_iter().cloned());
+    }
+    found
 }

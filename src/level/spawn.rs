@@ -42,18 +42,44 @@ impl Level {
                 forward: (scene.look_at - scene.eye).normalize().as_vec3(),
             };
         }
-        let spots = spots(&self.tree, self.frame.up.vector(), SPOTS);
+        let up = self.frame.up.vector();
+        let (spots, has_floors) = (spots(&self.tree, up, SPOTS), self.has_floors());
         let middle = spots.iter().map(|spot| spot.point).sum::<Vec3>() / spots.len() as f32;
         let spread = spots.iter().map(|spot| spot.point.distance(middle)).sum::<f32>() / spots.len() as f32;
         let rated = spots.iter().filter_map(|spot| {
-            let view = View::at(self, *spot)?;
-            let central = 1.0 / (1.0 + (spot.point.distance(middle) / (2.0 * spread)).powi(2));
+            let view = View::at(self, *spot).filter(|view| has_floors || view.is_in_a_cave())?;
+            // Height counts for more, since the lowest floors are pits and the highest are roofs.
+            let off_center = spot.point.distance(middle) + 3.0 * (spot.point - middle).dot(up).abs();
+            let central = 1.0 / (1.0 + (off_center / (2.0 * spread)).powi(2));
             Some((view.rating()? * central, view))
         });
         match rated.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
             Some((_, view)) => Pose { eye: view.eye, forward: view.best_heading(middle) },
             None => self.outside_view(),
         }
+    }
+
+    /// False for a thing such as a teapot: closed all round, and hardly flat anywhere.
+    fn has_floors(&self) -> bool {
+        let (mut all, mut flat, mut facing_up) = (0.0, 0.0, 0.0);
+        for (_, triangle) in self.tree.members() {
+            let (area, cosine) = (f64::from(triangle.area()), f64::from(triangle.normal().dot(self.frame.up.vector())));
+            all += area;
+            flat += if cosine.abs() > 0.9995 { area } else { 0.0 };
+            facing_up += area * cosine;
+        }
+        flat > 0.02 * all || facing_up.abs() > 0.15 * all
+    }
+
+    /// Where a sphere goes to visit a hit: to eye height over a floor, and otherwise just off it.
+    pub fn pose_at(&self, hit: &crate::Hit, looking: Vec3, radius: f32) -> Pose {
+        let up = self.frame.up.vector();
+        let near = hit.point + hit.normal * 0.02 * radius;
+        let way =
+            if hit.normal.dot(up) > 0.7 { up * self.frame.units(EYE_HEIGHT).max(radius) } else { hit.normal * radius };
+        // Under a low ceiling, halfway is the roomiest place.
+        let room = self.tree.intersect(near, near + 2.0 * way).map_or(1.0, |ceiling| ceiling.t);
+        Pose { eye: near + way * room, forward: self.frame.direction(self.frame.angles(looking).0, 0.0) }
     }
 
     fn outside_view(&self) -> Pose {
@@ -113,6 +139,12 @@ impl<'a> View<'a> {
         (0..HEADINGS).filter(is_safe).count() as f32 / HEADINGS as f32
     }
 
+    fn is_in_a_cave(&self) -> bool {
+        self.spot.faces_up
+            && self.above.is_some()
+            && self.around.iter().flatten().filter(|wall| wall.is_front).count() >= HEADINGS * 3 / 4
+    }
+
     fn rating(&self) -> Option<f32> {
         let footing = Some(self.footing()).filter(|&footing| footing >= MIN_FOOTING)?;
         let ways = || (0..HEADINGS).map(|i| self.free_way(i));
@@ -151,7 +183,7 @@ mod tests {
     use crate::{BuildOptions, Progress, scenes};
 
     fn level_of(triangles: &[Triangle]) -> Level {
-        let mesh = Arc::new(Soup::of_triangles(triangles).finish().unwrap());
+        let mesh = Arc::new(Soup::of_triangles(triangles, glam::DVec3::ZERO).finish().unwrap());
         let mut level = Level { mesh, ..Level::empty(Source::File("test.obj".into())) };
         level.frame.origin = level.mesh.origin;
         level.rebuilt(BuildOptions::default(), &Progress::new()).unwrap()

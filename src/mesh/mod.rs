@@ -1,5 +1,6 @@
 //! What is drawn: vertices, faces and materials, and a reader for each file format.
 
+mod gltf;
 mod obj;
 mod polygon;
 mod siblings;
@@ -9,6 +10,9 @@ use std::path::PathBuf;
 
 use glam::{DVec3, Vec2, Vec3};
 
+pub use gltf::read_gltf;
+#[cfg(test)]
+pub use gltf::tests::glb;
 pub use obj::read_obj;
 pub use siblings::Siblings;
 pub use soup::Soup;
@@ -36,6 +40,8 @@ pub struct Mesh {
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
     pub summary: Summary,
+    /// The material and buffer files that were read.
+    pub other_files: Vec<PathBuf>,
     /// What was missing or passed over, for the user to read.
     pub warnings: Vec<String>,
 }
@@ -96,13 +102,21 @@ pub struct Texture {
 pub enum Wrap {
     Repeat,
     Clamp,
+    Mirror,
 }
 
 /// An image that is yet to be decoded. Only drawing needs its pixels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Image {
     /// `mask` is a second file that holds the alpha.
-    File { path: PathBuf, mask: Option<PathBuf> },
+    File {
+        path: PathBuf,
+        mask: Option<PathBuf>,
+    },
+    Embedded {
+        name: String,
+        bytes: Vec<u8>,
+    },
 }
 
 /// Figures of the triangles that were kept, taken at the file's full precision.
@@ -116,6 +130,15 @@ pub struct Summary {
 }
 
 impl Mesh {
+    /// Every file that the mesh draws on, besides the level's own.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let images = self.images.iter().flat_map(|image| match image {
+            Image::File { path, mask } => [Some(path), mask.as_ref()],
+            Image::Embedded { .. } => [None; 2],
+        });
+        self.other_files.iter().chain(images.flatten())
+    }
+
     pub fn triangle(&self, face: &Face) -> Triangle {
         Triangle::from(face.corners.map(|corner| self.positions[corner as usize]))
     }

@@ -19,13 +19,13 @@ pub struct Soup {
 }
 
 impl Soup {
-    /// One object with no material.
-    pub fn of_triangles(triangles: &[Triangle]) -> Self {
+    /// One object with no material. The triangles are measured from `origin`.
+    pub fn of_triangles(triangles: &[Triangle], origin: DVec3) -> Self {
         let mut soup = Self::default();
         soup.mesh.objects.push(String::new());
         soup.mesh.materials.push(Material::default());
         for triangle in triangles {
-            let corners = triangle.precise_corners().map(|corner| soup.add_vertex(corner, Shading::default()));
+            let corners = triangle.precise_corners().map(|corner| soup.add_vertex(origin + corner, Shading::default()));
             soup.mesh.faces.push(Face { corners, object: 0, material: 0 });
         }
         soup
@@ -48,6 +48,10 @@ impl Soup {
 
     pub fn finish(self) -> Result<Mesh> {
         let origin = self.origin();
+        self.finish_around(origin)
+    }
+
+    pub fn finish_around(self, origin: DVec3) -> Result<Mesh> {
         let Self { positions, mut mesh } = self;
         ensure!(!mesh.faces.is_empty(), "the file has no faces; export the level as a mesh of triangles or polygons");
         mesh.origin = origin;

@@ -37,6 +37,11 @@ impl Setup {
         Self { mode: Mode::Fly, solver: Solver::Robust, radius: frame.units(SPHERE_RADIUS) }
     }
 
+    /// With every length multiplied by `factor`.
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { radius: self.radius * factor, ..self }
+    }
+
     fn sphere(&self) -> Result<Sphere, BodyError> {
         Ok(Sphere::new(self.radius)?.with_solver(self.solver))
     }

@@ -1,5 +1,6 @@
 //! The recording file: a level, a start, and what the player did. `docs/commands.md` describes it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -34,6 +35,7 @@ pub struct Recording {
     body: Body,
     #[serde(default)]
     tree: Tree,
+    exclude: Option<BTreeSet<String>>,
     start: DVec3,
     inputs: Vec<Entry>,
 }
@@ -118,7 +120,8 @@ impl Recording {
         let Tree { builder, cut_weight, unbalance_weight } = self.tree;
         let builder = builder.map(|named| named.0);
         let source = Source::named(&self.level, path.parent().unwrap_or(path));
-        Request { source, up: self.up, scale: self.scale, tree: TreeChoice { builder, cut_weight, unbalance_weight } }
+        let tree = TreeChoice { builder, cut_weight, unbalance_weight };
+        Request { source, up: self.up, scale: self.scale, never_guess: true, tree, exclude: self.exclude.clone() }
     }
 
     pub fn script(&self, frame: &Frame) -> Result<Script> {

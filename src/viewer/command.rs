@@ -1,5 +1,8 @@
+use std::path::PathBuf;
+
 use super::settings::Settings;
 use crate::BuildOptions;
+use crate::level::{Source, Up};
 use crate::sim::Setup;
 
 /// Something that the user has asked for, by a key or a panel.
@@ -7,7 +10,16 @@ use crate::sim::Setup;
 pub enum Command {
     Rebuild(BuildOptions),
     CancelRebuild,
+    Open(Source),
+    Browse,
     CancelLoad,
+    SaveTree(PathBuf),
+    SetUp(Up),
+    SetScale(f64),
+    /// For the objects and materials of this name.
+    SetSolid(String, bool),
+    SetVisible(String, bool),
+    GoToPick,
     SetBody(Setup),
     NextMode,
     /// In metres a second.

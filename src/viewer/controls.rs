@@ -16,7 +16,7 @@ pub const STEERING: &[(&str, &str)] = &[
     ("C, Q", "Down"),
     ("Shift", "Faster, while held"),
     ("Wheel", "Change the speed"),
-    ("Right click", "Pin what is picked"),
+    ("Right click", "Pin what is picked; the last two stay"),
 ];
 
 pub struct Shortcut {
@@ -32,6 +32,8 @@ const fn shortcut(names: &'static [&'static str], about: &'static str, command: 
 
 pub static SHORTCUTS: &[Shortcut] = &[
     shortcut(&["R", "Home"], "Back to the spawn", Command::Respawn),
+    shortcut(&["T"], "Go to what is picked", Command::GoToPick),
+    shortcut(&["O"], "Open a file", Command::Browse),
     shortcut(&["M"], "Next mode", Command::NextMode),
     shortcut(&["V"], "Third-person view", Command::Toggle(Switch::ThirdPerson)),
     shortcut(&["G"], "Wireframe", Command::Toggle(Switch::Wireframe)),
@@ -60,7 +62,11 @@ pub struct Steering {
 
 /// The steering keys that are down. They go by position, so WASD is ZQSD on a French keyboard.
 #[derive(Default)]
-pub struct HeldKeys(HashSet<KeyCode>);
+pub struct HeldKeys {
+    down: HashSet<KeyCode>,
+    /// Pressed since the last tick. A tap between two slow frames must not be lost.
+    unused: HashSet<KeyCode>,
+}
 
 const FORWARD: &[KeyCode] = &[KeyCode::KeyW, KeyCode::ArrowUp];
 const BACK: &[KeyCode] = &[KeyCode::KeyS, KeyCode::ArrowDown];
@@ -74,20 +80,26 @@ impl HeldKeys {
     /// Returns whether the key steers.
     pub fn press(&mut self, key: KeyCode) -> bool {
         let steers = [FORWARD, BACK, LEFT, RIGHT, UP, DOWN, FASTER].iter().any(|keys| keys.contains(&key));
-        self.0.extend(steers.then_some(key));
+        self.down.extend(steers.then_some(key));
+        self.unused.extend(steers.then_some(key));
         steers
     }
 
     pub fn release(&mut self, key: KeyCode) {
-        self.0.remove(&key);
+        self.down.remove(&key);
     }
 
     pub fn release_all(&mut self) {
-        self.0.clear();
+        *self = Self::default();
+    }
+
+    /// Call once a tick has used the steering.
+    pub fn mark_used(&mut self) {
+        self.unused.clear();
     }
 
     pub fn steering(&self) -> Steering {
-        let held = |keys: &[KeyCode]| keys.iter().any(|key| self.0.contains(key));
+        let held = |keys: &[KeyCode]| keys.iter().any(|key| self.down.contains(key) || self.unused.contains(key));
         let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
         Steering { way: Vec3::new(axis(RIGHT, LEFT), axis(UP, DOWN), axis(FORWARD, BACK)), is_fast: held(FASTER) }
     }
@@ -105,7 +117,18 @@ mod tests {
         assert!(keys.press(KeyCode::KeyW) && keys.press(KeyCode::ArrowUp) && !keys.press(KeyCode::KeyH));
         assert_eq!(keys.steering().way, Vec3::Z);
         keys.release(KeyCode::KeyW);
+        keys.mark_used();
         assert_eq!(keys.steering().way, Vec3::Z);
+    }
+
+    #[test]
+    fn tap_lasts_until_a_tick_has_used_it() {
+        let mut keys = HeldKeys::default();
+        keys.press(KeyCode::KeyD);
+        keys.release(KeyCode::KeyD);
+        assert_eq!(keys.steering().way, Vec3::X);
+        keys.mark_used();
+        assert_eq!(keys.steering().way, Vec3::ZERO);
     }
 
     #[test]

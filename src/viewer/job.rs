@@ -23,15 +23,13 @@ impl<T: Send + 'static> Job<T> {
 }
 
 impl<T> Job<T> {
-    /// Takes the job out of `slot` if it ends within `patience`, and returns how it went.
-    pub fn finish(slot: &mut Option<Self>, patience: Duration) -> Option<Result<T>> {
-        let outcome = match slot.as_ref()?.outcome.recv_timeout(patience) {
-            Ok(outcome) => outcome,
-            Err(RecvTimeoutError::Timeout) => return None,
-            Err(RecvTimeoutError::Disconnected) => Err(anyhow!("the work stopped on a fault in this program")),
-        };
-        *slot = None;
-        Some(outcome)
+    /// How it went, if it ends within `patience`. Drop the job once it has told that.
+    pub fn outcome(&self, patience: Duration) -> Option<Result<T>> {
+        match self.outcome.recv_timeout(patience) {
+            Ok(outcome) => Some(outcome),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => Some(Err(anyhow!("the work stopped on a fault in this program"))),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use glam::{Vec2, Vec3};
 
 use super::controls::Steering;
+use crate::Contact;
 use crate::level::{Level, Pose};
 use crate::sim::{Input, Mode, Setup, Sim, State, TICK_RATE};
 
@@ -21,13 +22,20 @@ const EASING: f32 = 0.25;
 /// After a longer stall, in seconds, the lost time is not made up.
 const LONGEST_FRAME: f32 = 0.5;
 
+/// A running mean of a measured time.
+pub fn smoothed(mean: Option<Duration>, newest: Duration) -> Duration {
+    (mean.unwrap_or(newest) * 7 + newest) / 8
+}
+
 pub struct Player {
     pub sim: Sim,
     pub yaw: f32,
     pub pitch: f32,
     pub speed: f32,
     /// How long a tick's move takes, averaged over the last few.
-    pub move_time: Duration,
+    pub move_time: Option<Duration>,
+    /// Those of the last tick that pushed or moved the body, so that they stay on show at rest.
+    pub contacts: Vec<Contact>,
     /// Its velocity lasts. The rest waits for the next tick.
     input: Input,
     previous_position: Vec3,
@@ -43,7 +51,8 @@ impl Player {
             yaw,
             pitch,
             speed: DEFAULT_SPEED,
-            move_time: Duration::ZERO,
+            move_time: None,
+            contacts: Vec::new(),
             input: Input::default(),
             previous_position: pose.eye,
             progress: 0.0,
@@ -64,6 +73,13 @@ impl Player {
         (self.input.teleport, self.input.velocity) = (Some(pose.eye), Vec3::ZERO);
     }
 
+    /// Keeps the body at its place in the file, when the level has come back with another origin.
+    pub fn move_origin(&mut self, level: &Level, old_origin: glam::DVec3) {
+        self.previous_position = level.frame.local(old_origin + self.sim.state.position.as_dvec3());
+        (self.sim.state.position, self.input.teleport) = (self.previous_position, None);
+        self.contacts.clear();
+    }
+
     /// By radians to the right and down.
     pub fn turn(&mut self, by: Vec2) {
         self.yaw = (self.yaw - by.x) % TAU;
@@ -75,14 +91,16 @@ impl Player {
         self.input == Input::default() && self.previous_position == self.sim.state.position
     }
 
-    /// Runs the ticks that fall into a frame of this length.
-    pub fn advance(&mut self, level: &Level, steering: Steering, seconds: f32) {
+    /// Runs the ticks that fall into a frame of this length, and returns whether there were any.
+    pub fn advance(&mut self, level: &Level, steering: Steering, seconds: f32) -> bool {
         self.progress += seconds.min(LONGEST_FRAME) * TICK_RATE;
+        let ticks = self.progress >= 1.0;
         while self.progress >= 1.0 {
             self.progress -= 1.0;
             self.ease_towards(self.wished_velocity(level, steering), level.frame.units(self.speed));
             self.tick(level);
         }
+        ticks
     }
 
     fn wished_velocity(&self, level: &Level, steering: Steering) -> Vec3 {
@@ -103,7 +121,10 @@ impl Player {
         self.previous_position = input.teleport.unwrap_or(self.sim.state.position);
         let (before, started) = (self.sim.state.position, Instant::now());
         self.sim.tick(level, &input).expect("the window only offers valid bodies");
-        self.move_time = (self.move_time * 15 + started.elapsed()) / 16;
+        self.move_time = Some(smoothed(self.move_time, started.elapsed()));
+        if self.sim.state.position != before || input.set.is_some() || !self.sim.report.contacts.is_empty() {
+            self.contacts.clone_from(&self.sim.report.contacts);
+        }
         if self.sim.state.position != before {
             log::debug!("body at {}", level.frame.in_file(self.sim.state.position));
         }

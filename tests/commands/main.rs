@@ -1,5 +1,6 @@
 //! The commands that need no display, run as a user runs them.
 
+mod build;
 mod info;
 mod program;
 mod query;

@@ -40,6 +40,14 @@ fn set_and_teleport_take_effect_once() {
 }
 
 #[test]
+fn recording_keeps_what_is_not_solid() {
+    let inputs = json!([{"ticks": 60, "velocity": [0, 0, -3]}]);
+    let ticks =
+        ticks(json!({"level": "courtyard", "exclude": ["paper-thin wall"], "start": [-9, 1, -1], "inputs": inputs}));
+    assert_near(&ticks[59]["position"], [-9.0, 1.0, -4.0]);
+}
+
+#[test]
 fn bad_recording_is_refused_by_name() {
     for (changes, word) in [
         (json!({"version": 7, "new": 1}), "version 7"),

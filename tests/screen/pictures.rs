@@ -44,3 +44,22 @@ fn wall_casts_a_shadow() {
     };
     assert!(floor_at(1.5) > floor_at(-1.5) + 15);
 }
+
+#[test]
+#[ignore = "needs a graphics adapter: run it under scripts/headless"]
+fn texture_is_drawn_upright_with_holes_even_past_the_gpus_size_limit() {
+    let sign = b"mtllib s.mtl\nusemtl s\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n";
+    let quarter = |x: u32, y: u32| {
+        image::Rgba(if y >= 128 { [0, 255, 0, 255] } else { [255, 0, 0, if x < 10_000 { 255 } else { 0 }] })
+    };
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::from_fn(20_000, 256, quarter).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let files = [("s.obj", sign.as_slice()), ("s.mtl", b"newmtl s\nmap_Kd S.PNG\n"), ("s.png", png.get_ref())];
+    let picture = screenshot(
+        "s.obj --up y --scale 1 --no-overlay --size 200x200 --eye 0,0,1.5 --look-at 0,0,0",
+        &files,
+        "vulkan",
+    );
+    let strongest = |x, y| (0..3).max_by_key(|&channel| picture[(x, y)][channel]).unwrap();
+    assert_eq!([strongest(50, 50), strongest(50, 150), strongest(150, 50)], [0, 1, 2]);
+}

@@ -8,7 +8,7 @@ mod tally;
 mod tests;
 
 use std::num::NonZeroU32;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use options::{BuildError, BuildOptions, Builder};
 pub(crate) use tally::Tally;
@@ -42,11 +42,13 @@ impl Bsp {
         options.validate()?;
         // One past the limit is enough to refuse the rest unread.
         let most = options.byte_limit() / size_of::<Triangle>() + 1;
-        Self::build_observed(triangles.into_iter().take(most).collect(), options, progress, &mut ())
+        Self::build_observed(triangles.into_iter().take(most).collect(), |_| true, options, progress, &mut ())
     }
 
+    /// Only the triangles whose index `is_solid` holds for go into the tree.
     pub(crate) fn build_observed(
         triangles: Vec<Triangle>,
+        is_solid: impl Fn(usize) -> bool,
         options: BuildOptions,
         progress: &Progress,
         observer: &mut impl Observer,
@@ -55,7 +57,10 @@ impl Bsp {
         let mut draft = Draft { tree: Self::unbuilt(triangles, options), progress, done: 0.0 };
         draft.check(0)?;
         let numbered = (0..).zip(&draft.tree.triangles);
-        let usable: Vec<u32> = numbered.filter(|(_, t)| !t.is_degenerate()).map(|(index, _)| index).collect();
+        let usable: Vec<u32> = numbered
+            .filter(|&(index, t)| is_solid(index as usize) && !t.is_degenerate())
+            .map(|(index, _)| index)
+            .collect();
         match options.builder {
             Builder::Classic if !usable.is_empty() => classic::grow(&mut draft, usable, observer)?,
             // A classic node needs a triangle, so the fast builder makes the empty tree's one leaf.
@@ -70,11 +75,6 @@ impl Bsp {
         tree.build_time = started.elapsed();
         progress.reach(1.0);
         Ok(tree)
-    }
-
-    fn unbuilt(triangles: Vec<Triangle>, options: BuildOptions) -> Self {
-        let (nodes, references, pieces) = Default::default();
-        Self { triangles, nodes, references, pieces, options, cuts: 0, build_time: Duration::ZERO }
     }
 }
 

@@ -8,9 +8,9 @@ use anyhow::Result;
 use glam::{DVec3, Vec2, Vec3};
 
 use super::statements::{Statement, number, statements};
+use crate::files;
 use crate::mesh::{Image, Material, Mesh, Siblings, Texture, Wrap, intern};
 use crate::text::{decode, quoted};
-use crate::{files, text};
 
 const MAX_MTL_BYTES: u64 = 64 << 20;
 
@@ -36,6 +36,7 @@ pub struct Library {
     siblings: Siblings,
     image_numbers: HashMap<Image, usize>,
     missing_images: HashSet<String>,
+    pub files: Vec<PathBuf>,
 }
 
 impl Library {
@@ -54,6 +55,7 @@ impl Library {
                 if let Err(error) = added {
                     warnings.push(format!("the material file {} cannot be read: {error}", file.display()));
                 }
+                library.files.push(file);
             }
         }
         library
@@ -133,7 +135,7 @@ impl Library {
         }
         let found = folders.into_iter().find_map(|folder| self.siblings.find(folder, name));
         if found.is_none() && self.missing_images.insert(name.to_owned()) {
-            mesh.warnings.push(format!("the texture {} is missing", text::quoted(name)));
+            mesh.warnings.push(format!("the texture {} is missing", quoted(name)));
         }
         found
     }

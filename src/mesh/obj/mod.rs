@@ -33,7 +33,10 @@ pub fn read_obj(bytes: Vec<u8>, path: &Path, mtl: Option<&str>, progress: &Progr
     if let Some(mtl) = mtl {
         library.add(mtl, path, &mut warnings)?;
     }
-    let mut soup = Soup { mesh: Mesh { objects, warnings, ..Mesh::default() }, ..Soup::default() };
+    let mut soup = Soup {
+        mesh: Mesh { objects, warnings, other_files: library.files.clone(), ..Mesh::default() },
+        ..Soup::default()
+    };
     let mut transforms = Vec::new();
     for name in materials {
         let (mut material, transform) = library.material(name, files::folder_of(path), &mut soup.mesh);

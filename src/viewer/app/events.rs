@@ -5,6 +5,7 @@ use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, Window
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::open_window::OpenWindow;
+use crate::level::Source;
 use crate::viewer::command::{Command, Switch};
 use crate::viewer::controls::command_for;
 use crate::viewer::display::capture_mouse;
@@ -32,6 +33,7 @@ impl OpenWindow {
             WindowEvent::ModifiersChanged(keys) => {
                 self.has_command_modifier = keys.state().control_key() || keys.state().super_key()
             }
+            WindowEvent::DroppedFile(path) => session.apply(Command::Open(Source::File(path))),
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 self.key(&event, panels_took_it || is_synthetic, session)
@@ -64,7 +66,19 @@ impl OpenWindow {
             return false;
         }
         let consumed = self.egui.on_window_event(&self.window, event).consumed;
-        if matches!(event, MouseWheel { .. }) { is_over_panels } else { consumed || is_press }
+        match event {
+            MouseWheel { .. } => is_over_panels,
+            // egui would take every key once Tab has given a widget the focus. It only needs a few.
+            KeyboardInput { event, .. } => {
+                use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Space};
+                let works_widgets = matches!(
+                    event.physical_key,
+                    PhysicalKey::Code(ArrowDown | ArrowLeft | ArrowRight | ArrowUp | Space)
+                );
+                consumed && (works_widgets || self.egui.egui_ctx().text_edit_focused())
+            }
+            _ => consumed || is_press,
+        }
     }
 
     /// egui's own answer is for the last frame, and the cursor may have moved since.
@@ -98,7 +112,7 @@ impl OpenWindow {
             return self.keys.release(key);
         }
         // Ctrl+C and the like belong to the panels and the desktop.
-        if ignore_press || event.repeat || self.has_command_modifier {
+        if ignore_press || event.repeat || (self.has_command_modifier && !self.is_captured) {
             return;
         }
         if key == KeyCode::Escape {

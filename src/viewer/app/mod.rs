@@ -98,7 +98,7 @@ impl App {
             Err(error) => self.session.complain(&error),
             Ok(()) => {}
         }
-        if !self.session.has_level() && self.session.load.is_none() {
+        if !self.session.has_level() && self.session.jobs.load.is_none() {
             event_loop.exit();
         }
         let Some(window) = &mut self.window else { return Ok(()) };
@@ -141,6 +141,9 @@ impl ApplicationHandler for App {
         if self.chores_done.elapsed() >= CHORE_INTERVAL {
             self.chores_done = Instant::now();
             self.save_settings();
+            if let (true, Some(window)) = (self.session.do_chores(), &self.window) {
+                window.window.request_redraw();
+            }
         }
         let next_frame = self.window.as_mut().and_then(|window| window.schedule(&self.session));
         let next_chores = self.chores_done + CHORE_INTERVAL;
@@ -149,6 +152,11 @@ impl ApplicationHandler for App {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.save_settings();
+        for save in self.session.jobs.saves.drain(..) {
+            if let Some(Err(error)) = save.outcome(Duration::MAX) {
+                log::warn!("{error:#}");
+            }
+        }
         // Some platforms crash if the surface outlives the event loop.
         self.window = None;
     }

@@ -5,11 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use glam::{UVec2, Vec2};
+use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
 use crate::viewer::controls::{HeldKeys, Steering};
 use crate::viewer::display::Display;
+use crate::viewer::player::smoothed;
 use crate::viewer::render::{Overlay, Scenery};
 use crate::viewer::session::Session;
 use crate::viewer::ui::{self, Panels};
@@ -46,8 +48,10 @@ fn new_egui(window: &Window, display: &Display) -> egui_winit::State {
 
 impl OpenWindow {
     pub fn new(event_loop: &ActiveEventLoop) -> Result<Self> {
-        let attributes =
-            Window::default_attributes().with_title("bspwalk").with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
+        let attributes = Window::default_attributes()
+            .with_title("bspwalk")
+            .with_inner_size(LogicalSize::new(1280, 720))
+            .with_min_inner_size(LogicalSize::new(600, 400));
         let window = Arc::new(event_loop.create_window(attributes).context("no window can be opened")?);
         let display = Display::new(Arc::clone(&window), event_loop.owned_display_handle())?;
         window.request_redraw();
@@ -88,7 +92,9 @@ impl OpenWindow {
         let Some(viewport) = self.viewport() else { return Ok(()) };
         let started = Instant::now();
         let elapsed = self.last_frame.replace(started).map_or(Duration::ZERO, |last| started - last);
-        session.advance(self.keys.steering(), elapsed.as_secs_f32());
+        if session.advance(self.keys.steering(), elapsed.as_secs_f32()) {
+            self.keys.mark_used();
+        }
         self.aim(session);
         self.run_overlay(session);
         self.match_window_to(session);
@@ -98,7 +104,7 @@ impl OpenWindow {
             display.renderer.set_scenery(scenery);
         }
         display.present(&session.scene(session.camera(viewport)), &mut self.overlay)?;
-        session.frame_time = (session.frame_time * 3 + started.elapsed()) / 4;
+        session.frame_time = Some(smoothed(session.frame_time, started.elapsed()));
         log::trace!("frame of {viewport}");
         Ok(())
     }

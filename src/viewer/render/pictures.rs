@@ -13,7 +13,7 @@ use crate::files;
 use crate::mesh::Image;
 
 /// An image file with a longer side than this is not decoded.
-const MAX_SIDE: u32 = 16_384;
+const MAX_SIDE: u32 = 65_536;
 const MAX_IMAGE_BYTES: u64 = 1 << 30;
 
 /// Textures are halved until together they have no more texels than this, which take 1 GiB.
@@ -40,7 +40,14 @@ pub fn decode_all(images: &[Image]) -> (Vec<Option<Picture>>, Vec<String>) {
 }
 
 fn decode(image: &Image) -> Result<RgbaImage> {
-    let Image::File { path, mask } = image;
+    let (path, mask) = match image {
+        Image::File { path, mask } => (path, mask),
+        Image::Embedded { name, bytes } => {
+            return Ok(decode_bytes(bytes, None)
+                .with_context(|| format!("the texture {name} cannot be read"))?
+                .into_rgba8());
+        }
+    };
     let mut pixels = decode_file(path)?.into_rgba8();
     if let Some(mask) = mask {
         let mask = decode_file(mask)?;

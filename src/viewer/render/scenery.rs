@@ -159,7 +159,7 @@ mod tests {
 
     #[test]
     fn chunks_hold_each_triangle_once_and_lie_apart() {
-        let scenery = Scenery::new(&Soup::of_triangles(&scenes::floor(100)).finish().unwrap());
+        let scenery = Scenery::new(&Soup::of_triangles(&scenes::floor(100), glam::DVec3::ZERO).finish().unwrap());
         let mut triangles: Vec<u32> =
             scenery.chunks.iter().flat_map(|c| c.vertices.iter().step_by(3)).map(|v| v.triangle).collect();
         triangles.sort_unstable();

@@ -122,6 +122,7 @@ fn sampler(device: &wgpu::Device, wrap: Option<[Wrap; 2]>) -> wgpu::Sampler {
     let Some(wrap) = wrap else { return device.create_sampler(&Default::default()) };
     let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
         Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
     });
     device.create_sampler(&wgpu::SamplerDescriptor {

@@ -1,54 +1,225 @@
-//! Loading and rebuilding in the background. The open level stays until the new one is whole.
+//! Loading, rebuilding and saving in the background. The open level stays until the new one is whole.
 
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Session;
+use super::watch::Watch;
 use crate::BuildOptions;
 use crate::inspect::pick::Pick;
-use crate::level::{Level, Pose, Request};
+use crate::level::{Format, Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat, identify_file};
 use crate::viewer::job::Job;
 use crate::viewer::render::Scenery;
+
+/// Nobody cancels a file dialog this fast, so there was none.
+const NO_DIALOG: Duration = Duration::from_millis(400);
 
 /// A level with all the slow work done that showing it takes.
 pub struct Prepared {
     pub level: Level,
     pub spawn: Pose,
     pub scenery: Scenery,
+    pub(super) watch: Watch,
 }
 
 impl Prepared {
     pub fn new(level: Level) -> Self {
-        Self { spawn: level.spawn(), scenery: Scenery::new(&level.mesh), level }
+        Self { spawn: level.spawn(), scenery: Scenery::new(&level.mesh), level, watch: Watch::default() }
+    }
+
+    fn open(request: &Request, loading: &Loading) -> Result<Self> {
+        let mut watch = Watch::start(&request.source);
+        let level = request.open(loading)?;
+        watch.add_files_of(&level);
+        Ok(Self { watch, ..Self::new(level) })
+    }
+}
+
+pub struct Load {
+    pub job: Job<Prepared>,
+    pub request: Request,
+    is_reload: bool,
+}
+
+pub struct Rebuild {
+    pub job: Job<Level>,
+    options: BuildOptions,
+    excluded: BTreeSet<String>,
+}
+
+#[derive(Default)]
+pub struct Jobs {
+    pub load: Option<Load>,
+    pub rebuild: Option<Rebuild>,
+    /// Each ends with what to tell the user.
+    pub saves: Vec<Job<String>>,
+    dialog: Option<Job<Option<PathBuf>>>,
+}
+
+impl Jobs {
+    /// Whether any shows its progress, or will end in a moment.
+    pub fn are_busy(&self) -> bool {
+        self.load.is_some() || self.rebuild.is_some() || !self.saves.is_empty()
     }
 }
 
 impl Session {
     pub fn start_load(&mut self, request: Request) {
-        self.load = Some(Job::start(move |loading| Ok(Prepared::new(request.open(loading)?))));
+        let shared = request.clone();
+        self.jobs.load =
+            Some(Load { job: Job::start(move |loading| Prepared::open(&shared, loading)), request, is_reload: false });
     }
 
-    pub(super) fn start_rebuild(&mut self, options: BuildOptions) {
+    /// Call a few times a second. Returns whether there is something new to show.
+    pub fn do_chores(&mut self) -> bool {
+        if self.jobs.load.is_none() && self.watch.poll() {
+            self.start_reload();
+        }
+        match self.jobs.dialog.as_ref().and_then(|dialog| dialog.outcome(Duration::ZERO)) {
+            None => return false,
+            Some(Ok(Some(path))) => self.start_load(Request::new(Source::File(path))),
+            Some(Ok(None)) => {}
+            Some(Err(error)) => self.complain(&error),
+        }
+        self.jobs.dialog = None;
+        true
+    }
+
+    /// The frame is kept even if it was a guess, so that the level does not turn or shrink underfoot.
+    fn start_reload(&mut self) {
+        let (frame, watch) = (self.level.frame, self.watch.clone());
+        let request = Request { up: Some(frame.up), scale: Some(frame.scale), ..self.request.clone() };
+        let job = Job::start(move |loading| watch.check_is_whole().and_then(|()| Prepared::open(&request, loading)));
+        self.jobs.load = Some(Load { job, request: self.request.clone(), is_reload: true });
+    }
+
+    pub(super) fn start_dialog(&mut self) {
+        if self.jobs.dialog.is_some() {
+            return;
+        }
+        let dialog = rfd::AsyncFileDialog::new().set_title("Open a level");
+        // macOS wants a dialog made on the main thread, but any thread may wait for it.
+        let choice = dialog
+            .add_filter("Levels", &["obj", "gltf", "glb", "bspw", "bsp"])
+            .add_filter("All files", &["*"])
+            .pick_file();
+        let started = Instant::now();
+        self.jobs.dialog = Some(Job::start(move |_| {
+            let path = pollster::block_on(choice).map(|file| file.path().to_owned());
+            ensure!(
+                path.is_some() || started.elapsed() > NO_DIALOG,
+                "This desktop has no file dialog. Type the path, drop the file on the window, or install zenity."
+            );
+            Ok(path)
+        }));
+    }
+
+    /// The names that are not solid, or will not be once the rebuild has ended.
+    pub fn excluded(&self) -> &BTreeSet<String> {
+        self.jobs.rebuild.as_ref().map_or(&self.level.excluded, |rebuild| &rebuild.excluded)
+    }
+
+    pub(super) fn set_solid(&mut self, name: String, is_solid: bool) {
+        let mut excluded = self.excluded().clone();
+        if is_solid {
+            excluded.remove(&name)
+        } else {
+            excluded.insert(name)
+        };
+        let options = self.jobs.rebuild.as_ref().map_or(self.level.tree.options(), |rebuild| rebuild.options);
+        self.start_rebuild(options, excluded);
+    }
+
+    pub(super) fn start_rebuild(&mut self, options: BuildOptions, excluded: BTreeSet<String>) {
+        let level = Level { excluded: excluded.clone(), ..self.level.clone() };
+        let job = Job::start(move |loading| Ok(level.rebuilt(options, &loading.building)?));
+        self.jobs.rebuild = Some(Rebuild { job, options, excluded });
+    }
+
+    pub(super) fn save_tree(&mut self, path: PathBuf) {
         let level = self.level.clone();
-        self.rebuild = Some(Job::start(move |loading| Ok(level.rebuilt(options, &loading.building)?)));
+        self.jobs.saves.push(Job::start(move |_| {
+            let is_tree = identify_file(&path).is_ok_and(|format| matches!(format, Format::Bspw | Format::Ati));
+            ensure!(
+                is_tree || !path.exists(),
+                "{} is there already, and is no saved tree; choose another name",
+                path.display()
+            );
+            level.save(&path, TreeFormat::for_name(&path))?;
+            Ok(format!("Saved {}", path.display()))
+        }));
     }
 
     /// Takes in the jobs that end within `patience`. Fails with the reason if one of them did.
     pub fn finish_jobs(&mut self, patience: Duration) -> Result<()> {
-        if let Some(loaded) = Job::finish(&mut self.load, patience) {
-            *self = Self { shown: self.shown, has_steered: self.has_steered, ..Self::new(loaded?, self.settings) };
-            self.log_tree();
-        }
-        if let Some(rebuilt) = Job::finish(&mut self.rebuild, patience) {
-            let old = std::mem::replace(&mut self.level, rebuilt?);
-            self.previous_tree = Some((old.tree.options(), old.stats));
-            for pick in self.pins.iter_mut().chain(&mut self.pick) {
-                *pick = Pick::cast(&self.level, pick.from, pick.direction);
+        if let Some(loaded) = self.jobs.load.as_ref().and_then(|load| load.job.outcome(patience))
+            && let Some(Load { request, is_reload, .. }) = self.jobs.load.take()
+        {
+            let loaded = loaded?;
+            if is_reload {
+                self.take_reloaded(loaded)
+            } else {
+                self.take_loaded(loaded, request)
             }
             self.log_tree();
         }
+        if let Some(rebuilt) = self.jobs.rebuild.as_ref().and_then(|rebuild| rebuild.job.outcome(patience)) {
+            self.jobs.rebuild = None;
+            self.take_rebuilt(rebuilt?);
+            self.log_tree();
+        }
+        if let Some(saved) = self.jobs.saves.first().and_then(|save| save.outcome(patience)) {
+            self.jobs.saves.remove(0);
+            let message = saved?;
+            self.notice = None;
+            self.say(message);
+        }
         Ok(())
+    }
+
+    fn take_loaded(&mut self, loaded: Prepared, request: Request) {
+        let jobs = Jobs { rebuild: None, ..std::mem::take(&mut self.jobs) };
+        *self = Self {
+            shown: self.shown,
+            has_steered: self.has_steered,
+            jobs,
+            request,
+            ..Self::new(loaded, self.settings)
+        };
+    }
+
+    fn take_reloaded(&mut self, Prepared { level, spawn, scenery, watch }: Prepared) {
+        let old = std::mem::replace(&mut self.level, level);
+        // The user may have changed the frame while the file was being read.
+        self.level.frame = crate::level::Frame { origin: self.level.frame.origin, ..old.frame };
+        (self.level.up_basis, self.level.scale_basis) = (old.up_basis, old.scale_basis);
+        self.player.move_origin(&self.level, old.frame.origin);
+        (self.spawn, self.watch, self.pick, self.notice) = (spawn, watch, None, None);
+        self.set_scenery(scenery);
+        self.pins.clear();
+        self.repaint();
+        if let Some(Rebuild { options, excluded, .. }) = self.jobs.rebuild.take() {
+            self.start_rebuild(options, excluded);
+        }
+        self.say(format!("Reloaded {}", self.level.source.title()));
+    }
+
+    fn take_rebuilt(&mut self, Level { tree, stats, excluded, .. }: Level) {
+        let BuildOptions { builder, cut_weight, unbalance_weight, .. } = tree.options();
+        self.request.tree = TreeChoice {
+            builder: Some(builder),
+            cut_weight: Some(cut_weight),
+            unbalance_weight: Some(unbalance_weight),
+        };
+        self.request.exclude = Some(excluded.clone());
+        self.previous_tree = Some((self.level.tree.options(), self.level.stats));
+        self.level = Level { tree, stats, excluded, ..self.level.clone() };
+        for pick in self.pins.iter_mut().chain(&mut self.pick) {
+            *pick = Pick::cast(&self.level, pick.from, pick.direction);
+        }
     }
 
     fn log_tree(&self) {

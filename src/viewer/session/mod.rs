@@ -5,20 +5,23 @@ mod jobs;
 mod scene;
 #[cfg(test)]
 mod tests;
+mod watch;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use jobs::Prepared;
 
+use self::jobs::Jobs;
+use self::watch::Watch;
 use super::controls::Steering;
-use super::job::Job;
 use super::player::Player;
 use super::render::Scenery;
 use super::settings::Settings;
 use crate::inspect::draw::Tint;
 use crate::inspect::pick::Pick;
-use crate::level::{Level, Pose};
+use crate::level::{Level, Pose, Request};
 use crate::sim::Setup;
 use crate::{BuildOptions, Stats};
 
@@ -50,22 +53,31 @@ pub struct Session {
     pub pins: Vec<Pick>,
     /// The tree before the last rebuild.
     pub previous_tree: Option<(BuildOptions, Stats)>,
-    pub load: Option<Job<Prepared>>,
-    pub rebuild: Option<Job<Level>>,
+    /// The names of the objects and materials that are not drawn.
+    pub hidden: BTreeSet<String>,
+    /// Those that the mesh has, without the default one.
+    pub material_names: Vec<String>,
+    /// The mesh's and the scenery's.
+    pub warnings: Vec<String>,
+    pub jobs: Jobs,
     pub notice: Option<Notice>,
     /// Scenery that the renderer is yet to take.
     pub new_scenery: Option<Scenery>,
     /// Whether the player has moved yet, and so needs no more hints.
     pub has_steered: bool,
-    /// From one frame to the next, averaged over the last few.
-    pub frame_time: Duration,
+    /// How long a frame takes, averaged over the last few.
+    pub frame_time: Option<Duration>,
+    /// What the user has said about this level, to say again when it is reloaded.
+    request: Request,
+    watch: Watch,
     spawn: Pose,
     tints: Arc<[Tint]>,
 }
 
 impl Session {
-    pub fn new(Prepared { level, spawn, scenery }: Prepared, settings: Settings) -> Self {
-        Self {
+    pub fn new(Prepared { level, spawn, scenery, watch }: Prepared, settings: Settings) -> Self {
+        let mut session = Self {
+            request: Request::new(level.source.clone()),
             player: Player::new(&level, spawn, Setup::new(&level.frame)),
             level,
             settings,
@@ -73,15 +85,28 @@ impl Session {
             pick: None,
             pins: Vec::new(),
             previous_tree: None,
-            load: None,
-            rebuild: None,
+            hidden: BTreeSet::new(),
+            material_names: Vec::new(),
+            warnings: Vec::new(),
+            jobs: Jobs::default(),
+            watch,
             notice: None,
-            new_scenery: Some(scenery),
+            new_scenery: None,
             has_steered: false,
-            frame_time: Duration::ZERO,
+            frame_time: None,
             spawn,
             tints: Arc::default(),
-        }
+        };
+        session.set_scenery(scenery);
+        session
+    }
+
+    fn set_scenery(&mut self, scenery: Scenery) {
+        let mesh = &self.level.mesh;
+        self.material_names =
+            mesh.materials.iter().map(|material| material.name.clone()).filter(|name| !name.is_empty()).collect();
+        self.warnings = [mesh.warnings.as_slice(), &scenery.warnings].concat();
+        self.new_scenery = Some(scenery);
     }
 
     /// False while the first level is on its way.
@@ -92,22 +117,23 @@ impl Session {
     /// Whether the next frame would differ even if the user did nothing.
     pub fn is_busy(&self) -> bool {
         let has_fading_notice = self.notice.as_ref().is_some_and(|notice| !notice.is_error);
-        self.load.is_some() || self.rebuild.is_some() || has_fading_notice || !self.player.is_at_rest()
+        self.jobs.are_busy() || has_fading_notice || !self.player.is_at_rest()
     }
 
-    pub fn advance(&mut self, steering: Steering, seconds: f32) {
+    /// Returns whether the steering was used.
+    pub fn advance(&mut self, steering: Steering, seconds: f32) -> bool {
         self.has_steered |= steering.way != glam::Vec3::ZERO;
-        self.player.advance(&self.level, steering, seconds);
         self.notice.take_if(|notice| {
             notice.seconds_left -= seconds;
             notice.seconds_left < 0.0
         });
+        self.player.advance(&self.level, steering, seconds)
     }
 
     /// Shows a message for a few seconds, unless an error is waiting to be read.
     pub fn say(&mut self, text: impl Into<String>) {
         if self.notice.as_ref().is_none_or(|notice| !notice.is_error) {
-            let text = text.into();
+            let text = crate::text::printable(&text.into());
             self.notice = Some(Notice { seconds_left: 2.0 + text.len() as f32 / 20.0, text, is_error: false });
         }
     }

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec2};
 
 use super::Session;
 use crate::inspect::body::{draw_body, draw_contacts};
-use crate::inspect::draw::DrawList;
+use crate::inspect::draw::{DrawList, Tint};
 use crate::inspect::palette;
 use crate::inspect::pick::Pick;
 use crate::sim::Mode;
@@ -48,6 +48,18 @@ impl Session {
         self.pick = Some(Pick::cast(&self.level, camera.eye, camera.direction_through(point)));
     }
 
+    /// Works out every triangle's tint again. Call it when they change, and not in each frame.
+    pub(super) fn repaint(&mut self) {
+        let is_hidden = self.level.named_by(&self.hidden);
+        self.tints = self
+            .level
+            .mesh
+            .faces
+            .iter()
+            .map(|face| if is_hidden(face) { Tint::HIDDEN } else { Tint::default() })
+            .collect();
+    }
+
     pub fn scene(&self, camera: Camera) -> Scene<'_> {
         let (level, sim, mut shapes) = (&self.level, &self.player.sim, DrawList::default());
         if self.shown.panels {
@@ -58,7 +70,7 @@ impl Session {
         }
         if self.shown.third_person {
             draw_body(level, &sim.state.setup, self.player.shown_position(level), &mut shapes);
-            draw_contacts(level, &sim.report.contacts, sim.state.setup.radius, &mut shapes);
+            draw_contacts(level, &self.player.contacts, sim.state.setup.radius, &mut shapes);
         }
         let look = Look {
             shadows: self.settings.shadows,

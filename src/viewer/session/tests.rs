@@ -2,6 +2,7 @@ use glam::{UVec2, Vec2, Vec3};
 
 use super::*;
 use crate::Builder;
+use crate::level::{Basis, Source, Up};
 use crate::viewer::command::{Command, Switch};
 
 const VIEWPORT: UVec2 = UVec2::new(1280, 720);
@@ -16,7 +17,7 @@ impl Session {
     }
 
     pub fn steer(&mut self, way: Vec3, seconds: f32) {
-        (0..(seconds * 10.0) as u32).for_each(|_| self.advance(Steering { way, ..Steering::default() }, 0.1));
+        (0..(seconds * 10.0) as u32).for_each(|_| _ = self.advance(Steering { way, ..Steering::default() }, 0.1));
     }
 
     pub fn aim_ahead(&mut self) {
@@ -43,7 +44,7 @@ fn cancelled_or_failed_rebuild_leaves_the_tree() {
     let mut session = Session::on("courtyard");
     let tree = Arc::clone(&session.level.tree);
     session.apply(Command::Rebuild(BuildOptions::default().with_builder(Builder::Classic)));
-    let loading = Arc::clone(&session.rebuild.as_ref().unwrap().loading);
+    let loading = Arc::clone(&session.jobs.rebuild.as_ref().unwrap().job.loading);
     session.apply(Command::CancelRebuild);
     assert!(loading.building.is_cancelled());
     session.apply(Command::Rebuild(BuildOptions { max_bytes: 1000, ..BuildOptions::default() }));
@@ -74,4 +75,89 @@ fn third_person_camera_stays_on_the_bodys_side_of_a_wall() {
     session.apply(Command::Toggle(Switch::ThirdPerson));
     let camera = session.camera(VIEWPORT);
     assert!(session.level.frame.in_file(camera.eye).z as f32 >= 0.999 * camera.clearance);
+}
+
+/// A session on a copy of the pond, with the folder that holds it.
+fn on_pond() -> (Session, tempfile::TempDir, std::path::PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("pond.obj");
+    std::fs::write(&path, POND).unwrap();
+    let mut session = Session::on("spike");
+    session.apply(Command::Open(Source::File(path.clone())));
+    session.wait_for_jobs().unwrap();
+    (session, folder, path)
+}
+
+const POND: &str = include_str!("../../../tests/fixtures/pond.obj");
+
+fn change_file(session: &mut Session, path: &std::path::Path, text: &str) -> anyhow::Result<()> {
+    std::fs::write(path, text).unwrap();
+    session.do_chores();
+    assert!(session.jobs.load.is_none(), "it did not wait for the writing to end");
+    (0..2).for_each(|_| _ = session.do_chores());
+    assert!(session.jobs.load.is_some());
+    session.wait_for_jobs()
+}
+
+#[test]
+fn reload_keeps_the_camera_and_the_users_choices() {
+    let (mut session, _folder, path) = on_pond();
+    let classic = BuildOptions::default().with_builder(Builder::Classic);
+    for command in [
+        Command::SetUp(Up::Z),
+        Command::SetScale(0.02),
+        Command::Rebuild(classic),
+        Command::SetSolid("water".into(), false),
+        Command::SetVisible("yard".into(), false),
+    ] {
+        session.apply(command);
+    }
+    session.wait_for_jobs().unwrap();
+    session.steer(Vec3::Y, 0.5);
+    let place = |session: &Session| session.level.frame.in_file(session.player.sim.state.position);
+    let (before, origin) = (place(&session), session.level.frame.origin);
+
+    let far_shed =
+        "o shed\nusemtl stone\nv 108000 0 0\nv 108100 0 0\nv 108000 100 0\n".to_owned() + &"f -3 -2 -1\n".repeat(30);
+    change_file(&mut session, &path, &format!("{POND}{far_shed}")).unwrap();
+    let level = &session.level;
+    assert!(level.frame.origin != origin && place(&session).distance(before) < 0.01);
+    assert_eq!((level.frame.up, level.frame.scale, level.scale_basis), (Up::Z, 0.02, Basis::Chosen));
+    assert_eq!((level.tree.options(), level.stats.triangles, session.player.setup().radius), (classic, 34, 25.0));
+    assert_eq!(session.tints.iter().filter(|tint| **tint == Tint::HIDDEN).count(), 4);
+}
+
+#[test]
+fn broken_or_half_written_file_leaves_the_open_level() {
+    let (mut session, _folder, path) = on_pond();
+    let mesh = Arc::clone(&session.level.mesh);
+    for text in ["", "v 1 2 x\nf 1 1 1\n", &POND[..POND.find(" 9\no pond").unwrap()]] {
+        assert!(change_file(&mut session, &path, text).unwrap_err().to_string().contains("pond.obj"));
+    }
+    session.apply(Command::Open(Source::File("gone.glb".into())));
+    assert!(session.wait_for_jobs().is_err() && Arc::ptr_eq(&mesh, &session.level.mesh));
+    change_file(&mut session, &path, POND).unwrap();
+    assert!(!Arc::ptr_eq(&mesh, &session.level.mesh));
+}
+
+#[test]
+fn save_replaces_only_a_saved_tree() {
+    let (mut session, folder, path) = on_pond();
+    let mut save = |path| {
+        session.apply(Command::SaveTree(path));
+        session.wait_for_jobs()
+    };
+    assert!((0..2).all(|_| save(folder.path().join("pond.bspw")).is_ok()));
+    assert!(save(folder.path().join("fast.bsp")).is_err() && save(path.clone()).is_err());
+    assert_eq!((std::fs::read_to_string(path).unwrap().as_str(), folder.path().read_dir().unwrap().count()), (POND, 2));
+}
+
+#[test]
+fn going_to_a_picked_floor_stands_on_it() {
+    let mut session = Session::on("tiled-floor");
+    session.aim(&session.camera(VIEWPORT), Vec2::new(0.5, 0.9));
+    let point = session.pick.unwrap().hit.unwrap().point;
+    session.apply(Command::GoToPick);
+    session.steer(Vec3::ZERO, 0.1);
+    assert!(session.player.sim.state.position.abs_diff_eq(point + Vec3::Y * 1.7, 0.02));
 }

@@ -1,12 +1,12 @@
 use egui::Ui;
 
 use super::widgets::{choice, duration, figure, ratio_slider, slider, switch, table};
-use crate::Solver;
 use crate::geom::Feature;
-use crate::sim::{Mode, Report};
+use crate::sim::Mode;
 use crate::viewer::command::{Command, Switch};
 use crate::viewer::player::SPEED;
 use crate::viewer::session::Session;
+use crate::{Contact, Solver};
 
 pub const ABOUT: &str = "The camera rides in a body. Sixty times a second the body moves, and is pushed back out of \
                          whatever it has sunk into. That push is what makes it slide.";
@@ -62,21 +62,26 @@ fn figures(ui: &mut Ui, session: &Session) {
     figure(
         ui,
         "Contacts",
-        "What pushed the body in this tick: the faces, edges or corners of triangles.",
-        contacts(report),
+        "What pushed the body in this tick, or in its last one before it came to rest: the faces, edges or corners of triangles.",
+        contacts(&session.player.contacts),
     );
     let about =
         "How often the solver took a contact and moved the body in this tick. A corner needs one for each wall.";
     figure(ui, "Passes", about, format!("{}{}", report.passes, if report.is_stuck { ", does not fit" } else { "" }));
-    figure(ui, "Move time", "How long the collision of one tick takes.", duration(session.player.move_time));
+    figure(
+        ui,
+        "Move time",
+        "How long the collision of one tick takes.",
+        session.player.move_time.map_or("-".into(), duration),
+    );
     let about = "How long a frame takes, with any wait for the screen. No frames are drawn while nothing changes.";
-    figure(ui, "Frame time", about, duration(session.frame_time));
+    figure(ui, "Frame time", about, session.frame_time.map_or("-".into(), duration));
 }
 
-fn contacts(report: &Report) -> String {
+fn contacts(contacts: &[Contact]) -> String {
     let kinds = [(Feature::Face, "face"), (Feature::Edge, "edge"), (Feature::Corner, "corner")];
     let counted = kinds.into_iter().filter_map(|(feature, name)| {
-        let count = report.contacts.iter().filter(|contact| contact.feature == feature).count();
+        let count = contacts.iter().filter(|contact| contact.feature == feature).count();
         (count > 0).then(|| crate::text::counted(count, name))
     });
     counted.reduce(|all, next| format!("{all}, {next}")).unwrap_or("none".into())

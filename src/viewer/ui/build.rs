@@ -48,9 +48,12 @@ pub fn build_panel(ui: &mut Ui, session: &Session, draft: &mut BuildDraft, comma
                      Raise it for a shallower tree.";
         slider(ui, "Unbalance", about, weight(&mut options.unbalance_weight));
     });
-    if let Some(job) = &session.rebuild {
-        if progress_with_cancel(ui, job.loading.building.fraction(), "Stop building, and keep the tree that is in use.")
-        {
+    if let Some(rebuild) = &session.jobs.rebuild {
+        if progress_with_cancel(
+            ui,
+            rebuild.job.loading.building.fraction(),
+            "Stop building, and keep the tree that is in use.",
+        ) {
             commands.push(Command::CancelRebuild);
         }
     } else if options.validate().is_err() {

@@ -8,6 +8,9 @@ use crate::viewer::session::Session;
 
 const MESSAGE_WIDTH: f32 = 480.0;
 
+/// In a narrower window the hint would lie over the panels.
+const HINT_NEEDS_WIDTH: f32 = 900.0;
+
 pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
     if is_captured {
         let center = ui.content_rect().center();
@@ -16,6 +19,9 @@ pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
                 ui.painter().line_segment([center + 6.0 * arm, center + 12.0 * arm], stroke);
             }
         }
+    }
+    if ui.content_rect().width() < HINT_NEEDS_WIDTH {
+        return;
     }
     let hint = match (is_captured, session.has_steered) {
         (false, false) => {
@@ -30,14 +36,14 @@ pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
 
 /// The level that is loading and the latest notice. They show even with the panels hidden.
 pub fn messages(ui: &Ui, session: &Session, commands: &mut Vec<Command>) {
-    if session.load.is_none() && session.notice.is_none() {
+    if session.jobs.load.is_none() && session.notice.is_none() {
         return;
     }
     pinned(ui, "messages", Align2::CENTER_TOP, |ui| {
         ui.set_max_width(MESSAGE_WIDTH);
-        if let Some(job) = &session.load {
-            let (stage, fraction) = job.loading.stage();
-            ui.strong(stage);
+        if let Some(load) = &session.jobs.load {
+            let (stage, fraction) = load.job.loading.stage();
+            ui.strong(format!("{}: {stage}", load.request.source.title()));
             if progress_with_cancel(ui, fraction, "Stop opening this level.") {
                 commands.push(Command::CancelLoad);
             }

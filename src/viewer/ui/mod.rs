@@ -2,8 +2,10 @@
 
 mod body;
 mod build;
+mod file;
 mod help;
 mod hud;
+mod level;
 mod pick;
 #[cfg(test)]
 mod tests;
@@ -25,6 +27,7 @@ use super::session::Session;
 #[derive(Default)]
 pub struct Panels {
     build: BuildDraft,
+    file: file::FileDraft,
 }
 
 impl Panels {
@@ -41,13 +44,15 @@ impl Panels {
         }
         hud::crosshair_and_hint(ui, session, is_captured);
         column(ui, Align2::LEFT_TOP, |ui| {
+            section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, session, &mut self.file, commands));
+            section(ui, "Level", level::ABOUT, true, |ui| level::level_panel(ui, session, commands));
             section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, session));
             section(ui, "Build", build::ABOUT, true, |ui| build::build_panel(ui, session, &mut self.build, commands));
-            section(ui, "View", view::ABOUT, false, |ui| view::view_panel(ui, session, commands));
         });
         column(ui, Align2::RIGHT_TOP, |ui| {
             section(ui, "Pick", pick::ABOUT, true, |ui| pick::pick_panel(ui, session, commands));
             section(ui, "Body", body::ABOUT, true, |ui| body::body_panel(ui, session, commands));
+            section(ui, "View", view::ABOUT, false, |ui| view::view_panel(ui, session, commands));
         });
     }
 }

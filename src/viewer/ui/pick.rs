@@ -12,15 +12,22 @@ pub const ABOUT: &str = "A ray goes from the eye through the crosshair, or throu
 
 pub fn pick_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     table(ui, "pick", 2, |ui| pick_rows(ui, &session.level, session.pick.as_ref()));
-    let Some(pin) = session.pins.last() else { return };
+    if button(ui, "Go there", "Move to the point that was picked last. The key is T.") {
+        commands.push(Command::GoToPick);
+    }
+    if session.pins.is_empty() {
+        return;
+    }
     ui.separator();
-    ui.horizontal(|ui| {
-        ui.strong("Pinned").on_hover_text("The hit that you right-clicked last, shown in purple.");
-        if button(ui, "Clear", "Remove the pins. A right click on the sky does that too.") {
-            commands.push(Command::ClearPins);
-        }
-    });
-    table(ui, "pin", 2, |ui| pick_rows(ui, &session.level, Some(pin)));
+    for (number, pin) in (1..).zip(&session.pins) {
+        let header = egui::CollapsingHeader::new(format!("Pin {number}")).id_salt((number, session.pins.len()));
+        let rows = |ui: &mut Ui| table(ui, "pin", 2, |ui| pick_rows(ui, &session.level, Some(pin)));
+        let shown = header.default_open(session.pins.len() == 1).show_unindented(ui, rows);
+        shown.header_response.on_hover_text("A hit that you right-clicked, shown in purple. The last two stay.");
+    }
+    if button(ui, "Clear", "Remove the pins. A right click on the sky does that too.") {
+        commands.push(Command::ClearPins);
+    }
 }
 
 /// A miss has the same rows as a hit, so that the panels below do not jump.
@@ -44,7 +51,7 @@ fn pick_rows(ui: &mut Ui, level: &Level, pick: Option<&Pick>) {
         "The direction straight out of the triangle, on your side.",
         hit.map(|hit| vector(hit.normal.into())),
     );
-    row("Distance", "From the eye to the hit.", distance.map(|metres| format!("{metres:.3} m")));
+    row("Distance", "From the camera to the hit.", distance.map(|metres| format!("{metres:.3} m")));
     row(
         "Tested",
         "The nodes that the ray entered and the triangles that it was tested against. \

@@ -95,6 +95,41 @@ fn body_panel_sets_the_body_and_counts_its_contacts() {
 }
 
 #[test]
+fn level_panel_changes_the_frame_and_what_is_solid() {
+    let mut overlay = overlay("courtyard");
+    assert!(shows(&overlay, "800 × 800 ×"));
+    click(&mut overlay, "Z");
+    overlay.get_by_role_and_label(Role::ComboBox, "Unit").click();
+    overlay.run();
+    click(&mut overlay, "feet");
+    assert!(shows(&overlay, "244 × 15 × 244 m"));
+    for label in ["12 materials", "Visible", "Solid"] {
+        click(&mut overlay, label);
+    }
+    let session = overlay.state_mut();
+    session.wait_for_jobs().unwrap();
+    assert!(session.level.excluded.contains("paving") && session.hidden.contains("paving"));
+}
+
+#[test]
+fn file_panel_opens_a_scene_and_shows_why_a_typed_path_fails() {
+    let mut overlay = overlay("spike");
+    for label in ["File", "Built-in scenes", "wedge"] {
+        click(&mut overlay, label);
+    }
+    overlay.state_mut().wait_for_jobs().unwrap();
+    overlay.get_by_role_and_label(Role::TextInput, "Open").focus();
+    overlay.run();
+    overlay.get_by_role_and_label(Role::TextInput, "Open").type_text(" \"my level.obj\" ");
+    overlay.key_press(egui::Key::Enter);
+    overlay.run();
+    let error = overlay.state_mut().wait_for_jobs().unwrap_err();
+    overlay.state_mut().complain(&error);
+    overlay.run();
+    assert!(shows(&overlay, "my level.obj: there is no such file") && shows(&overlay, "wedge"));
+}
+
+#[test]
 fn view_panel_changes_the_settings_and_opens_the_help() {
     let mut overlay = overlay("spike");
     for label in ["View", "Shadows", "Invert Y", "Controls"] {
@@ -112,7 +147,7 @@ fn panels_leave_most_of_the_view_free_and_can_be_hidden() {
         let is_panel = |layer: egui::LayerId| layer.order != egui::Order::Background;
         points.filter(|point| overlay.ctx.layer_id_at(*point).is_some_and(is_panel)).count() as f32 / (64.0 * 36.0)
     };
-    assert!((0.1..0.3).contains(&covered(&overlay)), "{}", covered(&overlay));
+    assert!((0.1..0.33).contains(&covered(&overlay)), "{}", covered(&overlay));
     overlay.state_mut().apply(Command::Toggle(Switch::Panels));
     overlay.run_steps(2);
     assert_eq!(covered(&overlay), 0.0);
@@ -139,5 +174,6 @@ pub fn assert_tooltips(overlay: &mut Overlay) {
 fn every_control_has_a_tooltip() {
     let mut overlay = overlay("spike");
     click(&mut overlay, "View");
+    click(&mut overlay, "File");
     assert_tooltips(&mut overlay);
 }

@@ -1,6 +1,7 @@
 //! The parts that panels are made of. Each takes the tooltip that explains it.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{
@@ -9,8 +10,9 @@ use egui::{
 };
 
 use super::theme::card;
+use crate::text::printable;
 
-const COLUMN_WIDTH: f32 = 246.0;
+const COLUMN_WIDTH: f32 = 250.0;
 const NAME_WIDTH: f32 = 76.0;
 const GAP: f32 = 8.0;
 
@@ -106,6 +108,30 @@ pub fn switch(ui: &mut Ui, name: &str, about: &str, mut is_on: bool) -> bool {
 /// Returns whether it was clicked.
 pub fn button(ui: &mut Ui, name: &str, about: &str) -> bool {
     ui.button(name).on_hover_text(about).on_disabled_hover_text(about).clicked()
+}
+
+/// A field for a path, with a button. Returns the path when the user asks to go ahead.
+///
+/// The field shows `default` while it is empty. A path may come in quotes, as file managers copy it.
+pub fn path_field(
+    ui: &mut Ui,
+    action: &str,
+    about: &str,
+    text: &mut String,
+    default: Option<PathBuf>,
+) -> Option<PathBuf> {
+    let name = default.as_ref().and_then(|path| path.file_name()).map(|name| printable(&name.to_string_lossy()));
+    let row = ui.horizontal(|ui| {
+        let clicked = ui.add(Button::new(action).min_size(vec2(NAME_WIDTH - 24.0, 0.0))).on_hover_text(about);
+        let field = egui::TextEdit::singleline(text)
+            .hint_text(name.unwrap_or("path of a file".into()))
+            .desired_width(f32::INFINITY);
+        let field = ui.add(field).labelled_by(clicked.id).on_hover_text(about);
+        clicked.clicked() || (field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)))
+    });
+    let typed = text.trim().trim_matches(['"', '\'']);
+    let in_home = typed.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    if typed.is_empty() { default } else { in_home.or(Some(typed.into())) }.filter(|_| row.inner)
 }
 
 /// A bar with a button beside it. Returns whether that was clicked.

@@ -1,0 +1,96 @@
+//! How time and memory grow with the level: `cargo bench --bench scaling`.
+//!
+//! Each level is hilly ground as an OBJ file with normals and texture coordinates. Memory is the
+//! process's peak resident size, which is only known on Linux.
+
+use std::fmt::Write as _;
+use std::hint::black_box;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use bspwalk::geom::Triangle;
+use bspwalk::glam::{Vec3, vec3};
+use bspwalk::{Bsp, BuildOptions, Sphere};
+
+const RUNS: usize = 3;
+const QUERIES: u32 = 100_000;
+
+fn ground(x: f32, z: f32) -> Vec3 {
+    vec3(x, 3.0 * (0.11 * x).sin() * (0.07 * z).cos() + 0.2 * (1.3 * x + 0.9 * z).sin(), z)
+}
+
+/// The corners of each cell of a square grid, as (column, row).
+fn cells(side: u32) -> impl Iterator<Item = [(u32, u32); 4]> {
+    (0..side * side).map(move |n| (n % side, n / side)).map(|(x, z)| [(x, z), (x, z + 1), (x + 1, z + 1), (x + 1, z)])
+}
+
+fn obj(side: u32) -> String {
+    let mut text = String::new();
+    for (z, x) in (0..=side).flat_map(|z| (0..=side).map(move |x| (z, x))) {
+        let Vec3 { x, y, z } = ground(x as f32, z as f32);
+        writeln!(text, "v {x:.6} {y:.6} {z:.6}\nvt {x:.6} {z:.6}\nvn {:.4} 0.9900 0.0100", y / 30.0).unwrap();
+    }
+    for cell in cells(side) {
+        let [a, b, c, d] = cell.map(|(x, z)| format!("{0}/{0}/{0}", z * (side + 1) + x + 1));
+        writeln!(text, "f {a} {b} {c}\nf {a} {c} {d}").unwrap();
+    }
+    text
+}
+
+/// The best time of a command in seconds, and its peak memory in MB.
+fn measure(folder: &Path, line: &str) -> String {
+    let (mut best, mut peak_kb) = (Duration::MAX, 0);
+    for _ in 0..RUNS {
+        let started = Instant::now();
+        let mut program = Command::new(env!("CARGO_BIN_EXE_bspwalk"));
+        let mut child = program.args(line.split(' ')).current_dir(folder).stdout(Stdio::null()).spawn().unwrap();
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
+            peak_kb = peak_kb.max(peak.and_then(|kb| kb.parse().ok()).unwrap_or(0u64));
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        assert!(child.wait().unwrap().success(), "`bspwalk {line}` failed");
+        best = best.min(started.elapsed());
+    }
+    format!(
+        "{:.3} s, {} MB",
+        best.as_secs_f64(),
+        if peak_kb > 0 { (peak_kb * 1024 / 1_000_000).to_string() } else { "?".into() }
+    )
+}
+
+/// The mean time of a query at points all over the ground, in microseconds.
+fn per_query(side: u32, mut query: impl FnMut(Vec3)) -> String {
+    let along = |n: u32, step: f64| ((f64::from(n) * step).fract() * f64::from(side)) as f32;
+    let points: Vec<Vec3> = (0..QUERIES).map(|n| ground(along(n, 0.754_877_666), along(n, 0.569_840_291))).collect();
+    let started = Instant::now();
+    points.into_iter().for_each(&mut query);
+    format!("{:.2} µs", started.elapsed().as_secs_f64() * 1e6 / f64::from(QUERIES))
+}
+
+fn main() {
+    let folder = tempfile::tempdir().unwrap();
+    println!(
+        "| triangles | open OBJ | open and draw | open `.bspw` | build | tree | ray | slide |\n|{}",
+        " --- |".repeat(8)
+    );
+    for side in [71, 224, 707] {
+        std::fs::write(folder.path().join("level.obj"), obj(side)).unwrap();
+        let open = measure(folder.path(), "info level.obj");
+        let draw = measure(folder.path(), "screenshot level.obj -o level.png");
+        measure(folder.path(), "build level.obj -o level.bspw");
+        let load = measure(folder.path(), "info level.bspw");
+
+        let quads = cells(side).map(|cell| cell.map(|(x, z)| ground(x as f32, z as f32)));
+        let triangles = quads.flat_map(|[a, b, c, d]| [Triangle::new(a, b, c), Triangle::new(a, c, d)]);
+        let (tree, mut sphere) = (Bsp::build(triangles, BuildOptions::default()).unwrap(), Sphere::new(0.5).unwrap());
+        let ray = per_query(side, |at| _ = black_box(tree.intersect(at + Vec3::Y, at + vec3(8.0, -3.0, 4.0))));
+        let slide =
+            per_query(side, |at| _ = black_box(sphere.slide(&tree, at + Vec3::Y * 0.55, vec3(0.04, -0.03, 0.0))));
+        let stats = tree.stats();
+        let (count, build, size) = (stats.triangles, stats.build_time.as_secs_f64(), stats.bytes as f64 / 1e6);
+        println!("| {count} | {open} | {draw} | {load} | {build:.3} s | {size:.1} MB | {ray} | {slide} |");
+    }
+}

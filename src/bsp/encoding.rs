@@ -1,0 +1,144 @@
+//! A tree as bytes. It is no dump of memory: whatever can be worked out again is left out.
+
+use std::num::NonZeroU32;
+
+use glam::Vec3;
+
+use super::{Bsp, BuildOptions, Builder, LoadError, Node};
+use crate::geom::{Aabb, Plane, Triangle};
+
+const NODE_BYTES: usize = 32;
+const TRIANGLE_BYTES: usize = 36;
+
+pub(super) fn require(holds: bool, otherwise: &'static str) -> Result<(), LoadError> {
+    if holds { Ok(()) } else { Err(LoadError::Damaged(otherwise)) }
+}
+
+/// Takes little-endian numbers off the front of a slice.
+pub(super) struct Decoder<'a>(pub &'a [u8]);
+
+impl Decoder<'_> {
+    fn bytes<const N: usize>(&mut self) -> Result<[u8; N], LoadError> {
+        let (first, rest) = self.0.split_first_chunk().ok_or(LoadError::CutShort)?;
+        self.0 = rest;
+        Ok(*first)
+    }
+
+    pub fn u32(&mut self) -> Result<u32, LoadError> {
+        self.bytes().map(u32::from_le_bytes)
+    }
+
+    pub fn u64(&mut self) -> Result<u64, LoadError> {
+        self.bytes().map(u64::from_le_bytes)
+    }
+
+    fn f32(&mut self) -> Result<f32, LoadError> {
+        self.bytes().map(f32::from_le_bytes)
+    }
+
+    pub fn f64(&mut self) -> Result<f64, LoadError> {
+        self.bytes().map(f64::from_le_bytes)
+    }
+
+    pub fn vec3(&mut self) -> Result<Vec3, LoadError> {
+        Ok(Vec3::new(self.f32()?, self.f32()?, self.f32()?))
+    }
+
+    pub fn triangle(&mut self) -> Result<Triangle, LoadError> {
+        Ok(Triangle::new(self.vec3()?, self.vec3()?, self.vec3()?))
+    }
+
+    /// A count, then that many items.
+    fn list<T>(
+        &mut self,
+        item_bytes: usize,
+        mut item: impl FnMut(&mut Self) -> Result<T, LoadError>,
+    ) -> Result<Vec<T>, LoadError> {
+        let count = self.u32()? as usize;
+        require(count <= self.0.len() / item_bytes, "a count is larger than the file")?;
+        let mut items = Vec::with_capacity(count);
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+}
+
+/// A triangle's nine coordinates, as the bits of `f32`s.
+pub(super) fn triangle_words(triangle: &Triangle) -> impl Iterator<Item = u32> + use<> {
+    triangle.corners.into_iter().flat_map(|corner| corner.to_array().map(f32::to_bits))
+}
+
+fn node_words(node: &Node) -> [u32; NODE_BYTES / 4] {
+    let Plane { normal, offset } = node.plane;
+    let [x, y, z, offset, thickness] = [normal.x, normal.y, normal.z, offset, node.thickness].map(f32::to_bits);
+    let [front, back] = [node.front, node.back].map(|child| child.map_or(0, NonZeroU32::get));
+    [x, y, z, offset, thickness, front, back, node.references.len() as u32]
+}
+
+impl Bsp {
+    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+        fn list<T, W: IntoIterator<Item = u32>>(items: &[T], words: fn(&T) -> W) -> impl Iterator<Item = u32> {
+            std::iter::once(items.len() as u32).chain(items.iter().flat_map(words))
+        }
+        let BuildOptions { builder, cut_weight, unbalance_weight, .. } = self.options;
+        let cuts = self.cuts.try_into().unwrap_or(u32::MAX);
+        [u32::from(builder == Builder::Classic), cut_weight.to_bits(), unbalance_weight.to_bits(), cuts]
+            .into_iter()
+            .chain(list(&self.triangles, triangle_words))
+            .chain(list(&self.nodes, node_words))
+            .chain(list(&self.references, |index| [*index]))
+            .chain(list(&self.pieces, triangle_words))
+            .for_each(|word| out.extend(word.to_le_bytes()));
+    }
+
+    pub(super) fn decode(fields: &mut Decoder) -> Result<Self, LoadError> {
+        let builder = [Builder::Fast, Builder::Classic].get(fields.u32()? as usize).copied();
+        let builder = builder.ok_or(LoadError::Damaged("its builder is unknown"))?;
+        let options = BuildOptions::default().with_builder(builder).with_weights(fields.f32()?, fields.f32()?);
+        require(options.validate().is_ok(), "its weights are impossible")?;
+        let cuts = fields.u32()? as usize;
+
+        let mut tree = Self { cuts, ..Self::unbuilt(fields.list(TRIANGLE_BYTES, Decoder::triangle)?, options) };
+        let mut held = 0u32;
+        tree.nodes = fields.list(NODE_BYTES, |fields| {
+            let (plane, thickness) = (Plane { normal: fields.vec3()?, offset: fields.f32()? }, fields.f32()?);
+            let (front, back, first) = (NonZeroU32::new(fields.u32()?), NonZeroU32::new(fields.u32()?), held);
+            held = held.saturating_add(fields.u32()?);
+            Ok(Node { plane, thickness, front, back, references: first..held, bounds: Aabb::EMPTY })
+        })?;
+        tree.references = fields.list(4, Decoder::u32)?;
+        tree.pieces = fields.list(TRIANGLE_BYTES, Decoder::triangle)?;
+        require(held as usize == tree.references.len(), "its nodes and references do not match")?;
+        tree.check_contents()?;
+        tree.check_links()?;
+        tree.fit_bounds();
+        Ok(tree)
+    }
+
+    fn check_contents(&self) -> Result<(), LoadError> {
+        let is_sound = |index: &u32| self.triangles.get(*index as usize).is_some_and(Triangle::is_in_range);
+        require(self.references.iter().all(is_sound), "a node refers to no usable triangle")?;
+        let pieces_match = [0, self.references.len()].contains(&self.pieces.len());
+        require(pieces_match && self.pieces.iter().all(Triangle::is_in_range), "its pieces are impossible")?;
+        let is_sound = |Node { plane, thickness, .. }: &Node| {
+            (plane.normal.is_normalized() || plane.normal == Vec3::ZERO)
+                && plane.offset.is_finite()
+                && *thickness >= 0.0
+        };
+        require(self.nodes.iter().all(is_sound), "a plane is impossible")
+    }
+
+    /// Each node but the root has one parent, which comes before it. So every search ends.
+    fn check_links(&self) -> Result<(), LoadError> {
+        let mut has_parent = vec![false; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            require(index == 0 || has_parent[index], "a node has no parent")?;
+            for child in node.children() {
+                require(child > index && has_parent.get(child) == Some(&false), "its nodes are not a tree")?;
+                has_parent[child] = true;
+            }
+        }
+        require(!self.nodes.is_empty(), "it has no root")
+    }
+}
