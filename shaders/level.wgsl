@@ -24,14 +24,17 @@ struct Pixel {
 fn vertex(in: Vertex, @builtin(vertex_index) index: u32) -> Pixel {
     let world = world_from_level(in.position);
     let tint = tint_of(in.triangle);
-    let bytes = vec4f((vec4u(tint) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u, 255u, 255u, 127u));
+    let bytes = vec4f((vec4u(tint) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u, 255u, 255u, 63u));
+    let normal = normalize(world_from_level(in.normal.xyz));
+    let is_seen_from_below = normal.y * dot(normal, globals.eye - world) < 0.0;
+    let strength = select(bytes.a / 63.0, 0.0, is_seen_from_below && (tint & UPPER_SIDE_ONLY) != 0u);
     return Pixel(
         select(globals.clip_from_world * vec4f(world, 1.0), NOWHERE, (tint & HIDDEN) != 0u),
         world,
-        vec4f(normalize(world_from_level(in.normal.xyz)), in.normal.w),
+        vec4f(normal, in.normal.w),
         in.uv,
         vec4f(linear_from_srgb(in.color.rgb), in.color.a),
-        vec4f(linear_from_srgb(bytes.rgb / 255.0), bytes.a / 127.0),
+        vec4f(linear_from_srgb(bytes.rgb / 255.0), strength),
         vec3f(vec3u(index % 3u) == vec3u(0u, 1u, 2u)),
     );
 }

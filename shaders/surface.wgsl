@@ -17,6 +17,7 @@ struct Vertex {
 @group(2) @binding(1) var image_sampler: sampler;
 
 const HIDDEN = 0x80000000u;
+const UPPER_SIDE_ONLY = 0x40000000u;
 
 // Where the corners of a hidden triangle go. It is outside the view.
 const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);

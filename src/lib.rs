@@ -1,7 +1,7 @@
-//! Collision against a level: a BSP tree, and a sphere that slides along its walls.
+//! Collision against a level: a BSP tree, a sphere that slides and a capsule that walks.
 //!
 //! Build a [`Bsp`] from any triangles. Then cast segments with [`Bsp::intersect`], free a sphere
-//! with [`Bsp::push_sphere`], or move one with [`Sphere::slide`].
+//! with [`Bsp::push_sphere`], or move a body with [`Sphere::slide`] or [`Walker::step`].
 //!
 //! ```
 //! use bspwalk::geom::Triangle;
@@ -54,7 +54,7 @@ mod text;
 #[cfg(feature = "app")]
 mod viewer;
 
-pub use body::{BodyError, Motion, Solver, Sphere};
+pub use body::{BodyError, Motion, Solver, Sphere, Stride, WalkState, Walker, WalkerSize, Wish};
 pub use bsp::{Bsp, BuildError, BuildOptions, Builder, Contact, Hit, LoadError, Progress, Push, Saved, Stats};
 #[cfg(feature = "app")]
 #[doc(hidden)]

@@ -72,3 +72,17 @@ pub fn funnel(sides: u32) -> Vec<Triangle> {
 pub fn spike() -> Vec<Triangle> {
     [floor(1), cone(Vec3::Y * 2.0, 0.0, 0.1, 4)].concat()
 }
+
+/// Ground that follows a line of (x, y) points, and is 16 m wide along z.
+pub fn strip(profile: &[Vec2]) -> Vec<Triangle> {
+    profile
+        .windows(2)
+        .flat_map(|ends| grid(ends[0].extend(-8.0), Vec3::Z * 16.0, (ends[1] - ends[0]).extend(0.0), 1))
+        .collect()
+}
+
+/// Steps that start at x = 0 and climb along +x, with a landing at each end.
+pub fn stairs(count: u32, rise: f32, run: f32) -> Vec<Triangle> {
+    let steps = (0..count).flat_map(|i| [i, i + 1].map(|level| vec2(i as f32 * run, level as f32 * rise)));
+    strip(&[vec![vec2(-8.0, 0.0)], steps.collect(), vec![vec2(8.0, count as f32 * rise)]].concat())
+}

@@ -2,7 +2,7 @@
 """Writes the built-in level, courtyard.obj and courtyard.mtl, into assets/ or the folder given.
 
 North is -z. A visitor starts at the south end and looks north, at the bridge and the tower.
-Everything teal is a hard case for collision.
+The teal pieces and the tiled floor are hard cases for collision.
 """
 
 import math
@@ -243,9 +243,32 @@ def hard_cases(m: Model) -> None:
         m.lathe("gold", [(1.3, 2.3), (1.45, 2.4), (1.3, 2.4), (1.3, 2.3)], 12)
 
 
+def walking_trials(m: Model) -> None:
+    """In the halls, pairs on both sides of the default walker's limits. It passes the gold ones."""
+    across, depth = (-1.2, 1.2), 3.5
+    for z, colour, height in [(20, "gold", 0.28), (16, "terracotta", 0.33)]:
+        m.name(f"kerb of {height} m")
+        with m.at(HALF_WIDTH + 3, 0, z):
+            m.box(colour, (0, depth), (0, height), across, top="limestone")
+    for z, colour, degrees in [(12, "gold", 43), (8, "terracotta", 47)]:
+        m.name(f"ramp of {degrees} degrees")
+        with m.at(HALF_WIDTH + 3, 0, z):
+            m.prism(colour, [(0, 0), (depth, 0), (depth, 1.5), (1.5 / math.tan(math.radians(degrees)), 1.5)], across)
+    for z, colour, rise in [(-8, "gold", 0.28), (-12, "terracotta", 0.33)]:
+        m.name(f"stairs of {rise} m")
+        with m.at(HALF_WIDTH + 3, 0, z):
+            m.stairs(colour, "limestone", 5, rise, 0.4, across, landing=depth - 2)
+    for z, colour, width, height in [(20, "gold", 0.75, 1.85), (16, "terracotta", 0.65, 2.1), (12, "terracotta", 1, 1.7)]:
+        m.name(f"doorway of {width} by {height} m")
+        with m.at(-HALF_WIDTH - 3.5, 0, z, turn=90):
+            for xs in [(-1.3, -width / 2), (width / 2, 1.3)]:
+                m.box(colour, xs, (0, height), (-0.15, 0.15))
+            m.box(colour, (-1.3, 1.3), (height, 2.6), (-0.15, 0.15))
+
+
 def courtyard() -> Model:
     m = Model()
-    for part in (grounds, halls, ways_up, bridge, south_gate, hard_cases):
+    for part in (grounds, halls, ways_up, bridge, south_gate, hard_cases, walking_trials):
         part(m)
     for part, place in [(tower, TOWER), (tiled_floor, (0, 0, 10.5)), (fountain, (0.0, 0.0, 2.0))]:
         with m.at(*place):

@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 
-use crate::bsp::{Bsp, Contact, IGNORED_OVERLAP, Observer, Pusher, StepKind};
+use crate::bsp::{Bsp, Contact, IGNORED_OVERLAP, Observer, Pusher, Shape, StepKind};
 
 /// Longest step, in radii. Below 1, the centre cannot cross a wall between two pushes.
-const MAX_STEP: f64 = 0.4;
+pub const MAX_STEP: f64 = 0.4;
 
 /// A move that needs more steps than this is cut short. Its steps are never made longer.
-const MAX_STEPS: f64 = 64.0;
+pub const MAX_STEPS: f64 = 64.0;
 
 /// The step in tight places, in radii. A full step can hop the neck of a slot that is 8% too
 /// narrow; this one only where the slot is within 0.13% of fitting.
@@ -20,7 +20,7 @@ const MAX_DIP: f64 = 0.001;
 /// A step that gains less than this share of its length is stuck, and so are all after it.
 const STUCK: f64 = 1e-7;
 
-/// One move of one sphere.
+/// The moves of one body in one tick.
 pub(super) struct Slide<'a, O> {
     pub tree: &'a Bsp,
     pub radius: f64,
@@ -30,21 +30,29 @@ pub(super) struct Slide<'a, O> {
 }
 
 impl<O: Observer> Slide<'_, O> {
-    /// Where the sphere ends up, and whether it is clear of the level there.
-    pub fn run(mut self, start: DVec3, displacement: DVec3) -> (DVec3, bool) {
-        let longest_step = MAX_STEP * self.radius;
-        let displacement = displacement.clamp_length_max(MAX_STEPS * longest_step);
-        self.pusher.begin(self.tree, start, self.radius, displacement.length(), self.observer);
+    /// The whole move of a sphere: where it ends up, and whether it is clear of the level there.
+    pub fn run(mut self, start: DVec3, way: DVec3) -> (DVec3, bool) {
+        let way = way.clamp_length_max(MAX_STEPS * MAX_STEP * self.radius);
+        self.pusher.begin(self.tree, start, Shape::sphere(self.radius), way.length(), self.observer);
         if let Some(clear) = self.push_out(start) {
-            return (self.in_steps(clear, displacement, longest_step, Self::step), true);
+            return (self.glide(clear, way), true);
         }
-        // A sphere that does not fit may still move, so that it can be flown out of the squeeze.
-        let end = self.in_steps(start, displacement, longest_step, Self::step_cautiously);
+        let end = self.squeeze(start, way);
         let clear = if end == start { None } else { self.push_out(end) };
         (clear.unwrap_or(end), clear.is_some())
     }
 
-    fn push_out(&mut self, position: DVec3) -> Option<DVec3> {
+    /// Moves a body that is clear of the level.
+    pub fn glide(&mut self, from: DVec3, way: DVec3) -> DVec3 {
+        self.in_steps(from, way, MAX_STEP * self.radius, Self::step)
+    }
+
+    /// Moves a body that does not fit, no deeper into anything, so that it can be steered out.
+    pub fn squeeze(&mut self, from: DVec3, way: DVec3) -> DVec3 {
+        self.in_steps(from, way, MAX_STEP * self.radius, Self::step_cautiously)
+    }
+
+    pub fn push_out(&mut self, position: DVec3) -> Option<DVec3> {
         let clear = self.pusher.push(self.tree, position, self.observer)?;
         self.keep_contacts(clear);
         Some(clear)

@@ -1,7 +1,7 @@
 use glam::Vec3;
 
-use super::classic;
 use super::slide::Slide;
+use super::{BodyError, classic};
 use crate::bsp::{Bsp, Contact, Observer, Pusher};
 
 /// How a sphere responds to the level.
@@ -14,15 +14,6 @@ pub enum Solver {
     /// The response of ATI's 2006 SDK, kept to compare with. It bumps over seams, shakes in sharp
     /// corners, sinks onto spikes, is pulled through walls from behind, and depends on the tree.
     Classic,
-}
-
-/// Why a body cannot be made.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum BodyError {
-    /// The radius is zero, negative or not finite.
-    #[error("the radius must be a finite number above zero, but it is {0}")]
-    InvalidRadius(f32),
 }
 
 /// The outcome of one move.
@@ -47,7 +38,7 @@ pub struct Motion<'a> {
 pub struct Sphere {
     radius: f32,
     solver: Solver,
-    pusher: Pusher,
+    pub(crate) pusher: Pusher,
     contacts: Vec<Contact>,
 }
 
@@ -58,11 +49,8 @@ impl Sphere {
     ///
     /// If `radius` is not a finite number above zero.
     pub fn new(radius: f32) -> Result<Self, BodyError> {
-        if radius > 0.0 && radius.is_finite() {
-            Ok(Self { radius, solver: Solver::Robust, pusher: Pusher::default(), contacts: Vec::new() })
-        } else {
-            Err(BodyError::InvalidRadius(radius))
-        }
+        BodyError::check_radius(radius)?;
+        Ok(Self { radius, solver: Solver::Robust, pusher: Pusher::default(), contacts: Vec::new() })
     }
 
     /// This sphere with another solver.

@@ -2,11 +2,13 @@
 
 mod ati;
 mod build;
+mod cast;
 mod classic_push;
 mod encoding;
 mod intersect;
 mod nearby;
 mod observer;
+mod obstacle;
 mod progress;
 mod push;
 mod saved;
@@ -26,7 +28,8 @@ pub use push::{Contact, Push};
 pub use saved::{LoadError, Saved};
 pub use stats::Stats;
 
-pub(crate) use observer::{Observer, StepKind};
+pub(crate) use observer::{Observer, Phase, StepKind, Verdict};
+pub(crate) use obstacle::{Shape, Walls};
 pub(crate) use push::{IGNORED_OVERLAP, Pusher};
 #[cfg(feature = "app")]
 pub(crate) use {ati::AtiNodes, saved::MAGIC};

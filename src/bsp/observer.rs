@@ -31,6 +31,31 @@ pub(crate) enum StepKind {
     Cautious,
 }
 
+/// A part of a walker's tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// Out of whatever it overlaps at the start.
+    Free,
+    Sideways,
+    /// Up, to try a step.
+    Lift,
+    /// Down to the ground.
+    Drop,
+    Rise,
+    Fall,
+    /// A move that is only tried, to learn whether there is room.
+    Trial,
+}
+
+/// What became of a walker's attempt to step up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Taken,
+    NoGround,
+    TooHigh,
+    NoFurther,
+}
+
 #[expect(unused_variables, reason = "the names document what an observer is told")]
 pub(crate) trait Observer {
     /// A builder tried `plane` for `node`. It has no score if a rule of the builder dropped it.
@@ -51,6 +76,13 @@ pub(crate) trait Observer {
     fn pass(&mut self, contact: &Contact, depth: f64, position: DVec3) {}
     /// One step of a slide wished to go from `from` to `wish`, and got to `to`.
     fn step(&mut self, from: DVec3, wish: DVec3, to: DVec3, kind: StepKind) {}
+
+    /// A walker begins a part of its tick, which is to take it from `from` to `wish`.
+    fn phase(&mut self, phase: Phase, from: DVec3, wish: DVec3) {}
+    /// That part was a cast, which got to `to`.
+    fn cast(&mut self, to: DVec3, is_stopped: bool) {}
+    /// A walker has judged the attempt that has just ended.
+    fn verdict(&mut self, verdict: Verdict) {}
 }
 
 impl Observer for () {}

@@ -1,4 +1,4 @@
-//! Pushing a sphere out of the level, the shortest way.
+//! Pushing a sphere or a capsule out of the level, the shortest way.
 //!
 //! Each pass takes the deepest contact, keeps its tangent plane, and moves to the point nearest the
 //! wished-for one that is clear of all planes so far. Deepest first is what hides seams: over a
@@ -6,9 +6,10 @@
 
 use glam::{DVec3, Vec3};
 
-use super::nearby::{Nearby, Neighbour};
+use super::nearby::Nearby;
+use super::obstacle::{Obstacle, Shape, Walls};
 use super::{Bsp, Observer};
-use crate::geom::{Feature, HalfSpace, Nearest, Segment, nearest_inside};
+use crate::geom::{Feature, HalfSpace, Segment, nearest_inside};
 
 /// Overlap under this many radii counts as none, so that a body at rest stays at rest.
 pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
@@ -37,6 +38,9 @@ const SOLVER_SLACK: f64 = 1e-8;
 
 /// What a new gather takes in beyond the need of the moment, in radii, so that it lasts a while.
 const SPARE_REACH: f64 = 0.5;
+
+/// The same for a capsule's first gather. It covers a pace and the cast down to the ground.
+const CAST_REACH: f64 = 1.2;
 
 /// The outcome of [`Bsp::push_sphere`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +80,7 @@ impl Bsp {
         let mut pusher = Pusher::default();
         let mut freed = None;
         if center.is_finite() && radius > 0.0 && radius.is_finite() {
-            pusher.begin(self, center.as_dvec3(), radius.into(), 0.0, &mut ());
+            pusher.begin(self, center.as_dvec3(), Shape::sphere(radius.into()), 0.0, &mut ());
             freed = pusher.push(self, center.as_dvec3(), &mut ()).map(|at| at.as_vec3());
         }
         let now = freed.unwrap_or(center);
@@ -89,37 +93,12 @@ impl Bsp {
     }
 }
 
-/// A triangle that the body must keep clear of, and where it was last measured.
-#[derive(Clone, Copy, Debug)]
-struct Obstacle {
-    neighbour: Neighbour,
-    nearest: Nearest,
-    /// Its plane is never taken again, as that could lead the body around to its far side.
-    is_fixed: bool,
-}
-
-impl Obstacle {
-    fn new((neighbour, nearest): (&Neighbour, Nearest)) -> Self {
-        Self { neighbour: *neighbour, nearest, is_fixed: false }
-    }
-
-    /// Centres that are at least `clearance` beyond the tangent plane, and so from the triangle.
-    fn half_space(&self, clearance: f64) -> HalfSpace {
-        let Nearest { point, normal, .. } = self.nearest;
-        HalfSpace { normal, offset: normal.dot(point) + clearance }
-    }
-
-    fn contact(&self) -> Contact {
-        let Nearest { point, normal, feature, .. } = self.nearest;
-        Contact { point: point.as_vec3(), normal: normal.as_vec3(), triangle: self.neighbour.index as usize, feature }
-    }
-}
-
 /// The pushes of one move, and the buffers that they reuse.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pusher {
-    radius: f64,
-    nearby: Nearby,
+    pub shape: Shape,
+    pub walls: Option<Walls>,
+    pub(super) nearby: Nearby,
     obstacles: Vec<Obstacle>,
     /// One for each obstacle.
     spaces: Vec<HalfSpace>,
@@ -129,10 +108,35 @@ pub(crate) struct Pusher {
 
 impl Pusher {
     /// Starts a move of about `distance`. One gather serves all of a short one.
-    pub fn begin(&mut self, tree: &Bsp, center: DVec3, radius: f64, distance: f64, observer: &mut impl Observer) {
-        (self.radius, self.passes) = (radius, 0);
-        let reach = radius + (distance + IGNORED_OVERLAP * radius).min(SPARE_REACH * radius);
-        self.nearby.gather(tree, center, reach, observer);
+    pub fn begin(&mut self, tree: &Bsp, center: DVec3, shape: Shape, distance: f64, observer: &mut impl Observer) {
+        (self.shape, self.walls, self.passes) = (shape, None, 0);
+        // A capsule also casts up and down.
+        let spare = if shape.axis == DVec3::ZERO {
+            (distance / shape.radius + IGNORED_OVERLAP).min(SPARE_REACH)
+        } else {
+            CAST_REACH
+        };
+        self.nearby.gather(tree, center, shape.axis, shape.radius * (1.0 + spare), observer);
+    }
+
+    /// Changes the body in the middle of a move.
+    pub fn reshape(&mut self, tree: &Bsp, center: DVec3, shape: Shape, observer: &mut impl Observer) {
+        let passes = self.passes;
+        self.begin(tree, center, shape, 0.0, observer);
+        self.passes = passes;
+    }
+
+    /// Each contact within `gap` of a body at `position`, with its exact point and its triangle's normal.
+    pub fn touches<O: Observer>(
+        &mut self,
+        tree: &Bsp,
+        position: DVec3,
+        gap: f64,
+        observer: &mut O,
+    ) -> impl Iterator<Item = (Contact, DVec3, DVec3)> + use<'_, O> {
+        self.cover(tree, position, self.shape.radius + gap, observer);
+        let near = self.nearby.within(position, self.shape.radius + gap);
+        near.map(move |found| (Obstacle::new(found, position).contact(), found.1.point, found.0.facet.normal))
     }
 
     /// The nearest place to `wish` where the sphere is clear, if it finds one.
@@ -141,14 +145,19 @@ impl Pusher {
         self.spaces.clear();
         let Some(mut obstacle) = self.deepest(tree, wish, IGNORED_OVERLAP, observer) else { return Some(wish) };
         // A shorter move than this, to the nearest triangle, cannot pass through any.
-        let safe_move = obstacle.nearest.distance - IGNORED_OVERLAP * self.radius;
+        let safe_move = obstacle.nearest.distance - IGNORED_OVERLAP * self.shape.radius;
         let (mut position, mut is_clear) = (wish, false);
         for _ in 0..MAX_PASSES {
             self.passes += 1;
             self.obstacles.push(obstacle);
-            self.spaces.push(obstacle.half_space(self.radius));
-            let solved = self.settle(wish).filter(|at| !is_clear || at.distance(position) <= MAX_POLISH * self.radius);
-            observer.pass(&obstacle.contact(), self.radius - obstacle.nearest.distance, solved.unwrap_or(position));
+            self.spaces.push(obstacle.half_space(self.shape.radius, self.walls));
+            let solved =
+                self.settle(wish).filter(|at| !is_clear || at.distance(position) <= MAX_POLISH * self.shape.radius);
+            observer.pass(
+                &obstacle.contact(),
+                self.shape.radius - obstacle.nearest.distance,
+                solved.unwrap_or(position),
+            );
             let Some(solved) = solved else { break };
             position = solved;
             let crossed =
@@ -156,7 +165,7 @@ impl Pusher {
             let Some(next) = crossed.or_else(|| self.deepest(tree, position, POLISHED_OVERLAP, observer)) else {
                 return Some(position);
             };
-            is_clear = !next.is_fixed && next.nearest.distance >= self.radius * (1.0 - IGNORED_OVERLAP);
+            is_clear = !next.is_fixed && next.nearest.distance >= self.shape.radius * (1.0 - IGNORED_OVERLAP);
             obstacle = next;
         }
         is_clear.then_some(position)
@@ -174,17 +183,18 @@ impl Pusher {
         longest: f64,
         observer: &mut impl Observer,
     ) -> DVec3 {
-        let radius = self.radius;
+        let radius = self.shape.radius;
         self.cover(tree, from, radius + longest, observer);
         self.obstacles.clear();
-        self.obstacles.extend(self.nearby.within(from, radius + longest).map(Obstacle::new));
+        self.obstacles.extend(self.nearby.within(from, radius + longest).map(|found| Obstacle::new(found, from)));
         self.passes += 1;
         // Where there is no room to get clear, it is enough to get no deeper.
         for keeps_overlap in [false, true] {
             let clearance =
                 |obstacle: &Obstacle| if keeps_overlap { obstacle.nearest.distance.min(radius) } else { radius };
             self.spaces.clear();
-            self.spaces.extend(self.obstacles.iter().map(|obstacle| obstacle.half_space(clearance(obstacle))));
+            self.spaces
+                .extend(self.obstacles.iter().map(|obstacle| obstacle.half_space(clearance(obstacle), self.walls)));
             if let Some(position) = self.solve(wish).filter(|at| at.distance(from) <= longest) {
                 return position;
             }
@@ -202,57 +212,61 @@ impl Pusher {
         observer: &mut impl Observer,
     ) -> bool {
         let way = to - from;
-        let reach = self.radius.hypot(way.length());
+        let reach = self.shape.radius.hypot(way.length());
         self.cover(tree, to, reach, observer);
         self.nearby.within(to, reach).any(|(neighbour, at_end)| {
-            let leaving = (to - at_end.point).dot(way);
+            let leaving = at_end.distance * at_end.normal.dot(way);
             if leaving <= 0.0 {
                 return false;
             }
             // Past an edge or a corner the squared distance is a parabola, so its slope is linear.
-            let nearing = (neighbour.facet.nearest(from).point - from).dot(way);
+            let at_start = neighbour.facet.nearest_to_segment(from, self.shape.axis);
+            let nearing = -at_start.distance * at_start.normal.dot(way);
             let closest = from + way * (nearing / (nearing + leaving));
-            nearing > 0.0 && neighbour.facet.nearest(closest).distance < self.radius - depth
+            nearing > 0.0
+                && neighbour.facet.nearest_to_segment(closest, self.shape.axis).distance < self.shape.radius - depth
         })
     }
 
     /// What holds the sphere at `position`, the outcome of the last push or cautious step.
     pub fn contacts(&self, position: DVec3) -> impl Iterator<Item = Contact> {
-        let holds = move |space: &HalfSpace| space.margin(position) < IGNORED_OVERLAP * self.radius;
+        let holds = move |space: &HalfSpace| space.margin(position) < IGNORED_OVERLAP * self.shape.radius;
         (self.obstacles.iter().zip(&self.spaces)).filter(move |(_, space)| holds(space)).map(|(o, _)| o.contact())
     }
 
-    fn cover(&mut self, tree: &Bsp, point: DVec3, reach: f64, observer: &mut impl Observer) {
+    pub(super) fn cover(&mut self, tree: &Bsp, point: DVec3, reach: f64, observer: &mut impl Observer) {
         if !self.nearby.covers(point, reach) {
-            self.nearby.gather(tree, point, reach + SPARE_REACH * self.radius, observer);
+            self.nearby.gather(tree, point, self.shape.axis, reach + SPARE_REACH * self.shape.radius, observer);
         }
     }
 
     /// Of equal contacts this is the one with the lowest index, as `min_by` keeps the first.
     fn deepest(&mut self, tree: &Bsp, position: DVec3, ignored: f64, observer: &mut impl Observer) -> Option<Obstacle> {
-        let reach = self.radius * (1.0 - ignored);
+        let reach = self.shape.radius * (1.0 - ignored);
         self.cover(tree, position, reach, observer);
         let overlapping = self.nearby.within(position, reach);
-        overlapping.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance)).map(Obstacle::new)
+        overlapping
+            .min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
+            .map(|found| Obstacle::new(found, position))
     }
 
     /// The first triangle that the centre has passed through or landed on, seen from where it came.
     fn crossed(&mut self, tree: &Bsp, from: DVec3, to: DVec3, observer: &mut impl Observer) -> Option<Obstacle> {
-        let margin = IGNORED_OVERLAP * self.radius;
+        let margin = IGNORED_OVERLAP * self.shape.radius;
         let beyond = to + (to - from).normalize_or_zero() * margin;
         self.cover(tree, from, from.distance(beyond), observer);
-        let segment = Segment::new(from, beyond);
+        let segment = Segment::new(from + self.shape.axis / 2.0, beyond + self.shape.axis / 2.0);
         (self.nearby.within(from, from.distance(beyond)))
             // A centre that starts on a triangle came from neither side.
             .filter(|(_, nearest)| nearest.distance > margin)
             .filter_map(|found| Some((segment.crossing(found.0.facet.corners)?, found)))
             .min_by(|(a, _), (b, _)| a.total_cmp(b))
-            .map(|(_, found)| Obstacle { is_fixed: true, ..Obstacle::new(found) })
+            .map(|(_, found)| Obstacle::new(found, from).fixed())
     }
 
     fn solve(&self, wish: DVec3) -> Option<DVec3> {
-        nearest_inside(&self.spaces, wish, SOLVER_SLACK * self.radius)
-            .filter(|at| at.distance(wish) <= MAX_PUSH * self.radius)
+        nearest_inside(&self.spaces, wish, SOLVER_SLACK * self.shape.radius)
+            .filter(|at| at.distance(wish) <= MAX_PUSH * self.shape.radius)
     }
 
     /// Solves, then takes the planes again where that led, until they stop turning.
@@ -261,15 +275,17 @@ impl Pusher {
     /// sphere off, and it shakes in a slot that is a little too narrow.
     fn settle(&mut self, wish: DVec3) -> Option<DVec3> {
         let mut position = self.solve(wish)?;
-        // A lone plane was taken at `wish` itself, and the push is along its normal.
-        let rounds = if self.obstacles.len() > 1 { MAX_RETAKES } else { 0 };
+        // A lone plane was taken at `wish` itself, and the push is along its normal unless it was set upright.
+        let rounds = if self.obstacles.len() > 1 || self.walls.is_some() { MAX_RETAKES } else { 0 };
+        let Shape { radius, axis } = self.shape;
         for _ in 0..rounds {
             let mut turned = false;
             for (obstacle, space) in self.obstacles.iter_mut().zip(&mut self.spaces) {
-                if !obstacle.is_fixed && space.margin(position) < IGNORED_OVERLAP * self.radius {
-                    obstacle.nearest = obstacle.neighbour.facet.nearest(position);
-                    turned |= !obstacle.nearest.normal.abs_diff_eq(space.normal, SETTLED_TURN);
-                    *space = obstacle.half_space(self.radius);
+                if !obstacle.is_fixed && space.margin(position) < IGNORED_OVERLAP * radius {
+                    obstacle.measure_again(position, axis);
+                    let old = std::mem::replace(space, obstacle.half_space(radius, self.walls));
+                    let shift = (space.margin(position) - old.margin(position)).abs();
+                    turned |= !space.normal.abs_diff_eq(old.normal, SETTLED_TURN) || shift > POLISHED_OVERLAP * radius;
                 }
             }
             match turned.then(|| self.solve(wish)) {

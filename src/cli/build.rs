@@ -34,7 +34,7 @@ pub fn run(Arguments { level, output, format, json, options }: Arguments) -> Out
         )));
     }
     let level = open(&request)?;
-    level.check_not_a_source(&output).map_err(Failure::Refused)?;
+    level.check_save_path(&output).map_err(Failure::Refused)?;
     level.save(&output, format)?;
     info::print(&level, json)
 }

@@ -34,12 +34,12 @@ pub struct LevelOptions {
 impl LevelOptions {
     pub fn request(self, level: Option<&Path>) -> Request {
         let Self { up, scale, builder, cut_weight, unbalance_weight, exclude } = self;
-        let exclude = (!exclude.is_empty()).then(|| exclude.into_iter().collect());
+
         let source = level.map(|name| Source::named(name, Path::new(""))).unwrap_or_default();
         Request {
             up,
             scale,
-            exclude,
+            also_exclude: exclude,
             tree: TreeChoice { builder, cut_weight, unbalance_weight },
             ..Request::new(source)
         }

@@ -1,5 +1,6 @@
 //! The command line, with a file for each subcommand.
 
+mod body_args;
 mod build;
 mod info;
 mod level_args;

@@ -39,15 +39,15 @@ pub fn run(Arguments { file, json }: Arguments) -> Outcome {
     let script = recording.script(&level.frame).map_err(refuse)?;
 
     let mut out = BufWriter::new(io::stdout().lock());
-    let mut sim = Sim::new(script.start, script.tick_rate)?;
+    let mut sim = Sim::new(script.start, script.tick_rate);
     let mut ticks = 0;
     for input in script.inputs() {
-        sim.tick(&level, &input)?;
+        sim.tick(&level, &input, &mut ());
         ticks += 1;
         if json {
             write_json(
                 &mut out,
-                &Tick { tick: ticks, position: level.frame.in_file(sim.state.position), grounded: false },
+                &Tick { tick: ticks, position: level.frame.in_file(sim.state.position), grounded: sim.state.grounded },
             )?;
         }
     }

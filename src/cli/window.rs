@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::body_args::BodyOptions;
 use super::level_args::{LEVEL_HELP, LevelOptions};
 use super::{Failure, Outcome};
 use crate::viewer::{self, Stop};
@@ -11,10 +12,14 @@ pub struct Arguments {
     level: Option<PathBuf>,
     #[command(flatten)]
     options: LevelOptions,
+    #[command(flatten)]
+    body: BodyOptions,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    viewer::run(arguments.options.request(arguments.level.as_deref())).map_err(|stop| match stop {
+    let Arguments { level, options, body } = arguments;
+    viewer::run(options.request(level.as_deref()), Box::new(move |frame| body.setups(frame))).map_err(|stop| match stop
+    {
         Stop::Level(error) => Failure::Refused(error),
         Stop::Machine(error) => Failure::Other(error),
     })

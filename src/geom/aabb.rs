@@ -32,8 +32,8 @@ impl Aabb {
         self.max.max(-self.min).max_element().max(0.0)
     }
 
-    pub fn is_within(self, reach: f32, point: Vec3) -> bool {
-        let outside = (self.min - point).max(point - self.max).max(Vec3::ZERO);
+    pub fn is_within(self, reach: f32, other: Self) -> bool {
+        let outside = (self.min - other.max).max(other.min - self.max).max(Vec3::ZERO);
         outside.length_squared() <= reach * reach
     }
 }

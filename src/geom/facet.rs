@@ -2,6 +2,9 @@ use glam::DVec3;
 
 use super::Triangle;
 
+/// A normal that leans against a segment by less than this many radians is square to it.
+const LEVEL_WITH_AXIS: f64 = 1e-9;
+
 /// The part of a triangle that is nearest to something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Feature {
@@ -58,6 +61,37 @@ impl Facet {
         Nearest { point, normal: (to - point) / distance, distance, feature }
     }
 
+    /// The same for the segment from `from` to `from + axis`, which may have no length.
+    ///
+    /// Where it pierces the triangle, the distance is negative: the shorter way out along the normal.
+    pub fn nearest_to_segment(&self, from: DVec3, axis: DVec3) -> Nearest {
+        let mut best = self.nearest(from);
+        // The distance is convex along the segment, so an end from which it grows is the nearest.
+        if best.normal.dot(axis) >= -LEVEL_WITH_AXIS * axis.length() {
+            return best;
+        }
+        let [low, high] = [from, from + axis].map(|end| self.normal.dot(end - self.corners[0]));
+        let crossing = from + axis * (low / (low - high));
+        if low * high < 0.0 && self.is_above(crossing) {
+            let (side, depth) = if low.abs() > high.abs() { (low, high) } else { (high, low) };
+            return Nearest {
+                point: crossing,
+                normal: self.normal * side.signum(),
+                distance: -depth.abs(),
+                feature: Feature::Face,
+            };
+        }
+        let [a, b, c] = self.corners;
+        let beside_edges = [(a, b), (b, c), (c, a)].map(|(start, end)| nearest_share(from, axis, start, end));
+        for share in [1.0].into_iter().chain(beside_edges.into_iter().filter(|share| 0.0 < *share && *share < 1.0)) {
+            let other = self.nearest(from + axis * share);
+            if other.distance < best.distance {
+                best = other;
+            }
+        }
+        best
+    }
+
     fn nearest_on_face(&self, to: DVec3) -> Nearest {
         let height = self.normal.dot(to - self.corners[0]);
         let normal = if height < 0.0 { -self.normal } else { self.normal };
@@ -71,6 +105,14 @@ impl Facet {
             .into_iter()
             .filter(move |&(from, to)| (to - from).cross(point - from).dot(normal) < 0.0)
     }
+}
+
+/// The share of `axis` at which the line through `from` comes nearest to an edge.
+fn nearest_share(from: DVec3, axis: DVec3, a: DVec3, b: DVec3) -> f64 {
+    let (edge, offset) = ((b - a).reject_from(axis), (a - from).reject_from(axis));
+    let along_edge = -offset.dot(edge) / edge.length_squared();
+    let point = if along_edge > 0.0 { a.lerp(b, along_edge.min(1.0)) } else { a };
+    (point - from).dot(axis) / axis.length_squared()
 }
 
 fn nearest_on_edge(a: DVec3, b: DVec3, to: DVec3) -> (DVec3, Feature) {
@@ -89,6 +131,21 @@ mod tests {
     use glam::{Vec3, dvec3, vec3};
 
     use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn segments_nearest_point_agrees_with_sampling(points in proptest::array::uniform5(crate::testing::point(2.0))) {
+            let [a, b, c, from, axis] = points;
+            let triangle = Triangle::new(a, b, c);
+            let found = Facet::new(&triangle).nearest_to_segment(from.into(), axis.into());
+            let sampled = (0..=400).map(|i| crate::testing::clearance(&[triangle], from + axis * i as f32 / 400.0)).fold(f32::MAX, f32::min);
+            proptest::prop_assert!((-1e-5..0.005).contains(&(f64::from(sampled) - found.distance.max(0.0))));
+            let along_normal = |end: Vec3| found.normal.dot(end.as_dvec3() - found.point);
+            proptest::prop_assert!((along_normal(from).min(along_normal(from + axis)) - found.distance).abs() < 1e-5);
+        }
+    }
 
     #[test]
     fn nearest_point_is_on_the_face_an_edge_or_a_corner() {

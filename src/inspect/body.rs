@@ -1,23 +1,29 @@
 //! The body and what it touches, seen from outside.
 
-use glam::Vec3;
-
-use super::draw::DrawList;
+use super::draw::{Color, DrawList};
 use super::palette;
 use crate::Contact;
 use crate::level::Level;
-use crate::sim::Setup;
+use crate::sim::State;
 
-pub fn draw_body(level: &Level, setup: &Setup, position: Vec3, list: &mut DrawList) {
-    list.ball(position, level.frame.up.vector(), setup.radius, palette::BODY);
-    list.dot(position, palette::WHITE, 4.0);
+pub fn draw_body(level: &Level, state: &State, color: Color, list: &mut DrawList) {
+    let up = level.frame.up.vector();
+    list.capsule(state.core(up), up, state.setup.size.radius, color);
+    list.dot(state.position, palette::WHITE, 4.0);
 }
 
-/// Each contact's triangle, point and normal.
-pub fn draw_contacts(level: &Level, contacts: &[Contact], radius: f32, list: &mut DrawList) {
-    for contact in contacts {
-        list.highlight(contact.triangle, &level.tree.triangles()[contact.triangle], palette::TOUCHED, 0.2);
-        list.arrow(contact.point, contact.point + contact.normal * 0.8 * radius, palette::CONTACT);
-        list.dot(contact.point, palette::CONTACT, 9.0);
+/// Each contact's triangle, point and normal. The ground also gets a ring.
+pub fn draw_contacts(level: &Level, contacts: &[Contact], ground: Option<Contact>, radius: f32, list: &mut DrawList) {
+    for (contact, color) in contacts
+        .iter()
+        .map(|contact| (*contact, palette::CONTACT))
+        .chain(ground.map(|ground| (ground, palette::GROUND)))
+    {
+        list.highlight(contact.triangle, &level.tree.triangles()[contact.triangle], palette::TOUCHED, 0.12);
+        list.arrow(contact.point, contact.point + contact.normal * 0.8 * radius, color);
+        list.dot(contact.point, color, 9.0);
+    }
+    if let Some(ground) = ground {
+        list.circle(ground.point, ground.normal, 0.5 * radius, palette::GROUND);
     }
 }

@@ -19,18 +19,23 @@ impl Color {
     }
 }
 
-/// How one of the level's triangles is coloured: 24 bits of sRGB, 7 of strength, and 1 to hide it.
+/// How one of the level's triangles is coloured: 24 bits of sRGB, 6 of strength, and two flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Tint(u32);
 
 impl Tint {
     pub const HIDDEN: Self = Self(1 << 31);
+
+    /// Not shown on the side that faces down, so that a ceiling is not coloured as a floor.
+    pub fn upper_side_only(self) -> Self {
+        Self(self.0 | 1 << 30)
+    }
 }
 
 impl From<Color> for Tint {
     fn from(Color([r, g, b, a]): Color) -> Self {
-        Self(u32::from_le_bytes([r, g, b, a / 2]))
+        Self(u32::from_le_bytes([r, g, b, a / 4]))
     }
 }
 
@@ -101,20 +106,23 @@ impl DrawList {
         self.outline(&triangle.corners, color, 1.5);
     }
 
-    /// A glass ball. `up` has length 1.
-    pub fn ball(&mut self, center: Vec3, up: Vec3, radius: f32, color: Color) {
+    /// A glass capsule between the centres of its two balls, which are the same for a sphere.
+    pub fn capsule(&mut self, (low, high): (Vec3, Vec3), up: Vec3, radius: f32, color: Color) {
         const RINGS: u32 = 16;
         const SIDES: u32 = 32;
+        // The equator comes twice: once for each ball.
         let vertex = |ring: u32, side: u32| {
+            let (center, ring) = if ring <= RINGS / 2 { (high, ring) } else { (low, ring - 1) };
             let (across, along) = (ring as f32 / RINGS as f32 * PI).sin_cos();
             let normal = around(up, side as f32 / SIDES as f32) * across + up * along;
             FillVertex { position: center + normal * radius, normal, color: color.faded(0.16) }
         };
-        for (ring, side) in (0..RINGS).flat_map(|ring| (0..SIDES).map(move |side| (ring, side))) {
+        for (ring, side) in (0..=RINGS).flat_map(|ring| (0..SIDES).map(move |side| (ring, side))) {
             self.fills
                 .extend([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)].map(|(i, j)| vertex(ring + i, side + j)));
         }
-        self.circle(center, up, radius, color);
+        self.circle(low, up, radius, color);
+        self.circle(high, up, radius, color);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Turns trees and traces into lines, shapes and tables. It knows no GPU.
 
 pub mod body;
+pub mod coloring;
 pub mod draw;
 pub mod palette;
 pub mod pick;

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::draw::{Color, DrawList};
+use super::palette;
 use crate::Hit;
 use crate::bsp::{NodeId, Observer};
 use crate::level::Level;
@@ -50,6 +51,34 @@ impl Pick {
         list.circle(hit.point, hit.normal, 0.3 * size, color);
         list.arrow(hit.point, hit.point + hit.normal * size, color);
         list.dot(hit.point, color, 6.0);
+    }
+}
+
+/// The way from one pinned hit to another.
+pub struct Span {
+    from: Vec3,
+    to: Vec3,
+    /// Level with `from`, and right over or under `to`.
+    corner: Vec3,
+    /// In metres.
+    pub distance: f32,
+    pub rise: f32,
+    /// In degrees.
+    pub slope: f32,
+}
+
+impl Span {
+    pub fn between(pins: &[Pick], level: &Level) -> Option<Self> {
+        let [first, second] = pins else { return None };
+        let (from, to, frame) = (first.hit?.point, second.hit?.point, level.frame);
+        let rise = (to - from).dot(frame.up.vector());
+        let (corner, slope) = (to - frame.up.vector() * rise, frame.angles(to - from).1.to_degrees());
+        Some(Self { from, to, corner, distance: frame.metres(from.distance(to)), rise: frame.metres(rise), slope })
+    }
+
+    pub fn draw(&self, list: &mut DrawList) {
+        list.outline(&[self.from, self.corner, self.to], palette::WHITE, 1.0);
+        list.line(self.from, self.to, palette::PINNED, 3.0);
     }
 }
 

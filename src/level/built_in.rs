@@ -46,6 +46,10 @@ impl BuiltIn {
         small("narrow-slot", "a gap of 0.97 m in a wall", || scenes::slot(0.97)),
         small("thin-wall", "a wall with no thickness", scenes::thin_wall),
         small("spike", "a needle 2 m tall", scenes::spike),
+        Self {
+            eye: dvec3(-4.0, 1.7, 0.0),
+            ..small("stairs", "ten steps of 0.18 m", || scenes::stairs(10, 0.18, 0.28))
+        },
         small("funnel", "a cone of 12 sides, open at the top", || scenes::funnel(12)),
     ];
 

@@ -56,15 +56,19 @@ fn identify(head: &[u8], path: &Path) -> Result<Format> {
     let text = decode(head);
     let text = text.trim_end_matches('\0').trim_start();
     let starts_with = |magic: &&[u8]| head.starts_with(magic) || text.as_bytes().starts_with(magic);
-    let (is_binary, is_json) = (text.contains('\0'), text.starts_with('{'));
+    let has_vertices = text.split(['\n', '\r']).filter(|line| line.starts_with("v ")).count() >= 3;
+    let (is_binary, is_json) = (text.contains('\0') && !has_vertices, text.starts_with('{'));
     let (what, advice) = match (OTHERS.iter().find(|(magics, ..)| magics.iter().any(starts_with)), extension.as_str()) {
         _ if head.starts_with(&MAGIC[..4]) => return Ok(Format::Bspw),
         _ if head.starts_with(b"glTF") => return Ok(Format::Gltf),
-        (Some((_, _, UNPACK)), "blend") => ("a Blender file", EXPORT),
+        // Blender compresses its files.
+        (_, "blend") if is_binary || !text.is_ascii() => ("a Blender file", EXPORT),
         (Some(&(_, what, advice)), _) => (what, advice),
         _ if head.is_empty() => ("an empty file", "export it again"),
         (_, "bspw") if is_binary => return Ok(Format::Bspw),
-        _ if text.contains("\"classname\"") => ("a Quake or Source map's source", FROM_EDITOR),
+        _ if text.lines().any(|line| line.trim_start().starts_with("\"classname\" \"")) => {
+            ("a Quake or Source map's source", FROM_EDITOR)
+        }
         _ if is_json && !is_binary && text.contains("\"inputs\"") && !text.contains("\"asset\"") => {
             ("a recording", "run it with `bspwalk replay`")
         }

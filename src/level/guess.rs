@@ -21,12 +21,19 @@ pub const UNITS: [(&str, f64); 6] = [
 /// it may count against a unit, since any one of them can mislead.
 // Stairs rise by 0.17 m in buildings, and by up to 0.45 m in games.
 const STAIR_RISE: Typical = Typical { metres: 0.22, spread: 1.45, most_doubt: 5.0 };
-const HEAD_ROOM: Typical = Typical { metres: 4.5, spread: 1.8, most_doubt: 12.0 };
+const HEAD_ROOM: Typical = Typical { metres: 3.5, spread: 1.8, most_doubt: 12.0 };
 const WIDTH: Typical = Typical { metres: 45.0, spread: 3.0, most_doubt: f32::INFINITY };
 
 /// How much better another unit must fit before it is taken over metres, or Z over Y.
-const DOUBT_AGAINST_OTHER_UNITS: f32 = 2.5;
+/// Each is for the best kind of evidence that the level has: stairs, ceilings, walls, or none.
+const DOUBT_AGAINST_OTHER_UNITS: [f32; 4] = [2.5, 4.5, 6.0, 16.0];
 const DOUBT_AGAINST_Z: f32 = 0.35;
+
+/// Under this many metres of head room, nobody could walk there.
+const LOWEST_CEILING: f32 = 2.1;
+
+/// A level that is lower than this share of its width could be a town or a landscape.
+const LANDSCAPE: f32 = 0.08;
 
 /// No more triangles than this are looked at for the shape of the level.
 const SAMPLES: usize = 100_000;
@@ -69,10 +76,10 @@ fn uprightness(triangles: &[Triangle], up: Vec3) -> f32 {
     let size = core_size(triangles);
     let lowness = 1.0 - size.dot(up) / size.max_element().max(f32::MIN_POSITIVE);
     let floors = share(|cosine| f32::from(cosine.abs() > 0.9));
-    2.0 * facing_up + 2.0 * plumb_or_level + lowness + floors + 0.5 * f32::from(stair_rise(triangles, up).is_some())
+    2.0 * facing_up + 2.0 * plumb_or_level + lowness + floors + 1.2 * f32::from(stair_rise(triangles, up).is_some())
 }
 
-/// The size of the box around most corners, which leaves out a sky box or an endless ground plane.
+/// The size of the box around most corners, which in a detailed level leaves out a sky box or a ground plane.
 fn core_size(triangles: &[Triangle]) -> Vec3 {
     Vec3::AXES
         .map(|axis| triangles.iter().flat_map(|t| t.corners).map(|corner| corner.dot(axis)).collect::<Vec<_>>())
@@ -88,17 +95,21 @@ fn quantile(values: &mut [f32], share: f32) -> Option<f32> {
 /// Metres in a unit.
 pub fn scale(tree: &Bsp, up: Up) -> f64 {
     let (triangles, up) = (sample(tree), up.vector());
-    let width = core_size(&triangles).max_element();
+    let size = core_size(&triangles);
+    let width = size.max_element();
     let (rise, head_room) = (stair_rise(&triangles, up), head_room(tree, up, width));
     log::debug!("in units: width {width}, stair rise {rise:?}, head room {head_room:?}");
+    let evidence = [rise.is_some(), head_room.is_some(), size.dot(up) > LANDSCAPE * width];
+    let prior = DOUBT_AGAINST_OTHER_UNITS[evidence.into_iter().take_while(|found| !found).count()];
     let doubt = |&(_, unit): &(&str, f64)| {
-        let of =
-            |typical: &Typical, measure: Option<f32>| measure.map_or(0.0, |units| typical.doubt(units * unit as f32));
-        // With nothing on a human scale, a few hundred units across is as likely to be terrain in metres.
-        let prior = DOUBT_AGAINST_OTHER_UNITS * if rise.or(head_room).is_some() { 1.0 } else { 2.5 };
-        of(&STAIR_RISE, rise)
-            + of(&HEAD_ROOM, head_room)
-            + of(&WIDTH, Some(width))
+        let [rise, head_room] = [rise, head_room].map(|units| Some(units? * unit as f32));
+        let of_ceiling =
+            head_room.map(|metres| HEAD_ROOM.doubt(metres) + if metres < LOWEST_CEILING { 3.0 } else { 0.0 });
+        // What has a ceiling may be one room or a whole town, so its width says less.
+        let of_width = WIDTH.doubt(width * unit as f32) * if head_room.is_some() { 0.25 } else { 1.0 };
+        rise.map_or(0.0, |metres| STAIR_RISE.doubt(metres))
+            + of_ceiling.unwrap_or(0.0)
+            + of_width
             + if unit == 1.0 { 0.0 } else { prior }
     };
     UNITS.into_iter().min_by(|a, b| doubt(a).total_cmp(&doubt(b))).map_or(1.0, |(_, unit)| unit)
@@ -190,10 +201,13 @@ mod tests {
 
     #[test]
     fn with_little_to_go_by_it_is_metres_and_y() {
-        for scene in [room(0.5, 1), room(4.0, 1), scenes::funnel(12), scenes::thin_wall()] {
+        for scene in [room(0.5, 1), room(10.0, 1), scenes::funnel(12), scenes::thin_wall()] {
             assert_eq!(guess(&scene, Up::Y, 1.0), (Up::Y, 1.0));
         }
-        assert_eq!(guess(&scenes::floor(4), Up::Z, 0.02), (Up::Z, 1.0), "terrain 800 m wide");
+        assert_eq!(guess(&scenes::floor(4), Up::Z, 0.004), (Up::Z, 1.0), "terrain 4 km wide");
+        for unit in [0.01, 0.0254] {
+            assert_eq!(guess(&room(1.35, 1), Up::Y, unit), (Up::Y, unit));
+        }
         assert_eq!(guess(&room(2.0, 1), Up::Y, 0.001), (Up::Y, 0.001));
     }
 }

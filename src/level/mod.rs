@@ -19,6 +19,7 @@ pub use format::{Format, identify_file};
 pub use frame::{Basis, Frame, Up};
 pub use guess::UNITS;
 pub use open::{Loading, Request, Source, TreeChoice};
+pub use probe::sound;
 pub use saved::TreeFormat;
 pub use spawn::Pose;
 
@@ -86,6 +87,11 @@ impl Level {
     pub fn names(&self, triangle: usize) -> (&str, &str) {
         let face = &self.mesh.faces[triangle];
         (&self.mesh.objects[face.object as usize], &self.mesh.materials[face.material as usize].name)
+    }
+
+    /// A triangle's angle from level, in degrees.
+    pub fn slope(&self, triangle: usize) -> f32 {
+        90.0 - self.frame.angles(self.tree.triangles()[triangle].normal()).1.abs().to_degrees()
     }
 
     /// The box around the triangles that were kept.

@@ -95,6 +95,7 @@ impl Loading {
     pub fn stage(&self) -> (&'static str, f32) {
         match (self.reading.fraction(), self.building.fraction()) {
             (reading, 0.0) if reading < 1.0 => ("reading", reading),
+            (_, 1.0) => ("preparing to draw", 1.0),
             (_, building) => ("building the tree", building),
         }
     }
@@ -114,8 +115,10 @@ pub struct Request {
     /// Takes Y and metres where nothing is said, instead of guessing.
     pub never_guess: bool,
     pub tree: TreeChoice,
-    /// Names of objects and materials that are not solid.
+    /// The full names of the objects and materials that are not solid, in place of a saved tree's.
     pub exclude: Option<BTreeSet<String>>,
+    /// More of them, as a user types them: in any letter case, and whole or one part of a name.
+    pub also_exclude: Vec<String>,
 }
 
 /// What a file holds.
@@ -172,11 +175,15 @@ impl Request {
         Contents { mut mesh, frame, tree, excluded: saved }: Contents,
         progress: &Progress,
     ) -> Result<Level> {
-        let excluded = self.exclude.as_ref().map_or(saved.clone(), |asked| full_names(asked, &mut mesh));
+        let mut excluded = self.exclude.as_ref().map_or(saved.clone(), |asked| full_names(asked, true, &mut mesh));
+        excluded.extend(full_names(&self.also_exclude, false, &mut mesh));
         let keeps_tree = excluded == saved && self.tree == TreeChoice::default();
         let unbuilt = Level { mesh: Arc::new(mesh), excluded, ..Level::empty(self.source.clone()) };
         let mut level = match tree {
-            Some(tree) if keeps_tree => unbuilt.with_tree(tree),
+            Some(tree) if keeps_tree => {
+                progress.reach(1.0);
+                unbuilt.with_tree(tree)
+            }
             _ => unbuilt.rebuilt(self.tree.over(tree.map(|tree| tree.options()).unwrap_or_default()), progress)?,
         };
         let stated = frame.or(self.never_guess.then_some((Up::Y, 1.0)));
@@ -197,18 +204,26 @@ fn settle<T>(chosen: Option<T>, stated: Option<T>, guess: impl FnOnce() -> T) ->
 
 /// The mesh's own names for those that the user gave.
 ///
-/// A name that is not there as written may be in another letter case, or be one half of an OBJ's
-/// `object/group`. One that still matches nothing gets a warning.
-fn full_names(asked: &BTreeSet<String>, mesh: &mut Mesh) -> BTreeSet<String> {
+/// A name also matches in another letter case, as one side of `object/group`, or as one of the words
+/// of a `g` line. With `exact_wins`, one that is there as written matches only itself.
+fn full_names<'a>(asked: impl IntoIterator<Item = &'a String>, exact_wins: bool, mesh: &mut Mesh) -> BTreeSet<String> {
     let known: BTreeSet<&String> =
         mesh.objects.iter().chain(mesh.materials.iter().map(|material| &material.name)).collect();
     let mut found = BTreeSet::new();
     for name in asked {
         let lower = name.to_lowercase();
-        let is_like =
-            |known: &&String| known.split('/').chain([known.as_str()]).any(|part| part.to_lowercase() == lower);
-        let matches: Vec<&String> =
-            if known.contains(name) { vec![name] } else { known.iter().copied().filter(is_like).collect() };
+        let is_like = |known: &&String| {
+            known
+                .split('/')
+                .chain(known.split(['/', ' ']))
+                .chain([known.as_str()])
+                .any(|part| part.to_lowercase() == lower)
+        };
+        let matches: Vec<&String> = if exact_wins && known.contains(name) {
+            vec![name]
+        } else {
+            known.iter().copied().filter(is_like).collect()
+        };
         if matches.is_empty() {
             mesh.warnings.insert(0, format!("no object or material is named {}, so it is not excluded", quoted(name)));
         }

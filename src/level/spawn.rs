@@ -86,7 +86,7 @@ impl Level {
         let bounds = self.bounds();
         let radius = bounds.min.distance(bounds.max) / 2.0;
         let forward = self.frame.direction(0.6, -0.4);
-        Pose { eye: bounds.center() - forward * (2.0 * radius).max(radius + self.frame.units(ELBOW_ROOM)), forward }
+        Pose { eye: bounds.center() - forward * (1.6 * radius).max(radius + self.frame.units(ELBOW_ROOM)), forward }
     }
 }
 
@@ -205,12 +205,23 @@ mod tests {
         assert!(level.spawn().forward.x.abs() > 0.99);
     }
 
+    /// A closed ball that faces inwards, or outwards with a negative radius.
+    fn cave(radius: f32) -> Vec<Triangle> {
+        room(1.0, 8).iter().map(|triangle| triangle.corners.map(|corner| corner.normalize() * radius).into()).collect()
+    }
+
+    #[test]
+    fn spawn_is_inside_a_cave() {
+        assert!(level_of(&cave(20.0)).spawn().eye.length() < 20.0);
+    }
+
     #[test]
     fn mesh_with_no_floor_is_seen_outside_view() {
-        for level in [room(0.5, 1), scenes::wall(glam::Vec2::ZERO, glam::Vec2::X)].map(|triangles| level_of(&triangles))
+        for level in [cave(-20.0), room(0.5, 1), scenes::wall(glam::Vec2::ZERO, glam::Vec2::X)]
+            .map(|triangles| level_of(&triangles))
         {
             let Pose { eye, forward } = level.spawn();
-            assert!(!level.bounds().is_within(0.5, eye));
+            assert!(!level.bounds().is_within(0.5, crate::geom::Aabb::around([eye])));
             assert!((level.bounds().center() - eye).normalize().abs_diff_eq(forward, 1e-5));
         }
     }

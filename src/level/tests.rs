@@ -45,6 +45,8 @@ fn excluded_names_are_not_solid() {
         let level = open(POND.as_bytes(), excluding(&[name])).unwrap();
         assert_eq!((met_from_above(&level), level.stats.triangles), (("yard", "stone"), 4), "{name}");
     }
+    let typed = Request { also_exclude: vec!["yard".into()], ..Request::default() };
+    assert_eq!(open(format!("{POND}o yard\ng deep end\nf 1 2 3\n").as_bytes(), typed).unwrap().stats.triangles, 2);
     assert!(open(POND.as_bytes(), excluding(&["lava"])).unwrap().mesh.warnings[0].contains("\"lava\""));
 }
 

@@ -40,7 +40,7 @@ pub struct Mesh {
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
     pub summary: Summary,
-    /// The material and buffer files that were read.
+    /// The material and buffer files that were read, and where those that are missing would be.
     pub other_files: Vec<PathBuf>,
     /// What was missing or passed over, for the user to read.
     pub warnings: Vec<String>,
@@ -142,6 +142,11 @@ impl Mesh {
     pub fn triangle(&self, face: &Face) -> Triangle {
         Triangle::from(face.corners.map(|corner| self.positions[corner as usize]))
     }
+}
+
+/// A name is repeated in those of its groups, so a very long one is cut.
+fn short_name(name: &str) -> &str {
+    &name[..name.floor_char_boundary(256)]
 }
 
 /// The position of `item` in `list`, where it is added if it is new.

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 /// Folders beside a level where textures are often put without the level being told.
 const TEXTURE_FOLDERS: [&str; 3] = ["textures", "maps", "images"];
 
-/// Looks for material, buffer and texture files, and remembers what it was asked for.
+/// Looks for material, buffer and texture files.
 #[derive(Default)]
 pub struct Siblings {
     /// Each folder's entries by their name in lower case, so that a folder is listed only once.
     listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
+    /// Where the files that were not found would be put.
+    pub missing: Vec<PathBuf>,
 }
 
 impl Siblings {
@@ -27,7 +29,13 @@ impl Siblings {
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         let file_name = *parts.last()?;
         let tails = (parts.len().saturating_sub(16)..parts.len()).map(|first| parts[first..].to_vec());
-        tails.chain(TEXTURE_FOLDERS.map(|sub| vec![sub, file_name])).find_map(|parts| self.descend(folder, &parts))
+        let guesses = TEXTURE_FOLDERS.into_iter().flat_map(|sub| [vec![sub, file_name], vec!["..", sub, file_name]]);
+        let found = tails.chain(guesses).find_map(|parts| self.descend(folder, &parts));
+        if found.is_none() {
+            let is_relative = !name.starts_with('/') && !name.contains(':');
+            self.missing.push(folder.join(if is_relative { &name } else { file_name }));
+        }
+        found
     }
 
     fn descend(&mut self, folder: &Path, parts: &[&str]) -> Option<PathBuf> {

@@ -11,7 +11,7 @@ use super::{Input, Mode, Setup, State, TICK_RATE};
 use crate::level::{Frame, Request, Source, TreeChoice, Up};
 use crate::names::ByName;
 use crate::text::grouped;
-use crate::{Builder, Solver, files, text};
+use crate::{Builder, Solver, WalkerSize, files, text};
 
 const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 256 << 20;
@@ -44,6 +44,10 @@ pub struct Recording {
 #[serde(deny_unknown_fields)]
 struct Body {
     radius: Option<f32>,
+    height: Option<f32>,
+    step_height: Option<f32>,
+    max_slope: Option<f32>,
+    jump_height: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -70,8 +74,11 @@ struct Entry {
     ticks: Option<u32>,
     #[serde(default)]
     velocity: DVec3,
-    #[serde(default, rename = "jump")]
-    _jump: bool,
+    #[serde(default)]
+    jump: bool,
+    #[serde(default)]
+    crouch: bool,
+    look: Option<Vec3>,
     teleport: Option<DVec3>,
     set: Option<Set>,
 }
@@ -87,8 +94,7 @@ impl Script {
     /// One for each tick.
     pub fn inputs(&self) -> impl Iterator<Item = Input> {
         self.runs.iter().flat_map(|&(ticks, first)| {
-            let held = Input { set: None, teleport: None, ..first };
-            std::iter::once(first).chain(std::iter::repeat(held)).take(ticks as usize)
+            std::iter::once(first).chain(std::iter::repeat(first.held())).take(ticks as usize)
         })
     }
 }
@@ -121,23 +127,41 @@ impl Recording {
         let builder = builder.map(|named| named.0);
         let source = Source::named(&self.level, path.parent().unwrap_or(path));
         let tree = TreeChoice { builder, cut_weight, unbalance_weight };
-        Request { source, up: self.up, scale: self.scale, never_guess: true, tree, exclude: self.exclude.clone() }
+        Request {
+            source,
+            up: self.up,
+            scale: self.scale,
+            never_guess: true,
+            tree,
+            exclude: self.exclude.clone(),
+            also_exclude: Vec::new(),
+        }
     }
 
     pub fn script(&self, frame: &Frame) -> Result<Script> {
         let tick_rate = self.tick_rate.unwrap_or(TICK_RATE);
         ensure!((0.1..=1e6).contains(&tick_rate), "tick_rate must be from 0.1 to 1,000,000, but it is {tick_rate}");
-        let mut setup = Set { mode: self.mode, solver: self.solver, body: self.body }.over(Setup::new(frame))?;
-        let start = State { position: vector("start", self.start - frame.origin)?, setup };
+        let mut said = Set { mode: self.mode, solver: self.solver, body: self.body };
+        let start = State::at(vector("start", self.start - frame.origin)?, said.setup(frame)?);
         let mut convert = |entry: &Entry| {
             let ticks = entry.ticks.unwrap_or(1);
             if ticks == 0 && (entry.set.is_some() || entry.teleport.is_some()) {
                 bail!("set and teleport need at least one tick to take effect in");
             }
-            let set = entry.set.map(|set| set.over(setup)).transpose()?;
-            setup = set.unwrap_or(setup);
+            said = entry.set.map_or(said, |set| set.over(said));
+            let set = entry.set.map(|_| said.setup(frame)).transpose()?;
             let teleport = entry.teleport.map(|point| vector("teleport", point - frame.origin)).transpose()?;
-            Ok((ticks, Input { velocity: vector("velocity", entry.velocity)?, set, teleport }))
+            Ok((
+                ticks,
+                Input {
+                    velocity: vector("velocity", entry.velocity)?,
+                    jump: entry.jump,
+                    crouch: entry.crouch,
+                    look: entry.look.filter(|look| look.is_finite()),
+                    set,
+                    teleport,
+                },
+            ))
         };
         let runs = (1..).zip(&self.inputs).map(|(n, entry)| convert(entry).with_context(|| format!("input {n}")));
         Ok(Script { start, tick_rate, runs: runs.collect::<Result<_>>()? })
@@ -145,14 +169,32 @@ impl Recording {
 }
 
 impl Set {
-    fn over(self, old: Setup) -> Result<Setup> {
-        let setup = Setup {
-            mode: self.mode.unwrap_or(old.mode),
-            solver: self.solver.map_or(old.solver, |named| named.0),
-            radius: self.body.radius.unwrap_or(old.radius),
+    /// What is said here, and otherwise what `old` said.
+    fn over(self, old: Self) -> Self {
+        let (new, before) = (self.body, old.body);
+        let body = Body {
+            radius: new.radius.or(before.radius),
+            height: new.height.or(before.height),
+            step_height: new.step_height.or(before.step_height),
+            max_slope: new.max_slope.or(before.max_slope),
+            jump_height: new.jump_height.or(before.jump_height),
         };
-        setup.sphere()?;
-        Ok(setup)
+        Self { mode: self.mode.or(old.mode), solver: self.solver.or(old.solver), body }
+    }
+
+    /// What is not said has the mode's default.
+    fn setup(self, frame: &Frame) -> Result<Setup> {
+        let (Setup { mode, solver, size }, body) = (Setup::new(self.mode.unwrap_or_default(), frame), self.body);
+        let size = WalkerSize {
+            radius: body.radius.unwrap_or(size.radius),
+            height: body.height.unwrap_or(size.height),
+            step_height: body.step_height.unwrap_or(size.step_height),
+            max_slope: body.max_slope.unwrap_or(size.max_slope),
+            jump_height: body.jump_height.unwrap_or(size.jump_height),
+            ..size
+        };
+        let setup = Setup { mode, solver: self.solver.map_or(solver, |named| named.0), size };
+        setup.check().map(|()| setup)
     }
 }
 

@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use super::settings::Settings;
 use crate::BuildOptions;
+use crate::inspect::coloring::Coloring;
 use crate::level::{Source, Up};
-use crate::sim::Setup;
+use crate::sim::{Mode, Setup};
 
 /// Something that the user has asked for, by a key or a panel.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +22,9 @@ pub enum Command {
     SetVisible(String, bool),
     GoToPick,
     SetBody(Setup),
+    SetMode(Mode),
     NextMode,
+    SetColoring(Coloring),
     /// In metres a second.
     SetSpeed(f32),
     Respawn,

@@ -8,23 +8,39 @@ use glam::{Vec2, Vec3};
 
 use super::controls::Steering;
 use crate::Contact;
-use crate::level::{Level, Pose};
+use crate::geom::Feature;
+use crate::level::Level;
 use crate::sim::{Input, Mode, Setup, Sim, State, TICK_RATE};
 
 /// In metres a second.
 pub const SPEED: RangeInclusive<f32> = 0.1..=200.0;
 const DEFAULT_SPEED: f32 = 4.0;
 const FASTER: f32 = 3.0;
+const CROUCHED: f32 = 0.5;
 
 /// The share of the way to the asked velocity that one tick goes.
 const EASING: f32 = 0.25;
 
-/// After a longer stall, in seconds, the lost time is not made up.
-const LONGEST_FRAME: f32 = 0.5;
+/// The share of a step that the eye has yet to follow after a tick.
+const EYE_LAG: f32 = 0.8;
 
 /// A running mean of a measured time.
 pub fn smoothed(mean: Option<Duration>, newest: Duration) -> Duration {
     (mean.unwrap_or(newest) * 7 + newest) / 8
+}
+
+/// The body at the end of a tick, as it is shown.
+#[derive(Clone, Copy, PartialEq)]
+struct Shown {
+    position: Vec3,
+    /// Over the position. It trails the body's own over steps and into a crouch.
+    eye_height: f32,
+}
+
+impl Shown {
+    fn of(state: &State) -> Self {
+        Self { position: state.position, eye_height: state.eye_height() }
+    }
 }
 
 pub struct Player {
@@ -36,30 +52,35 @@ pub struct Player {
     pub move_time: Option<Duration>,
     /// Those of the last tick that pushed or moved the body, so that they stay on show at rest.
     pub contacts: Vec<Contact>,
+    /// Where the feet last stood squarely on something.
+    pub safe_ground: Option<Vec3>,
     /// Its velocity lasts. The rest waits for the next tick.
     input: Input,
-    previous_position: Vec3,
-    /// How far the clock is into the next tick, from 0 to 1.
-    progress: f32,
+    before: Shown,
+    after: Shown,
 }
 
 impl Player {
-    pub fn new(level: &Level, pose: Pose, setup: Setup) -> Self {
-        let (yaw, pitch) = level.frame.angles(pose.forward);
+    pub fn new(state: State) -> Self {
         Self {
-            sim: Sim::new(State { position: pose.eye, setup }, TICK_RATE).expect("the window only offers valid bodies"),
-            yaw,
-            pitch,
+            sim: Sim::new(state, TICK_RATE),
+            yaw: 0.0,
+            pitch: 0.0,
             speed: DEFAULT_SPEED,
             move_time: None,
             contacts: Vec::new(),
+            safe_ground: None,
             input: Input::default(),
-            previous_position: pose.eye,
-            progress: 0.0,
+            before: Shown::of(&state),
+            after: Shown::of(&state),
         }
     }
 
-    /// The body as the next tick will have it.
+    /// The body as the next tick's move will find it.
+    pub fn next_state(&self, level: &Level) -> State {
+        self.sim.state.before_move(&self.input, level.frame.up.vector())
+    }
+
     pub fn setup(&self) -> Setup {
         self.input.set.unwrap_or(self.sim.state.setup)
     }
@@ -68,16 +89,17 @@ impl Player {
         self.input.set = Some(setup);
     }
 
-    pub fn go_to(&mut self, level: &Level, pose: Pose) {
-        (self.yaw, self.pitch) = level.frame.angles(pose.forward);
-        (self.input.teleport, self.input.velocity) = (Some(pose.eye), Vec3::ZERO);
+    pub fn teleport(&mut self, position: Vec3) {
+        (self.input.teleport, self.input.velocity) = (Some(position), Vec3::ZERO);
     }
 
-    /// Keeps the body at its place in the file, when the level has come back with another origin.
-    pub fn move_origin(&mut self, level: &Level, old_origin: glam::DVec3) {
-        self.previous_position = level.frame.local(old_origin + self.sim.state.position.as_dvec3());
-        (self.sim.state.position, self.input.teleport) = (self.previous_position, None);
-        self.contacts.clear();
+    /// Puts the body into a state that it did not tick into, with nothing left over from before.
+    pub fn jump_to(&mut self, state: State) {
+        *self = Self { yaw: self.yaw, pitch: self.pitch, speed: self.speed, ..Self::new(state) };
+    }
+
+    pub fn face(&mut self, level: &Level, direction: Vec3) {
+        (self.yaw, self.pitch) = level.frame.angles(direction);
     }
 
     /// By radians to the right and down.
@@ -88,76 +110,70 @@ impl Player {
 
     /// Whether nothing would change with no key held.
     pub fn is_at_rest(&self) -> bool {
-        self.input == Input::default() && self.previous_position == self.sim.state.position
+        let state = &self.sim.state;
+        let is_falling = state.setup.mode == Mode::Walk && !state.grounded && !self.sim.report.is_stuck;
+        self.input == Input::default() && self.before == self.after && !is_falling
     }
 
-    /// Runs the ticks that fall into a frame of this length, and returns whether there were any.
-    pub fn advance(&mut self, level: &Level, steering: Steering, seconds: f32) -> bool {
-        self.progress += seconds.min(LONGEST_FRAME) * TICK_RATE;
-        let ticks = self.progress >= 1.0;
-        while self.progress >= 1.0 {
-            self.progress -= 1.0;
-            self.ease_towards(self.wished_velocity(level, steering), level.frame.units(self.speed));
-            self.tick(level);
-        }
-        ticks
-    }
-
-    fn wished_velocity(&self, level: &Level, steering: Steering) -> Vec3 {
-        let frame = level.frame;
-        let (right, forward) = (frame.direction(self.yaw - FRAC_PI_2, 0.0), frame.direction(self.yaw, self.pitch));
-        let way = right * steering.way.x + frame.up.vector() * steering.way.y + forward * steering.way.z;
-        way.clamp_length_max(1.0) * frame.units(self.speed) * if steering.is_fast { FASTER } else { 1.0 }
-    }
-
-    fn ease_towards(&mut self, wish: Vec3, speed: f32) {
+    /// The next tick's input, with these keys held.
+    pub fn steer(&mut self, level: &Level, Steering { way, is_fast }: Steering) -> Input {
+        let (frame, walks) = (level.frame, self.setup().mode == Mode::Walk);
+        let right = frame.direction(self.yaw - FRAC_PI_2, 0.0);
+        let forward = frame.direction(self.yaw, if walks { 0.0 } else { self.pitch });
+        let direction = right * way.x + forward * way.z + frame.up.vector() * if walks { 0.0 } else { way.y };
+        let speed = frame.units(self.speed)
+            * if is_fast { FASTER } else { 1.0 }
+            * if self.sim.state.crouched { CROUCHED } else { 1.0 };
+        let wish = direction.clamp_length_max(1.0) * speed;
         let eased = self.input.velocity.lerp(wish, EASING);
-        self.input.velocity = if eased.distance(wish) < 0.01 * speed { wish } else { eased };
+        let velocity = if eased.distance(wish) < 0.01 * speed { wish } else { eased };
+
+        let look = Some(frame.direction(self.yaw, self.pitch));
+        let input = Input { velocity, jump: walks && way.y > 0.0, crouch: walks && way.y < 0.0, look, ..self.input };
+        self.input = Input { velocity, crouch: input.crouch, ..Input::default() };
+        input
     }
 
-    fn tick(&mut self, level: &Level) {
-        let input = self.input;
-        self.input = Input { velocity: input.velocity, ..Input::default() };
-        self.previous_position = input.teleport.unwrap_or(self.sim.state.position);
-        let (before, started) = (self.sim.state.position, Instant::now());
-        self.sim.tick(level, &input).expect("the window only offers valid bodies");
+    pub fn tick(&mut self, level: &Level, input: &Input) {
+        let up = level.frame.up.vector();
+        let from = self.sim.state.before_move(input, up);
+        let is_moved = input.teleport.is_some() || from.setup.mode != self.sim.state.setup.mode;
+        let started = Instant::now();
+        self.sim.tick(level, input, &mut ());
         self.move_time = Some(smoothed(self.move_time, started.elapsed()));
-        if self.sim.state.position != before || input.set.is_some() || !self.sim.report.contacts.is_empty() {
-            self.contacts.clone_from(&self.sim.report.contacts);
+
+        let (state, report) = (&self.sim.state, &self.sim.report);
+        self.before = if is_moved { Shown::of(&from) } else { self.after };
+        let climbed = if from.grounded && state.grounded { (state.position - from.position).dot(up) } else { 0.0 };
+        let most = 0.4 * state.setup.size.height;
+        let lag = ((self.before.eye_height - climbed - state.eye_height()) * EYE_LAG).clamp(-most, most);
+        let lag = if lag.abs() < 0.001 * most { 0.0 } else { lag };
+        self.after = Shown { position: state.position, eye_height: state.eye_height() + lag };
+
+        let has_moved = is_moved || state.position != from.position;
+        if has_moved || input.set.is_some() || !report.contacts.is_empty() {
+            self.contacts.clone_from(&report.contacts);
         }
-        if self.sim.state.position != before {
-            log::debug!("body at {}", level.frame.in_file(self.sim.state.position));
+        if report.ground.is_some_and(|ground| ground.feature == Feature::Face) {
+            self.safe_ground = Some(state.position);
+        }
+        if has_moved {
+            log::debug!("body at {}", level.frame.in_file(state.position));
         }
     }
 
-    /// Where the body is shown: between its last two ticks.
-    pub fn shown_position(&self, level: &Level) -> Vec3 {
-        let State { position, setup } = self.sim.state;
+    /// The body and its eye, `share` of the way through the last tick.
+    pub fn shown(&self, level: &Level, share: f32) -> (State, Vec3) {
+        let (up, last) = (level.frame.up.vector(), self.sim.state);
+        let between = State { position: self.before.position.lerp(self.after.position, share), ..last };
+        if last.setup.mode == Mode::Noclip {
+            return (between, between.position);
+        }
         // A fast body can go around a corner in one tick, and the straight way then leads through it.
-        let cuts_a_corner =
-            setup.mode != Mode::Noclip && level.tree.intersect(self.previous_position, position).is_some();
-        if cuts_a_corner { position } else { self.previous_position.lerp(position, self.progress) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn motion_is_smooth_and_the_same_at_any_frame_rate() {
-        let level = Level::built_in("tiled-floor");
-        let paths = [16, 64, 256].map(|frames| {
-            let mut player = Player::new(&level, level.spawn(), Setup::new(&level.frame));
-            let frame = |_| {
-                player.advance(&level, Steering { way: Vec3::Z, is_fast: false }, 1.0 / frames as f32);
-                player.shown_position(&level)
-            };
-            (0..frames).map(frame).collect::<Vec<_>>()
-        });
-        assert!(paths.iter().all(|path| path.last() == paths[0].last()));
-        for pair in paths[2][128..].windows(2) {
-            assert!((pair[0].distance(pair[1]) * 256.0 - DEFAULT_SPEED).abs() < 0.01);
-        }
+        let state = if level.tree.intersect(last.core(up).0, between.core(up).0).is_some() { last } else { between };
+        let eye_height = self.before.eye_height + (self.after.eye_height - self.before.eye_height) * share;
+        // An eye that trails into a crouch must not be left over a low ceiling.
+        let (inside, eye) = (state.core(up).0, state.position + up * eye_height);
+        (state, level.tree.intersect(inside, eye).map_or(eye, |hit| inside.lerp(eye, 0.95 * hit.t)))
     }
 }

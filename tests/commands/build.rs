@@ -18,6 +18,7 @@ fn source_files_are_never_overwritten() {
     let folder = Folder::with(&[("floor.obj", &format!("mtllib floor.mtl\n{FAR_FLOOR}")), ("floor.mtl", "")]);
     folder.expect_refusal("build floor.obj -o ./floor.obj", &["read from"]);
     folder.expect_refusal("build floor.obj -o floor.mtl", &["read from"]);
+    folder.expect_refusal("build spike -o floor.obj", &["no saved tree"]);
     folder.expect_refusal("build floor.obj -o a --format ati --builder fast", &["classic"]);
     folder.expect_failure(1, "build floor.obj -o gone/a.bspw", "", &["gone"]);
     assert_eq!(folder.json("info floor.obj --json", "")[0]["triangles"], 2);

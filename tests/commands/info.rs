@@ -26,6 +26,7 @@ fn bad_input_is_refused_with_its_cause() {
     folder.expect_refusal("bad.obj", &["bad.obj", "line 3"]);
     folder.expect_refusal("info gone.obj", &["gone.obj", "no such file", "courtyard"]);
     folder.expect_refusal("--up z info spike", &["after the command"]);
+    folder.expect_refusal("spike --height 0.5m", &["height", "radius"]);
     folder.expect_refusal("info .", &["folder"]);
     folder.expect_refusal("info spike --cut-weight 0 --unbalance-weight 0", &["not both zero"]);
     folder.expect_refusal("info spike --cut-weight -1", &["not negative"]);

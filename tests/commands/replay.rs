@@ -48,12 +48,35 @@ fn recording_keeps_what_is_not_solid() {
 }
 
 #[test]
+fn courtyard_can_be_toured_on_foot_and_its_trials_lie_on_both_sides_of_the_limits() {
+    let end = |start: [f64; 3], velocity: [f64; 3], count: u32, crouch: bool| {
+        let inputs = json!([{"ticks": 5}, {"ticks": count, "velocity": velocity, "crouch": crouch}]);
+        ticks(json!({"level": "courtyard", "mode": "walk", "start": start, "inputs": inputs})).pop().unwrap()["position"].clone()
+    };
+    let north = [0.0, 0.0, -3.0];
+    assert_near(&end([-14.5, 0.0, 9.0], north, 240, false), [-14.5, 5.4, -3.0]);
+    assert_near(&end([-14.5, 5.4, -2.8], [-3.0, 0.0, 0.0], 60, false), [-17.5, 5.4, -2.8]);
+    assert_near(&end([-18.0, 5.4, -8.0], [3.0, 0.0, 0.0], 720, false), [18.0, 5.4, -8.0]);
+    assert_near(&end([18.0, 5.4, -2.8], [-3.0, 0.0, 0.0], 70, false), [14.5, 5.4, -2.8]);
+    for (z, passes) in [(20.0, true), (16.0, false), (12.0, true), (8.0, false), (-8.0, true), (-12.0, false)] {
+        let height = end([17.5, 0.0, z], [2.0, 0.0, 0.0], 150, false)[1].as_f64().unwrap();
+        assert_eq!(height > 0.27, passes, "the east hall at {z}");
+    }
+    for (z, crouch, passes) in [(20.0, false, true), (16.0, false, false), (12.0, false, false), (12.0, true, true)] {
+        let x = end([-17.5, 0.0, z], [-2.0, 0.0, 0.0], 120, crouch)[0].as_f64().unwrap();
+        assert_eq!(x < -21.0, passes, "the west hall at {z}");
+    }
+}
+
+#[test]
 fn bad_recording_is_refused_by_name() {
     for (changes, word) in [
         (json!({"version": 7, "new": 1}), "version 7"),
         (json!({"tickrate": 30}), "tickrate"),
         (json!({"tick_rate": 0}), "tick_rate"),
         (json!({"solver": "best"}), "best"),
+        (json!({"solver": "classic", "mode": "walk"}), "only flies"),
+        (json!({"mode": "walk", "body": {"height": 0.5}}), "height"),
         (json!({"body": {"radius": -1}}), "radius"),
         (json!({"start": [1e300, 0, 0]}), "start"),
         (json!({"inputs": [{"ticks": 4_000_000_000u32}]}), "limit"),

@@ -20,6 +20,17 @@ fn camera_slides_along_a_wall_and_stays_on_its_side() {
 
 #[test]
 #[ignore = "needs a screen: run it under scripts/headless"]
+fn one_key_walks_and_the_walker_climbs_the_stairs() {
+    let mut window = Window::open("stairs", &[], "vulkan");
+    window.xdotool("key m");
+    window.wait_until("body at", |at| at[1].abs() < 0.001);
+    window.xdotool("keydown w");
+    let top = window.wait_until("body at", |at| at[0] > 3.0);
+    assert!((top[1] - 1.8).abs() < 0.001, "{top:?}");
+}
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
 fn changing_a_weight_changes_the_tree() {
     let mut window = Window::open("", &[], "vulkan");
     let before = window.last("tree of");

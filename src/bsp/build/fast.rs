@@ -14,6 +14,9 @@ const LEAF_SIZE: usize = 12;
 /// How many triangles lend their planes at each node.
 const FACE_SAMPLES: usize = 8;
 
+/// How many do where all of those were dropped, and the leaf would be a large one.
+const SECOND_SAMPLES: usize = 48;
+
 /// How many triangles are looked at to place the axis planes.
 const AXIS_SAMPLES: usize = 31;
 
@@ -75,18 +78,19 @@ fn choose(
     let tolerance = TOLERANCE * bounds.magnitude();
     packs.fill(&job.triangles, source);
 
-    let faces = sample(&job.triangles, FACE_SAMPLES).map(|index| source(index).plane());
+    let faces = |count| sample(&job.triangles, count).map(|index| source(index).plane());
     let axes = axis_planes(&sample(&job.triangles, AXIS_SAMPLES).map(source).collect::<SmallVec<[_; 32]>>());
-    let (mut winner, mut lowest) = (None, f64::INFINITY);
-    for plane in axes.into_iter().chain(faces) {
-        let tally = packs.tally(&plane, tolerance);
-        let score = is_allowed(tally, budget).then(|| draft.tree.options.score(tally));
-        observer.candidate(draft.next_id(), plane, tally, score);
-        if let Some(score) = score.filter(|&score| score < lowest) {
-            (winner, lowest) = (Some((plane, tolerance)), score);
-        }
-    }
-    winner
+    let mut best_of = |planes: &mut dyn Iterator<Item = Plane>| {
+        let scored = planes.filter_map(|plane| {
+            let tally = packs.tally(&plane, tolerance);
+            let score = is_allowed(tally, budget).then(|| draft.tree.options.score(tally));
+            observer.candidate(draft.next_id(), plane, tally, score);
+            Some((score?, plane))
+        });
+        scored.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, plane)| (plane, tolerance))
+    };
+    best_of(&mut axes.into_iter().chain(faces(FACE_SAMPLES)))
+        .or_else(|| best_of(&mut faces(SECOND_SAMPLES).filter(|_| job.triangles.len() > 2 * LEAF_SIZE)))
 }
 
 fn is_allowed(Tally { front, back, cut }: Tally, budget: f64) -> bool {

@@ -89,7 +89,7 @@ impl<'a> Accessor<'a> {
         let dense =
             json.buffer_view.map(|view| Column::open(buffers, view.value(), offset, count, layout)).transpose()?;
         ensure!(
-            dense.is_some() || count <= buffers.longest() as u64,
+            dense.is_some() || count <= buffers.total_length as u64,
             "its count is larger than the file; export it again"
         );
         let sparse = json.sparse.as_ref().map(|sparse| {
@@ -104,6 +104,10 @@ impl<'a> Accessor<'a> {
             ))
         });
         Ok(Self { count: count as usize, dense, sparse: sparse.transpose()? })
+    }
+
+    pub fn is_all_zero(&self) -> bool {
+        self.dense.is_none() && self.sparse.is_none()
     }
 
     /// `None` past the end. Components that the element lacks are zero.

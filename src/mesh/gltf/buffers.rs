@@ -21,15 +21,22 @@ pub enum Resource {
 pub struct Buffers<'a> {
     pub root: &'a Root,
     folder: &'a Path,
-    siblings: Siblings,
+    pub siblings: Siblings,
+    /// Of all the buffers that could be read.
+    pub total_length: usize,
     /// One that cannot be read only matters if something uses it.
     buffers: Vec<Result<Rc<Cow<'a, [u8]>>>>,
 }
 
 impl<'a> Buffers<'a> {
     pub fn open(root: &'a Root, binary: Option<&'a [u8]>, path: &'a Path, mesh: &mut Mesh) -> Self {
-        let mut this =
-            Self { root, folder: files::folder_of(path), siblings: Siblings::default(), buffers: Vec::new() };
+        let mut this = Self {
+            root,
+            folder: files::folder_of(path),
+            siblings: Siblings::default(),
+            total_length: 0,
+            buffers: Vec::new(),
+        };
         let mut read_before = HashMap::new();
         for buffer in &root.buffers {
             let bytes = match buffer.uri.as_deref().map(|uri| this.locate(uri)) {
@@ -44,6 +51,7 @@ impl<'a> Buffers<'a> {
             };
             this.buffers.push(bytes);
         }
+        this.total_length = this.buffers.iter().flatten().map(|buffer| buffer.len()).sum();
         mesh.other_files.extend(read_before.into_keys());
         this
     }
@@ -69,10 +77,6 @@ impl<'a> Buffers<'a> {
             bytes.with_context(|| format!("buffer {number} is cut short; export it again"))?,
             view.byte_stride.map(|stride| stride.0),
         ))
-    }
-
-    pub fn longest(&self) -> usize {
-        self.buffers.iter().flatten().map(|buffer| buffer.len()).max().unwrap_or(0)
     }
 }
 

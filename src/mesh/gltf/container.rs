@@ -3,13 +3,14 @@
 use anyhow::{Context, Result, bail, ensure};
 use gltf_json::Root;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::nodes::Graph;
 use crate::text::{decode, quoted};
 
 /// The document, its node graph, and the binary chunk of a GLB.
-pub fn parse(bytes: &[u8]) -> Result<(Root, Graph, Option<&[u8]>)> {
+pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<(Root, Graph, Option<&'a [u8]>)> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let broken = "its JSON is broken or cut short; export it again";
     let mut document: Value = serde_json::from_str(decode(json).trim_end_matches('\0')).context(broken)?;
@@ -28,7 +29,32 @@ pub fn parse(bytes: &[u8]) -> Result<(Root, Graph, Option<&[u8]>)> {
     for unused in ["nodes", "scenes", "animations", "skins", "cameras"] {
         document.as_object_mut().context(invalid)?.remove(unused);
     }
+    for material in document
+        .get_mut("materials")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_object_mut)
+    {
+        material.retain(|key, _| {
+            ["name", "pbrMetallicRoughness", "alphaMode", "alphaCutoff", "extensions"].contains(&key.as_str())
+        });
+    }
+    blank_broken::<gltf_json::Material>(&mut document, "materials", warnings);
+    blank_broken::<gltf_json::Texture>(&mut document, "textures", warnings);
+    blank_broken::<gltf_json::Image>(&mut document, "images", warnings);
+    blank_broken::<gltf_json::texture::Sampler>(&mut document, "samplers", warnings);
     Ok((serde_json::from_value(document).context(invalid)?, graph, binary))
+}
+
+/// Empties the items of a list that are not valid, so that they do not refuse the whole level.
+fn blank_broken<T: DeserializeOwned>(document: &mut Value, list: &str, warnings: &mut Vec<String>) {
+    for (index, item) in document.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().enumerate() {
+        if let Err(error) = T::deserialize(&*item) {
+            warnings.push(format!("item {index} of the {list} is broken, and is passed over: {error}"));
+            *item = serde_json::json!({"name": item["name"].as_str()});
+        }
+    }
 }
 
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -49,7 +75,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 }
 
 /// A required extension is fine if it is read here, or leaves the geometry alone.
-fn check_extension(name: &str) -> Result<()> {
+pub fn check_extension(name: &str) -> Result<()> {
     let is_read = ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing"].contains(&name);
     if is_read || ["_texture", "_materials_", "_lights_", "_animation_"].iter().any(|topic| name.contains(topic)) {
         return Ok(());

@@ -33,6 +33,8 @@ pub fn srgb_from_linear(color: Vec3) -> Vec3 {
 /// Adds the document's materials to `mesh`, and then the default one. Returns a mapping for each.
 pub fn read_materials(root: &Root, buffers: &mut Buffers, mesh: &mut Mesh) -> Vec<UvMapping> {
     let (mut mappings, mut images) = (Vec::new(), HashMap::new());
+    // Images are copied out of the buffers, and ones that overlap could multiply those.
+    let mut bytes_left = buffers.total_length.saturating_mul(4);
     for (number, material) in root.materials.iter().enumerate() {
         let (factor, info) = match material.extensions.as_ref().and_then(|all| all.pbr_specular_glossiness.as_ref()) {
             Some(older) => (older.diffuse_factor.0, &older.diffuse_texture),
@@ -47,9 +49,13 @@ pub fn read_materials(root: &Root, buffers: &mut Buffers, mesh: &mut Mesh) -> Ve
             Valid(AlphaMode::Blend) => BLEND_CUTOFF,
             _ => 0.0,
         };
-        let texture = info.as_ref().and_then(|info| root.get(info.index)).and_then(|texture| {
-            let image =
-                (*images.entry(source(texture)).or_insert_with_key(|&source| add_image(source, buffers, mesh)))?;
+        let texture = info.as_ref().and_then(|info| {
+            let texture = item(&root.textures, info.index.value(), "texture")
+                .map_err(|error| mesh.warnings.push(format!("material {number}: {error}")))
+                .ok()?;
+            let image = (*images
+                .entry(source(texture))
+                .or_insert_with_key(|&source| add_image(source, buffers, &mut bytes_left, mesh)))?;
             Some(Texture { image, tint, cutoff, wrap: wrap(root, texture) })
         });
         let name = material.name.clone().unwrap_or_else(|| format!("material {number}"));
@@ -72,18 +78,22 @@ fn source(texture: &gltf_json::Texture) -> Option<usize> {
     webp().map(|index| index as usize).or(Some(texture.source.value()).filter(|&index| index != u32::MAX as usize))
 }
 
-fn add_image(source: Option<usize>, buffers: &mut Buffers, mesh: &mut Mesh) -> Option<usize> {
+fn add_image(source: Option<usize>, buffers: &mut Buffers, bytes_left: &mut usize, mesh: &mut Mesh) -> Option<usize> {
     let image = source
         .context("it is in a format such as KTX2; export textures as PNG, JPEG or WebP")
-        .and_then(|index| image(index, buffers));
+        .and_then(|index| image(index, buffers, bytes_left));
     mesh.images.push(image.map_err(|error| mesh.warnings.push(format!("a texture cannot be used: {error:#}"))).ok()?);
     Some(mesh.images.len() - 1)
 }
 
-fn image(index: usize, buffers: &mut Buffers) -> Result<Image> {
+fn image(index: usize, buffers: &mut Buffers, bytes_left: &mut usize) -> Result<Image> {
     let json = item(&buffers.root.images, index, "image")?;
     let resource = match (json.buffer_view, &json.uri) {
-        (Some(view), _) => Resource::Bytes(buffers.view(view.value())?.0.to_vec()),
+        (Some(view), _) => {
+            let (bytes, _) = buffers.view(view.value())?;
+            *bytes_left = bytes_left.checked_sub(bytes.len()).context("too many images share the same bytes")?;
+            Resource::Bytes(bytes.to_vec())
+        }
         (None, uri) => buffers.locate(uri.as_deref().unwrap_or_default())?,
     };
     Ok(match resource {

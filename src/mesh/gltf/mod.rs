@@ -24,23 +24,29 @@ use self::accessor::Accessor;
 use self::buffers::Buffers;
 use self::materials::{UvMapping, read_materials, srgb_from_linear};
 use self::nodes::Placed;
-use super::{Face, Mesh, Shading, Soup, intern};
+use super::{Face, Mesh, Shading, Soup, intern, short_name};
 use crate::Progress;
 
 /// Reads the glTF or GLB file that lies at `path`.
 pub fn read_gltf(bytes: &[u8], path: &Path, progress: &Progress) -> Result<Mesh> {
-    let (root, graph, binary) = container::parse(bytes)?;
     let mut soup = Soup::default();
+    let (root, graph, binary) = container::parse(bytes, &mut soup.mesh.warnings)?;
     let mut buffers = Buffers::open(&root, binary, path, &mut soup.mesh);
     let mappings = read_materials(&root, &mut buffers, &mut soup.mesh);
     let placed = graph.flatten()?;
+
+    if root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| triangle_count(primitive, 3) == 0) {
+        soup.mesh.warnings.push("passed over points, lines or other primitives that are not triangles".into());
+    }
+    soup.mesh.other_files.append(&mut buffers.siblings.missing);
 
     let total = count_triangles(&root, &buffers, &placed)?;
     let mut object_numbers = HashMap::new();
     for node in &placed {
         let mesh = item(&root.meshes, node.mesh, "mesh")?;
-        let name = node.name.or(mesh.name.as_deref()).unwrap_or_default();
-        let object = intern(&mut soup.mesh.objects, &mut object_numbers, name.to_owned()) as u32;
+        let own_name = short_name(node.name.or(mesh.name.as_deref()).unwrap_or_default());
+        let name = node.owner.map_or(own_name.to_owned(), |owner| format!("{}/{own_name}", short_name(owner)));
+        let object = intern(&mut soup.mesh.objects, &mut object_numbers, name) as u32;
         let mut add = || {
             let parts: Vec<Part> = (mesh.primitives.iter())
                 .filter_map(|primitive| Part::open(primitive, &buffers, &mappings).transpose())
@@ -111,6 +117,14 @@ impl<'a> Part<'a> {
         let (Some(positions), indices) = (attribute(Semantic::Positions)?, open(primitive.indices)?) else {
             return Ok(None);
         };
+        // Some exporters leave the plain data out without listing the compression as required.
+        if positions.is_all_zero() {
+            primitive
+                .extensions
+                .iter()
+                .flat_map(|all| all.others.keys())
+                .try_for_each(|name| container::check_extension(name))?;
+        }
         let triangles = triangle_count(primitive, indices.as_ref().unwrap_or(&positions).count);
         let material = primitive.material.map_or(usize::MAX, |index| index.value()).min(mappings.len() - 1);
         let mapping = mappings[material];

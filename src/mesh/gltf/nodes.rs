@@ -12,6 +12,9 @@ use crate::text::grouped;
 /// Nodes that are shared by several parents can multiply without end.
 const MAX_PLACED_NODES: usize = 2_000_000;
 
+/// Some exporters wrap an object's meshes, one for each material, in a node that has its name.
+const MAX_WRAPPED: usize = 8;
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Graph {
@@ -32,6 +35,7 @@ struct Node {
     name: Option<String>,
     children: Vec<usize>,
     mesh: Option<usize>,
+    skin: Option<usize>,
     matrix: Option<DMat4>,
     translation: DVec3,
     rotation: Option<DVec4>,
@@ -61,6 +65,8 @@ struct InstanceAccessors {
 /// A mesh at its place in the scene.
 pub struct Placed<'a> {
     pub name: Option<&'a str>,
+    /// The name of a parent that only wraps this mesh and a few others.
+    pub owner: Option<&'a str>,
     pub mesh: usize,
     transform: DMat4,
     instances: InstanceAccessors,
@@ -89,9 +95,9 @@ impl Graph {
     pub fn flatten(&self) -> Result<Vec<Placed<'_>>> {
         let parentless = self.roots()?;
         let roots = if self.scenes.is_empty() { &parentless } else { &item(&self.scenes, self.scene, "scene")?.nodes };
-        let mut stack: Vec<(usize, DMat4)> = roots.iter().rev().map(|&root| (root, DMat4::IDENTITY)).collect();
+        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, DMat4::IDENTITY, None)).collect();
         let (mut placed, mut reached) = (Vec::new(), 0);
-        while let Some((index, parent)) = stack.pop() {
+        while let Some((index, parent, owner)) = stack.pop() {
             let node = item(&self.nodes, index, "node")?;
             reached += node.children.len();
             ensure!(
@@ -102,8 +108,17 @@ impl Graph {
             let transform =
                 parent * node.matrix.unwrap_or_else(|| compose(node.translation, node.rotation, node.scale));
             let instances = node.extensions.instancing.as_ref().map(|found| found.attributes).unwrap_or_default();
-            placed.extend(node.mesh.map(|mesh| Placed { name: node.name.as_deref(), mesh, transform, instances }));
-            stack.extend(node.children.iter().rev().map(|&child| (child, transform)));
+            // A skinned mesh is shown as it was bound, which is not moved by its node.
+            let own = if node.skin.is_some() { DMat4::IDENTITY } else { transform };
+            placed.extend(node.mesh.map(|mesh| Placed {
+                name: node.name.as_deref(),
+                owner,
+                mesh,
+                transform: own,
+                instances,
+            }));
+            let owner = node.name.as_deref().filter(|_| node.mesh.is_none() && node.children.len() <= MAX_WRAPPED);
+            stack.extend(node.children.iter().rev().map(|&child| (child, transform, owner)));
         }
         Ok(placed)
     }

@@ -118,6 +118,14 @@ fn outside_buffer_is_found_by_its_encoded_name_and_a_missing_texture_is_a_warnin
 }
 
 #[test]
+fn broken_material_is_a_warning_and_a_wrapping_node_lends_its_name() {
+    for base in [json!({"baseColorFactor": [1, 0, 0]}), json!({"baseColorTexture": {"index": 7}})] {
+        let mesh = read(&[("/materials/0/pbrMetallicRoughness", base), ("/nodes/0/name", json!("Water"))]).unwrap();
+        assert_eq!((mesh.warnings.len(), &*mesh.materials[0].name, &*mesh.objects[0]), (1, "stone", "Water/square"));
+    }
+}
+
+#[test]
 fn refusal_names_its_cause() {
     let doubling: Vec<Value> =
         (1..60).map(|next| json!({"children": [next, next]})).chain([json!({"mesh": 0})]).collect();

@@ -9,7 +9,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::statements::{Statement, number, statements};
 use crate::files;
-use crate::mesh::{Image, Material, Mesh, Siblings, Texture, Wrap, intern};
+use crate::mesh::{Image, Material, Mesh, Siblings, Texture, Wrap, intern, short_name};
 use crate::text::{decode, quoted};
 
 const MAX_MTL_BYTES: u64 = 64 << 20;
@@ -36,7 +36,7 @@ pub struct Library {
     siblings: Siblings,
     image_numbers: HashMap<Image, usize>,
     missing_images: HashSet<String>,
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 impl Library {
@@ -81,7 +81,7 @@ impl Library {
                 // tobj gets numbers for names, since it refuses an empty one.
                 "newmtl" => {
                     writeln!(clean, "newmtl {}", names.len())?;
-                    names.push(statement.name().to_owned());
+                    names.push(short_name(statement.name()).to_owned());
                 }
                 _ if names.is_empty() => {}
                 "kd" => match color(&statement) {
@@ -127,6 +127,11 @@ impl Library {
         });
         let color = definition.diffuse.map(|rgb| DVec3::from(rgb).as_vec3());
         (Material { name, color, texture }, map.transform)
+    }
+
+    /// Those that were read, and where the missing ones would be.
+    pub fn into_files(self) -> Vec<PathBuf> {
+        [self.files, self.siblings.missing].concat()
     }
 
     fn find_image(&mut self, folders: [&Path; 2], name: &str, mesh: &mut Mesh) -> Option<PathBuf> {

@@ -14,7 +14,7 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use self::materials::{Library, UvTransform};
-use self::normalise::{CleanObj, Run, normalise};
+use self::normalise::{CleanObj, Run, SHARE_OF_READING, normalise};
 use super::polygon::triangulate;
 use super::{Face, Mesh, Shading, Soup};
 use crate::{Progress, files, text};
@@ -33,10 +33,7 @@ pub fn read_obj(bytes: Vec<u8>, path: &Path, mtl: Option<&str>, progress: &Progr
     if let Some(mtl) = mtl {
         library.add(mtl, path, &mut warnings)?;
     }
-    let mut soup = Soup {
-        mesh: Mesh { objects, warnings, other_files: library.files.clone(), ..Mesh::default() },
-        ..Soup::default()
-    };
+    let mut soup = Soup { mesh: Mesh { objects, warnings, ..Mesh::default() }, ..Soup::default() };
     let mut transforms = Vec::new();
     for name in materials {
         let (mut material, transform) = library.material(name, files::folder_of(path), &mut soup.mesh);
@@ -45,6 +42,8 @@ pub fn read_obj(bytes: Vec<u8>, path: &Path, mtl: Option<&str>, progress: &Progr
         soup.mesh.materials.push(material);
         transforms.push(transform);
     }
+
+    soup.mesh.other_files = library.into_files();
 
     let mut smoothing_groups = Vec::new();
     for (model, run) in models.into_iter().zip(runs) {
@@ -64,7 +63,7 @@ struct Watched<'a> {
 
 impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.progress.reach(1.0 - 0.5 * self.rest.len() as f64 / self.total as f64);
+        self.progress.reach(1.0 - (1.0 - SHARE_OF_READING) * self.rest.len() as f64 / self.total as f64);
         if self.progress.is_cancelled() { Err(io::Error::other("cancelled")) } else { self.rest.read(buffer) }
     }
 }

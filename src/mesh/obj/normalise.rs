@@ -10,11 +10,14 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::statements::{Statement, number, statements};
 use crate::Progress;
-use crate::mesh::{Soup, intern};
+use crate::mesh::{Soup, intern, short_name};
 use crate::text::{grouped, quoted};
 
 /// Cutting up a concave face can take time by the square of its corners.
 const MAX_CORNERS: usize = 50_000;
+
+/// This pass's part of the time that reading takes. The rest is tobj's.
+pub const SHARE_OF_READING: f64 = 0.5;
 
 /// Faces in a row that share all their settings. Each is one of tobj's models.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +60,8 @@ pub fn normalise(text: &str, progress: &Progress) -> Result<CleanObj> {
             line = statement.line;
             sweep(&mut pass, &statement)?;
             if line % 4096 == 0 {
-                progress.reach((done as f64 + line as f64 / line_count as f64) / 6.0);
+                progress
+                    .reach((done as f64 + line as f64 / line_count as f64) / sweeps.len() as f64 * SHARE_OF_READING);
             }
         }
         line_count = line;
@@ -148,9 +152,9 @@ impl Pass {
         let keyword = statement.keyword();
         match &*keyword {
             "f" => return self.write_face(statement),
-            "o" => (self.object, self.group) = (statement.name().into(), String::new()),
-            "g" => self.group = statement.name().into(),
-            "usemtl" => self.material = statement.name().into(),
+            "o" => (self.object, self.group) = (short_name(statement.name()).into(), String::new()),
+            "g" => self.group = short_name(statement.name()).into(),
+            "usemtl" => self.material = short_name(statement.name()).into(),
             "s" => self.smoothing_group = smoothing_group(statement),
             "mtllib" => self.clean.libraries.push(statement.name().into()),
             "surf" => self.pass_over("curved surfaces, which must be exported as meshes", statement),

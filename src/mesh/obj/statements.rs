@@ -26,7 +26,7 @@ pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
     std::iter::from_fn(move || {
         let (line, first, mut is_unfinished) = lines.find(|(_, text, _)| !text.is_empty() && !text.starts_with('#'))?;
         let (mut text, mut last) = (Cow::Borrowed(first), first);
-        while last.ends_with('\\') && !last.contains(" #") {
+        while is_continued(last) {
             text.to_mut().pop();
             let Some(next) = lines.next() else { break };
             (_, last, is_unfinished) = next;
@@ -34,6 +34,13 @@ pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
         }
         Some(Statement { line, is_unfinished, text })
     })
+}
+
+/// A backslash that ends a word may also be the end of a folder's name.
+fn is_continued(line: &str) -> bool {
+    let after_word = |before: &str| before.ends_with(char::is_alphabetic) || before.contains('\\');
+    line.strip_suffix('\\')
+        .is_some_and(|before| !before.contains(" #") && (before.ends_with(char::is_whitespace) || !after_word(before)))
 }
 
 impl Statement<'_> {

@@ -53,6 +53,7 @@ fn text_as_people_save_it_gives_the_same_mesh() {
         ROOM.replace("1.5 0.0", "1.5 0.0 0.5"),
         ROOM.replace("1.5 0.0", "15e-1 +0. 1 0 0"),
         ROOM.to_uppercase(),
+        ROOM.replace("hall", r"C:\parts\"),
         format!("# saved from C:\\levels\\\n{}\0\0", &ROOM[7..]),
         format!("{faces}{vertices}v unused\n"),
     ] {

@@ -15,7 +15,8 @@ use self::open_window::OpenWindow;
 use super::render::COMMANDS_WITHOUT_GPU;
 use super::session::{Prepared, Session};
 use super::settings::Settings;
-use crate::level::{Level, Request};
+use crate::level::{Frame, Level, Request};
+use crate::sim::Setup;
 
 /// A level that loads within this time, or is refused, does so before any window shows.
 const HEAD_START: Duration = Duration::from_millis(200);
@@ -33,28 +34,40 @@ pub enum Stop {
 
 struct App {
     session: Session,
+    /// Until the first level is there.
+    bodies: Option<FirstBodies>,
     window: Option<OpenWindow>,
     saved_settings: Settings,
     chores_done: Instant,
     stop: Option<Stop>,
 }
 
-pub fn run(request: Request) -> Result<(), Stop> {
+/// The body to start with and the walker, which can only be sized once the level's unit is known.
+pub type FirstBodies = Box<dyn FnOnce(&Frame) -> anyhow::Result<[Setup; 2]>>;
+
+pub fn run(request: Request, bodies: FirstBodies) -> Result<(), Stop> {
     let settings = load_settings();
     let mut session = Session::new(Prepared::new(Level::empty(request.source.clone())), settings);
     session.start_load(request);
-    session.finish_jobs(HEAD_START).map_err(Stop::Level)?;
+    let mut app = App {
+        session,
+        bodies: Some(bodies),
+        window: None,
+        saved_settings: settings,
+        chores_done: Instant::now(),
+        stop: None,
+    };
+    app.finish_jobs(HEAD_START)?;
 
     // winit panics where a library that it loads at run time is missing.
     let event_loop = match std::panic::catch_unwind(EventLoop::new) {
         Ok(Ok(event_loop)) => event_loop,
         failed => {
             log::debug!("{:?}", failed.map(Result::err));
-            session.finish_jobs(10 * HEAD_START).map_err(Stop::Level)?;
+            app.finish_jobs(10 * HEAD_START)?;
             return Err(Stop::Machine(no_display()));
         }
     };
-    let mut app = App { session, window: None, saved_settings: settings, chores_done: Instant::now(), stop: None };
     event_loop.run_app(&mut app).map_err(|error| Stop::Machine(error.into()))?;
     app.stop.map_or(Ok(()), Err)
 }
@@ -92,12 +105,20 @@ impl App {
         }
     }
 
-    fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Stop> {
-        match self.session.finish_jobs(Duration::ZERO) {
+    fn finish_jobs(&mut self, patience: Duration) -> Result<(), Stop> {
+        match self.session.finish_jobs(patience) {
             Err(error) if !self.session.has_level() => return Err(Stop::Level(error)),
             Err(error) => self.session.complain(&error),
             Ok(()) => {}
         }
+        if let Some(bodies) = self.bodies.take_if(|_| self.session.has_level()) {
+            self.session.start_with(&bodies(&self.session.level.frame).map_err(Stop::Level)?);
+        }
+        Ok(())
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Stop> {
+        self.finish_jobs(Duration::ZERO)?;
         if !self.session.has_level() && self.session.jobs.load.is_none() {
             event_loop.exit();
         }

@@ -39,7 +39,7 @@ impl Globals {
         let spread = camera.spread();
         let [near, middle, far] = cascades.map(|cascade| cascade.texel);
         // A large level, or one seen from far away, must not vanish in the fog.
-        let extent = frame.metres(bounds.min.distance(bounds.max) / 2.0 + 2.0 * camera.eye.distance(bounds.center()));
+        let extent = frame.metres(bounds.min.distance(bounds.max) / 2.0 + 12.0 * camera.eye.distance(bounds.center()));
         Self {
             world_from_level: Mat4::from_mat3(world),
             clip_from_world: camera.clip_from_world(),

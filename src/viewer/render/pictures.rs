@@ -71,7 +71,7 @@ fn decode_bytes(bytes: &[u8], fallback: Option<ImageFormat>) -> Result<DynamicIm
     (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
         (Some(MAX_SIDE), Some(MAX_SIDE), Some(MAX_IMAGE_BYTES));
     reader.limits(limits);
-    let image = reader.decode()?;
+    let image = reader.decode().map_err(|error| anyhow::anyhow!("{error}"))?;
     anyhow::ensure!(image.width() > 0 && image.height() > 0, "it is empty");
     Ok(image)
 }

@@ -1,10 +1,11 @@
 //! The one place where commands are carried out.
 
 use super::Session;
+use crate::inspect::coloring::Coloring;
 use crate::level::{Basis, Frame, Request};
-use crate::sim::{Mode, Setup};
+use crate::sim::Mode;
 use crate::viewer::command::{Command, Switch};
-use crate::viewer::player::{Player, SPEED};
+use crate::viewer::player::SPEED;
 
 /// Pinning one more drops the oldest.
 const MAX_PINS: usize = 2;
@@ -33,10 +34,21 @@ impl Session {
                 self.repaint();
             }
             Command::GoToPick => self.go_to_pick(),
-            Command::SetBody(setup) => self.player.set_body(setup),
-            Command::NextMode => self.next_mode(),
+            Command::SetBody(setup) => {
+                self.set_body(setup);
+                if let Coloring::Walkable(_) = self.coloring {
+                    self.set_coloring(Coloring::Walkable(self.walker.size.max_slope));
+                }
+            }
+            Command::SetMode(mode) => self.set_mode(mode),
+            Command::SetColoring(coloring) => self.set_coloring(coloring),
+            Command::NextMode => self.set_mode(match self.player.setup().mode {
+                Mode::Fly => Mode::Walk,
+                Mode::Walk => Mode::Noclip,
+                Mode::Noclip => Mode::Fly,
+            }),
             Command::SetSpeed(speed) => self.player.speed = speed.clamp(*SPEED.start(), *SPEED.end()),
-            Command::Respawn => self.player.go_to(&self.level, self.spawn),
+            Command::Respawn => self.go_to(self.spawn),
             Command::Pin => self.pin(),
             Command::ClearPins => self.pins.clear(),
             Command::SetSettings(settings) => self.settings = settings,
@@ -67,32 +79,27 @@ impl Session {
 
     /// The body keeps its size in metres, and starts again from the new spawn.
     fn set_frame(&mut self, frame: Frame) {
-        let old = std::mem::replace(&mut self.level.frame, frame);
+        let setups = self.setups_at(frame.scale);
+        self.level.frame = frame;
         self.spawn = self.level.spawn();
-        let setup = self.player.setup().scaled((old.scale / frame.scale) as f32);
-        let speed = self.player.speed;
-        self.player = Player::new(&self.level, self.spawn, setup);
-        self.player.speed = speed;
+        self.start_with(&setups);
+        self.repaint();
+    }
+
+    fn set_coloring(&mut self, coloring: Coloring) {
+        if std::mem::replace(&mut self.coloring, coloring) != coloring {
+            self.repaint();
+        }
     }
 
     fn go_to_pick(&mut self) {
         match self.pick.and_then(|pick| Some((pick.direction, pick.hit?))) {
             Some((forward, hit)) => {
-                let pose = self.level.pose_at(&hit, forward, self.player.setup().radius);
-                self.player.go_to(&self.level, pose);
+                let pose = self.level.pose_at(&hit, forward, self.player.setup().size.radius);
+                self.go_to(pose);
             }
             None => self.say("Point at a surface first"),
         }
-    }
-
-    fn next_mode(&mut self) {
-        let setup = self.player.setup();
-        let (mode, notice) = match setup.mode {
-            Mode::Fly => (Mode::Noclip, "Noclip: nothing stops you"),
-            Mode::Noclip => (Mode::Fly, "Flying"),
-        };
-        self.player.set_body(Setup { mode, ..setup });
-        self.say(notice);
     }
 
     /// A click on nothing clears the pins.

@@ -10,7 +10,8 @@ use super::Session;
 use super::watch::Watch;
 use crate::BuildOptions;
 use crate::inspect::pick::Pick;
-use crate::level::{Format, Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat, identify_file};
+use crate::level::{Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat};
+use crate::sim::State;
 use crate::viewer::job::Job;
 use crate::viewer::render::Scenery;
 
@@ -140,14 +141,11 @@ impl Session {
     }
 
     pub(super) fn save_tree(&mut self, path: PathBuf) {
+        if self.jobs.rebuild.is_some() {
+            return self.say("Save once the rebuild has ended");
+        }
         let level = self.level.clone();
         self.jobs.saves.push(Job::start(move |_| {
-            let is_tree = identify_file(&path).is_ok_and(|format| matches!(format, Format::Bspw | Format::Ati));
-            ensure!(
-                is_tree || !path.exists(),
-                "{} is there already, and is no saved tree; choose another name",
-                path.display()
-            );
             level.save(&path, TreeFormat::for_name(&path))?;
             Ok(format!("Saved {}", path.display()))
         }));
@@ -182,6 +180,7 @@ impl Session {
 
     fn take_loaded(&mut self, loaded: Prepared, request: Request) {
         let jobs = Jobs { rebuild: None, ..std::mem::take(&mut self.jobs) };
+        let setups = self.setups_at(loaded.level.frame.scale);
         *self = Self {
             shown: self.shown,
             has_steered: self.has_steered,
@@ -189,6 +188,7 @@ impl Session {
             request,
             ..Self::new(loaded, self.settings)
         };
+        self.start_with(&setups);
     }
 
     fn take_reloaded(&mut self, Prepared { level, spawn, scenery, watch }: Prepared) {
@@ -196,7 +196,8 @@ impl Session {
         // The user may have changed the frame while the file was being read.
         self.level.frame = crate::level::Frame { origin: self.level.frame.origin, ..old.frame };
         (self.level.up_basis, self.level.scale_basis) = (old.up_basis, old.scale_basis);
-        self.player.move_origin(&self.level, old.frame.origin);
+        let state = self.player.next_state(&old);
+        self.player.jump_to(State { position: self.level.frame.local(old.frame.in_file(state.position)), ..state });
         (self.spawn, self.watch, self.pick, self.notice) = (spawn, watch, None, None);
         self.set_scenery(scenery);
         self.pins.clear();
@@ -214,9 +215,14 @@ impl Session {
             cut_weight: Some(cut_weight),
             unbalance_weight: Some(unbalance_weight),
         };
-        self.request.exclude = Some(excluded.clone());
+        (self.request.exclude, self.request.also_exclude) = (Some(excluded.clone()), Vec::new());
         self.previous_tree = Some((self.level.tree.options(), self.level.stats));
-        self.level = Level { tree, stats, excluded, ..self.level.clone() };
+        let was_excluded = std::mem::replace(&mut self.level.excluded, excluded);
+        (self.level.tree, self.level.stats) = (tree, stats);
+        if self.level.excluded != was_excluded {
+            (self.spawn, self.player.safe_ground) = (self.level.spawn(), None);
+        }
+        self.repaint();
         for pick in self.pins.iter_mut().chain(&mut self.pick) {
             *pick = Pick::cast(&self.level, pick.from, pick.direction);
         }

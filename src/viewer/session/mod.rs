@@ -1,6 +1,7 @@
 //! What the window shows, with no window: the level, the player and the user's choices.
 
 mod apply;
+mod body;
 mod jobs;
 mod scene;
 #[cfg(test)]
@@ -19,10 +20,11 @@ use super::controls::Steering;
 use super::player::Player;
 use super::render::Scenery;
 use super::settings::Settings;
-use crate::inspect::draw::Tint;
+use crate::inspect::coloring::Coloring;
+use crate::inspect::draw::{Color, Tint};
 use crate::inspect::pick::Pick;
 use crate::level::{Level, Pose, Request};
-use crate::sim::Setup;
+use crate::sim::{Mode, Setup, State};
 use crate::{BuildOptions, Stats};
 
 /// A message for the user. An error stays until it is dismissed.
@@ -59,6 +61,8 @@ pub struct Session {
     pub material_names: Vec<String>,
     /// The mesh's and the scenery's.
     pub warnings: Vec<String>,
+    pub coloring: Coloring,
+    pub legend: Vec<(Color, String)>,
     pub jobs: Jobs,
     pub notice: Option<Notice>,
     /// Scenery that the renderer is yet to take.
@@ -71,14 +75,25 @@ pub struct Session {
     request: Request,
     watch: Watch,
     spawn: Pose,
+    /// The bodies as the user last sized them.
+    sphere: Setup,
+    walker: Setup,
+    /// How far the clock is into the next tick, from 0 to 1.
+    tick_share: f32,
     tints: Arc<[Tint]>,
 }
 
 impl Session {
     pub fn new(Prepared { level, spawn, scenery, watch }: Prepared, settings: Settings) -> Self {
+        let sphere = Setup::new(Mode::Fly, &level.frame);
         let mut session = Self {
             request: Request::new(level.source.clone()),
-            player: Player::new(&level, spawn, Setup::new(&level.frame)),
+            player: Player::new(State::at(spawn.eye, sphere)),
+            sphere,
+            walker: Setup::new(Mode::Walk, &level.frame),
+            tick_share: 0.0,
+            coloring: Coloring::None,
+            legend: Vec::new(),
             level,
             settings,
             shown: Shown { panels: true, help: false, third_person: false, wireframe: false },
@@ -97,6 +112,7 @@ impl Session {
             spawn,
             tints: Arc::default(),
         };
+        session.player.face(&session.level, spawn.forward);
         session.set_scenery(scenery);
         session
     }
@@ -127,7 +143,7 @@ impl Session {
             notice.seconds_left -= seconds;
             notice.seconds_left < 0.0
         });
-        self.player.advance(&self.level, steering, seconds)
+        self.run_ticks(steering, seconds)
     }
 
     /// Shows a message for a few seconds, unless an error is waiting to be read.

@@ -4,15 +4,22 @@ use glam::{UVec2, Vec2};
 
 use super::Session;
 use crate::inspect::body::{draw_body, draw_contacts};
+use crate::inspect::coloring::{Painting, paint};
 use crate::inspect::draw::{DrawList, Tint};
 use crate::inspect::palette;
-use crate::inspect::pick::Pick;
+use crate::inspect::pick::{Pick, Span};
 use crate::sim::Mode;
 use crate::viewer::camera::Camera;
 use crate::viewer::render::{Look, Scene};
 
 /// The room that the eye keeps around it, in body radii. Under 1, so that it seldom has to move.
 const EYE_CLEARANCE: f32 = 0.5;
+
+/// The same for a walker, in heights. Its eye is close under the top of its head.
+const HEAD_CLEARANCE: f32 = 0.05;
+
+/// How far behind and above a walker's eye the third-person camera is, in heights.
+const WALKER_BOOM: Vec2 = Vec2::new(2.4, 0.2);
 
 /// How far behind and above the body the third-person camera is, in body radii.
 const BOOM: Vec2 = Vec2::new(7.0, 1.8);
@@ -23,8 +30,12 @@ impl Session {
         let (level, player, setup) = (&self.level, &self.player, self.player.sim.state.setup);
         let mut camera = Camera {
             frame: level.frame,
-            eye: player.shown_position(level),
-            clearance: EYE_CLEARANCE * setup.radius,
+            eye: player.shown(level, self.tick_share).1,
+            clearance: (EYE_CLEARANCE * setup.size.radius).min(if setup.mode == Mode::Walk {
+                HEAD_CLEARANCE * setup.size.height
+            } else {
+                f32::MAX
+            }),
             yaw: player.yaw,
             pitch: player.pitch,
             field_of_view: self.settings.field_of_view,
@@ -33,7 +44,11 @@ impl Session {
         let collides = setup.mode != Mode::Noclip;
         if self.shown.third_person {
             let [forward, _, above] = camera.axes();
-            let boom = (above * BOOM.y - forward * BOOM.x) * setup.radius;
+            let boom = if setup.mode == Mode::Walk {
+                (above * WALKER_BOOM.y - forward * WALKER_BOOM.x) * setup.size.height
+            } else {
+                (above * BOOM.y - forward * BOOM.x) * setup.size.radius
+            };
             let hit = level.tree.intersect(camera.eye, camera.eye + boom).filter(|_| collides);
             camera.eye += boom * hit.map_or(1.0, |hit| (hit.t - camera.clearance / boom.length()).max(0.0));
         }
@@ -50,14 +65,14 @@ impl Session {
 
     /// Works out every triangle's tint again. Call it when they change, and not in each frame.
     pub(super) fn repaint(&mut self) {
+        let Painting { mut tints, legend } = paint(&self.level, self.coloring);
         let is_hidden = self.level.named_by(&self.hidden);
-        self.tints = self
-            .level
-            .mesh
-            .faces
-            .iter()
-            .map(|face| if is_hidden(face) { Tint::HIDDEN } else { Tint::default() })
-            .collect();
+        tints
+            .iter_mut()
+            .zip(&self.level.mesh.faces)
+            .filter(|(_, face)| is_hidden(face))
+            .for_each(|(tint, _)| *tint = Tint::HIDDEN);
+        (self.tints, self.legend) = (tints.into(), legend);
     }
 
     pub fn scene(&self, camera: Camera) -> Scene<'_> {
@@ -67,10 +82,13 @@ impl Session {
             for (pick, color) in self.pick.iter().map(|pick| (pick, palette::PICKED)).chain(pins) {
                 pick.draw(level, camera.eye, color, &mut shapes);
             }
+            if let Some(span) = Span::between(&self.pins, level) {
+                span.draw(&mut shapes);
+            }
         }
         if self.shown.third_person {
-            draw_body(level, &sim.state.setup, self.player.shown_position(level), &mut shapes);
-            draw_contacts(level, &self.player.contacts, sim.state.setup.radius, &mut shapes);
+            draw_body(level, &self.player.shown(level, self.tick_share).0, palette::BODY, &mut shapes);
+            draw_contacts(level, &self.player.contacts, sim.report.ground, sim.state.setup.size.radius, &mut shapes);
         }
         let look = Look {
             shadows: self.settings.shadows,

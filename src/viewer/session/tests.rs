@@ -58,13 +58,13 @@ fn only_noclip_passes_a_wall_and_respawn_comes_back() {
     let depth = |session: &Session| session.level.frame.in_file(session.player.sim.state.position).z;
     session.steer(Vec3::Z, 3.0);
     assert_eq!(depth(&session), 0.5);
-    session.apply(Command::SetBody(Setup { mode: crate::sim::Mode::Noclip, ..session.player.setup() }));
+    session.apply(Command::SetMode(Mode::Noclip));
     session.steer(Vec3::Z, 1.0);
     assert!(depth(&session) < -3.0);
     session.apply(Command::Respawn);
     session.steer(Vec3::ZERO, 0.1);
     assert_eq!(depth(&session), 7.5);
-    assert!(!session.is_busy());
+    assert!(session.player.is_at_rest());
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn reload_keeps_the_camera_and_the_users_choices() {
     let level = &session.level;
     assert!(level.frame.origin != origin && place(&session).distance(before) < 0.01);
     assert_eq!((level.frame.up, level.frame.scale, level.scale_basis), (Up::Z, 0.02, Basis::Chosen));
-    assert_eq!((level.tree.options(), level.stats.triangles, session.player.setup().radius), (classic, 34, 25.0));
+    assert_eq!((level.tree.options(), level.stats.triangles, session.player.setup().size.radius), (classic, 34, 25.0));
     assert_eq!(session.tints.iter().filter(|tint| **tint == Tint::HIDDEN).count(), 4);
 }
 
@@ -160,4 +160,44 @@ fn going_to_a_picked_floor_stands_on_it() {
     session.apply(Command::GoToPick);
     session.steer(Vec3::ZERO, 0.1);
     assert!(session.player.sim.state.position.abs_diff_eq(point + Vec3::Y * 1.7, 0.02));
+}
+
+/// The eye in each frame of a second, or of several, with W held.
+fn eye_path(session: &mut Session, frames_a_second: u32, seconds: u32) -> Vec<Vec3> {
+    let frame = |_| {
+        session.advance(Steering { way: Vec3::Z, is_fast: false }, 1.0 / frames_a_second as f32);
+        session.camera(VIEWPORT).eye
+    };
+    (0..frames_a_second * seconds).map(frame).collect()
+}
+
+#[test]
+fn motion_is_smooth_and_the_same_at_any_frame_rate() {
+    let paths = [16, 64, 256].map(|frames| eye_path(&mut Session::on("tiled-floor"), frames, 1));
+    assert!(paths.iter().all(|path| path.last() == paths[0].last()));
+    assert!(paths[2][128..].windows(2).all(|pair| (pair[0].distance(pair[1]) * 256.0 - 4.0).abs() < 0.01));
+}
+
+#[test]
+fn eye_rises_over_stairs_more_evenly_than_the_body() {
+    let mut session = Session::on("stairs");
+    session.apply(Command::SetMode(Mode::Walk));
+    let path = eye_path(&mut session, 60, 2);
+    let rises: Vec<f32> = path.windows(2).map(|pair| pair[1].y - pair[0].y).collect();
+    assert!(rises[40..].windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.02), "{rises:?}");
+    session.steer(Vec3::ZERO, 1.0);
+    let height = |point| session.level.frame.in_file(point).y;
+    assert!((height(session.player.sim.state.position) - 1.8).abs() < 1e-5 && session.player.is_at_rest());
+    assert!((height(session.camera(VIEWPORT).eye) - 1.8 * 1.92).abs() < 1e-5);
+}
+
+#[test]
+fn walker_that_falls_out_comes_back_to_safe_ground_with_a_notice() {
+    let mut session = Session::on("tiled-floor");
+    session.apply(Command::SetMode(Mode::Walk));
+    session.steer(Vec3::NEG_Z, 0.5);
+    session.steer(Vec3::ZERO, 2.0);
+    let state = session.player.sim.state;
+    assert!(state.grounded && (7.5..=8.0).contains(&session.level.frame.in_file(state.position).z));
+    assert!(session.notice.unwrap().text.contains("fell out"));
 }

@@ -1,7 +1,9 @@
 use egui::Ui;
 
-use super::widgets::{choice, duration, figure, ratio_slider, slider, switch, table};
+use super::walker::walker_rows;
+use super::widgets::{choice, duration, figure, legend, ratio_slider, slider, switch, table};
 use crate::geom::Feature;
+use crate::inspect::coloring::Coloring;
 use crate::sim::Mode;
 use crate::viewer::command::{Command, Switch};
 use crate::viewer::player::SPEED;
@@ -13,6 +15,7 @@ pub const ABOUT: &str = "The camera rides in a body. Sixty times a second the bo
 
 const MODES: &[(Mode, &str, &str)] = &[
     (Mode::Fly, "Fly", "A sphere that slides along the level. M changes the mode."),
+    (Mode::Walk, "Walk", "A capsule with gravity, which climbs stairs, jumps and crouches. M changes the mode."),
     (Mode::Noclip, "Noclip", "No collision: pass through everything. M changes the mode."),
 ];
 
@@ -35,18 +38,36 @@ pub fn body_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     if switch(ui, "Third-person view", about, session.shown.third_person) {
         commands.push(Command::Toggle(Switch::ThirdPerson));
     }
+    let is_on = matches!(session.coloring, Coloring::Walkable(_));
+    if switch(
+        ui,
+        "Show walkable ground",
+        "Colour each slope by whether the walker can stand on it. Head room is not counted.",
+        is_on,
+    ) {
+        let limit = session.setup_for(Mode::Walk).size.max_slope;
+        commands.push(Command::SetColoring(if is_on { Coloring::None } else { Coloring::Walkable(limit) }));
+    }
+    if is_on {
+        legend(ui, &session.legend);
+    }
 }
 
 fn controls(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     let (frame, mut setup, mut speed) = (session.level.frame, session.player.setup(), session.player.speed);
-    choice(ui, "Mode", "What kind of body moves.", &mut setup.mode, MODES);
-    choice(ui, "Solver", "How the body is pushed out of the level.", &mut setup.solver, SOLVERS);
-    let mut radius = frame.metres(setup.radius);
-    let about = "Half the body's width. Its centre stays this far from every wall.";
-    if slider(ui, "Radius", about, ratio_slider(&mut radius, 0.05..=3.0, " m").max_decimals(3)).changed()
-        && radius > 0.0
-    {
-        setup.radius = frame.units(radius);
+    let mut mode = setup.mode;
+    if choice(ui, "Mode", "What kind of body moves.", &mut mode, MODES) {
+        commands.push(Command::SetMode(mode));
+    }
+    if setup.mode == Mode::Walk {
+        walker_rows(ui, &frame, &mut setup.size);
+    } else {
+        choice(ui, "Solver", "How the sphere is pushed out of the level.", &mut setup.solver, SOLVERS);
+        let mut radius = frame.metres(setup.size.radius);
+        let about = "Half the sphere's width. Its centre stays this far from every wall.";
+        if slider(ui, "Radius", about, ratio_slider(&mut radius, 0.05..=3.0, " m").max_decimals(3)).changed() {
+            setup.size.radius = frame.units(radius);
+        }
     }
     if setup != session.player.setup() {
         commands.push(Command::SetBody(setup));
@@ -65,6 +86,15 @@ fn figures(ui: &mut Ui, session: &Session) {
         "What pushed the body in this tick, or in its last one before it came to rest: the faces, edges or corners of triangles.",
         contacts(&session.player.contacts),
     );
+    if session.player.sim.state.setup.mode == Mode::Walk {
+        let slope = report.ground.map(|ground| session.level.slope(ground.triangle));
+        figure(
+            ui,
+            "Ground",
+            "What the walker stands on.",
+            slope.map_or("in the air".into(), |slope| format!("a face at {slope:.1}°")),
+        );
+    }
     let about =
         "How often the solver took a contact and moved the body in this tick. A corner needs one for each wall.";
     figure(ui, "Passes", about, format!("{}{}", report.passes, if report.is_stuck { ", does not fit" } else { "" }));

@@ -24,10 +24,8 @@ pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
         return;
     }
     let hint = match (is_captured, session.has_steered) {
-        (false, false) => {
-            "Click to look around  ·  WASD moves  ·  Space up, C down  ·  Shift faster  ·  F1 all controls"
-        }
-        (true, false) => "Esc frees the mouse  ·  WASD moves  ·  Space up, C down  ·  Shift faster  ·  F1 all controls",
+        (false, false) => "Click to look around  ·  WASD moves  ·  Space up, C down  ·  M walks  ·  F1 all controls",
+        (true, false) => "Esc frees the mouse  ·  WASD moves  ·  Space up, C down  ·  M walks  ·  F1 all controls",
         (false, true) => "Click to look around  ·  F1 all controls",
         (true, true) => return,
     };

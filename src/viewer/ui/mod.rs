@@ -12,6 +12,7 @@ mod tests;
 mod theme;
 mod tree;
 mod view;
+mod walker;
 mod widgets;
 
 use egui::{Align2, Ui};

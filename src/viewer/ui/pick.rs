@@ -1,7 +1,7 @@
 use egui::Ui;
 
 use super::widgets::{button, figure, table, vector};
-use crate::inspect::pick::Pick;
+use crate::inspect::pick::{Pick, Span};
 use crate::level::Level;
 use crate::text::{counted, printable};
 use crate::viewer::command::Command;
@@ -24,6 +24,13 @@ pub fn pick_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         let rows = |ui: &mut Ui| table(ui, "pin", 2, |ui| pick_rows(ui, &session.level, Some(pin)));
         let shown = header.default_open(session.pins.len() == 1).show_unindented(ui, rows);
         shown.header_response.on_hover_text("A hit that you right-clicked, shown in purple. The last two stay.");
+    }
+    if let Some(span) = Span::between(&session.pins, &session.level) {
+        table(ui, "span", 2, |ui| {
+            figure(ui, "Apart", "The straight distance between the two pins.", format!("{:.3} m", span.distance));
+            figure(ui, "Rise", "How much higher the second pin is than the first.", format!("{:.3} m", span.rise));
+            figure(ui, "Slope", "The angle from level of the line between them.", format!("{:.1}°", span.slope));
+        });
     }
     if button(ui, "Clear", "Remove the pins. A right click on the sky does that too.") {
         commands.push(Command::ClearPins);
@@ -51,6 +58,7 @@ fn pick_rows(ui: &mut Ui, level: &Level, pick: Option<&Pick>) {
         "The direction straight out of the triangle, on your side.",
         hit.map(|hit| vector(hit.normal.into())),
     );
+    row("Slope", "The triangle's angle from level.", hit.map(|hit| format!("{:.1}°", level.slope(hit.triangle))));
     row("Distance", "From the camera to the hit.", distance.map(|metres| format!("{metres:.3} m")));
     row(
         "Tested",

@@ -91,7 +91,36 @@ fn body_panel_sets_the_body_and_counts_its_contacts() {
     overlay.get_all_by_label("Classic").last().unwrap().click();
     overlay.run();
     let setup = overlay.state().player.setup();
-    assert_eq!((setup.radius, setup.solver), (0.25, Solver::Classic));
+    assert_eq!((setup.size.radius, setup.solver), (0.25, Solver::Classic));
+}
+
+#[test]
+fn walker_takes_a_preset_and_sizes_that_stay_possible() {
+    let mut overlay = overlay("stairs");
+    click(&mut overlay, "Walk");
+    overlay.get_by_role_and_label(Role::ComboBox, "Preset").click();
+    overlay.run();
+    click(&mut overlay, "Unreal");
+    click(&mut overlay, "Show walkable ground");
+    assert!(overlay.state().player.setup().size.step_height == 0.45 && shows(&overlay, "up to 44.765°"));
+    set_slider(&mut overlay, "Height", 0.4);
+    set_slider(&mut overlay, "Slope limit", 30.0);
+    let size = overlay.state().player.setup().size;
+    assert!(size.radius == 0.2 && size.step_height < 0.4 && shows(&overlay, "up to 30°"), "{size:?}");
+    assert_tooltips(&mut overlay);
+}
+
+#[test]
+fn two_pins_show_the_distance_rise_and_slope() {
+    let mut overlay = overlay("stairs");
+    let session = overlay.state_mut();
+    for x in [-0.4, 3.6] {
+        let from = session.level.frame.local(glam::dvec3(x, 9.0, 0.0));
+        session.pick = Some(crate::inspect::pick::Pick::cast(&session.level, from, Vec3::NEG_Y));
+        session.apply(Command::Pin);
+    }
+    overlay.run();
+    assert!(["4.386 m", "1.800 m", "24.2°"].into_iter().all(|text| shows(&overlay, text)));
 }
 
 #[test]

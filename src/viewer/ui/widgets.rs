@@ -10,6 +10,7 @@ use egui::{
 };
 
 use super::theme::card;
+use crate::inspect::draw::Color;
 use crate::text::printable;
 
 const COLUMN_WIDTH: f32 = 250.0;
@@ -132,6 +133,27 @@ pub fn path_field(
     let typed = text.trim().trim_matches(['"', '\'']);
     let in_home = typed.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
     if typed.is_empty() { default } else { in_home.or(Some(typed.into())) }.filter(|_| row.inner)
+}
+
+pub fn color32(Color([r, g, b, _]): Color) -> egui::Color32 {
+    egui::Color32::from_rgb(r, g, b)
+}
+
+/// Colours, each beside what it means.
+pub fn legend(ui: &mut Ui, entries: &[(Color, String)]) {
+    ui.horizontal_wrapped(|ui| {
+        for (color, meaning) in entries {
+            let mut text = egui::text::LayoutJob::default();
+            let plain = egui::TextFormat::simple(egui::TextStyle::Body.resolve(ui.style()), ui.visuals().text_color());
+            text.append(
+                "\u{a0}\u{a0}\u{a0}\u{a0}",
+                0.0,
+                egui::TextFormat { background: color32(*color), ..plain.clone() },
+            );
+            text.append(meaning, 4.0, plain);
+            ui.add(Label::new(text).extend());
+        }
+    });
 }
 
 /// A bar with a button beside it. Returns whether that was clicked.

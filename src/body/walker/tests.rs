@@ -1,0 +1,282 @@
+//! Walks of the default capsule, on and off the axes and at several tick rates.
+
+use approx::assert_abs_diff_eq;
+use glam::{Vec2, Vec3, vec2, vec3};
+use proptest::prelude::*;
+
+use super::{WalkState, Walker, WalkerSize, Wish};
+use crate::geom::Triangle;
+use crate::scenes::{self, grid, stairs, strip, wall};
+use crate::testing::{Placement, clearance, clutter, every_tree, fast_tree, point, room, seeded};
+
+/// The states after each tick, in the scene's own frame.
+struct Walk {
+    states: Vec<WalkState>,
+    tick_rate: f32,
+}
+
+impl Walk {
+    fn end(&self) -> Vec3 {
+        self.states.last().unwrap().feet
+    }
+
+    fn highest(&self) -> f32 {
+        self.states.iter().map(|state| state.feet.y).fold(f32::MIN, f32::max)
+    }
+
+    fn seconds_in_the_air(&self) -> f32 {
+        self.states.iter().filter(|state| !state.grounded).count() as f32 / self.tick_rate
+    }
+
+    fn assert_at_rest(&self) {
+        assert!(
+            self.states.iter().rev().take(10).all(|state| state.feet.distance(self.end()) < 1e-4),
+            "it shakes at {}",
+            self.end()
+        );
+    }
+}
+
+fn assert_clear(scene: &[Triangle], size: WalkerSize, state: &WalkState) {
+    let axis = size.height_when(state.crouched) - 2.0 * size.radius;
+    for center in (0..=6).map(|i| state.feet + Vec3::Y * (size.radius + axis * i as f32 / 6.0)) {
+        assert!(clearance(scene, center) > 0.998 * size.radius, "it sinks in at {}", state.feet);
+    }
+}
+
+fn walks_of(size: WalkerSize, scene: &[Triangle], start: Vec3, wishes: &[(f32, Wish)]) -> Vec<Walk> {
+    let walk = |(placement, tick_rate): (Placement, f32)| {
+        let (tree, mut walker) = (fast_tree(&placement.place_all(scene)), Walker::new(size, Vec3::Y).unwrap());
+        let mut state = WalkState { grounded: true, ..WalkState::at(placement.place(start)) };
+        let mut states = Vec::new();
+        for (seconds, wish) in wishes {
+            for _ in 0..((seconds * tick_rate).round() as usize).max(1) {
+                let before = state;
+                state = walker
+                    .step(&tree, state, Wish { velocity: placement.turn * wish.velocity, ..*wish }, 1.0 / tick_rate)
+                    .state;
+                let thrown = (state.feet - before.feet).with_y(0.0).length() - wish.velocity.length() / tick_rate;
+                assert!(thrown < 0.002 || !before.grounded || !state.grounded, "it is thrown by {thrown}");
+                states.push(WalkState { feet: placement.undo(state.feet), ..state });
+                assert_clear(scene, size, states.last().unwrap());
+            }
+        }
+        Walk { states, tick_rate }
+    };
+    Placement::several().into_iter().zip([60.0, 20.0, 240.0]).map(walk).collect()
+}
+
+fn walks(scene: &[Triangle], start: Vec3, wishes: &[(f32, Wish)]) -> Vec<Walk> {
+    walks_of(WalkerSize::default(), scene, start, wishes)
+}
+
+fn go(x: f32, z: f32) -> Wish {
+    Wish::new(vec3(x, 0.0, z))
+}
+
+const BEFORE_IT: Vec3 = vec3(-1.0, 0.0, -3.0);
+
+fn ramp(degrees: f32) -> Vec<Triangle> {
+    strip(&[vec2(-8.0, 0.0), Vec2::ZERO, vec2(2.0 / degrees.to_radians().tan(), 2.0), vec2(16.0, 2.0)])
+}
+
+/// A ceiling from x = 0 to x = 2 with a wall over its near edge.
+fn lintel(height: f32) -> Vec<Triangle> {
+    strip(&[vec2(0.0, 9.0), vec2(0.0, height), vec2(2.0, height)])
+}
+
+#[test]
+fn walker_keeps_its_speed_over_seams_and_along_a_wall() {
+    let scene = [scenes::floor(12), wall(vec2(-8.0, 0.0), vec2(8.0, 0.0))].concat();
+    for walk in walks(&scene, vec3(-3.0, 0.0, 0.4), &[(2.0, go(3.0, -2.0))]) {
+        assert!(walk.end().abs_diff_eq(vec3(3.0, 0.0, 0.35), 0.002) && walk.highest() < 1e-4, "{}", walk.end());
+        assert_eq!(walk.seconds_in_the_air(), 0.0);
+    }
+}
+
+#[test]
+fn stairs_up_to_the_step_height_are_climbed_and_descended_on_the_ground_at_full_speed() {
+    for (rise, run, x, z) in [
+        (0.18, 0.28, 0.5, 0.0),
+        (0.18, 0.28, 10.0, 0.0),
+        (0.18, 0.28, 1.0, 2.0),
+        (0.3, 0.3, 2.0, 0.5),
+        (0.3, 0.2, 5.0, 0.0),
+    ] {
+        for walk in walks(&stairs(6, rise, run), BEFORE_IT, &[(4.0 / x, go(x, z)), (4.0 / x, go(-x, -z))]) {
+            assert_abs_diff_eq!(walk.highest(), 6.0 * rise, epsilon = 0.001);
+            assert!(
+                walk.end().abs_diff_eq(BEFORE_IT, 0.05) && walk.seconds_in_the_air() == 0.0,
+                "{rise} at {x}: {}",
+                walk.end()
+            );
+        }
+    }
+}
+
+#[test]
+fn no_ledge_over_the_step_height_is_climbed() {
+    for (radius, step_height, ledge) in
+        [(0.35, 0.3, 0.305), (0.35, 0.3, 0.345), (0.15, 0.3, 0.31), (0.5, 0.05, 0.08), (0.35, 0.0, 0.02)]
+    {
+        let size = WalkerSize { radius, step_height, ..WalkerSize::default() };
+        for wishes in [[(1.0, go(2.0, 0.0)), (1.0, go(0.02, 3.0))], [(1.0, go(12.0, 1.0)), (1.0, go(12.0, 0.0))]] {
+            for walk in walks_of(size, &stairs(1, ledge, 1.0), BEFORE_IT, &wishes) {
+                assert!(walk.highest() < 0.003 && walk.end().x < 0.0, "{size:?} gets to {}", walk.end());
+            }
+        }
+    }
+}
+
+#[test]
+fn bevelled_kerb_and_kerb_at_the_top_of_a_ramp_are_climbed_at_a_stroll() {
+    let bevel = strip(&[vec2(-8.0, 0.0), Vec2::ZERO, vec2(0.14, 0.25), vec2(8.0, 0.25)]);
+    let after_ramp = strip(&[vec2(-8.0, 0.0), vec2(-0.5, 0.0), vec2(0.5, 0.6), vec2(0.5, 0.88), vec2(8.0, 0.88)]);
+    for (scene, top) in [(bevel, 0.25), (after_ramp, 0.88)] {
+        for walk in walks(&scene, BEFORE_IT, &[(5.0, go(0.5, 0.0))]) {
+            assert!(walk.end().abs_diff_eq(vec3(1.5, top, -3.0), 0.03), "{}", walk.end());
+        }
+    }
+}
+
+#[test]
+fn doorstep_is_climbed_under_a_lintel_that_leaves_just_enough_room() {
+    for walk in walks(&[stairs(1, 0.15, 1.0), lintel(1.97)].concat(), BEFORE_IT, &[(2.0, go(2.0, 0.0))]) {
+        assert!(walk.end().x > 2.5, "{}", walk.end());
+    }
+}
+
+#[test]
+fn stairs_beside_a_wall_do_not_stick_even_if_it_leans() {
+    for lean in [0.0, 0.15, -0.1] {
+        let side = grid(vec3(-8.0, 0.0, 0.0), Vec3::X * 16.0, vec3(0.0, 5.0, 5.0 * lean), 3);
+        for walk in walks(&[stairs(8, 0.18, 0.28), side].concat(), vec3(-1.0, 0.0, -0.7), &[(2.5, go(2.0, 1.5))]) {
+            assert!(walk.end().x > 3.5 && walk.seconds_in_the_air() == 0.0, "{lean}: {}", walk.end());
+        }
+    }
+}
+
+#[test]
+fn slopes_up_to_the_limit_are_walked_and_stood_on() {
+    for walk in walks(&ramp(45.0), BEFORE_IT, &[(1.0, go(2.0, 1.0)), (2.0, go(0.0, 0.0))]) {
+        assert_abs_diff_eq!(walk.end().x, 1.0, epsilon = 0.01);
+        walk.assert_at_rest();
+    }
+    for walk in walks(&ramp(44.0), vec3(4.0, 2.0, 0.0), &[(1.0, go(-10.0, 0.0))]) {
+        assert!(walk.end().y.abs() < 0.001 && walk.seconds_in_the_air() == 0.0);
+    }
+}
+
+#[test]
+fn steeper_slope_is_not_walked_or_hopped_up_and_is_slid_off() {
+    for walk in walks(&ramp(47.0), BEFORE_IT, &[(2.0, go(4.0, 0.0))]) {
+        assert!(walk.highest() < 0.001);
+        walk.assert_at_rest();
+    }
+    for walk in walks(&ramp(50.0), BEFORE_IT, &[(5.0, go(4.0, 0.0).with_jump(true)), (2.0, go(0.0, 0.0))]) {
+        assert!(walk.highest() < 1.01 && walk.end().y < 0.001, "{} {}", walk.highest(), walk.end());
+    }
+}
+
+#[test]
+fn gap_that_is_just_too_narrow_stops_the_walker_without_shaking() {
+    for speed in [1.0, 12.0] {
+        for walk in walks(&scenes::slot(0.69), vec3(0.05, 0.0, 1.0), &[(2.0, go(0.0, -speed))]) {
+            assert!(walk.end().z > 0.0 && walk.highest() < 1e-4);
+            walk.assert_at_rest();
+        }
+    }
+}
+
+#[test]
+fn jump_reaches_its_height_even_leaning_on_a_wall_with_a_flush_floor_in_it() {
+    let flush_floor = strip(&[vec2(0.0, 0.7), vec2(2.0, 0.7)]);
+    let scene = [scenes::floor(1), wall(vec2(0.0, -8.0), vec2(0.0, 8.0)), flush_floor].concat();
+    for walk in walks(&scene, vec3(-0.35, 0.0, 0.0), &[(0.0, go(3.0, 0.0).with_jump(true)), (1.5, go(3.0, 0.5))]) {
+        assert_abs_diff_eq!(walk.highest(), 1.0, epsilon = 0.004);
+        assert_abs_diff_eq!(walk.seconds_in_the_air(), 0.903, epsilon = 1.0 / walk.tick_rate);
+    }
+}
+
+#[test]
+fn ceiling_ends_a_jump() {
+    let wishes = [(0.0, go(0.0, 0.0).with_jump(true)), (1.0, go(0.0, 0.0))];
+    for walk in walks(&[scenes::floor(1), lintel(2.0)].concat(), Vec3::X, &wishes) {
+        assert!((walk.highest() - 0.2).abs() < 0.001 && walk.seconds_in_the_air() < 0.35);
+    }
+}
+
+#[test]
+fn walker_stands_and_walks_in_a_steep_groove() {
+    let groove = strip(&[vec2(-2.0, 4.0), Vec2::ZERO, vec2(2.0, 4.0)]);
+    for walk in walks(&groove, vec3(0.1, 1.0, 0.0), &[(1.0, go(0.0, 0.0)), (1.0, go(0.0, 2.0))]) {
+        assert!((walk.end().z - 2.0).abs() < 0.01 && walk.seconds_in_the_air() < 0.6);
+    }
+}
+
+#[test]
+fn crouching_passes_under_a_low_ceiling_and_stands_up_only_past_it() {
+    let scene = [scenes::floor(1), lintel(1.3)].concat();
+    for walk in walks(&scene, BEFORE_IT, &[(1.0, go(2.0, 0.0))]) {
+        assert_abs_diff_eq!(walk.end().x, -0.35, epsilon = 0.001);
+    }
+    for walk in walks(&scene, BEFORE_IT, &[(1.0, go(2.0, 0.0).with_crouch(true)), (1.0, go(2.0, 0.0))]) {
+        assert!(
+            walk.states
+                .iter()
+                .all(|state| state.crouched == (state.feet.x < 2.35) || (state.feet.x - 2.4).abs() < 0.11)
+        );
+        assert_abs_diff_eq!(walk.end().x, 3.0, epsilon = 0.002);
+    }
+}
+
+#[test]
+fn any_axis_can_be_up() {
+    let up = vec3(1.0, 2.0, -2.0) / 3.0;
+    let turn = glam::Quat::from_rotation_arc(Vec3::Y, up);
+    let tree = fast_tree(&Placement { turn, shift: Vec3::ZERO }.place_all(&stairs(4, 0.25, 0.3)));
+    let mut walker = Walker::new(WalkerSize::default(), up * 9.0).unwrap();
+    let step = |state, _| walker.step(&tree, state, Wish::new(turn * Vec3::X * 2.0), 1.0 / 60.0).state;
+    let end = (0..120).fold(WalkState::at(turn * vec3(-1.0, 0.2, 0.0)), step);
+    assert!(end.grounded && (turn.inverse() * end.feet).abs_diff_eq(vec3(3.0, 1.0, 0.0), 0.01));
+}
+
+#[test]
+fn senseless_sizes_are_refused_by_name() {
+    let size = WalkerSize::default();
+    for (size, name) in [
+        (WalkerSize { height: 0.69, ..size }, "the height must be from 2 to"),
+        (WalkerSize { step_height: 1.8, ..size }, "the step height"),
+        (WalkerSize { max_slope: 90.0, ..size }, "the slope limit"),
+        (WalkerSize { jump_height: f32::INFINITY, ..size }, "the jump height"),
+        (WalkerSize { radius: 0.0, ..size }, "the radius"),
+    ] {
+        assert!(Walker::new(size, Vec3::Y).unwrap_err().to_string().starts_with(name), "{name}");
+    }
+    assert!(Walker::new(size, Vec3::ZERO).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn random_walk_stays_clear_and_is_the_same_in_any_tree(
+        loose in clutter(),
+        wishes in proptest::collection::vec((point(8.0), prop::bool::weighted(0.3), prop::bool::weighted(0.2), 5usize..25), 20),
+    ) {
+        let size = WalkerSize::default();
+        let mut level = [loose, room(4.5, 2)].concat();
+        level.retain(|triangle| triangle.normal() == Vec3::Y || (1..6).all(|i| clearance(&[*triangle], Vec3::Y * 0.3 * i as f32) > 0.5));
+        let [path, others @ ..] = every_tree(&level).map(|tree| {
+            let mut walker = Walker::new(size, Vec3::Y).unwrap();
+            let ticks = wishes.iter().flat_map(|&(velocity, jump, crouch, ticks)| std::iter::repeat_n(Wish { velocity, jump, crouch }, ticks));
+            let step = |state: &mut WalkState, wish| {
+                *state = walker.step(&tree, *state, wish, 1.0 / 60.0).state;
+                Some(*state)
+            };
+            ticks.scan(WalkState::default(), step).collect::<Vec<_>>()
+        });
+        path.iter().for_each(|state| assert_clear(&level, size, state));
+        prop_assert!(path.iter().all(|state| state.feet.y > -0.001) && others.iter().all(|other| *other == path));
+    }
+}

@@ -1,0 +1,77 @@
+//! The flags that choose the body.
+
+use anyhow::Result;
+
+use crate::WalkerSize;
+use crate::level::Frame;
+use crate::sim::presets::Preset;
+use crate::sim::{Mode, Setup};
+
+#[derive(Clone, Copy)]
+enum Length {
+    Units(f32),
+    Metres(f32),
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Body options (lengths in the file's units, or in metres as in 0.4m)")]
+pub struct BodyOptions {
+    /// How to move [default: fly, or walk if one of a walker's sizes is given]
+    #[arg(long, ignore_case = true)]
+    mode: Option<Mode>,
+    /// Start from the sizes of an engine's default character
+    #[arg(long, ignore_case = true, value_parser = crate::names::flag::<Preset>())]
+    preset: Option<Preset>,
+    /// The body's radius [default: 0.5m flying, 0.35m walking]
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
+    radius: Option<Length>,
+    /// The walker's height [default: 1.8m]
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
+    height: Option<Length>,
+    /// The highest ledge that it walks up [default: 0.3m]
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
+    step_height: Option<Length>,
+    /// The steepest slope that it stands on [default: 45]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    max_slope: Option<f32>,
+    /// How high it jumps [default: 1m]
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
+    jump_height: Option<Length>,
+}
+
+impl BodyOptions {
+    /// The body to start with, and the walker, which is the same if it starts on foot.
+    pub fn setups(&self, frame: &Frame) -> Result<[Setup; 2]> {
+        let sizes_a_walker = self.preset.is_some()
+            || self.max_slope.is_some()
+            || self.height.or(self.step_height).or(self.jump_height).is_some();
+        let mode = self.mode.unwrap_or(if sizes_a_walker { Mode::Walk } else { Mode::Fly });
+        let or = |given: Option<Length>, default: f32| match given {
+            Some(Length::Units(units)) => units,
+            Some(Length::Metres(metres)) => frame.units(metres),
+            None => default,
+        };
+        let base = self.preset.unwrap_or(Preset::Default).size().scaled(frame.units(1.0));
+        let size = WalkerSize {
+            radius: or(self.radius.filter(|_| mode == Mode::Walk), base.radius),
+            height: or(self.height, base.height),
+            step_height: or(self.step_height, base.step_height),
+            max_slope: self.max_slope.unwrap_or(base.max_slope),
+            jump_height: or(self.jump_height, base.jump_height),
+            ..base
+        };
+        let walker = Setup { size, ..Setup::new(Mode::Walk, frame) };
+        let mut first = if mode == Mode::Walk { walker } else { Setup::new(mode, frame) };
+        first.size.radius = or(self.radius, first.size.radius);
+        first.check().and(walker.check())?;
+        Ok([first, walker])
+    }
+}
+
+fn length(text: &str) -> Result<Length, &'static str> {
+    let number = |text: &str| text.trim().parse().map_err(|_| "write a number, such as 35 or 0.35m");
+    match text.strip_suffix('m') {
+        Some(metres) => number(metres).map(Length::Metres),
+        None => number(text).map(Length::Units),
+    }
+}

@@ -1,0 +1,29 @@
+//! It has a file of its own, since the counter replaces the allocator of the whole test program.
+
+use bspwalk::geom::Triangle;
+use bspwalk::glam::{Vec3, vec3};
+use bspwalk::{Bsp, BuildOptions, Sphere, WalkState, Walker, WalkerSize, Wish};
+
+#[test]
+fn steady_ticks_and_segments_allocate_nothing() {
+    let at = |x: i32, z: i32| vec3(x as f32 / 2.0, 0.25 * ((x / 2 + z / 3) % 3) as f32, z as f32 / 2.0);
+    let cells = (0..40).flat_map(|x| (0..40).map(move |z| [at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)]));
+    let tree = Bsp::build(
+        cells.flat_map(|[a, b, c, d]| [Triangle::new(a, b, c), Triangle::new(a, c, d)]),
+        BuildOptions::default(),
+    )
+    .unwrap();
+    let (mut walker, mut sphere) = (Walker::new(WalkerSize::default(), Vec3::Y).unwrap(), Sphere::new(0.5).unwrap());
+    let mut tour = || {
+        let (mut state, mut center) = (WalkState::at(vec3(2.0, 1.0, 2.0)), vec3(2.0, 2.0, 2.0));
+        for tick in 0..300 {
+            let wish = Wish::new(vec3(3.0, 0.0, 2.0)).with_jump(tick % 100 == 50).with_crouch(tick % 70 < 9);
+            state = walker.step(&tree, state, wish, 1.0 / 60.0).state;
+            center = sphere.slide(&tree, center, vec3(0.05, -0.03, 0.04)).position;
+            assert!(tree.intersect(center, center - Vec3::Y * 9.0).is_some());
+        }
+        assert!(state.feet.x > 10.0 && center.x > 10.0);
+    };
+    assert!(allocation_counter::measure(&mut tour).count_total > 0);
+    assert_eq!(allocation_counter::measure(&mut tour).count_total, 0);
+}
