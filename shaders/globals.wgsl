@@ -18,6 +18,8 @@ struct Globals {
     // Lines the grid up with the file's own origin.
     grid_offset: vec3f,
     pixels_per_point: f32,
+    // What an orbit camera looks at, and then 1. All zero for any other camera.
+    focus: vec4f,
     viewport: vec2f,
 }
 

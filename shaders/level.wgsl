@@ -112,12 +112,20 @@ fn opaque(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0) v
     return shade(pixel, is_front, textureSample(image, image_sampler, pixel.uv).rgb);
 }
 
+// A face is cut away if its plane has the eye on one side and the focus on the other, and it is
+// near the line between them. So floors and far walls stay.
+fn hides_focus(world: vec3f, normal: vec3f) -> bool {
+    let focus = globals.focus.xyz;
+    let separates = dot(normal, globals.eye - world) * dot(normal, focus - world) < 0.0;
+    return globals.focus.w > 0.0 && separates && distance(world, mix(focus, globals.eye, 0.6)) < 0.9 * distance(focus, globals.eye);
+}
+
 // Apart from `opaque`, since a shader that can discard loses the early depth test.
 @fragment
 fn cut_out(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let texel = textureSample(image, image_sampler, pixel.uv);
     let color = shade(pixel, is_front, texel.rgb);
-    if texel.a < pixel.color.a {
+    if texel.a < pixel.color.a || hides_focus(pixel.world, pixel.normal.xyz) {
         discard;
     }
     return color;

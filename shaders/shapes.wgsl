@@ -1,7 +1,10 @@
 // Lines, dots and see-through surfaces. Each is drawn twice: faintly where the level hides it, and
 // in full where it does not.
 
-const HIDDEN_OPACITY = 0.3;
+// An orbit camera is there to show them, so it sees more of what is hidden.
+fn hidden_opacity() -> f32 {
+    return mix(0.3, 0.6, globals.focus.w);
+}
 
 // Shapes lie on the level's faces, so they are drawn this much nearer than they are.
 const DEPTH_LEAD = 1.004;
@@ -72,7 +75,7 @@ fn line_seen(pixel: LinePixel) -> @location(0) vec4f {
 
 @fragment
 fn line_hidden(pixel: LinePixel) -> @location(0) vec4f {
-    return line_color(pixel) * vec4f(1.0, 1.0, 1.0, HIDDEN_OPACITY);
+    return line_color(pixel) * vec4f(1.0, 1.0, 1.0, hidden_opacity());
 }
 
 // Mirrors `FillVertex` in inspect/draw.rs.
@@ -112,5 +115,5 @@ fn fill_seen(pixel: FillPixel) -> @location(0) vec4f {
 
 @fragment
 fn fill_hidden(pixel: FillPixel) -> @location(0) vec4f {
-    return fill_color(pixel) * vec4f(1.0, 1.0, 1.0, HIDDEN_OPACITY);
+    return fill_color(pixel) * vec4f(1.0, 1.0, 1.0, hidden_opacity());
 }

@@ -47,6 +47,19 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// As [`write`], but the name must end in `extension`, so that a slip overwrites no level.
+pub fn write_text(
+    path: &Path,
+    extension: &str,
+    fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
+    ensure!(
+        path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension)),
+        "the name must end in .{extension}"
+    );
+    write(path, |out| Ok(fill(out)?))
+}
+
 /// The folder that a file is in, which is `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))

@@ -51,6 +51,18 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// Metres in the unit that suits them, to about three digits.
+pub fn length(metres: f32) -> String {
+    match metres.abs() {
+        0.0 => "0 mm".into(),
+        ..1e-4 => format!("{:.1} µm", metres * 1e6),
+        ..0.01 => format!("{:.2} mm", metres * 1e3),
+        ..0.1 => format!("{:.1} mm", metres * 1e3),
+        ..10.0 => format!("{metres:.3} m"),
+        _ => format!("{metres:.1} m"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

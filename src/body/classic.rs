@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::bsp::{Bsp, Contact, Observer};
+use crate::bsp::{Bsp, Contact, Observer, StepKind};
 
 /// How far in front of a crossed triangle the centre is put, in radii.
 const STAND_OFF: f32 = 0.025;
@@ -21,5 +21,8 @@ pub(super) fn slide(
         Some(hit) => hit.point + tree.triangles()[hit.triangle].normal() * (STAND_OFF * radius),
         None => to,
     };
-    tree.push_sphere_classic(stopped, radius, contacts, observer)
+    observer.wish(stopped.into());
+    let pushed = tree.push_sphere_classic(stopped, radius, contacts, observer);
+    observer.step(from.into(), to.into(), pushed.into(), StepKind::Pushed);
+    pushed
 }

@@ -44,7 +44,14 @@ impl<O: Observer> Slide<'_, O> {
 
     /// Moves a body that is clear of the level.
     pub fn glide(&mut self, from: DVec3, way: DVec3) -> DVec3 {
-        self.in_steps(from, way, MAX_STEP * self.radius, Self::step)
+        let faults = self.pusher.tuning.faults;
+        let longest = if faults.no_sub_steps { way.length() } else { MAX_STEP * self.radius };
+        self.in_steps(from, way, longest, if faults.any() { Self::step_unchecked } else { Self::step })
+    }
+
+    fn step_unchecked(&mut self, from: DVec3, step: DVec3) -> DVec3 {
+        let to = self.pusher.push(self.tree, from + step, self.observer).unwrap_or(from);
+        self.accept(from, from + step, to, StepKind::Pushed)
     }
 
     /// Moves a body that does not fit, no deeper into anything, so that it can be steered out.

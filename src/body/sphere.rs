@@ -24,7 +24,7 @@ pub struct Motion<'a> {
     pub position: Vec3,
     /// What pushed it on the way, the latest last.
     pub contacts: &'a [Contact],
-    /// How many passes the solver made.
+    /// How many passes the solver made, one for each push.
     pub passes: u32,
     /// False if the sphere does not fit where it is. The classic solver cannot tell, and says true.
     pub resolved: bool,
@@ -96,7 +96,7 @@ impl Sphere {
             }
             Solver::Classic => {
                 let position = classic::slide(tree, from, from + displacement, *radius, contacts, observer);
-                Motion { position, contacts, passes: 1, resolved: true }
+                Motion { position, contacts, passes: contacts.len() as u32, resolved: true }
             }
         }
     }

@@ -17,6 +17,7 @@ mod saved_tests;
 mod stats;
 #[cfg(test)]
 mod tests;
+mod tuning;
 
 use std::ops::Range;
 use std::time::Duration;
@@ -30,7 +31,9 @@ pub use stats::Stats;
 
 pub(crate) use observer::{Observer, Phase, StepKind, Verdict};
 pub(crate) use obstacle::{Shape, Walls};
-pub(crate) use push::{IGNORED_OVERLAP, Pusher};
+pub(crate) use push::{IGNORED_OVERLAP, Pusher, Touch};
+#[cfg(feature = "app")]
+pub(crate) use tuning::Tuning;
 #[cfg(feature = "app")]
 pub(crate) use {ati::AtiNodes, saved::MAGIC};
 
@@ -110,6 +113,24 @@ impl Bsp {
         let mut is_held = vec![false; self.triangles.len()];
         self.references.iter().for_each(|&index| is_held[index as usize] = true);
         self.triangles.iter().enumerate().filter(move |(index, triangle)| is_held[*index] && !triangle.is_degenerate())
+    }
+
+    /// The same solid triangles with no planes at all, so that every query is brute force.
+    #[cfg(feature = "app")]
+    pub(crate) fn as_one_leaf(&self) -> Self {
+        let mut flat = Self::unbuilt(self.triangles.clone(), BuildOptions::default());
+        flat.references = self.members().map(|(index, _)| index as u32).collect();
+        let references = 0..flat.references.len() as u32;
+        flat.nodes.push(Node {
+            plane: Plane::default(),
+            thickness: 0.0,
+            front: None,
+            back: None,
+            references,
+            bounds: Aabb::EMPTY,
+        });
+        flat.fit_bounds();
+        flat
     }
 
     fn unbuilt(triangles: Vec<Triangle>, options: BuildOptions) -> Self {

@@ -72,6 +72,8 @@ pub(crate) trait Observer {
     /// A search tested `triangle`: whether the segment crosses it, or it is in the sphere's reach.
     fn triangle_tested(&mut self, triangle: u32, found: bool) {}
 
+    /// A push begins, with the body put at `position`.
+    fn wish(&mut self, position: DVec3) {}
     /// One pass of a push took `contact`, which overlapped by `depth`, and moved to `position`.
     fn pass(&mut self, contact: &Contact, depth: f64, position: DVec3) {}
     /// One step of a slide wished to go from `from` to `wish`, and got to `to`.

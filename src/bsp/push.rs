@@ -8,6 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::nearby::Nearby;
 use super::obstacle::{Obstacle, Shape, Walls};
+use super::tuning::Tuning;
 use super::{Bsp, Observer};
 use crate::geom::{Feature, HalfSpace, Segment, nearest_inside};
 
@@ -20,9 +21,6 @@ const POLISHED_OVERLAP: f64 = 1e-7;
 
 /// How far it may move for that, in radii: twice the roll that the ignored overlap allows.
 const MAX_POLISH: f64 = 0.03;
-
-/// A sphere that still overlaps after this many passes is taken not to fit.
-const MAX_PASSES: u32 = 16;
 
 /// Longest push, in radii. Between walls that are almost parallel, the way out can be miles off.
 const MAX_PUSH: f64 = 32.0;
@@ -93,9 +91,21 @@ impl Bsp {
     }
 }
 
+/// A contact, with what the walker and the inspector need of it at full precision.
+pub(crate) struct Touch {
+    pub contact: Contact,
+    pub point: DVec3,
+    /// The triangle's own normal.
+    pub face: DVec3,
+    /// Negative where the body overlaps.
+    #[cfg_attr(not(feature = "app"), expect(dead_code))]
+    pub gap: f64,
+}
+
 /// The pushes of one move, and the buffers that they reuse.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pusher {
+    pub tuning: Tuning,
     pub shape: Shape,
     pub walls: Option<Walls>,
     pub(super) nearby: Nearby,
@@ -126,28 +136,41 @@ impl Pusher {
         self.passes = passes;
     }
 
-    /// Each contact within `gap` of a body at `position`, with its exact point and its triangle's normal.
+    /// Each contact within `gap` of a body at `position`.
     pub fn touches<O: Observer>(
         &mut self,
         tree: &Bsp,
         position: DVec3,
         gap: f64,
         observer: &mut O,
-    ) -> impl Iterator<Item = (Contact, DVec3, DVec3)> + use<'_, O> {
+    ) -> impl Iterator<Item = Touch> + use<'_, O> {
         self.cover(tree, position, self.shape.radius + gap, observer);
         let near = self.nearby.within(position, self.shape.radius + gap);
-        near.map(move |found| (Obstacle::new(found, position).contact(), found.1.point, found.0.facet.normal))
+        let radius = self.shape.radius;
+        near.map(move |found @ (neighbour, nearest)| Touch {
+            contact: Obstacle::new(found, position).contact(),
+            point: nearest.point,
+            face: neighbour.facet.normal,
+            gap: nearest.distance - radius,
+        })
     }
 
     /// The nearest place to `wish` where the sphere is clear, if it finds one.
-    pub fn push(&mut self, tree: &Bsp, wish: DVec3, observer: &mut impl Observer) -> Option<DVec3> {
+    pub fn push(&mut self, tree: &Bsp, mut wish: DVec3, observer: &mut impl Observer) -> Option<DVec3> {
+        observer.wish(wish);
+        let Tuning { max_passes, faults } = self.tuning;
         self.obstacles.clear();
         self.spaces.clear();
         let Some(mut obstacle) = self.deepest(tree, wish, IGNORED_OVERLAP, observer) else { return Some(wish) };
         // A shorter move than this, to the nearest triangle, cannot pass through any.
         let safe_move = obstacle.nearest.distance - IGNORED_OVERLAP * self.shape.radius;
         let (mut position, mut is_clear) = (wish, false);
-        for _ in 0..MAX_PASSES {
+        for _ in 0..if faults.one_pass { 1 } else { max_passes } {
+            if faults.listed_order {
+                wish = position;
+                self.obstacles.clear();
+                self.spaces.clear();
+            }
             self.passes += 1;
             self.obstacles.push(obstacle);
             self.spaces.push(obstacle.half_space(self.shape.radius, self.walls));
@@ -168,7 +191,7 @@ impl Pusher {
             is_clear = !next.is_fixed && next.nearest.distance >= self.shape.radius * (1.0 - IGNORED_OVERLAP);
             obstacle = next;
         }
-        is_clear.then_some(position)
+        (is_clear || faults.any()).then_some(position)
     }
 
     /// Goes from `from` towards `wish`, staying behind the tangent plane of everything in range.
@@ -244,10 +267,17 @@ impl Pusher {
     fn deepest(&mut self, tree: &Bsp, position: DVec3, ignored: f64, observer: &mut impl Observer) -> Option<Obstacle> {
         let reach = self.shape.radius * (1.0 - ignored);
         self.cover(tree, position, reach, observer);
-        let overlapping = self.nearby.within(position, reach);
-        overlapping
-            .min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
-            .map(|found| Obstacle::new(found, position))
+        let faults = self.tuning.faults;
+        let mut overlapping = self
+            .nearby
+            .within(position, reach)
+            .filter(|(_, nearest)| !faults.faces_only || nearest.feature == Feature::Face);
+        let chosen = if faults.listed_order {
+            overlapping.next()
+        } else {
+            overlapping.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
+        };
+        chosen.map(|found| Obstacle::new(found, position))
     }
 
     /// The first triangle that the centre has passed through or landed on, seen from where it came.

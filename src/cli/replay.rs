@@ -1,17 +1,24 @@
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::anyhow;
 use glam::DVec3;
 use serde::Serialize;
 
 use super::level_args::open;
-use super::{Failure, Outcome, write_json};
+use super::{Failure, Outcome, tell, write_json};
+use crate::inspect::vitals::{CSV_HEADER, Examiner, Marks, write_csv_row};
+use crate::level::Source;
 use crate::sim::Sim;
 use crate::sim::recording::Recording;
+use crate::text::counted;
 
-/// Run a recording with no window
+/// The summary lists this many runs of marked ticks.
+const MOST_LISTED: usize = 20;
+
+/// Run a recording with no window, and list the ticks that look wrong
 ///
-/// A recording is a JSON file like this one:
+/// Save a recording from the window's Inspect view, or write one like this:
 ///
 /// {"version": 1, "level": "courtyard", "start": [0, 2, 15],
 ///  "inputs": [{"ticks": 120, "velocity": [3, -3, 0]}]}
@@ -21,39 +28,104 @@ pub struct Arguments {
     /// The recording
     file: PathBuf,
     /// Print the state after each tick, as one JSON object a line
-    #[arg(long)]
+    #[arg(long, conflicts_with = "csv")]
     json: bool,
+    /// Print each tick as a row of CSV
+    #[arg(long)]
+    csv: bool,
+    /// Exit with 1 if any tick looks wrong
+    #[arg(long)]
+    check: bool,
+    /// Also check each tick against all the triangles, with no tree
+    #[arg(long)]
+    brute_force: bool,
+    /// Run in this level, instead of the one that the recording names
+    #[arg(long)]
+    level: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
 struct Tick {
-    tick: u64,
+    tick: usize,
     position: DVec3,
     grounded: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    marks: Vec<&'static str>,
 }
 
-pub fn run(Arguments { file, json }: Arguments) -> Outcome {
-    let refuse = |error: anyhow::Error| Failure::Refused(error.context(file.display().to_string()));
-    let recording = Recording::read(&file).map_err(refuse)?;
-    let level = open(&recording.request(&file))?;
-    let script = recording.script(&level.frame).map_err(refuse)?;
+/// The marked ticks, as runs in a row with the same marks.
+#[derive(Default)]
+struct Findings {
+    count: usize,
+    runs: Vec<(usize, usize, Marks)>,
+    unlisted: usize,
+}
 
-    let mut out = BufWriter::new(io::stdout().lock());
-    let mut sim = Sim::new(script.start, script.tick_rate);
-    let mut ticks = 0;
-    for input in script.inputs() {
-        sim.tick(&level, &input, &mut ());
-        ticks += 1;
-        if json {
-            write_json(
-                &mut out,
-                &Tick { tick: ticks, position: level.frame.in_file(sim.state.position), grounded: sim.state.grounded },
-            )?;
+impl Findings {
+    fn add(&mut self, tick: usize, marks: Marks) {
+        self.count += 1;
+        let is_full = self.runs.len() == MOST_LISTED;
+        match self.runs.last_mut() {
+            Some((_, last, same)) if *last + 1 == tick && *same == marks => *last = tick,
+            _ if is_full => self.unlisted += 1,
+            _ => self.runs.push((tick, tick, marks)),
         }
     }
-    if !json {
-        let [from, to] = [script.start, sim.state].map(|state| level.frame.in_file(state.position));
-        writeln!(out, "{ticks} ticks in {}, from {from:.4} to {to:.4}", level.source)?;
+
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{} marked", counted(self.count, "tick"))?;
+        for (first, last, marks) in &self.runs {
+            let ticks = if first == last { format!("tick {first}") } else { format!("ticks {first} to {last}") };
+            writeln!(out, "  {ticks}: {}", marks.names().join(", "))?;
+        }
+        if self.unlisted > 0 { writeln!(out, "  and {} more, which --csv lists", self.unlisted) } else { Ok(()) }
     }
-    Ok(out.flush()?)
+}
+
+pub fn run(Arguments { file, json, csv, check, brute_force, level }: Arguments) -> Outcome {
+    let refuse = |error: anyhow::Error| Failure::Refused(error.context(file.display().to_string()));
+    let recording = Recording::read(&file).map_err(refuse)?;
+    let mut request = recording.request(&file);
+    match level {
+        Some(name) => request.source = Source::named(&name, Path::new("")),
+        None => Recording::check_level_is_there(&request.source).map_err(refuse)?,
+    }
+    let level = open(&request)?;
+    let script = recording.script(&level.frame).map_err(refuse)?;
+    if let Some(warning) = recording.warning_about(&level) {
+        tell("warning", &warning);
+    }
+
+    let mut out = BufWriter::new(io::stdout().lock());
+    let (mut sim, mut examiner) = (Sim::new(script.start, script.tick_rate), Examiner::new(&level, brute_force));
+    let (mut tick, mut findings) = (0, Findings::default());
+    if csv {
+        writeln!(out, "{CSV_HEADER}")?;
+    }
+    for input in script.inputs() {
+        let vitals = examiner.tick(&mut sim, &input);
+        tick += 1;
+        if vitals.marks.any() {
+            findings.add(tick, vitals.marks);
+        }
+        if json {
+            let (position, grounded) = (level.frame.in_file(sim.state.position), sim.state.grounded);
+            write_json(&mut out, &Tick { tick, position, grounded, marks: vitals.marks.names() })?;
+        } else if csv {
+            write_csv_row(&mut out, &level, tick, &sim, &vitals)?;
+        }
+    }
+    if !json && !csv {
+        let [from, to] = [script.start, sim.state].map(|state| level.frame.in_file(state.position));
+        writeln!(out, "{} in {}, from {from:.4} to {to:.4}", counted(tick, "tick"), level.source)?;
+        findings.write(&mut out)?;
+    }
+    out.flush()?;
+    match findings.runs.first().filter(|_| check) {
+        Some((first, _, marks)) => {
+            Err(anyhow!("{}: tick {first} is the first to break a rule: {}", file.display(), marks.names().join(", "))
+                .into())
+        }
+        None => Ok(()),
+    }
 }

@@ -27,3 +27,14 @@ pub fn draw_contacts(level: &Level, contacts: &[Contact], ground: Option<Contact
         list.circle(ground.point, ground.normal, 0.5 * radius, palette::GROUND);
     }
 }
+
+/// A line through the states, which breaks before each that was teleported to.
+pub fn draw_trail(level: &Level, states: impl Iterator<Item = (bool, State)>, color: Color, list: &mut DrawList) {
+    let mut previous = None;
+    for (is_teleport, state) in states {
+        let here = state.core(level.frame.up.vector()).0;
+        if let Some(before) = previous.replace(here).filter(|before| !is_teleport && *before != here) {
+            list.line(before, here, color, 2.0);
+        }
+    }
+}

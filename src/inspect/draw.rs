@@ -63,6 +63,7 @@ pub struct DrawList {
     pub lines: Vec<Line>,
     /// Three for each see-through triangle.
     pub fills: Vec<FillVertex>,
+    pub labels: Vec<(Vec3, String, Color)>,
     /// A few of the level's triangles, by index. A later one wins.
     pub highlights: Vec<(usize, Tint)>,
 }
@@ -98,6 +99,22 @@ impl DrawList {
     pub fn circle(&mut self, center: Vec3, axis: Vec3, radius: f32, color: Color) {
         let corners: [Vec3; 48] = std::array::from_fn(|i| center + around(axis, i as f32 / 48.0) * radius);
         self.outline(&corners, color, 1.5);
+    }
+
+    pub fn label(&mut self, at: Vec3, text: impl Into<String>, color: Color) {
+        self.labels.push((at, text.into(), color));
+    }
+
+    /// A see-through convex polygon with an outline.
+    pub fn polygon(&mut self, corners: &[Vec3], color: Color, opacity: f32) {
+        let fan = corners.windows(2).skip(1).flat_map(|edge| [corners[0], edge[0], edge[1]]);
+        self.fills.extend(fan.map(|position| FillVertex { position, normal: Vec3::ZERO, color: color.faded(opacity) }));
+        self.outline(corners, color, 2.0);
+    }
+
+    /// A patch of a plane. `normal` has length 1.
+    pub fn square(&mut self, center: Vec3, normal: Vec3, reach: f32, color: Color) {
+        self.polygon(&[0.125, 0.375, 0.625, 0.875].map(|turns| center + around(normal, turns) * reach), color, 0.25);
     }
 
     /// Tints one of the level's triangles, and outlines it.

@@ -5,3 +5,5 @@ pub mod coloring;
 pub mod draw;
 pub mod palette;
 pub mod pick;
+pub mod trace;
+pub mod vitals;

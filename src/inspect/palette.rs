@@ -18,3 +18,6 @@ pub const GROUND: Color = GREEN;
 pub const WALKABLE: Color = SKY_BLUE;
 pub const TOO_STEEP: Color = VERMILION;
 pub const TOUCHED: Color = ORANGE;
+pub const WISH: Color = YELLOW;
+pub const GHOST: Color = PURPLE;
+pub const GATHERED: Color = GREEN;

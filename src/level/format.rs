@@ -14,6 +14,7 @@ pub enum Format {
     Gltf,
     Bspw,
     Ati,
+    Recording,
 }
 
 /// How much of a file's start is looked at.
@@ -69,8 +70,11 @@ fn identify(head: &[u8], path: &Path) -> Result<Format> {
         _ if text.lines().any(|line| line.trim_start().starts_with("\"classname\" \"")) => {
             ("a Quake or Source map's source", FROM_EDITOR)
         }
-        _ if is_json && !is_binary && text.contains("\"inputs\"") && !text.contains("\"asset\"") => {
-            ("a recording", "run it with `bspwalk replay`")
+        _ if is_json
+            && !text.contains("\"asset\"")
+            && ["\"inputs\"", "\"level\""].iter().any(|key| text.contains(key)) =>
+        {
+            return Ok(Format::Recording);
         }
         _ if is_json && !is_binary => return Ok(Format::Gltf),
         (_, "mtl") => ("a material file", OPEN_LEVEL),

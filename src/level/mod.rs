@@ -56,7 +56,7 @@ impl Level {
         )?))
     }
 
-    fn with_tree(&self, tree: Bsp) -> Self {
+    pub fn with_tree(&self, tree: Bsp) -> Self {
         Self { stats: tree.stats(), tree: Arc::new(tree), ..self.clone() }
     }
 
@@ -87,6 +87,21 @@ impl Level {
     pub fn names(&self, triangle: usize) -> (&str, &str) {
         let face = &self.mesh.faces[triangle];
         (&self.mesh.objects[face.object as usize], &self.mesh.materials[face.material as usize].name)
+    }
+
+    /// Of the triangles' corners, in order. Names, colours and the tree do not count.
+    pub fn hash(&self) -> String {
+        let mut hasher = crc32fast::Hasher::new();
+        for corner in self
+            .tree
+            .triangles()
+            .iter()
+            .filter(|triangle| !triangle.is_degenerate())
+            .flat_map(|triangle| triangle.corners)
+        {
+            hasher.update(self.frame.in_file(corner).to_array().map(f64::to_le_bytes).as_flattened());
+        }
+        format!("crc32:{:08x}", hasher.finalize())
     }
 
     /// A triangle's angle from level, in degrees.

@@ -167,6 +167,7 @@ impl Request {
             Format::Gltf => Ok(Contents::of(read_gltf(&bytes, path, progress)?, metres_with_y_up)),
             Format::Bspw => read_bspw(&bytes),
             Format::Ati => read_ati(&bytes),
+            Format::Recording => bail!("this is a recording, not a level; run it with `bspwalk replay`"),
         }
     }
 

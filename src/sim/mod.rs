@@ -1,5 +1,7 @@
 //! A fixed tick over a level: an input goes in, and a state comes out.
 
+pub mod ghost;
+pub mod history;
 pub mod placement;
 pub mod presets;
 pub mod recording;
@@ -8,7 +10,7 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::bsp::Observer;
+use crate::bsp::{Observer, Tuning};
 use crate::level::{Frame, Level};
 use crate::{Contact, Solver, Sphere, WalkState, Walker, WalkerSize, Wish};
 
@@ -68,7 +70,10 @@ impl Body {
             Mode::Noclip => Self::Point,
             Mode::Walk => {
                 ensure!(setup.solver == Solver::Robust, "the classic solver only flies; walk with the robust one");
-                Self::Walker(Walker::new(setup.size, frame.up.vector())?)
+                Self::Walker(Walker::new(
+                    WalkerSize { gravity: Setup::new(Mode::Walk, frame).size.gravity, ..setup.size },
+                    frame.up.vector(),
+                )?)
             }
         })
     }
@@ -156,19 +161,22 @@ pub struct Sim {
     pub state: State,
     pub report: Report,
     pub tick_rate: f32,
+    pub tuning: Tuning,
     /// With the setup that it was made for.
     body: Option<(Setup, Body)>,
 }
 
 impl Sim {
     pub fn new(state: State, tick_rate: f32) -> Self {
-        Self { state, report: Report::default(), tick_rate, body: None }
+        Self { state, report: Report::default(), tick_rate, tuning: Tuning::default(), body: None }
     }
 
     /// Every setup must have passed [`Setup::check`].
     pub fn tick(&mut self, level: &Level, input: &Input, observer: &mut impl Observer) {
         let State { setup, position, vertical_speed, grounded, crouched } =
             self.state.before_move(input, level.frame.up.vector());
+        // Rounded as a recording would round it, so that a replay from any tick is exact.
+        let position = level.frame.local(level.frame.in_file(position));
         self.body.take_if(|(made_for, _)| *made_for != setup);
         let (_, body) =
             self.body.get_or_insert_with(|| (setup, Body::new(&setup, &level.frame).expect("the setup was checked")));
@@ -177,10 +185,12 @@ impl Sim {
         (self.state, contacts, report.ground, report.passes, resolved) = match body {
             Body::Point => (State::at(position + displacement, setup), [].as_slice(), None, 0, true),
             Body::Sphere(sphere) => {
+                sphere.pusher.tuning = self.tuning;
                 let motion = sphere.slide_observed(tree, position, displacement, observer);
                 (State::at(motion.position, setup), motion.contacts, None, motion.passes, motion.resolved)
             }
             Body::Walker(walker) => {
+                walker.pusher.tuning = self.tuning;
                 let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch);
                 let before = WalkState { feet: position, vertical_speed, grounded, crouched };
                 let stride = walker.step_observed(tree, before, wish, 1.0 / self.tick_rate, observer);

@@ -52,6 +52,12 @@ impl Camera {
         (forward + right * offset.x - above * offset.y).normalize()
     }
 
+    /// The opposite of that. `None` for a point behind the eye.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let [depth, right, above] = self.axes().map(|axis| axis.dot(point - self.eye));
+        (depth > 0.0).then(|| 0.5 + 0.5 * Vec2::new(right, -above) / (depth * self.spread()))
+    }
+
     /// Pushes the eye out of the level. Where there is too little room, the clearance shrinks.
     pub fn keep_clear_of(&mut self, tree: &Bsp) {
         for _ in 0..8 {

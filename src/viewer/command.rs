@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::session::RewindCommand;
 use super::settings::Settings;
 use crate::BuildOptions;
 use crate::inspect::coloring::Coloring;
@@ -33,6 +34,17 @@ pub enum Command {
     SetSettings(Settings),
     Toggle(Switch),
     DismissNotice,
+    SetActivity(Activity),
+    TogglePause,
+    Rewind(RewindCommand),
+    RemoveGhost,
+}
+
+/// What the user is doing. Each has its own panels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Walk,
+    Inspect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,4 +54,11 @@ pub enum Switch {
     ThirdPerson,
     Wireframe,
     FullScreen,
+}
+
+impl Command {
+    /// Whether a key that is held down does it again and again.
+    pub fn repeats(&self) -> bool {
+        matches!(self, Self::Rewind(RewindCommand::StepTicks(_) | RewindCommand::StepRows(_)))
+    }
 }

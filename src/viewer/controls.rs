@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use glam::Vec3;
 use winit::keyboard::{Key, KeyCode};
 
-use super::command::{Command, Switch};
+use super::command::{Activity, Command, Switch};
+use super::session::RewindCommand;
 
 /// The controls that are held or moved, for the help panel.
-pub const STEERING: &[(&str, &str)] = &[
+const STEERING: &[(&str, &str)] = &[
     ("Click", "Capture the mouse, to look around"),
     ("Esc", "Free the mouse, to use the panels"),
     ("W A S D, arrows", "Move"),
@@ -18,6 +19,8 @@ pub const STEERING: &[(&str, &str)] = &[
     ("Wheel", "Change the speed"),
     ("Right click", "Pin what is picked; the last two stay"),
 ];
+
+const ORBITING: &[(&str, &str)] = &[("Drag", "Circle around"), ("Wheel", "Zoom")];
 
 pub struct Shortcut {
     /// As printed on the keys.
@@ -30,26 +33,49 @@ const fn shortcut(names: &'static [&'static str], about: &'static str, command: 
     Shortcut { names, about, command }
 }
 
+/// Those that work whatever the user is doing.
 pub static SHORTCUTS: &[Shortcut] = &[
-    shortcut(&["R", "Home"], "Back to the spawn", Command::Respawn),
-    shortcut(&["T"], "Go to what is picked", Command::GoToPick),
+    shortcut(&["P"], "Pause and inspect, or resume from the cursor", Command::TogglePause),
     shortcut(&["O"], "Open a file", Command::Browse),
-    shortcut(&["M"], "Fly, walk or noclip", Command::NextMode),
-    shortcut(&["V"], "Third-person view", Command::Toggle(Switch::ThirdPerson)),
     shortcut(&["G"], "Wireframe", Command::Toggle(Switch::Wireframe)),
     shortcut(&["H"], "Hide or show the panels", Command::Toggle(Switch::Panels)),
     shortcut(&["F11"], "Full screen", Command::Toggle(Switch::FullScreen)),
     shortcut(&["F1"], "This help", Command::Toggle(Switch::Help)),
 ];
 
+static WALKING: &[Shortcut] = &[
+    shortcut(&["R", "Home"], "Back to the spawn", Command::Respawn),
+    shortcut(&["T"], "Go to what is picked", Command::GoToPick),
+    shortcut(&["M"], "Fly, walk or noclip", Command::NextMode),
+    shortcut(&["V"], "Third-person view", Command::Toggle(Switch::ThirdPerson)),
+];
+
+static INSPECTING: &[Shortcut] = &[
+    shortcut(&["Left"], "One tick back", Command::Rewind(RewindCommand::StepTicks(-1))),
+    shortcut(&["Right"], "One tick on", Command::Rewind(RewindCommand::StepTicks(1))),
+    shortcut(&["Up"], "The row before, in the tick", Command::Rewind(RewindCommand::StepRows(-1))),
+    shortcut(&["Down"], "The next row", Command::Rewind(RewindCommand::StepRows(1))),
+    shortcut(&["Space"], "Play or stop", Command::Rewind(RewindCommand::TogglePlay)),
+    shortcut(&["N"], "The next tick that looks wrong", Command::Rewind(RewindCommand::NextMark)),
+];
+
+/// An activity's own controls: those that are held or moved, and its shortcuts.
+pub fn controls_of(activity: Activity) -> (&'static [(&'static str, &'static str)], &'static [Shortcut]) {
+    match activity {
+        Activity::Walk => (STEERING, WALKING),
+        Activity::Inspect => (ORBITING, INSPECTING),
+    }
+}
+
 /// A shortcut goes by the key's label. On a layout with no Latin letters it goes by its position.
-pub fn command_for(label: &Key, position: KeyCode) -> Option<Command> {
+pub fn command_for(label: &Key, position: KeyCode, activity: Activity) -> Option<Command> {
     let name = match label {
         Key::Character(text) if text.is_ascii() => text.to_uppercase(),
-        Key::Named(named) => format!("{named:?}"),
+        Key::Named(named) => format!("{named:?}").replace("Arrow", ""),
         _ => format!("{position:?}").replace("Key", ""),
     };
-    SHORTCUTS.iter().find(|shortcut| shortcut.names.contains(&name.as_str())).map(|shortcut| shortcut.command.clone())
+    let mut shortcuts = controls_of(activity).1.iter().chain(SHORTCUTS);
+    shortcuts.find(|shortcut| shortcut.names.contains(&name.as_str())).map(|shortcut| shortcut.command.clone())
 }
 
 /// Where the held keys lead.
@@ -134,8 +160,8 @@ mod tests {
     #[test]
     fn shortcuts_follow_the_label_or_else_the_position() {
         let next_mode = Some(Command::NextMode);
-        assert_eq!(command_for(&Key::Character("m".into()), KeyCode::Semicolon), next_mode);
-        assert_eq!(command_for(&Key::Character("ь".into()), KeyCode::KeyM), next_mode);
-        assert_eq!(command_for(&Key::Named(NamedKey::Home), KeyCode::Home), Some(Command::Respawn));
+        assert_eq!(command_for(&Key::Character("m".into()), KeyCode::Semicolon, Activity::Walk), next_mode);
+        assert_eq!(command_for(&Key::Character("ь".into()), KeyCode::KeyM, Activity::Walk), next_mode);
+        assert_eq!(command_for(&Key::Named(NamedKey::Home), KeyCode::Home, Activity::Walk), Some(Command::Respawn));
     }
 }

@@ -23,6 +23,13 @@ impl<T: Send + 'static> Job<T> {
 }
 
 impl<T> Job<T> {
+    /// Takes the job out of `slot` if it ends within `patience`, and returns how it went.
+    pub fn take_outcome(slot: &mut Option<Self>, patience: Duration) -> Option<Result<T>> {
+        let outcome = slot.as_ref()?.outcome(patience)?;
+        *slot = None;
+        Some(outcome)
+    }
+
     /// How it went, if it ends within `patience`. Drop the job once it has told that.
     pub fn outcome(&self, patience: Duration) -> Option<Result<T>> {
         match self.outcome.recv_timeout(patience) {

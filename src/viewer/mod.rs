@@ -9,6 +9,7 @@ mod command;
 mod controls;
 mod display;
 mod job;
+mod orbit;
 mod player;
 mod render;
 mod screenshot;

@@ -95,7 +95,9 @@ impl Player {
 
     /// Puts the body into a state that it did not tick into, with nothing left over from before.
     pub fn jump_to(&mut self, state: State) {
+        let tuning = self.sim.tuning;
         *self = Self { yaw: self.yaw, pitch: self.pitch, speed: self.speed, ..Self::new(state) };
+        self.sim.tuning = tuning;
     }
 
     pub fn face(&mut self, level: &Level, direction: Vec3) {

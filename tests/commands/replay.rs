@@ -69,6 +69,35 @@ fn courtyard_can_be_toured_on_foot_and_its_trials_lie_on_both_sides_of_the_limit
 }
 
 #[test]
+fn check_fails_on_a_classic_run_into_the_corner_and_passes_on_the_robust_one() {
+    let run = |solver| {
+        recording(
+            json!({"level": "courtyard", "solver": solver, "start": [-8.5, 1.2, 9], "inputs": [{"ticks": 120, "velocity": [0, 0, -4]}]}),
+        )
+    };
+    run("classic").expect_failure(1, "replay runs/run.json --check", "", &["run.json", "inside a wall"]);
+    let [classic, robust] = [
+        run("classic").run("replay runs/run.json", ""),
+        run("robust").run("replay runs/run.json --check --brute-force", ""),
+    ];
+    assert!(classic.status.success() && String::from_utf8_lossy(&classic.stdout).contains("to 120: inside a wall"));
+    assert!(robust.status.success() && String::from_utf8_lossy(&robust.stdout).contains("0 ticks marked"));
+}
+
+#[test]
+fn changed_level_is_a_warning_and_another_can_be_named() {
+    let folder = recording(json!({"level": "gone.obj", "level_hash": "crc32:00000000"}));
+    folder.expect_refusal("replay runs/run.json", &["gone.obj", "--level"]);
+    let output = folder.run("replay runs/run.json --level thin-wall --csv", "");
+    let rows = String::from_utf8(output.stdout).unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("thin-wall has changed"));
+    assert!(
+        rows.starts_with("tick,seconds,x,y,z,") && rows.lines().count() == 61 && rows.contains(",2,0.5,fly,robust,"),
+        "{rows}"
+    );
+}
+
+#[test]
 fn bad_recording_is_refused_by_name() {
     for (changes, word) in [
         (json!({"version": 7, "new": 1}), "version 7"),

@@ -31,6 +31,36 @@ fn one_key_walks_and_the_walker_climbs_the_stairs() {
 
 #[test]
 #[ignore = "needs a screen: run it under scripts/headless"]
+fn saved_recording_replays_the_path_that_the_window_took() {
+    let mut window = Window::open("stairs", &[], "vulkan");
+    window.xdotool("keydown w");
+    window.wait_until("body at", |at| at[0] > -2.0);
+    window.xdotool("key m key space");
+    window.wait_until("body at", |at| at[0] > 3.0);
+    window.xdotool("keyup w key p");
+    window.wait_for("Save button at");
+    window.wait_for_frames(3);
+    let button = window.last("Save button at");
+    window.click(button[0].midpoint(button[2]), button[1].midpoint(button[3]));
+    window.wait_for("Saved stairs.run.json");
+
+    let replay = std::process::Command::new(env!("CARGO_BIN_EXE_bspwalk"))
+        .args(["replay", "--json"])
+        .arg(window.path("stairs.run.json"))
+        .output();
+    let position = |line| {
+        serde_json::from_value(serde_json::from_str::<serde_json::Value>(line).unwrap()["position"].take()).unwrap()
+    };
+    let lines = String::from_utf8(replay.unwrap().stdout).unwrap();
+    let (mut replayed, mut walked): (Vec<Vec<f64>>, _) = (lines.lines().map(position).collect(), window.all("body at"));
+    // The log leaves out the ticks in which the body stood still, as it may have at the start.
+    replayed.dedup();
+    walked.dedup();
+    assert!(walked.len() > 60 && replayed.ends_with(&walked) && replayed.len() <= walked.len() + 1);
+}
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
 fn changing_a_weight_changes_the_tree() {
     let mut window = Window::open("", &[], "vulkan");
     let before = window.last("tree of");

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::stride::Legs;
-use crate::bsp::{Contact, Observer, Phase};
+use crate::bsp::{Contact, Observer, Phase, Touch};
 
 /// How far over its ground, in radii, a body that stood in the last tick may be. This covers the
 /// rounding of its position.
@@ -50,7 +50,7 @@ impl<O: Observer> Legs<'_, O> {
         let (up, walkable, radius) = (self.up, self.size.walkable_cosine(), self.slide.radius);
         let (mut best, mut steep): (Option<Ground>, Option<Ground>) = (None, None);
         // A stair's edge belongs to both its riser and its tread, so every contact is looked at.
-        for (contact, point, face) in
+        for Touch { contact, point, face, .. } in
             self.slide.pusher.touches(self.slide.tree, position, gap * radius, self.slide.observer)
         {
             let upward = |contact: Contact| contact.normal.as_dvec3().dot(up);

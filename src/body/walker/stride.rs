@@ -171,7 +171,7 @@ impl<O: Observer> Legs<'_, O> {
     fn leaning_wall(&mut self, position: DVec3, holding: DVec3) -> Option<DVec3> {
         let touches =
             self.slide.pusher.touches(self.slide.tree, position, LANDING_GAP * self.slide.radius, self.slide.observer);
-        let normals = touches.map(|(contact, ..)| contact.normal.as_dvec3());
+        let normals = touches.map(|touch| touch.contact.normal.as_dvec3());
         normals
             .max_by(|a, b| a.dot(holding).total_cmp(&b.dot(holding)))
             .filter(|normal| normal.dot(holding) < LEANING_WALL)

@@ -14,7 +14,10 @@ use crate::viewer::session::Session;
 /// Radians for each count of the mouse, at a sensitivity of 1.
 const TURN_PER_COUNT: f32 = 0.002;
 
-/// What one notch of the wheel multiplies the speed by.
+/// Radians for each point that an orbit camera is dragged.
+const TURN_PER_POINT: f32 = 0.006;
+
+/// What one notch of the wheel multiplies the speed or the zoom by.
 const SPEED_PER_NOTCH: f32 = 1.2;
 const TOUCHPAD_PIXELS_PER_NOTCH: f32 = 40.0;
 
@@ -24,10 +27,11 @@ impl OpenWindow {
         match event {
             WindowEvent::Focused(false) => {
                 self.keys.release_all();
+                self.is_dragging = false;
                 self.set_captured(false);
             }
             WindowEvent::CursorMoved { position, .. } => {
-                self.cursor = Some(DVec2::new(position.x, position.y).as_vec2())
+                self.cursor_moved(DVec2::new(position.x, position.y).as_vec2(), session)
             }
             WindowEvent::CursorLeft { .. } => self.cursor = None,
             WindowEvent::ModifiersChanged(keys) => {
@@ -38,15 +42,17 @@ impl OpenWindow {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 self.key(&event, panels_took_it || is_synthetic, session)
             }
+            WindowEvent::MouseInput { state: ElementState::Released, .. } => self.is_dragging = false,
             _ if panels_took_it => {}
             WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. } => {
-                self.set_captured(true)
+                self.is_dragging = session.orbit().is_some();
+                self.set_captured(!self.is_dragging);
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Right, .. } => {
                 self.aim(session);
                 session.apply(Command::Pin);
             }
-            WindowEvent::MouseWheel { delta, .. } => change_speed(delta, session),
+            WindowEvent::MouseWheel { delta, .. } => turn_wheel(delta, session),
             _ => {}
         }
         self.window.request_redraw();
@@ -112,7 +118,7 @@ impl OpenWindow {
             return self.keys.release(key);
         }
         // Ctrl+C and the like belong to the panels and the desktop.
-        if ignore_press || event.repeat || (self.has_command_modifier && !self.is_captured) {
+        if ignore_press || (self.has_command_modifier && !self.is_captured) {
             return;
         }
         if key == KeyCode::Escape {
@@ -120,14 +126,21 @@ impl OpenWindow {
                 session.apply(Command::Toggle(Switch::Help));
             }
             self.set_captured(false);
-        } else if !self.keys.press(key)
-            && let Some(command) = command_for(&event.logical_key, key)
+        } else if (session.orbit().is_some() || !self.keys.press(key))
+            && let Some(command) = command_for(&event.logical_key, key, session.activity())
+            && (!event.repeat || command.repeats())
         {
             session.apply(command);
         }
     }
 
-    fn set_captured(&mut self, wanted: bool) {
+    fn cursor_moved(&mut self, to: Vec2, session: &mut Session) {
+        if let (Some(from), true, Some(orbit)) = (self.cursor.replace(to), self.is_dragging, session.orbit()) {
+            orbit.turn((to - from) * TURN_PER_POINT / self.window.scale_factor() as f32);
+        }
+    }
+
+    pub(super) fn set_captured(&mut self, wanted: bool) {
         self.is_captured = capture_mouse(&self.window, wanted);
         log::debug!("mouse captured: {}", self.is_captured);
         if self.is_captured {
@@ -146,11 +159,15 @@ impl OpenWindow {
     }
 }
 
-fn change_speed(delta: MouseScrollDelta, session: &mut Session) {
+fn turn_wheel(delta: MouseScrollDelta, session: &mut Session) {
     let notches = match delta {
         MouseScrollDelta::LineDelta(_, lines) => lines,
         MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / TOUCHPAD_PIXELS_PER_NOTCH,
     };
+    let frame = session.level.frame;
+    if let Some(orbit) = session.orbit() {
+        return orbit.zoom(SPEED_PER_NOTCH.powf(notches), &frame);
+    }
     session.apply(Command::SetSpeed(session.player.speed * SPEED_PER_NOTCH.powf(notches)));
     session.say(format!("{:.1} m/s", session.player.speed));
 }

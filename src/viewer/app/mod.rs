@@ -111,7 +111,10 @@ impl App {
             Err(error) => self.session.complain(&error),
             Ok(()) => {}
         }
-        if let Some(bodies) = self.bodies.take_if(|_| self.session.has_level()) {
+        // A recording brings its own body.
+        if let Some(bodies) =
+            self.bodies.take_if(|_| self.session.has_level()).filter(|_| self.session.rewind.is_none())
+        {
             self.session.start_with(&bodies(&self.session.level.frame).map_err(Stop::Level)?);
         }
         Ok(())

@@ -27,6 +27,8 @@ pub struct OpenWindow {
     /// In pixels, while it is over the window.
     pub(super) cursor: Option<Vec2>,
     pub(super) is_captured: bool,
+    /// Whether the left button is turning an orbit camera.
+    pub(super) is_dragging: bool,
     pub(super) is_occluded: bool,
     /// `None` only if it failed and could not be made again.
     display: Option<Display>,
@@ -62,6 +64,7 @@ impl OpenWindow {
             has_command_modifier: false,
             cursor: None,
             is_captured: false,
+            is_dragging: false,
             is_occluded: false,
             display: Some(display),
             panels: Panels::default(),
@@ -94,6 +97,9 @@ impl OpenWindow {
         let elapsed = self.last_frame.replace(started).map_or(Duration::ZERO, |last| started - last);
         if session.advance(self.keys.steering(), elapsed.as_secs_f32()) {
             self.keys.mark_used();
+        }
+        if self.is_captured && session.orbit().is_some() {
+            self.set_captured(false);
         }
         self.aim(session);
         self.run_overlay(session);

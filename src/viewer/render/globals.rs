@@ -27,6 +27,7 @@ pub struct Globals {
     wireframe: f32,
     grid_offset: Vec3,
     pixels_per_point: f32,
+    focus: Vec4,
     viewport: Vec2,
     padding: Vec2,
 }
@@ -57,6 +58,7 @@ impl Globals {
             wireframe: f32::from(scene.look.wireframe),
             grid_offset: (frame.up.upright().as_dmat3() * frame.origin * frame.scale).fract().as_vec3(),
             pixels_per_point,
+            focus: scene.focus.map_or(Vec4::ZERO, |focus| (world * focus).extend(1.0)),
             viewport: camera.viewport.as_vec2(),
             padding: Vec2::ZERO,
         }

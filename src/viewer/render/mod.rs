@@ -45,6 +45,8 @@ pub struct Look {
 pub struct Scene<'a> {
     pub level: &'a Level,
     pub camera: Camera,
+    /// Walls between the eye and this point are cut away.
+    pub focus: Option<glam::Vec3>,
     pub look: Look,
     /// One for each triangle, or empty. It is uploaded again only when it is another allocation.
     pub tints: &'a Arc<[Tint]>,

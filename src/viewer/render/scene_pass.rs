@@ -76,7 +76,12 @@ impl ScenePass {
     }
 
     pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, surfaces: &Surfaces, scene: &Scene) {
-        surfaces.draw(pass, &self.level, scene.camera.clip_from_world() * Mat4::from_mat3(scene.level.frame.world()));
+        surfaces.draw(
+            pass,
+            &self.level,
+            scene.camera.clip_from_world() * Mat4::from_mat3(scene.level.frame.world()),
+            scene.focus.is_some(),
+        );
         pass.set_pipeline(&self.sky);
         pass.draw(0..3, 0..1);
         self.shapes.draw(gpu, pass, &scene.shapes);

@@ -106,7 +106,7 @@ impl ShadowPass {
                 ..Default::default()
             });
             pass.set_bind_group(0, &layer.group, &[]);
-            surfaces.draw(&mut pass, &self.pipelines, clip_from_level);
+            surfaces.draw(&mut pass, &self.pipelines, clip_from_level, false);
         }
     }
 }

@@ -79,13 +79,19 @@ impl Surfaces {
         Self { tints: Tints::new(gpu, &layouts.tints, scenery.triangle_count), chunks: chunks.collect(), finishes }
     }
 
-    /// Draws the chunks that are in view.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &SurfacePipelines, clip_from_level: Mat4) {
+    /// Draws the chunks that are in view. With `cuts_away`, any surface may get holes.
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipelines: &SurfacePipelines,
+        clip_from_level: Mat4,
+        cuts_away: bool,
+    ) {
         pass.set_bind_group(1, &self.tints.group, &[]);
         for chunk in self.chunks.iter().filter(|chunk| is_in_view(chunk.bounds, clip_from_level)) {
             pass.set_vertex_buffer(0, chunk.vertices.slice(..));
             for (finish, vertices) in &chunk.draws {
-                pass.set_pipeline(&pipelines.0[usize::from(finish.has_holes)]);
+                pass.set_pipeline(&pipelines.0[usize::from(finish.has_holes || cuts_away)]);
                 pass.set_bind_group(2, &self.finishes[finish], &[]);
                 pass.draw(vertices.clone(), 0..1);
             }

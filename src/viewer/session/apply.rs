@@ -4,7 +4,7 @@ use super::Session;
 use crate::inspect::coloring::Coloring;
 use crate::level::{Basis, Frame, Request};
 use crate::sim::Mode;
-use crate::viewer::command::{Command, Switch};
+use crate::viewer::command::{Activity, Command, Switch};
 use crate::viewer::player::SPEED;
 
 /// Pinning one more drops the oldest.
@@ -53,7 +53,22 @@ impl Session {
             Command::ClearPins => self.pins.clear(),
             Command::SetSettings(settings) => self.settings = settings,
             Command::Toggle(switch) => *self.switch(switch) ^= true,
+            Command::SetActivity(activity) => self.set_activity(activity),
+            Command::TogglePause => {
+                self.set_activity(if self.rewind.is_some() { Activity::Walk } else { Activity::Inspect })
+            }
+            Command::Rewind(command) => self.apply_to_rewind(command),
+            Command::RemoveGhost => self.follower = None,
             Command::DismissNotice => self.notice = None,
+        }
+    }
+
+    fn set_activity(&mut self, activity: Activity) {
+        if activity != self.activity() && self.has_level() {
+            self.resume();
+            if activity == Activity::Inspect {
+                self.pause();
+            }
         }
     }
 

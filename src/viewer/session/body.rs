@@ -2,8 +2,9 @@
 
 use super::Session;
 use crate::level::Pose;
+use crate::sim::history::History;
 use crate::sim::placement::find_room;
-use crate::sim::{Mode, Setup, State, TICK_RATE};
+use crate::sim::{Mode, Setup, State};
 use crate::viewer::controls::Steering;
 
 /// After a longer stall, in seconds, the lost time is not made up.
@@ -15,15 +16,29 @@ const ABYSS: f32 = 5.0;
 impl Session {
     /// Runs the ticks that fall into a frame of this length, and returns whether there were any.
     pub(super) fn run_ticks(&mut self, steering: Steering, seconds: f32) -> bool {
-        self.tick_share += seconds.min(LONGEST_FRAME) * TICK_RATE;
+        self.tick_share += seconds.min(LONGEST_FRAME) * self.player.sim.tick_rate;
         let ticks = self.tick_share >= 1.0;
         while self.tick_share >= 1.0 {
             self.tick_share -= 1.0;
-            let input = self.player.steer(&self.level, steering);
-            self.player.tick(&self.level, &input);
-            self.catch_fall();
+            self.tick_once(steering);
         }
         ticks
+    }
+
+    pub(super) fn tick_once(&mut self, steering: Steering) {
+        let input = self.player.steer(&self.level, steering);
+        self.player.tick(&self.level, &input);
+        self.history.push(input, self.player.sim.state);
+        if let Some(follower) = &mut self.follower {
+            follower.tick(&input);
+        }
+        self.catch_fall();
+    }
+
+    /// Call when the old ticks would no longer run as they did.
+    pub(super) fn start_new_history(&mut self) {
+        (self.rewind, self.follower) = (None, None);
+        self.history = History::new(self.player.sim.state, self.player.sim.tick_rate);
     }
 
     fn catch_fall(&mut self) {
@@ -56,7 +71,7 @@ impl Session {
         }
     }
 
-    fn remember(&mut self, setup: Setup) {
+    pub(super) fn remember(&mut self, setup: Setup) {
         match setup.mode {
             Mode::Walk => self.walker = setup,
             Mode::Fly | Mode::Noclip => self.sphere = Setup { mode: Mode::Fly, ..setup },
@@ -70,6 +85,7 @@ impl Session {
         self.player
             .jump_to(room.map_or(State::at(self.spawn.eye, self.sphere), |position| State::at(position, setups[0])));
         self.player.face(&self.level, self.spawn.forward);
+        self.start_new_history();
         if room.is_none() {
             self.say("This body has no room at the spawn");
         }

@@ -1,17 +1,19 @@
 //! Loading, rebuilding and saving in the background. The open level stays until the new one is whole.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Session;
 use super::watch::Watch;
 use crate::BuildOptions;
 use crate::inspect::pick::Pick;
-use crate::level::{Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat};
+use crate::level::{Format, Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat, identify_file};
 use crate::sim::State;
+use crate::sim::history::History;
+use crate::sim::recording::Recording;
 use crate::viewer::job::Job;
 use crate::viewer::render::Scenery;
 
@@ -24,14 +26,50 @@ pub struct Prepared {
     pub spawn: Pose,
     pub scenery: Scenery,
     pub(super) watch: Watch,
+    playback: Option<Playback>,
+}
+
+/// A recording that was opened, already run.
+struct Playback {
+    history: History,
+    /// For its level.
+    request: Request,
+    warning: Option<String>,
 }
 
 impl Prepared {
     pub fn new(level: Level) -> Self {
-        Self { spawn: level.spawn(), scenery: Scenery::new(&level.mesh), level, watch: Watch::default() }
+        Self {
+            spawn: level.spawn(),
+            scenery: Scenery::new(&level.mesh),
+            level,
+            watch: Watch::default(),
+            playback: None,
+        }
     }
 
     fn open(request: &Request, loading: &Loading) -> Result<Self> {
+        match &request.source {
+            Source::File(path) if identify_file(path).is_ok_and(|format| format == Format::Recording) => {
+                Self::open_recording(path, loading).with_context(|| request.source.to_string())
+            }
+            _ => Self::open_level(request, loading),
+        }
+    }
+
+    fn open_recording(path: &Path, loading: &Loading) -> Result<Self> {
+        let recording = Recording::read(path)?;
+        let request = recording.request(path);
+        Recording::check_level_is_there(&request.source)?;
+        let prepared = Self::open_level(&request, loading)?;
+        let history = History::of(&recording.script(&prepared.level.frame)?, &prepared.level, &loading.building)?;
+        Ok(Self {
+            playback: Some(Playback { history, request, warning: recording.warning_about(&prepared.level) }),
+            ..prepared
+        })
+    }
+
+    fn open_level(request: &Request, loading: &Loading) -> Result<Self> {
         let mut watch = Watch::start(&request.source);
         let level = request.open(loading)?;
         watch.add_files_of(&level);
@@ -76,7 +114,8 @@ impl Session {
 
     /// Call a few times a second. Returns whether there is something new to show.
     pub fn do_chores(&mut self) -> bool {
-        if self.jobs.load.is_none() && self.watch.poll() {
+        // A reload starts a new history, so it waits while one is being looked at.
+        if self.jobs.load.is_none() && self.rewind.is_none() && self.watch.poll() {
             self.start_reload();
         }
         match self.jobs.dialog.as_ref().and_then(|dialog| dialog.outcome(Duration::ZERO)) {
@@ -104,7 +143,7 @@ impl Session {
         let dialog = rfd::AsyncFileDialog::new().set_title("Open a level");
         // macOS wants a dialog made on the main thread, but any thread may wait for it.
         let choice = dialog
-            .add_filter("Levels", &["obj", "gltf", "glb", "bspw", "bsp"])
+            .add_filter("Levels and recordings", &["obj", "gltf", "glb", "bspw", "bsp", "json"])
             .add_filter("All files", &["*"])
             .pick_file();
         let started = Instant::now();
@@ -145,10 +184,11 @@ impl Session {
             return self.say("Save once the rebuild has ended");
         }
         let level = self.level.clone();
-        self.jobs.saves.push(Job::start(move |_| {
-            level.save(&path, TreeFormat::for_name(&path))?;
-            Ok(format!("Saved {}", path.display()))
-        }));
+        self.start_save(path, move |path| level.save(path, TreeFormat::for_name(path)));
+    }
+
+    pub fn start_save(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
+        self.jobs.saves.push(Job::start(move |_| write(&path).map(|()| format!("Saved {}", path.display()))));
     }
 
     /// Takes in the jobs that end within `patience`. Fails with the reason if one of them did.
@@ -173,12 +213,14 @@ impl Session {
             self.jobs.saves.remove(0);
             let message = saved?;
             self.notice = None;
+            log::debug!("{message}");
             self.say(message);
         }
-        Ok(())
+        self.rewind.as_mut().map_or(Ok(()), |rewind| rewind.finish_jobs(patience))
     }
 
-    fn take_loaded(&mut self, loaded: Prepared, request: Request) {
+    fn take_loaded(&mut self, mut loaded: Prepared, request: Request) {
+        let playback = loaded.playback.take();
         let jobs = Jobs { rebuild: None, ..std::mem::take(&mut self.jobs) };
         let setups = self.setups_at(loaded.level.frame.scale);
         *self = Self {
@@ -189,9 +231,14 @@ impl Session {
             ..Self::new(loaded, self.settings)
         };
         self.start_with(&setups);
+        if let Some(Playback { history, request, warning }) = playback {
+            self.request = request;
+            self.play(history);
+            warning.into_iter().for_each(|warning| self.complain(&anyhow!(warning)));
+        }
     }
 
-    fn take_reloaded(&mut self, Prepared { level, spawn, scenery, watch }: Prepared) {
+    fn take_reloaded(&mut self, Prepared { level, spawn, scenery, watch, .. }: Prepared) {
         let old = std::mem::replace(&mut self.level, level);
         // The user may have changed the frame while the file was being read.
         self.level.frame = crate::level::Frame { origin: self.level.frame.origin, ..old.frame };
@@ -201,6 +248,7 @@ impl Session {
         (self.spawn, self.watch, self.pick, self.notice) = (spawn, watch, None, None);
         self.set_scenery(scenery);
         self.pins.clear();
+        self.start_new_history();
         self.repaint();
         if let Some(Rebuild { options, excluded, .. }) = self.jobs.rebuild.take() {
             self.start_rebuild(options, excluded);
@@ -221,6 +269,12 @@ impl Session {
         (self.level.tree, self.level.stats) = (tree, stats);
         if self.level.excluded != was_excluded {
             (self.spawn, self.player.safe_ground) = (self.level.spawn(), None);
+        }
+        // The classic solver's path depends on the tree.
+        if self.level.excluded != was_excluded
+            || self.history.states().any(|state| state.setup.solver == crate::Solver::Classic)
+        {
+            self.start_new_history();
         }
         self.repaint();
         for pick in self.pins.iter_mut().chain(&mut self.pick) {

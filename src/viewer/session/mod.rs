@@ -2,7 +2,9 @@
 
 mod apply;
 mod body;
+mod comparison;
 mod jobs;
+mod rewind;
 mod scene;
 #[cfg(test)]
 mod tests;
@@ -13,10 +15,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use jobs::Prepared;
+pub use rewind::{Rewind, RewindCommand, RewindOptions};
 
+use self::comparison::Follower;
 use self::jobs::Jobs;
 use self::watch::Watch;
+use super::command::Activity;
 use super::controls::Steering;
+use super::orbit::Orbit;
 use super::player::Player;
 use super::render::Scenery;
 use super::settings::Settings;
@@ -24,7 +30,8 @@ use crate::inspect::coloring::Coloring;
 use crate::inspect::draw::{Color, Tint};
 use crate::inspect::pick::Pick;
 use crate::level::{Level, Pose, Request};
-use crate::sim::{Mode, Setup, State};
+use crate::sim::history::History;
+use crate::sim::{Mode, Setup, State, TICK_RATE};
 use crate::{BuildOptions, Stats};
 
 /// A message for the user. An error stays until it is dismissed.
@@ -47,6 +54,10 @@ pub struct Shown {
 pub struct Session {
     pub level: Level,
     pub player: Player,
+    pub history: History,
+    /// While the history is paused.
+    pub rewind: Option<Rewind>,
+    pub follower: Option<Follower>,
     pub settings: Settings,
     pub shown: Shown,
     /// Under the crosshair or the cursor.
@@ -84,7 +95,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(Prepared { level, spawn, scenery, watch }: Prepared, settings: Settings) -> Self {
+    pub fn new(Prepared { level, spawn, scenery, watch, .. }: Prepared, settings: Settings) -> Self {
         let sphere = Setup::new(Mode::Fly, &level.frame);
         let mut session = Self {
             request: Request::new(level.source.clone()),
@@ -95,6 +106,9 @@ impl Session {
             coloring: Coloring::None,
             legend: Vec::new(),
             level,
+            history: History::new(State::at(spawn.eye, sphere), TICK_RATE),
+            rewind: None,
+            follower: None,
             settings,
             shown: Shown { panels: true, help: false, third_person: false, wireframe: false },
             pick: None,
@@ -125,6 +139,15 @@ impl Session {
         self.new_scenery = Some(scenery);
     }
 
+    pub fn activity(&self) -> Activity {
+        if self.rewind.is_some() { Activity::Inspect } else { Activity::Walk }
+    }
+
+    /// The orbit camera, if that is the one in use.
+    pub fn orbit(&mut self) -> Option<&mut Orbit> {
+        self.rewind.as_mut().map(|rewind| &mut rewind.orbit)
+    }
+
     /// False while the first level is on its way.
     pub fn has_level(&self) -> bool {
         !self.level.mesh.faces.is_empty()
@@ -133,7 +156,9 @@ impl Session {
     /// Whether the next frame would differ even if the user did nothing.
     pub fn is_busy(&self) -> bool {
         let has_fading_notice = self.notice.as_ref().is_some_and(|notice| !notice.is_error);
-        self.jobs.are_busy() || has_fading_notice || !self.player.is_at_rest()
+        self.jobs.are_busy()
+            || has_fading_notice
+            || self.rewind.as_ref().map_or(!self.player.is_at_rest(), Rewind::is_busy)
     }
 
     /// Returns whether the steering was used.
@@ -143,7 +168,11 @@ impl Session {
             notice.seconds_left -= seconds;
             notice.seconds_left < 0.0
         });
-        self.run_ticks(steering, seconds)
+        match &mut self.rewind {
+            Some(rewind) => rewind.advance(&self.level, seconds),
+            None => return self.run_ticks(steering, seconds),
+        }
+        true
     }
 
     /// Shows a message for a few seconds, unless an error is waiting to be read.

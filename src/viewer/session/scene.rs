@@ -41,6 +41,9 @@ impl Session {
             field_of_view: self.settings.field_of_view,
             viewport,
         };
+        if let Some(rewind) = &self.rewind {
+            return rewind.camera(level, camera, viewport);
+        }
         let collides = setup.mode != Mode::Noclip;
         if self.shown.third_person {
             let [forward, _, above] = camera.axes();
@@ -75,8 +78,12 @@ impl Session {
         (self.tints, self.legend) = (tints.into(), legend);
     }
 
-    pub fn scene(&self, camera: Camera) -> Scene<'_> {
+    /// What is drawn over the level while the player moves.
+    fn live_shapes(&self, camera: &Camera) -> DrawList {
         let (level, sim, mut shapes) = (&self.level, &self.player.sim, DrawList::default());
+        if let Some(follower) = &self.follower {
+            follower.draw(&mut shapes);
+        }
         if self.shown.panels {
             let pins = self.pins.iter().map(|pin| (pin, palette::PINNED));
             for (pick, color) in self.pick.iter().map(|pick| (pick, palette::PICKED)).chain(pins) {
@@ -90,11 +97,21 @@ impl Session {
             draw_body(level, &self.player.shown(level, self.tick_share).0, palette::BODY, &mut shapes);
             draw_contacts(level, &self.player.contacts, sim.report.ground, sim.state.setup.size.radius, &mut shapes);
         }
+        shapes
+    }
+
+    pub fn scene(&self, camera: Camera) -> Scene<'_> {
+        let (level, mut shapes) = (&self.level, DrawList::default());
+        match &self.rewind {
+            Some(rewind) => rewind.draw(level, &mut shapes),
+            None => shapes = self.live_shapes(&camera),
+        }
+        let focus = self.rewind.as_ref().and_then(|rewind| rewind.focus(level));
         let look = Look {
             shadows: self.settings.shadows,
             anti_aliasing: self.settings.anti_aliasing,
             wireframe: self.shown.wireframe,
         };
-        Scene { level, camera, look, tints: &self.tints, shapes }
+        Scene { level, camera, focus, look, tints: &self.tints, shapes }
     }
 }

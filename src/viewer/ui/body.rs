@@ -109,10 +109,10 @@ fn figures(ui: &mut Ui, session: &Session) {
 }
 
 fn contacts(contacts: &[Contact]) -> String {
-    let kinds = [(Feature::Face, "face"), (Feature::Edge, "edge"), (Feature::Corner, "corner")];
-    let counted = kinds.into_iter().filter_map(|(feature, name)| {
+    let kinds = [Feature::Face, Feature::Edge, Feature::Corner];
+    let counted = kinds.into_iter().filter_map(|feature| {
         let count = contacts.iter().filter(|contact| contact.feature == feature).count();
-        (count > 0).then(|| crate::text::counted(count, name))
+        (count > 0).then(|| crate::text::counted(count, crate::inspect::trace::feature_name(feature)))
     });
     counted.reduce(|all, next| format!("{all}, {next}")).unwrap_or("none".into())
 }

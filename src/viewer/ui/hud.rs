@@ -2,8 +2,8 @@
 
 use egui::{Align2, Color32, Label, RichText, Stroke, Ui, Vec2};
 
-use super::widgets::{button, pinned, progress_with_cancel};
-use crate::viewer::command::Command;
+use super::widgets::{button, color32, pinned, pinned_by, progress_with_cancel};
+use crate::viewer::command::{Activity, Command};
 use crate::viewer::session::Session;
 
 const MESSAGE_WIDTH: f32 = 480.0;
@@ -32,12 +32,46 @@ pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
     pinned(ui, "hint", Align2::CENTER_BOTTOM, |ui| drop(ui.add(Label::new(RichText::new(hint).strong()).extend())));
 }
 
-/// The level that is loading and the latest notice. They show even with the panels hidden.
-pub fn messages(ui: &Ui, session: &Session, commands: &mut Vec<Command>) {
+/// The names of things in the scene.
+pub fn labels(ui: &Ui, session: &Session) {
+    let size = ui.viewport_rect().size();
+    let camera = session.camera(glam::Vec2::new(size.x, size.y).as_uvec2().max(glam::UVec2::ONE));
+    for (at, text, color) in session.scene(camera).shapes.labels {
+        let Some(point) = camera.project(at) else { continue };
+        let galley = ui.painter().layout_no_wrap(text, egui::FontId::proportional(14.0), color32(color));
+        let place =
+            Align2::CENTER_BOTTOM.anchor_size(egui::pos2(point.x * size.x, point.y * size.y - 10.0), galley.size());
+        ui.painter().rect_filled(place.expand(3.0), 4, Color32::from_black_alpha(200));
+        ui.painter().galley(place.min, galley, Color32::WHITE);
+    }
+}
+
+const ACTIVITIES: &[(Activity, &str, &str)] = &[
+    (Activity::Walk, "Walk", "Move through the level. From Inspect, this resumes at the cursor."),
+    (Activity::Inspect, "Inspect", "Pause, rewind the last ten minutes, and see inside any tick. The key is P."),
+];
+
+/// The choice of activity, and under it the level that is loading and the latest notice.
+pub fn top_bar(ui: &Ui, session: &Session, commands: &mut Vec<Command>) {
+    let mut below = 0.0;
+    if session.shown.panels && session.has_level() {
+        below = pinned(ui, "activities", Align2::CENTER_TOP, |ui| {
+            ui.horizontal(|ui| {
+                for &(activity, name, about) in ACTIVITIES {
+                    let tab = ui.selectable_label(session.activity() == activity, name).on_hover_text(about);
+                    commands.extend(tab.clicked().then_some(Command::SetActivity(activity)));
+                }
+                if session.follower.is_some() && button(ui, "Remove ghost", "Stop the ghost that follows you.") {
+                    commands.push(Command::RemoveGhost);
+                }
+            });
+        })
+        .bottom();
+    }
     if session.jobs.load.is_none() && session.notice.is_none() {
         return;
     }
-    pinned(ui, "messages", Align2::CENTER_TOP, |ui| {
+    pinned_by(ui, "messages", Align2::CENTER_TOP, below, |ui| {
         ui.set_max_width(MESSAGE_WIDTH);
         if let Some(load) = &session.jobs.load {
             let (stage, fraction) = load.job.loading.stage();

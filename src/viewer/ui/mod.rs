@@ -5,6 +5,7 @@ mod build;
 mod file;
 mod help;
 mod hud;
+mod inspector;
 mod level;
 mod pick;
 #[cfg(test)]
@@ -29,20 +30,29 @@ use super::session::Session;
 pub struct Panels {
     build: BuildDraft,
     file: file::FileDraft,
+    inspector: inspector::InspectorDraft,
 }
 
 impl Panels {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, is_captured: bool, commands: &mut Vec<Command>) {
-        hud::messages(ui, session, commands);
+        hud::top_bar(ui, session, commands);
         if !session.has_level() {
             return;
         }
         if session.shown.help {
-            help::help_panel(ui, commands);
+            help::help_panel(ui, session.activity(), commands);
         }
         if !session.shown.panels {
             return;
         }
+        hud::labels(ui, session);
+        match &session.rewind {
+            Some(rewind) => inspector::inspector(ui, session, rewind, &mut self.inspector, commands),
+            None => self.walking(ui, session, is_captured, commands),
+        }
+    }
+
+    fn walking(&mut self, ui: &mut Ui, session: &Session, is_captured: bool, commands: &mut Vec<Command>) {
         hud::crosshair_and_hint(ui, session, is_captured);
         column(ui, Align2::LEFT_TOP, |ui| {
             section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, session, &mut self.file, commands));

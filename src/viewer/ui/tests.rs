@@ -29,7 +29,12 @@ pub fn overlay(scene: &str) -> Overlay {
 }
 
 pub fn click(overlay: &mut Overlay, label: &str) {
-    overlay.get_all_by_label(label).next().unwrap().click();
+    overlay.get_all_by(|node| node.label().is_some_and(|name| name.trim() == label)).next().unwrap().click();
+    overlay.run();
+}
+
+pub fn settle(overlay: &mut Overlay) {
+    overlay.state_mut().wait_for_jobs().unwrap();
     overlay.run();
 }
 
@@ -97,7 +102,8 @@ fn body_panel_sets_the_body_and_counts_its_contacts() {
 #[test]
 fn walker_takes_a_preset_and_sizes_that_stay_possible() {
     let mut overlay = overlay("stairs");
-    click(&mut overlay, "Walk");
+    overlay.get_all_by_label("Walk").last().unwrap().click();
+    overlay.run();
     overlay.get_by_role_and_label(Role::ComboBox, "Preset").click();
     overlay.run();
     click(&mut overlay, "Unreal");

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{
-    Align2, Area, Button, CollapsingHeader, Grid, Id, Label, ProgressBar, Response, RichText, ScrollArea, Slider, Ui,
-    vec2,
+    Align2, Area, Button, CollapsingHeader, Grid, Id, Label, ProgressBar, Rect, Response, RichText, ScrollArea, Slider,
+    Ui, vec2,
 };
 
 use super::theme::card;
@@ -17,15 +17,34 @@ const COLUMN_WIDTH: f32 = 250.0;
 const NAME_WIDTH: f32 = 76.0;
 const GAP: f32 = 8.0;
 
-/// A card that is pinned to a corner or an edge of the view.
-pub fn pinned(ui: &Ui, name: &str, anchor: Align2, contents: impl FnOnce(&mut Ui)) {
-    let area = Area::new(Id::unique(name)).anchor(anchor, -GAP * anchor.to_sign()).fade_in(false);
-    area.show(ui, |ui| card(ui).show(ui, contents));
+/// A card that is pinned to a corner or an edge of the view. Returns where it is.
+pub fn pinned(ui: &Ui, name: &str, anchor: Align2, contents: impl FnOnce(&mut Ui)) -> Rect {
+    pinned_by(ui, name, anchor, 0.0, contents)
+}
+
+/// The same, `inset` further from the top or the bottom.
+pub fn pinned_by(ui: &Ui, name: &str, anchor: Align2, inset: f32, contents: impl FnOnce(&mut Ui)) -> Rect {
+    let area = Area::new(Id::unique(name)).anchor(anchor, -vec2(GAP, GAP + inset) * anchor.to_sign()).fade_in(false);
+    area.show(ui, |ui| card(ui).show(ui, contents)).response.rect
+}
+
+/// A card along the whole bottom edge. Returns how far down the view it starts.
+pub fn bottom_bar(ui: &Ui, name: &str, contents: impl FnOnce(&mut Ui)) -> f32 {
+    let width = (ui.content_rect().width() - 2.0 * GAP - card(ui).total_margin().sum().x).max(COLUMN_WIDTH);
+    pinned(ui, name, Align2::LEFT_BOTTOM, |ui| {
+        ui.set_width(width);
+        contents(ui);
+    })
+    .top()
 }
 
 /// A stack of sections in a top corner. It scrolls if the window is too low for it.
 pub fn column(ui: &Ui, anchor: Align2, contents: impl FnOnce(&mut Ui)) {
-    let height = (ui.content_rect().height() - 2.0 * GAP - card(ui).total_margin().sum().y).max(0.0);
+    column_above(ui, anchor, ui.content_rect().bottom(), contents);
+}
+
+pub fn column_above(ui: &Ui, anchor: Align2, floor: f32, contents: impl FnOnce(&mut Ui)) {
+    let height = (floor - 2.0 * GAP - card(ui).total_margin().sum().y).max(0.0);
     pinned(ui, &format!("column {anchor:?}"), anchor, |ui| {
         ui.set_width(COLUMN_WIDTH);
         ScrollArea::vertical()
@@ -124,6 +143,7 @@ pub fn path_field(
     let name = default.as_ref().and_then(|path| path.file_name()).map(|name| printable(&name.to_string_lossy()));
     let row = ui.horizontal(|ui| {
         let clicked = ui.add(Button::new(action).min_size(vec2(NAME_WIDTH - 24.0, 0.0))).on_hover_text(about);
+        log::trace!("{action} button at {:?}", clicked.rect);
         let field = egui::TextEdit::singleline(text)
             .hint_text(name.unwrap_or("path of a file".into()))
             .desired_width(f32::INFINITY);

@@ -1,87 +1,22 @@
-//! The recording file: a level, a start, and what the player did. `docs/commands.md` describes it.
+//! From a file to inputs that are known to make sense.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec3, Vec3};
 use serde::Deserialize;
 
-use super::{Input, Mode, Setup, State, TICK_RATE};
-use crate::level::{Frame, Request, Source, TreeChoice, Up};
-use crate::names::ByName;
+use super::{Body, Entry, Recording, Set, StartState, Tree, VERSION};
+use crate::level::{Frame, Level, Request, Source, TreeChoice};
+use crate::sim::{Input, Setup, State, TICK_RATE};
 use crate::text::grouped;
-use crate::{Builder, Solver, WalkerSize, files, text};
+use crate::{WalkerSize, files, text};
 
-const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_TICKS: u64 = 10_000_000;
 
 /// Far past any level, and small enough that sums over all ticks stay finite in `f32`.
 const MAX_NUMBER: f64 = 1e20;
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Recording {
-    #[serde(rename = "version")]
-    _version: u64,
-    level: PathBuf,
-    up: Option<Up>,
-    scale: Option<f64>,
-    mode: Option<Mode>,
-    solver: Option<ByName<Solver>>,
-    tick_rate: Option<f32>,
-    #[serde(default)]
-    body: Body,
-    #[serde(default)]
-    tree: Tree,
-    exclude: Option<BTreeSet<String>>,
-    start: DVec3,
-    inputs: Vec<Entry>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Body {
-    radius: Option<f32>,
-    height: Option<f32>,
-    step_height: Option<f32>,
-    max_slope: Option<f32>,
-    jump_height: Option<f32>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Tree {
-    builder: Option<ByName<Builder>>,
-    cut_weight: Option<f32>,
-    unbalance_weight: Option<f32>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Set {
-    mode: Option<Mode>,
-    solver: Option<ByName<Solver>>,
-    #[serde(default)]
-    body: Body,
-}
-
-/// Ticks in a row with the same input. `set` and `teleport` apply to the first of them only.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Entry {
-    ticks: Option<u32>,
-    #[serde(default)]
-    velocity: DVec3,
-    #[serde(default)]
-    jump: bool,
-    #[serde(default)]
-    crouch: bool,
-    look: Option<Vec3>,
-    teleport: Option<DVec3>,
-    set: Option<Set>,
-}
 
 /// A recording in a level's own terms, checked from end to end.
 pub struct Script {
@@ -104,7 +39,7 @@ impl Recording {
         Self::parse(&text::decode(&files::read(path, MAX_BYTES)?))
     }
 
-    fn parse(json: &str) -> Result<Self> {
+    pub(super) fn parse(json: &str) -> Result<Self> {
         // The version comes first, so that a later format is not refused for its new fields.
         #[derive(Deserialize)]
         struct Header {
@@ -138,11 +73,28 @@ impl Recording {
         }
     }
 
+    pub fn check_level_is_there(source: &Source) -> Result<()> {
+        let is_there = !matches!(source, Source::File(path) if !path.exists());
+        ensure!(
+            is_there,
+            "its level, {source}, is missing; put it there, or name another with `bspwalk replay --level`"
+        );
+        Ok(())
+    }
+
+    pub fn warning_about(&self, level: &Level) -> Option<String> {
+        let has_changed = self.level_hash.as_ref().is_some_and(|hash| *hash != level.hash());
+        has_changed.then(|| format!("{} has changed since this was recorded, so the path may differ", level.source))
+    }
+
     pub fn script(&self, frame: &Frame) -> Result<Script> {
         let tick_rate = self.tick_rate.unwrap_or(TICK_RATE);
         ensure!((0.1..=1e6).contains(&tick_rate), "tick_rate must be from 0.1 to 1,000,000, but it is {tick_rate}");
         let mut said = Set { mode: self.mode, solver: self.solver, body: self.body };
-        let start = State::at(vector("start", self.start - frame.origin)?, said.setup(frame)?);
+        let (position, setup) = (vector("start", self.start - frame.origin)?, said.setup(frame)?);
+        let StartState { vertical_speed, grounded, crouched } = self.start_state;
+        vector("vertical_speed", DVec3::splat(vertical_speed.into()))?;
+        let start = State { setup, position, vertical_speed, grounded, crouched };
         let mut convert = |entry: &Entry| {
             let ticks = entry.ticks.unwrap_or(1);
             if ticks == 0 && (entry.set.is_some() || entry.teleport.is_some()) {

@@ -1,0 +1,282 @@
+//! One tick run again under an observer, as a list of things that the solver did.
+
+use glam::{DVec3, Vec3};
+
+use super::body::draw_body;
+use super::draw::DrawList;
+use super::palette;
+use crate::bsp::{Observer, Phase, StepKind, Verdict};
+use crate::geom::Feature;
+use crate::level::Level;
+use crate::sim::{Input, Sim, State};
+use crate::text::{counted, length};
+use crate::{Contact, Solver};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Deed {
+    Gather(Vec<usize>),
+    /// A push begins, at a position that nothing has checked yet.
+    Wish,
+    Pass {
+        contact: Contact,
+        depth: f32,
+    },
+    Step(StepKind),
+    Phase(Phase),
+    Cast {
+        is_stopped: bool,
+    },
+    Verdict(Verdict),
+    End,
+}
+
+/// Positions are those of the body's lowest ball.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub deed: Deed,
+    pub from: Vec3,
+    pub to: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub rows: Vec<Row>,
+    pub before: State,
+    pub after: State,
+    /// Where the body would be with no level.
+    pub wish: Vec3,
+    /// Where the solver has the body now, while it is being recorded.
+    at: Vec3,
+}
+
+impl Observer for Trace {
+    fn triangle_tested(&mut self, triangle: u32, found: bool) {
+        // The classic solver gathers nothing: it pushes as it walks the tree.
+        if found && self.before.setup.solver == Solver::Robust {
+            match self.rows.last_mut() {
+                Some(Row { deed: Deed::Gather(triangles), .. }) => triangles.push(triangle as usize),
+                _ => self.add(Deed::Gather(vec![triangle as usize]), self.at),
+            }
+        }
+    }
+
+    fn wish(&mut self, position: DVec3) {
+        if position.as_vec3() != self.at {
+            self.add(Deed::Wish, position.as_vec3());
+        }
+    }
+
+    fn pass(&mut self, contact: &Contact, depth: f64, position: DVec3) {
+        self.add(Deed::Pass { contact: *contact, depth: depth as f32 }, position.as_vec3());
+    }
+
+    fn step(&mut self, from: DVec3, _: DVec3, to: DVec3, kind: StepKind) {
+        self.at = from.as_vec3();
+        self.add(Deed::Step(kind), to.as_vec3());
+    }
+
+    fn phase(&mut self, phase: Phase, from: DVec3, wish: DVec3) {
+        self.at = from.as_vec3();
+        if phase != Phase::Free {
+            self.rows.push(Row { deed: Deed::Phase(phase), from: self.at, to: wish.as_vec3() });
+        }
+    }
+
+    fn cast(&mut self, to: DVec3, is_stopped: bool) {
+        self.add(Deed::Cast { is_stopped }, to.as_vec3());
+    }
+
+    fn verdict(&mut self, verdict: Verdict) {
+        self.add(Deed::Verdict(verdict), self.at);
+    }
+}
+
+impl Trace {
+    /// Runs `sim` for one tick. The last row is always the tick's end.
+    pub fn of(mut sim: Sim, level: &Level, input: &Input) -> Self {
+        let up = level.frame.up.vector();
+        let before = sim.state.before_move(input, up);
+        let at = before.core(up).0;
+        let velocity = if before.setup.mode == crate::sim::Mode::Walk {
+            input.velocity.reject_from_normalized(up)
+        } else {
+            input.velocity
+        };
+        let mut trace = Self { rows: Vec::new(), before, after: before, wish: at + velocity / sim.tick_rate, at };
+        sim.tick(level, input, &mut trace);
+        trace.after = sim.state;
+        trace.rows.push(Row { deed: Deed::End, from: at, to: sim.state.core(up).0 });
+        trace
+    }
+
+    fn add(&mut self, deed: Deed, to: Vec3) {
+        self.rows.push(Row { deed, from: std::mem::replace(&mut self.at, to), to });
+    }
+
+    /// Arrows are drawn `exaggeration` times as long as the moves that they stand for.
+    pub fn draw(&self, level: &Level, row: usize, exaggeration: f32, list: &mut DrawList) {
+        let (up, radius, Row { deed, from, to }) =
+            (level.frame.up.vector(), self.after.setup.size.radius, &self.rows[row]);
+        let (start, end) = (self.before.core(up).0, self.after.core(up).0);
+        let mut arrow = |tail: Vec3, way: Vec3, color| list.arrow(tail, tail + way * exaggeration, color);
+        arrow(start, self.wish - start, palette::WISH);
+        match deed {
+            Deed::Pass { contact, depth } => {
+                arrow(*from, *to - *from, palette::WHITE);
+                arrow(
+                    contact.point - contact.normal * *depth * exaggeration,
+                    contact.normal * *depth,
+                    palette::CONTACT,
+                );
+            }
+            _ => arrow(*from, *to - *from, palette::WHITE),
+        }
+        list.dot(start + (self.wish - start) * exaggeration, palette::WISH, 7.0);
+        list.dot(end, palette::BODY, 9.0);
+        // A pass is shown as it found the body, still in the wall.
+        let shown = if matches!(deed, Deed::Pass { .. }) { *from } else { *to };
+        draw_body(level, &State { position: self.after.position + shown - end, ..self.after }, palette::BODY, list);
+
+        let triangle = |index: usize| &level.tree.triangles()[index];
+        let gathered = self.rows[..=row]
+            .iter()
+            .rev()
+            .find_map(|row| if let Deed::Gather(all) = &row.deed { Some(all) } else { None });
+        for &index in gathered.into_iter().flatten() {
+            list.highlight(
+                index,
+                triangle(index),
+                palette::GATHERED,
+                if matches!(deed, Deed::Gather(_)) { 0.4 } else { 0.0 },
+            );
+        }
+        if let Deed::Pass { contact, .. } = deed {
+            list.highlight(contact.triangle, triangle(contact.triangle), palette::TOUCHED, 0.45);
+            list.square(contact.point, contact.normal, 0.7 * radius, palette::CONTACT);
+            list.dot(contact.point, palette::CONTACT, 10.0);
+        }
+    }
+}
+
+pub fn feature_name(feature: Feature) -> &'static str {
+    match feature {
+        Feature::Face => "face",
+        Feature::Edge => "edge",
+        Feature::Corner => "corner",
+    }
+}
+
+impl Row {
+    pub fn title(&self) -> String {
+        match &self.deed {
+            Deed::Gather(triangles) => format!("gather {}", triangles.len()),
+            Deed::Wish => "wish".into(),
+            Deed::Pass { contact, .. } => format!("pass: {} {}", feature_name(contact.feature), contact.triangle),
+            Deed::Step(StepKind::Pushed) => "step".into(),
+            Deed::Step(StepKind::Refined) => "step undone".into(),
+            Deed::Step(StepKind::Cautious) => "cautious step".into(),
+            Deed::Phase(phase) => format!("{phase:?}").to_uppercase(),
+            Deed::Cast { .. } => "cast".into(),
+            Deed::Verdict(Verdict::Taken) => "step up: taken".into(),
+            Deed::Verdict(_) => "step up: dropped".into(),
+            Deed::End => "end of tick".into(),
+        }
+    }
+
+    pub fn sentence(&self, level: &Level) -> String {
+        let far = length(level.frame.metres(self.from.distance(self.to)));
+        match &self.deed {
+            Deed::Gather(triangles) => {
+                format!("The tree finds {} within reach. No other is looked at.", counted(triangles.len(), "triangle"))
+            }
+            Deed::Wish => format!("The body is put {far} further on, whatever is there."),
+            Deed::Pass { contact, depth } => format!(
+                "It is {} deep in {} {} of triangle {}, and is pushed by {far}.",
+                length(level.frame.metres(*depth)),
+                ["the", "an", "a"][contact.feature as usize],
+                feature_name(contact.feature),
+                contact.triangle
+            ),
+            Deed::Step(StepKind::Pushed) => format!("The step ends {far} from where it began."),
+            Deed::Step(StepKind::Refined) => {
+                "That push failed, went too far or cut a corner, so the step is done again in shorter ones.".into()
+            }
+            Deed::Step(StepKind::Cautious) => {
+                format!("No push works here, so it moves {far} within the planes of all that is near.")
+            }
+            Deed::Phase(Phase::Sideways | Phase::Free) => {
+                format!("It slides sideways by up to {far}. What is too steep acts as an upright wall.")
+            }
+            Deed::Phase(Phase::Lift) => {
+                format!("Something low held it up, so it starts over with a lift of up to {far}.")
+            }
+            Deed::Phase(Phase::Drop) => format!("It looks for ground up to {far} below."),
+            Deed::Phase(Phase::Rise) => format!("It rises by up to {far}."),
+            Deed::Phase(Phase::Fall) => format!("It falls by up to {far}."),
+            Deed::Phase(Phase::Trial) => format!("It tries a move of {far}, only to see whether there is room."),
+            Deed::Cast { is_stopped: true } => format!("It touches something after {far}."),
+            Deed::Cast { is_stopped: false } => format!("It goes all {far} and touches nothing."),
+            Deed::Verdict(Verdict::Taken) => {
+                "This attempt wins: it stands on ground, got further, and rose no more than a step.".into()
+            }
+            Deed::Verdict(Verdict::NoGround) => "This attempt loses: it found nothing to stand on.".into(),
+            Deed::Verdict(Verdict::TooHigh) => "This attempt loses: the ledge is higher than the step height.".into(),
+            Deed::Verdict(Verdict::NoFurther) => "This attempt loses: it got no further than one before it.".into(),
+            Deed::End => format!("The body ends the tick {far} from where it began it."),
+        }
+    }
+
+    /// Tab-separated, in the file's coordinates, under [`TABLE_HEADER`].
+    pub fn numbers(&self, level: &Level) -> String {
+        let xyz = |v: DVec3| format!("{}\t{}\t{}", v.x, v.y, v.z);
+        let contact = match &self.deed {
+            Deed::Pass { contact, depth } => {
+                format!("{depth}\t{}\t{}", xyz(level.frame.in_file(contact.point)), xyz(contact.normal.into()))
+            }
+            _ => "\t".repeat(6),
+        };
+        format!(
+            "{}\t{}\t{}\t{contact}",
+            self.title(),
+            xyz(level.frame.in_file(self.from)),
+            xyz(level.frame.in_file(self.to))
+        )
+    }
+}
+
+pub const TABLE_HEADER: &str =
+    "what\tfrom x\tfrom y\tfrom z\tto x\tto y\tto z\tdepth\tpoint x\tpoint y\tpoint z\tnormal x\tnormal y\tnormal z";
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec3;
+
+    use super::*;
+    use crate::sim::{Mode, Setup};
+
+    fn titles(scene: &str, mode: Mode, start: DVec3, velocity: Vec3) -> Vec<String> {
+        let level = Level::built_in(scene);
+        let state = State { grounded: true, ..State::at(level.frame.local(start), Setup::new(mode, &level.frame)) };
+        let (mut sim, input) = (Sim::new(state, 60.0), Input { velocity, ..Input::default() });
+        let trace = Trace::of(sim.clone(), &level, &input);
+        sim.tick(&level, &input, &mut ());
+        assert_eq!(trace.after, sim.state);
+        assert!(
+            trace.rows.iter().all(|row| row.numbers(&level).split('\t').count() == TABLE_HEADER.split('\t').count())
+        );
+        trace.rows.iter().map(Row::title).collect()
+    }
+
+    #[test]
+    fn trace_of_a_corner_has_a_pass_for_each_wall() {
+        let titles = titles("acute-corner", Mode::Fly, dvec3(0.0, 2.0, 2.41), Vec3::NEG_Z * 3.0);
+        assert_eq!(titles, ["gather 2", "wish", "pass: face 2", "pass: face 5", "step", "end of tick"]);
+    }
+
+    #[test]
+    fn trace_of_a_stair_has_the_lift_slide_and_drop() {
+        let mut titles = titles("stairs", Mode::Walk, dvec3(-0.31, 0.0, 1.0), Vec3::X * 3.0);
+        titles.retain(|title| title.starts_with(char::is_uppercase) || title.starts_with("step up"));
+        assert_eq!(titles, ["SIDEWAYS", "DROP", "LIFT", "SIDEWAYS", "DROP", "step up: taken"]);
+    }
+}

@@ -1,0 +1,121 @@
+//! What has happened: the input of each tick, and the state that it led to.
+//!
+//! Nothing else is kept. A tick depends only on those, so its details are had by running it again.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+
+use super::recording::Script;
+use super::{Input, Sim, State};
+use crate::Progress;
+use crate::level::Level;
+use crate::text::grouped;
+
+const KEPT_SECONDS: f32 = 600.0;
+
+/// A recording may be longer than that, up to this many ticks, which take about 150 MB.
+const MOST_TICKS: usize = 1_000_000;
+
+/// The window runs every tick, so it must be able to keep up.
+const HIGHEST_RATE: f32 = 1000.0;
+
+/// Ticks are indexed from 0 here, and numbered from 1 wherever a user sees them.
+#[derive(Clone, Debug)]
+pub struct History {
+    pub tick_rate: f32,
+    start: State,
+    ticks: VecDeque<(Input, State)>,
+}
+
+impl History {
+    pub fn new(start: State, tick_rate: f32) -> Self {
+        Self { tick_rate, start, ticks: VecDeque::new() }
+    }
+
+    /// Runs a whole script.
+    pub fn of(script: &Script, level: &Level, progress: &Progress) -> Result<Self> {
+        let count = script.inputs().take(MOST_TICKS + 1).count();
+        ensure!(
+            count <= MOST_TICKS && script.tick_rate <= HIGHEST_RATE,
+            "the window plays at most {} ticks, and {HIGHEST_RATE} a second; run this with `bspwalk replay`",
+            grouped(MOST_TICKS)
+        );
+        let (mut history, mut sim) =
+            (Self::new(script.start, script.tick_rate), Sim::new(script.start, script.tick_rate));
+        for input in script.inputs() {
+            ensure!(!progress.is_cancelled(), "cancelled");
+            sim.tick(level, &input, &mut ());
+            history.ticks.push_back((input, sim.state));
+        }
+        Ok(history)
+    }
+
+    /// Once ten minutes are kept, the oldest tick makes room.
+    pub fn push(&mut self, input: Input, state: State) {
+        if self.ticks.len() as f32 >= KEPT_SECONDS * self.tick_rate
+            && let Some((_, oldest)) = self.ticks.pop_front()
+        {
+            self.start = oldest;
+        }
+        self.ticks.push_back((input, state));
+    }
+
+    pub fn len(&self) -> usize {
+        self.ticks.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ticks.is_empty()
+    }
+
+    pub fn start(&self) -> State {
+        self.start
+    }
+
+    pub fn before(&self, tick: usize) -> State {
+        tick.checked_sub(1).map_or(self.start, |previous| self.after(previous))
+    }
+
+    pub fn after(&self, tick: usize) -> State {
+        self.ticks[tick].1
+    }
+
+    pub fn input(&self, tick: usize) -> Input {
+        self.ticks[tick].0
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Input> {
+        self.ticks.iter().map(|(input, _)| *input)
+    }
+
+    /// The state after each tick.
+    pub fn states(&self) -> impl Iterator<Item = State> {
+        self.ticks.iter().map(|(_, state)| *state)
+    }
+
+    pub fn part(&self, ticks: Range<usize>) -> Self {
+        Self {
+            tick_rate: self.tick_rate,
+            start: self.before(ticks.start),
+            ticks: self.ticks.range(ticks).copied().collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::sim::{Mode, Setup};
+
+    #[test]
+    fn only_the_last_ten_minutes_are_kept() {
+        let at = |tick: u32| State::at(Vec3::X * tick as f32, Setup::new(Mode::Fly, &Default::default()));
+        let mut history = History::new(at(0), 2.0);
+        (1..=1500).for_each(|tick| history.push(Input::default(), at(tick)));
+        assert_eq!((history.len(), history.start(), history.after(1199)), (1200, at(300), at(1500)));
+    }
+}

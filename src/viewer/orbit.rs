@@ -1,0 +1,34 @@
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{UVec2, Vec2, Vec3};
+
+use super::camera::Camera;
+use crate::level::Frame;
+
+/// A camera that circles a point, and passes through walls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit {
+    pub yaw: f32,
+    pub pitch: f32,
+    /// In the file's units.
+    pub distance: f32,
+}
+
+impl Orbit {
+    /// By radians to the right and down.
+    pub fn turn(&mut self, by: Vec2) {
+        self.yaw -= by.x;
+        self.pitch = (self.pitch - by.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    /// From a few millimetres to many kilometres.
+    pub fn zoom(&mut self, factor: f32, frame: &Frame) {
+        self.distance = (self.distance / factor).clamp(frame.units(0.005), frame.units(1e5));
+    }
+
+    pub fn camera(&self, focus: Vec3, frame: Frame, viewport: UVec2) -> Camera {
+        let Self { yaw, pitch, distance } = *self;
+        let eye = focus - frame.direction(yaw, pitch) * distance;
+        Camera { frame, eye, clearance: 0.02 * distance, yaw, pitch, field_of_view: 50.0, viewport }
+    }
+}
