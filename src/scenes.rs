@@ -86,3 +86,10 @@ pub fn stairs(count: u32, rise: f32, run: f32) -> Vec<Triangle> {
     let steps = (0..count).flat_map(|i| [i, i + 1].map(|level| vec2(i as f32 * run, level as f32 * rise)));
     strip(&[vec![vec2(-8.0, 0.0)], steps.collect(), vec![vec2(8.0, count as f32 * rise)]].concat())
 }
+
+/// Walls of one triangle each, so that each is one node of a classic tree. Ends are (x, z) points.
+#[cfg(feature = "app")]
+pub fn sails(ends: &[[(f32, f32); 2]]) -> Vec<Triangle> {
+    let sail = |[from, to]: [Vec3; 2]| Triangle::new(from, to, from + Vec3::Y * 3.0);
+    ends.iter().map(|ends| sail(ends.map(|(x, z)| vec3(x, 0.0, z)))).collect()
+}

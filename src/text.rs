@@ -48,7 +48,17 @@ pub fn grouped(count: usize) -> String {
 
 /// A count and its noun, as in "1 node" or "2 nodes".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 {
+            ""
+        } else if noun.ends_with("sh") {
+            "es"
+        } else {
+            "s"
+        }
+    )
 }
 
 /// Metres in the unit that suits them, to about three digits.

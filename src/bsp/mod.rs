@@ -18,6 +18,8 @@ mod stats;
 #[cfg(test)]
 mod tests;
 mod tuning;
+#[cfg(feature = "app")]
+mod view;
 
 use std::ops::Range;
 use std::time::Duration;
@@ -33,9 +35,13 @@ pub(crate) use observer::{Observer, Phase, StepKind, Verdict};
 pub(crate) use obstacle::{Shape, Walls};
 pub(crate) use push::{IGNORED_OVERLAP, Pusher, Touch};
 #[cfg(feature = "app")]
-pub(crate) use tuning::Tuning;
-#[cfg(feature = "app")]
 pub(crate) use {ati::AtiNodes, saved::MAGIC};
+#[cfg(feature = "app")]
+pub(crate) use {
+    build::Tally,
+    observer::Skip,
+    tuning::{Faults, Tuning},
+};
 
 use crate::geom::{Aabb, Plane, Triangle};
 
@@ -66,7 +72,7 @@ pub struct Bsp {
 /// An index into a tree's nodes.
 pub(crate) type NodeId = u32;
 
-const ROOT: NodeId = 0;
+pub(crate) const ROOT: NodeId = 0;
 
 /// A child, if there is one. The root is nobody's child, so its index is free to mean none.
 type Child = Option<std::num::NonZeroU32>;

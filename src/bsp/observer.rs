@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::build::Tally;
 use super::{Contact, NodeId};
-use crate::geom::Plane;
+use crate::geom::{Plane, Triangle};
 
 /// Why a search passed over a subtree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,8 @@ pub(crate) enum Verdict {
 
 #[expect(unused_variables, reason = "the names document what an observer is told")]
 pub(crate) trait Observer {
+    /// A builder is about to choose a plane for these pieces, each with its source's index.
+    fn sorting(&mut self, node: NodeId, pieces: impl Iterator<Item = (u32, Triangle)>, tolerance: f32) {}
     /// A builder tried `plane` for `node`. It has no score if a rule of the builder dropped it.
     fn candidate(&mut self, node: NodeId, plane: Plane, tally: Tally, score: Option<f64>) {}
     /// A builder made `node`, which holds `triangles`. A leaf of a fast tree has no plane.

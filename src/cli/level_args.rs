@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Failure, Outcome, progress_bar, tell};
 use crate::Builder;
-use crate::level::{Level, Request, Source, TreeChoice, Up};
+use crate::level::{Level, Loading, Request, Source, TreeChoice, Up};
 
 pub const LEVEL_HELP: &str = "An OBJ, glTF or GLB file, a saved tree (.bspw or .bsp), or a built-in scene's name";
 
@@ -48,7 +48,8 @@ impl LevelOptions {
 
 /// Opens a level with a progress bar, and prints its warnings.
 pub fn open(request: &Request) -> Outcome<Level> {
-    let level = progress_bar::show(|loading| request.open(loading)).map_err(Failure::Refused)?;
+    let loading = Loading::default();
+    let level = progress_bar::show(|| loading.stage(), || request.open(&loading)).map_err(Failure::Refused)?;
     warn(&level.source, &level.mesh.warnings);
     Ok(level)
 }

@@ -8,6 +8,7 @@ mod progress_bar;
 mod query;
 mod replay;
 mod screenshot;
+mod sweep;
 mod window;
 
 use std::io::{self, Write};
@@ -38,6 +39,7 @@ enum Command {
     Build(build::Arguments),
     Query(query::Arguments),
     Replay(replay::Arguments),
+    Sweep(sweep::Arguments),
     Screenshot(screenshot::Arguments),
 }
 
@@ -74,6 +76,7 @@ pub fn run() -> ExitCode {
         Some(Command::Build(arguments)) => build::run(arguments),
         Some(Command::Query(arguments)) => query::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
+        Some(Command::Sweep(arguments)) => sweep::run(arguments),
         Some(Command::Screenshot(arguments)) => screenshot::run(arguments),
     };
     let (code, error) = match outcome {

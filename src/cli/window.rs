@@ -10,6 +10,9 @@ use crate::viewer::{self, Stop};
 pub struct Arguments {
     #[arg(help = format!("{LEVEL_HELP} [default: courtyard]"))]
     level: Option<PathBuf>,
+    /// Start in one of the lessons
+    #[arg(long, value_name = "N", conflicts_with = "level", value_parser = clap::value_parser!(u8).range(1..=viewer::LESSONS.len() as i64))]
+    lesson: Option<u8>,
     #[command(flatten)]
     options: LevelOptions,
     #[command(flatten)]
@@ -17,9 +20,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { level, options, body } = arguments;
-    viewer::run(options.request(level.as_deref()), Box::new(move |frame| body.setups(frame))).map_err(|stop| match stop
-    {
+    let Arguments { level, lesson, options, body } = arguments;
+    viewer::run(
+        options.request(level.as_deref()),
+        lesson.map(|number| usize::from(number) - 1),
+        Box::new(move |frame| body.setups(frame)),
+    )
+    .map_err(|stop| match stop {
         Stop::Level(error) => Failure::Refused(error),
         Stop::Machine(error) => Failure::Other(error),
     })

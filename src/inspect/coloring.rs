@@ -1,8 +1,13 @@
 //! Ways of colouring every triangle of the level.
 
+use glam::Vec3;
+
 use super::draw::{Color, Tint};
 use super::palette;
+use super::pick::Pick;
+use crate::bsp::NodeId;
 use crate::level::Level;
+use crate::{Bsp, Progress};
 
 const STRENGTH: f32 = 0.6;
 
@@ -15,6 +20,37 @@ pub enum Coloring {
     None,
     /// By a slope limit in degrees.
     Walkable(f32),
+    Depth,
+    Leaf,
+    Cuts,
+    /// By a ray from this point.
+    PickCost(Vec3),
+}
+
+impl Coloring {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "the node's sides",
+            Self::Walkable(_) => "walkable ground",
+            Self::Depth => "depth",
+            Self::Leaf => "leaf",
+            Self::Cuts => "times cut",
+            Self::PickCost(_) => "cost of picking",
+        }
+    }
+
+    pub fn about(self) -> &'static str {
+        match self {
+            Self::None => "What is in front of the selected node's plane, behind it, and cut by it.",
+            Self::Walkable(_) => "Each slope, by whether the walker can stand on it. Head room is not counted.",
+            Self::Depth => "How deep the deepest node is that holds the triangle.",
+            Self::Leaf => "The last node that holds the triangle. There are seven colours, so they repeat.",
+            Self::Cuts => "How many more times than once the tree holds the triangle, because planes cut it.",
+            Self::PickCost(_) => {
+                "The nodes and triangles that a ray tests, from where you are now towards the triangle."
+            }
+        }
+    }
 }
 
 /// A tint for each triangle, and what each colour means.
@@ -24,13 +60,70 @@ pub struct Painting {
     pub legend: Vec<(Color, String)>,
 }
 
-pub fn paint(level: &Level, coloring: Coloring) -> Painting {
+/// This can take seconds. Once `progress` is cancelled, the rest is left plain.
+pub fn paint(level: &Level, coloring: Coloring, progress: &Progress) -> Painting {
+    let tree = &level.tree;
     let mut tints = vec![Tint::default(); level.tree.triangles().len()];
     let legend = match coloring {
         Coloring::None => Vec::new(),
         Coloring::Walkable(limit) => walkable(level, limit, &mut tints),
+        Coloring::Depth => {
+            let mut depths = vec![1; tree.node_count() as usize];
+            (0..tree.node_count()).for_each(|id| {
+                tree.node(id).children().for_each(|child| depths[child as usize] = depths[id as usize] + 1)
+            });
+            by_amount(&per_triangle(tree, |most, id| most.unwrap_or(0).max(depths[id as usize])), "deep", &mut tints)
+        }
+        Coloring::Cuts => {
+            by_amount(&per_triangle(tree, |extra, _| extra.map_or(0, |extra| extra + 1)), "cuts", &mut tints)
+        }
+        Coloring::PickCost(eye) => by_amount(&pick_costs(level, eye, progress), "tests", &mut tints),
+        Coloring::Leaf => {
+            let kinds = per_triangle(tree, |_, id| id as usize % palette::KINDS.len());
+            tints.iter_mut().zip(kinds).for_each(|(tint, kind)| {
+                *tint = kind.map_or(*tint, |kind| palette::KINDS[kind].faded(STRENGTH).into())
+            });
+            vec![(palette::KINDS[0], "each patch of one colour is a leaf".into())]
+        }
     };
     Painting { tints, legend }
+}
+
+/// Folds over the nodes that hold each triangle.
+fn per_triangle(tree: &Bsp, fold: impl Fn(Option<usize>, NodeId) -> usize) -> Vec<Option<usize>> {
+    let mut values = vec![None; tree.triangles().len()];
+    for id in 0..tree.node_count() {
+        tree.held_by(id).for_each(|(index, _)| values[index] = Some(fold(values[index], id)));
+    }
+    values
+}
+
+fn pick_costs(level: &Level, eye: Vec3, progress: &Progress) -> Vec<Option<usize>> {
+    let mut costs = vec![None; level.tree.triangles().len()];
+    for (index, triangle) in level.tree.members().take_while(|_| !progress.is_cancelled()) {
+        let center = triangle.corners.into_iter().sum::<Vec3>() / 3.0;
+        let cost = Pick::cast(level, eye, (center - eye).normalize_or(Vec3::X)).cost;
+        costs[index] = Some(cost.nodes + cost.triangles);
+    }
+    costs
+}
+
+/// In bands of equal width. The last also takes the highest 2%, which would squeeze the rest into one.
+fn by_amount(amounts: &[Option<usize>], unit: &str, tints: &mut [Tint]) -> Vec<(Color, String)> {
+    let mut sorted: Vec<usize> = amounts.iter().flatten().copied().collect();
+    sorted.sort_unstable();
+    let (Some(&least), Some(&most)) = (sorted.first(), sorted.last()) else { return Vec::new() };
+    let width = (sorted[sorted.len() * 49 / 50] - least) / palette::RAMP.len() + 1;
+    let band = |amount: usize| ((amount - least) / width).min(palette::RAMP.len() - 1);
+    for (tint, amount) in tints.iter_mut().zip(amounts) {
+        *tint = amount.map_or(*tint, |amount| palette::RAMP[band(amount)].faded(0.9).into());
+    }
+    let entry = |index: usize| {
+        let (low, high) =
+            (least + index * width, if index == band(most) { most } else { least + (index + 1) * width - 1 });
+        (palette::RAMP[index], if low == high { format!("{low} {unit}") } else { format!("{low}-{high} {unit}") })
+    };
+    (0..=band(most)).map(entry).collect()
 }
 
 fn walkable(level: &Level, limit: f32, tints: &mut [Tint]) -> Vec<(Color, String)> {
@@ -54,7 +147,8 @@ mod tests {
     fn ramps_are_coloured_by_the_slope_limit() {
         let level = Level::built_in("wedge");
         let (roof, floor) = (2, 0);
-        let [gentle, strict] = [21.0, 19.0].map(|limit| paint(&level, Coloring::Walkable(limit)).tints);
+        let [gentle, strict] =
+            [21.0, 19.0].map(|limit| paint(&level, Coloring::Walkable(limit), &Progress::new()).tints);
         assert!(gentle[roof] == gentle[floor] && strict[floor] == gentle[floor] && strict[roof] != strict[floor]);
     }
 }

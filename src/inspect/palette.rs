@@ -1,6 +1,7 @@
 //! What each colour means. The hues are Okabe and Ito's, which colour-blind viewers can tell apart.
 
 use super::draw::Color;
+use crate::geom::Side;
 
 const ORANGE: Color = Color([230, 159, 0, 255]);
 const SKY_BLUE: Color = Color([86, 180, 233, 255]);
@@ -21,3 +22,27 @@ pub const TOUCHED: Color = ORANGE;
 pub const WISH: Color = YELLOW;
 pub const GHOST: Color = PURPLE;
 pub const GATHERED: Color = GREEN;
+pub const FRONT: Color = SKY_BLUE;
+pub const BACK: Color = VERMILION;
+pub const CHOSEN: Color = YELLOW;
+pub const YOU: Color = GREEN;
+
+pub fn of_side(side: Side) -> Color {
+    match side {
+        Side::Front => FRONT,
+        Side::Back => BACK,
+        Side::Cut => PURPLE,
+    }
+}
+
+/// From few to many. These stops of viridis grow lighter, so they read in grey too.
+pub const RAMP: [Color; 5] = [
+    Color([68, 1, 84, 255]),
+    Color([59, 82, 139, 255]),
+    Color([33, 145, 140, 255]),
+    Color([94, 201, 98, 255]),
+    Color([253, 231, 37, 255]),
+];
+
+/// For things that only need telling apart.
+pub const KINDS: [Color; 7] = [ORANGE, SKY_BLUE, GREEN, YELLOW, VERMILION, PURPLE, Color([0, 114, 178, 255])];

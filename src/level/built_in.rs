@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use glam::{DVec3, dvec3};
+use glam::{DVec3, Vec2, dvec3, vec3};
 
 use crate::geom::Triangle;
 use crate::mesh::{Mesh, Soup, read_obj};
@@ -50,6 +50,25 @@ impl BuiltIn {
             eye: dvec3(-4.0, 1.7, 0.0),
             ..small("stairs", "ten steps of 0.18 m", || scenes::stairs(10, 0.18, 0.28))
         },
+        small("tiled-wall", "a thin wall on a tiled floor", || {
+            [scenes::floor(16), scenes::wall(Vec2::X * -8.0, Vec2::X * 8.0)].concat()
+        }),
+        small("one-triangle", "a level triangle", || {
+            vec![Triangle::new(vec3(-1.5, 0.0, 1.0), vec3(1.5, 0.0, 1.0), vec3(0.0, 0.0, -1.5))]
+        }),
+        small("three-walls", "three triangles side by side", || {
+            scenes::sails(&[-3.0, 0.0, 3.0].map(|x| [(x, 2.0), (x, -2.0)]))
+        }),
+        small("tee", "a short wall whose plane crosses a long one", || {
+            scenes::sails(&[[(0.0, 3.0), (0.0, 0.0)], [(-3.0, -1.0), (3.0, -1.0)]])
+        }),
+        small("toy-room", "five short walls before a long one", || {
+            [
+                scenes::sails(&[[(-5.0, -3.0), (5.0, -3.0)]]),
+                scenes::sails(&[-4.0, -2.0, 0.0, 2.0, 4.0].map(|x| [(x, 2.0), (x, -2.0)])),
+            ]
+            .concat()
+        }),
         small("funnel", "a cone of 12 sides, open at the top", || scenes::funnel(12)),
     ];
 

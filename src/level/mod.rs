@@ -19,10 +19,11 @@ pub use format::{Format, identify_file};
 pub use frame::{Basis, Frame, Up};
 pub use guess::UNITS;
 pub use open::{Loading, Request, Source, TreeChoice};
-pub use probe::sound;
+pub use probe::{point_in, sound};
 pub use saved::TreeFormat;
 pub use spawn::Pose;
 
+use crate::bsp::{NodeId, Observer};
 use crate::mesh::{Face, Mesh};
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
 
@@ -44,16 +45,21 @@ pub struct Level {
 impl Level {
     /// This level with a new tree, of its solid triangles.
     pub fn rebuilt(&self, options: BuildOptions, progress: &Progress) -> Result<Self, BuildError> {
+        Ok(self.with_tree(self.build_tree(options, None, progress, &mut ())?))
+    }
+
+    /// With `forced`, that node takes the candidate of that turn.
+    pub fn build_tree(
+        &self,
+        options: BuildOptions,
+        forced: Option<(NodeId, usize)>,
+        progress: &Progress,
+        observer: &mut impl Observer,
+    ) -> Result<Bsp, BuildError> {
         options.validate()?;
         let (faces, is_excluded) = (&self.mesh.faces, self.named_by(&self.excluded));
         let triangles = faces.iter().map(|face| self.mesh.triangle(face)).collect();
-        Ok(self.with_tree(Bsp::build_observed(
-            triangles,
-            |index| !is_excluded(&faces[index]),
-            options,
-            progress,
-            &mut (),
-        )?))
+        Bsp::build_observed(triangles, |index| !is_excluded(&faces[index]), options, forced, progress, observer)
     }
 
     pub fn with_tree(&self, tree: Bsp) -> Self {

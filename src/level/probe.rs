@@ -49,7 +49,7 @@ pub fn spots(tree: &Bsp, up: Vec3, count: usize) -> Vec<Spot> {
 }
 
 /// The `n`th point of a sequence that covers a triangle evenly.
-fn point_in(&Triangle { corners: [a, b, c] }: &Triangle, n: usize) -> Vec3 {
+pub fn point_in(&Triangle { corners: [a, b, c] }: &Triangle, n: usize) -> Vec3 {
     // Steps by the plastic number's inverse and its square never fall into a pattern.
     let [u, v] = [0.754_877_666, 0.569_840_291].map(|step: f64| (0.3 + step * n as f64).fract() as f32);
     let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };

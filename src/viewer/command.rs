@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::session::RewindCommand;
+use super::session::{RewindCommand, StudyCommand};
 use super::settings::Settings;
 use crate::BuildOptions;
 use crate::inspect::coloring::Coloring;
@@ -38,6 +38,10 @@ pub enum Command {
     TogglePause,
     Rewind(RewindCommand),
     RemoveGhost,
+    Study(StudyCommand),
+    /// By its index.
+    OpenLesson(usize),
+    Screenshot,
 }
 
 /// What the user is doing. Each has its own panels.
@@ -45,6 +49,7 @@ pub enum Command {
 pub enum Activity {
     Walk,
     Inspect,
+    Learn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +64,10 @@ pub enum Switch {
 impl Command {
     /// Whether a key that is held down does it again and again.
     pub fn repeats(&self) -> bool {
-        matches!(self, Self::Rewind(RewindCommand::StepTicks(_) | RewindCommand::StepRows(_)))
+        matches!(
+            self,
+            Self::Rewind(RewindCommand::StepTicks(_) | RewindCommand::StepRows(_))
+                | Self::Study(StudyCommand::StepBy(_))
+        )
     }
 }

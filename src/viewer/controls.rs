@@ -6,7 +6,7 @@ use glam::Vec3;
 use winit::keyboard::{Key, KeyCode};
 
 use super::command::{Activity, Command, Switch};
-use super::session::RewindCommand;
+use super::session::{RewindCommand, StudyCommand};
 
 /// The controls that are held or moved, for the help panel.
 const STEERING: &[(&str, &str)] = &[
@@ -20,7 +20,8 @@ const STEERING: &[(&str, &str)] = &[
     ("Right click", "Pin what is picked; the last two stay"),
 ];
 
-const ORBITING: &[(&str, &str)] = &[("Drag", "Circle around"), ("Wheel", "Zoom")];
+const ORBITING: &[(&str, &str)] =
+    &[("Drag", "Circle around"), ("Wheel", "Zoom"), ("W A S D", "Move yourself"), ("Click", "Select the node")];
 
 pub struct Shortcut {
     /// As printed on the keys.
@@ -36,10 +37,12 @@ const fn shortcut(names: &'static [&'static str], about: &'static str, command: 
 /// Those that work whatever the user is doing.
 pub static SHORTCUTS: &[Shortcut] = &[
     shortcut(&["P"], "Pause and inspect, or resume from the cursor", Command::TogglePause),
+    shortcut(&["L"], "Learn: the tree and the lessons", Command::SetActivity(Activity::Learn)),
     shortcut(&["O"], "Open a file", Command::Browse),
     shortcut(&["G"], "Wireframe", Command::Toggle(Switch::Wireframe)),
     shortcut(&["H"], "Hide or show the panels", Command::Toggle(Switch::Panels)),
     shortcut(&["F11"], "Full screen", Command::Toggle(Switch::FullScreen)),
+    shortcut(&["F12"], "Save a screenshot", Command::Screenshot),
     shortcut(&["F1"], "This help", Command::Toggle(Switch::Help)),
 ];
 
@@ -59,11 +62,20 @@ static INSPECTING: &[Shortcut] = &[
     shortcut(&["N"], "The next tick that looks wrong", Command::Rewind(RewindCommand::NextMark)),
 ];
 
+static LEARNING: &[Shortcut] = &[
+    shortcut(&["Left", "PageUp"], "One step back", Command::Study(StudyCommand::StepBy(-1))),
+    shortcut(&["Right", "PageDown"], "One step on", Command::Study(StudyCommand::StepBy(1))),
+    shortcut(&["Up"], "The parent node", Command::Study(StudyCommand::GoToParent)),
+    shortcut(&["F"], "The front child", Command::Study(StudyCommand::GoToFront)),
+    shortcut(&["B"], "The back child", Command::Study(StudyCommand::GoToBack)),
+];
+
 /// An activity's own controls: those that are held or moved, and its shortcuts.
 pub fn controls_of(activity: Activity) -> (&'static [(&'static str, &'static str)], &'static [Shortcut]) {
     match activity {
         Activity::Walk => (STEERING, WALKING),
-        Activity::Inspect => (ORBITING, INSPECTING),
+        Activity::Inspect => (&ORBITING[..2], INSPECTING),
+        Activity::Learn => (ORBITING, LEARNING),
     }
 }
 

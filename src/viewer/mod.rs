@@ -9,6 +9,7 @@ mod command;
 mod controls;
 mod display;
 mod job;
+mod lessons;
 mod orbit;
 mod player;
 mod render;
@@ -18,5 +19,6 @@ mod settings;
 mod ui;
 
 pub use app::{Stop, run};
+pub use lessons::LESSONS;
 pub use screenshot::{save_png, screenshot};
 pub use session::Prepared;

@@ -28,7 +28,8 @@ impl Orbit {
 
     pub fn camera(&self, focus: Vec3, frame: Frame, viewport: UVec2) -> Camera {
         let Self { yaw, pitch, distance } = *self;
-        let eye = focus - frame.direction(yaw, pitch) * distance;
+        // The panels along the bottom take room, so the focus is put above the middle of the view.
+        let eye = focus - (frame.direction(yaw, pitch) + 0.13 * frame.direction(yaw, pitch + FRAC_PI_2)) * distance;
         Camera { frame, eye, clearance: 0.02 * distance, yaw, pitch, field_of_view: 50.0, viewport }
     }
 }

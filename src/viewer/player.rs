@@ -95,9 +95,7 @@ impl Player {
 
     /// Puts the body into a state that it did not tick into, with nothing left over from before.
     pub fn jump_to(&mut self, state: State) {
-        let tuning = self.sim.tuning;
         *self = Self { yaw: self.yaw, pitch: self.pitch, speed: self.speed, ..Self::new(state) };
-        self.sim.tuning = tuning;
     }
 
     pub fn face(&mut self, level: &Level, direction: Vec3) {
@@ -140,13 +138,21 @@ impl Player {
         let up = level.frame.up.vector();
         let from = self.sim.state.before_move(input, up);
         let is_moved = input.teleport.is_some() || from.setup.mode != self.sim.state.setup.mode;
+        let was_on_a_face = self.sim.report.ground.is_some_and(|ground| ground.feature == Feature::Face);
         let started = Instant::now();
         self.sim.tick(level, input, &mut ());
         self.move_time = Some(smoothed(self.move_time, started.elapsed()));
 
         let (state, report) = (&self.sim.state, &self.sim.report);
         self.before = if is_moved { Shown::of(&from) } else { self.after };
-        let climbed = if from.grounded && state.grounded { (state.position - from.position).dot(up) } else { 0.0 };
+        // A ramp is smooth already, and an eye that trailed on it would sag.
+        let is_on_a_ramp = was_on_a_face
+            && report.ground.is_some_and(|ground| ground.feature == Feature::Face && ground.normal.dot(up) < 0.9999);
+        let climbed = if from.grounded && state.grounded && !is_on_a_ramp {
+            (state.position - from.position).dot(up)
+        } else {
+            0.0
+        };
         let most = 0.4 * state.setup.size.height;
         let lag = ((self.before.eye_height - climbed - state.eye_height()) * EYE_LAG).clamp(-most, most);
         let lag = if lag.abs() < 0.001 * most { 0.0 } else { lag };

@@ -21,6 +21,8 @@ pub struct Settings {
     pub full_screen: bool,
     pub shadows: bool,
     pub anti_aliasing: bool,
+    pub text_scale: f32,
+    pub light_theme: bool,
 }
 
 impl Default for Settings {
@@ -32,6 +34,8 @@ impl Default for Settings {
             full_screen: false,
             shadows: true,
             anti_aliasing: true,
+            text_scale: 1.0,
+            light_theme: false,
         }
     }
 }
@@ -53,6 +57,7 @@ impl Settings {
         Ok(Self {
             sensitivity: clamp(stored.sensitivity, SENSITIVITY),
             field_of_view: clamp(stored.field_of_view, FIELD_OF_VIEW),
+            text_scale: clamp(stored.text_scale, 0.75..=2.5),
             ..stored
         })
     }

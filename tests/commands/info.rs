@@ -20,6 +20,16 @@ fn built_in_level_needs_no_files() {
 }
 
 #[test]
+fn sweep_prints_a_row_for_each_pair_of_weights() {
+    let folder = Folder::with(&[]);
+    let csv = String::from_utf8(folder.run("sweep toy-room --builder classic --csv", "").stdout).unwrap();
+    assert!(csv.starts_with("cut_weight,unbalance_weight,nodes,depth,cuts,") && csv.lines().count() == 10, "{csv}");
+    let cuts = |weights| csv.lines().find(|row| row.starts_with(weights)).unwrap().split(',').nth(4).unwrap();
+    assert!(cuts("3,1,") != "0" && cuts("8,1,") == "0");
+    folder.expect_refusal("--lesson 8", &["1..=7"]);
+}
+
+#[test]
 fn bad_input_is_refused_with_its_cause() {
     let folder = Folder::with(&[("bad.obj", "v 0 0 0\nv 1 0 0\nv 0 \x1b[2Jone 0\nf 1 2 3\n")]);
     folder.expect_refusal("info bad.obj", &["bad.obj", "line 3", "[2Jone"]);

@@ -19,6 +19,9 @@ const MIN_UPWARD: f64 = 0.03;
 /// How far beyond a steep contact a tread is looked for, in radii.
 const BEVEL_DEPTHS: [f64; 2] = [0.15, 0.6];
 
+/// How far over a contact, in radii, the way must be clear for it to be the top of something.
+const CLEAR_ABOVE: f64 = 0.01;
+
 /// A body is wedged if a slide down by the first of these, in radii, moves it less than the second.
 const WEDGE_TRIAL: (f64, f64) = (0.1, 0.005);
 
@@ -59,13 +62,40 @@ impl<O: Observer> Legs<'_, O> {
                 *slot = Some(Ground { contact, point, surface: face * face.dot(up).signum() });
             }
         }
-        best.or_else(|| self.tread_beyond(steep?).or_else(|| self.wedged(position, steep?)))
+        let hangs_off_it = |ground: &Ground| ground.contact.normal.as_dvec3().dot(up) < walkable;
+        (best.filter(|ground| !hangs_off_it(ground) || !self.is_buried(ground))).or_else(|| {
+            self.tread_beyond(steep?).or_else(|| self.ridge(steep?)).or_else(|| self.wedged(position, steep?))
+        })
+    }
+
+    /// The level unit vector from the body towards a contact.
+    fn inwards(&self, ground: &Ground) -> Option<DVec3> {
+        (-ground.contact.normal.as_dvec3()).reject_from_normalized(self.up).try_normalize()
+    }
+
+    /// Whether a steep face rises right behind a contact, as where a floor ends flush with a bank.
+    fn is_buried(&self, ground: &Ground) -> bool {
+        let (radius, inwards) = (self.slide.radius, self.inwards(ground).unwrap_or_default());
+        let over = ground.point + self.up * CLEAR_ABOVE * radius;
+        let behind = self.slide.tree.intersect(over.as_vec3(), (over + inwards * BEVEL_DEPTHS[0] * radius).as_vec3());
+        behind.is_some_and(|hit| hit.normal.as_dvec3().dot(self.up) < self.size.walkable_cosine())
+    }
+
+    /// The top of a rail or of a thin trim has no face to stand on, and is still stepped over.
+    fn ridge(&self, steep: Ground) -> Option<Ground> {
+        let corners = self.slide.tree.triangles()[steep.contact.triangle].precise_corners();
+        let rise = corners.iter().map(|corner| (*corner - steep.point).dot(self.up)).fold(0.0, f64::max);
+        let (normal, inwards) = (steep.contact.normal.as_dvec3(), self.inwards(&steep).unwrap_or_default());
+        let run = rise * normal.dot(self.up) / (-normal.dot(inwards)).max(MIN_UPWARD);
+        let top = Ground { point: steep.point + self.up * rise + inwards * run, surface: self.up, ..steep };
+        let is_near = rise.max(run) <= BEVEL_DEPTHS[0] * self.slide.radius;
+        (is_near && !self.is_buried(&top)).then_some(top)
     }
 
     /// A step with a bevel or a round nose is touched on a steep face, but has a tread just behind that.
     fn tread_beyond(&self, steep: Ground) -> Option<Ground> {
         let (up, tree) = (self.up, self.slide.tree);
-        let inwards = -steep.contact.normal.as_dvec3().reject_from_normalized(up).try_normalize()?;
+        let inwards = self.inwards(&steep)?;
         BEVEL_DEPTHS.into_iter().find_map(|depth| {
             let below = steep.point + inwards * depth * self.slide.radius;
             let lift = up * f64::from(self.size.step_height);

@@ -1,8 +1,5 @@
 use crate::BodyError;
 
-/// Steeper than this, a tiny move sideways would be a huge one up or down.
-const STEEPEST: f32 = 85.0;
-
 /// A slope that is at the limit stays walkable after its corners were rounded.
 const SLOPE_SLACK_DEGREES: f64 = 0.01;
 
@@ -34,6 +31,9 @@ impl Default for WalkerSize {
 }
 
 impl WalkerSize {
+    /// Steeper than this, a tiny move sideways would be a huge one up or down.
+    pub(crate) const STEEPEST: f32 = 85.0;
+
     /// These sizes with every length, and gravity, multiplied by `factor`: 100 for centimetres.
     #[must_use]
     pub fn scaled(self, factor: f32) -> Self {
@@ -67,7 +67,7 @@ impl WalkerSize {
         let rules = [
             ("height", height, (2.0 * radius..=TALLEST * radius).contains(&height), "from 2 to 1000 times the radius"),
             ("step height", step_height, (0.0..height).contains(&step_height), "zero or more, and under the height"),
-            ("slope limit", max_slope, (0.0..=STEEPEST).contains(&max_slope), "from 0 to 85 degrees"),
+            ("slope limit", max_slope, (0.0..=Self::STEEPEST).contains(&max_slope), "from 0 to 85 degrees"),
             ("jump height", jump_height, jump_height >= 0.0, "zero or more"),
             ("gravity", gravity, gravity >= 0.0, "zero or more"),
         ];

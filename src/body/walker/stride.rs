@@ -13,13 +13,16 @@ const FULL_PROGRESS: f64 = 0.999;
 /// A ledge may be higher than the step height by this many radii, for rounding.
 const STEP_SLACK: f64 = 0.002;
 
+/// On very steep stairs a pace is halved, down to this many radii.
+const SHORTEST_PACE: f64 = 0.02;
+
 /// The lifts that are tried, as shares of the highest. The lower ones get under a lintel.
 const LIFTS: [f64; 5] = [1.0, 0.5, 0.25, 0.1, 0.03];
 
-/// A contact whose normal points up or down by less than this is a wall that leans, and no slope or ceiling.
+/// A contact whose normal points down by less than this is a wall that leans over, and no ceiling.
 const LEANING_WALL: f64 = 0.35;
 
-/// How often a drop backs away from such a wall and tries again, until it has undone its pace.
+/// How often a drop backs away from a steep face and tries again, until it has undone its pace.
 const MAX_SLIPS: u32 = 12;
 
 /// With this cosine, all but level ground is a wall.
@@ -41,6 +44,11 @@ struct Footing {
     ground: Option<Ground>,
 }
 
+/// The share of `way` that an attempt has covered.
+fn progress(from: DVec3, at: &Footing, way: DVec3) -> f64 {
+    (at.position - from).dot(way) / way.length_squared()
+}
+
 impl<O: Observer> Legs<'_, O> {
     /// The next state, its ground, and whether the capsule fits.
     pub fn tick(mut self, state: WalkState, wish: Wish, seconds: f64) -> (WalkState, Option<Contact>, bool) {
@@ -51,7 +59,10 @@ impl<O: Observer> Legs<'_, O> {
         self.slide.pusher.begin(self.slide.tree, start, self.shape(crouched), way.length(), self.slide.observer);
         self.slide.observer.phase(Phase::Free, start, start);
         let Some(position) = self.slide.push_out(start) else {
-            let feet = (self.slide.squeeze(start, way) - up * radius).as_vec3();
+            // It sinks as far as it can, at the speed that a fall has after a tenth of a second.
+            let aside = self.slide.squeeze(start, way);
+            let sinking = (0.1 * f64::from(self.size.gravity) * seconds).min(self.longest_move());
+            let feet = (self.slide.squeeze(aside, -up * sinking) - up * radius).as_vec3();
             self.keep_contacts();
             return (WalkState { crouched, ..WalkState::at(feet) }, None, false);
         };
@@ -67,7 +78,7 @@ impl<O: Observer> Legs<'_, O> {
             vertical_speed = (2.0 * f64::from(self.size.gravity) * f64::from(self.size.jump_height)).sqrt();
         }
         if at.ground.is_some() {
-            (at, vertical_speed) = (self.walk(at, way), 0.0);
+            (at, vertical_speed) = (self.walk(at, way, MAX_STEP * radius), 0.0);
         } else {
             let aside = self.sideways(at.position, way, self.size.walkable_cosine());
             (at, vertical_speed) = self.fall(aside, vertical_speed, seconds);
@@ -93,24 +104,35 @@ impl<O: Observer> Legs<'_, O> {
         has_room
     }
 
-    /// Goes in paces, so that stairs are the same at any speed and tick rate.
-    fn walk(&mut self, mut at: Footing, way: DVec3) -> Footing {
-        let paces = (way.length() / (MAX_STEP * self.slide.radius)).ceil();
+    /// Goes in paces, so that it meets each stair whatever the speed and the tick rate.
+    fn walk(&mut self, mut at: Footing, way: DVec3, longest: f64) -> Footing {
+        let paces = (way.length() / longest).ceil();
+        let pace = way / paces.max(1.0);
         for _ in 0..paces as u32 {
+            let before = at.position;
             at = match at.ground {
-                Some(ground) => self.pace(at.position, ground, way / paces),
-                None => Footing {
-                    position: self.sideways(at.position, way / paces, self.size.walkable_cosine()),
-                    ground: None,
-                },
+                Some(ground) => {
+                    match self.pace(at.position, ground, pace, pace.length() > SHORTEST_PACE * self.slide.radius) {
+                        Some(next) => next,
+                        None => self.walk(at, pace, 0.51 * pace.length()),
+                    }
+                }
+                None => {
+                    Footing { position: self.sideways(at.position, pace, self.size.walkable_cosine()), ground: None }
+                }
             };
             self.keep_contacts();
+            if at.position.distance(before) < (1.0 - FULL_PROGRESS) * pace.length() {
+                break;
+            }
         }
         at
     }
 
     /// Slides along the ground and, if something low holds that up, tries to step over it.
-    fn pace(&mut self, from: DVec3, ground: Ground, way: DVec3) -> Footing {
+    ///
+    /// `None` if the step landed on a stair beyond the next, so that a shorter pace might do.
+    fn pace(&mut self, from: DVec3, ground: Ground, way: DVec3, may_shorten: bool) -> Option<Footing> {
         let mut plain = self.slide_and_drop(from, from, way, self.size.walkable_cosine());
         // The round foot rolls onto a low ledge by itself, even where the step height is lower still.
         if plain.ground.is_some_and(|new| {
@@ -120,30 +142,40 @@ impl<O: Observer> Legs<'_, O> {
             self.slide.contacts.clear();
             plain = self.slide_and_drop(from, from, way, ONLY_LEVEL);
         }
-        let progress = |at: &Footing| (at.position - from).dot(way) / way.length_squared();
-        let feet = from.dot(self.up) - self.slide.radius;
-        let (up, highest_lift) = (self.up, f64::from(self.size.step_height) + self.slide.radius);
-        let height = move |contact: &Contact| contact.point.as_dvec3().dot(up) - feet;
-        // A wall touches the ball at its equator. What can be climbed is under that, or under the step height.
-        let low = self.highest_ledge().max(0.99 * self.slide.radius);
-        if progress(&plain) >= FULL_PROGRESS || self.slide.contacts.iter().all(|contact| height(contact) > low) {
-            return plain;
-        }
+        // A wall touches the ball at its equator. What can be climbed is under that, or within a step of the ground.
+        let highest =
+            (self.height_over_feet(&ground.contact, from) + self.highest_ledge()).max(0.99 * self.slide.radius);
+        let heights = self.slide.contacts.iter().map(|contact| self.height_over_feet(contact, from));
+        let obstacle = heights.filter(|height| *height <= highest).reduce(f64::max);
+        let Some(obstacle) = obstacle.filter(|_| progress(from, &plain, way) < FULL_PROGRESS) else {
+            return Some(plain);
+        };
 
+        // The contacts of the best attempt so far wait at the end of `kept`.
         let (mut best, kept_before) = (plain, self.kept.len());
         self.kept.append(self.slide.contacts);
         for share in LIFTS {
-            let lifted = self.lift(from, share * highest_lift);
+            let lifted = self.lift(from, share * (f64::from(self.size.step_height) + self.slide.radius));
             let stepped = self.slide_and_drop(from, lifted, way, self.size.walkable_cosine());
             let verdict = match stepped.ground {
                 None => Verdict::NoGround,
                 Some(new) if self.is_too_high(&new, &ground) => Verdict::TooHigh,
-                Some(_) if progress(&stepped) <= progress(&best) + (1.0 - FULL_PROGRESS) => Verdict::NoFurther,
+                Some(_) if progress(from, &stepped, way) <= progress(from, &best, way) + (1.0 - FULL_PROGRESS) => {
+                    Verdict::NoFurther
+                }
                 Some(_) => Verdict::Taken,
             };
             self.slide.observer.verdict(verdict);
             let shoulder = self.slide.pusher.shape.axis.length() + self.slide.radius;
-            let hit_its_head = self.slide.contacts.iter().any(|contact| height(contact) > shoulder);
+            let hit_its_head =
+                self.slide.contacts.iter().any(|contact| self.height_over_feet(contact, from) > shoulder);
+            let is_beyond =
+                |new: Ground| self.height_over_feet(&new.contact, from) > obstacle + STEP_SLACK * self.slide.radius;
+            if verdict == Verdict::TooHigh && may_shorten && stepped.ground.is_some_and(is_beyond) {
+                self.kept.truncate(kept_before);
+                self.slide.contacts.clear();
+                return None;
+            }
             if verdict == Verdict::Taken {
                 best = stepped;
                 self.kept.truncate(kept_before);
@@ -154,27 +186,29 @@ impl<O: Observer> Legs<'_, O> {
                 break;
             }
         }
-        best
+        Some(best)
+    }
+
+    fn height_over_feet(&self, contact: &Contact, position: DVec3) -> f64 {
+        (contact.point.as_dvec3() - position).dot(self.up) + self.slide.radius
     }
 
     /// Straight up as far as there is room, or along a wall that leans over the body.
     fn lift(&mut self, from: DVec3, height: f64) -> DVec3 {
         let Some(room) = self.cast(Phase::Lift, from, height) else { return from + self.up * height };
         let stopped = from + self.up * room;
-        match self.leaning_wall(stopped, -self.up) {
+        match self.steep_holder(stopped, -self.up, LEANING_WALL) {
             Some(_) => self.glide(Phase::Lift, stopped, self.up * (height - room), None),
             None => stopped,
         }
     }
 
-    /// The normal of what holds the body back most against `holding`, if that is nearly upright.
-    fn leaning_wall(&mut self, position: DVec3, holding: DVec3) -> Option<DVec3> {
+    /// The normal of what holds the body back most against `holding`, if its share of that is under `cosine`.
+    fn steep_holder(&mut self, position: DVec3, holding: DVec3, cosine: f64) -> Option<DVec3> {
         let touches =
             self.slide.pusher.touches(self.slide.tree, position, LANDING_GAP * self.slide.radius, self.slide.observer);
         let normals = touches.map(|touch| touch.contact.normal.as_dvec3());
-        normals
-            .max_by(|a, b| a.dot(holding).total_cmp(&b.dot(holding)))
-            .filter(|normal| normal.dot(holding) < LEANING_WALL)
+        normals.max_by(|a, b| a.dot(holding).total_cmp(&b.dot(holding))).filter(|normal| normal.dot(holding) < cosine)
     }
 
     fn is_too_high(&self, new: &Ground, old: &Ground) -> bool {
@@ -203,8 +237,8 @@ impl<O: Observer> Legs<'_, O> {
             if let ground @ Some(_) = self.ground(position, LANDING_GAP) {
                 return Some(Footing { position, ground });
             }
-            // A wall that leans back stops the cast short of the stair beside it, so back away from that.
-            let wall = self.leaning_wall(position, up)?;
+            // A steep bank stops the cast short of the ground beside it, so back away from that.
+            let wall = self.steep_holder(position, up, self.size.walkable_cosine())?;
             position = self.sideways(
                 position,
                 self.level(wall).normalize_or_zero() * pace / f64::from(MAX_SLIPS - 2),

@@ -115,6 +115,50 @@ fn stairs_up_to_the_step_height_are_climbed_and_descended_on_the_ground_at_full_
 }
 
 #[test]
+fn stairs_that_are_nearly_a_ladder_are_climbed_at_any_speed() {
+    for (rise, run, speed) in [(0.2, 0.1, 8.0), (0.3, 0.15, 2.0), (0.3, 0.15, 8.0)] {
+        for walk in walks(&stairs(12, rise, run), BEFORE_IT, &[(6.0 / speed, go(speed, 0.0))]) {
+            assert_abs_diff_eq!(walk.end().y, 12.0 * rise, epsilon = 0.001);
+        }
+    }
+}
+
+#[test]
+fn trim_with_no_flat_top_is_stepped_over_up_to_the_step_height() {
+    // The far side of the wide one is too steep to stand on, so it drops off that.
+    for (height, half_width) in [(0.08, 0.0), (0.2, 0.0), (0.15, 0.12), (0.33, 0.0)] {
+        let trim = strip(&[vec2(-half_width, 0.0), vec2(0.0, height), vec2(half_width, 0.0)]);
+        for walk in walks(&[scenes::floor(1), trim].concat(), BEFORE_IT, &[(2.0, go(1.0, 0.0))]) {
+            assert!(
+                (walk.end().x > 0.9) == (height < 0.3) && walk.seconds_in_the_air() <= 2.0 * half_width,
+                "{height}: {}",
+                walk.end()
+            );
+        }
+    }
+}
+
+#[test]
+fn walker_stays_on_the_ground_going_downhill_against_a_bank() {
+    let bank = grid(vec3(-8.0, -1.0, 0.0), Vec3::X * 16.0, vec3(0.0, 4.8, 4.0), 1);
+    for walk in walks(
+        &[strip(&[vec2(-8.0, 0.4), vec2(8.0, -0.4)]), bank].concat(),
+        vec3(-4.0, 0.201, 0.0),
+        &[(2.0, go(3.0, 2.5))],
+    ) {
+        assert!(walk.end().x > 1.5 && walk.seconds_in_the_air() == 0.0, "{}", walk.end());
+    }
+}
+
+#[test]
+fn floors_buried_in_a_steep_slope_are_no_footholds() {
+    let slabs = [0.5, 1.0, 1.5].map(|y: f32| strip(&[vec2(y / 60f32.to_radians().tan(), y), vec2(5.0, y)]));
+    for walk in walks(&[ramp(60.0), slabs.concat()].concat(), BEFORE_IT, &[(5.0, go(3.0, 0.0).with_jump(true))]) {
+        assert!(walk.highest() < 1.01, "{}", walk.highest());
+    }
+}
+
+#[test]
 fn no_ledge_over_the_step_height_is_climbed() {
     for (radius, step_height, ledge) in
         [(0.35, 0.3, 0.305), (0.35, 0.3, 0.345), (0.15, 0.3, 0.31), (0.5, 0.05, 0.08), (0.35, 0.0, 0.02)]

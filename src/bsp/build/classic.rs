@@ -75,6 +75,7 @@ fn choose(
     tolerance: f32,
     observer: &mut impl Observer,
 ) -> Result<usize, BuildError> {
+    observer.sorting(draft.next_id(), job.pieces.iter().map(|piece| (piece.source, piece.shape)), tolerance);
     packs.fill(&job.pieces, |piece| piece.shape);
     let (mut winner, mut lowest) = (0, f64::INFINITY);
     let mut previous: Option<(Plane, Tally)> = None;
@@ -92,8 +93,8 @@ fn choose(
         previous = Some((piece.plane, tally));
         let score = draft.tree.options.score(tally);
         observer.candidate(draft.next_id(), piece.plane, tally, Some(score));
-        if score < lowest {
-            (winner, lowest) = (position, score);
+        if draft.rank(position, score) < lowest {
+            (winner, lowest) = (position, draft.rank(position, score));
         }
     }
     Ok(winner)

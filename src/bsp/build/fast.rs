@@ -76,16 +76,18 @@ fn choose(
     let source = |index: &u32| draft.tree.triangles[*index as usize];
     let bounds = job.triangles.iter().map(|index| source(index).bounds()).fold(Aabb::EMPTY, Aabb::union);
     let tolerance = TOLERANCE * bounds.magnitude();
+    observer.sorting(draft.next_id(), job.triangles.iter().map(|index| (*index, source(index))), tolerance);
     packs.fill(&job.triangles, source);
 
     let faces = |count| sample(&job.triangles, count).map(|index| source(index).plane());
     let axes = axis_planes(&sample(&job.triangles, AXIS_SAMPLES).map(source).collect::<SmallVec<[_; 32]>>());
+    let mut turns = 0..;
     let mut best_of = |planes: &mut dyn Iterator<Item = Plane>| {
-        let scored = planes.filter_map(|plane| {
+        let scored = planes.zip(&mut turns).filter_map(|(plane, turn)| {
             let tally = packs.tally(&plane, tolerance);
             let score = is_allowed(tally, budget).then(|| draft.tree.options.score(tally));
             observer.candidate(draft.next_id(), plane, tally, score);
-            Some((score?, plane))
+            Some((draft.rank(turn, score?), plane))
         });
         scored.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, plane)| (plane, tolerance))
     };

@@ -42,19 +42,21 @@ impl Bsp {
         options.validate()?;
         // One past the limit is enough to refuse the rest unread.
         let most = options.byte_limit() / size_of::<Triangle>() + 1;
-        Self::build_observed(triangles.into_iter().take(most).collect(), |_| true, options, progress, &mut ())
+        Self::build_observed(triangles.into_iter().take(most).collect(), |_| true, options, None, progress, &mut ())
     }
 
     /// Only the triangles whose index `is_solid` holds for go into the tree.
+    /// With `forced`, that node takes the candidate of that turn, whatever it scores.
     pub(crate) fn build_observed(
         triangles: Vec<Triangle>,
         is_solid: impl Fn(usize) -> bool,
         options: BuildOptions,
+        forced: Option<(NodeId, usize)>,
         progress: &Progress,
         observer: &mut impl Observer,
     ) -> Result<Self, BuildError> {
         let started = Instant::now();
-        let mut draft = Draft { tree: Self::unbuilt(triangles, options), progress, done: 0.0 };
+        let mut draft = Draft { tree: Self::unbuilt(triangles, options), forced, progress, done: 0.0 };
         draft.check(0)?;
         let numbered = (0..).zip(&draft.tree.triangles);
         let usable: Vec<u32> = numbered
@@ -89,6 +91,7 @@ enum Link {
 /// A tree that is being built.
 struct Draft<'a> {
     tree: Bsp,
+    forced: Option<(NodeId, usize)>,
     progress: &'a Progress,
     /// The share of the work that is done.
     done: f64,
@@ -97,6 +100,11 @@ struct Draft<'a> {
 impl Draft<'_> {
     fn next_id(&self) -> NodeId {
         self.tree.nodes.len() as NodeId
+    }
+
+    /// What a candidate for the next node is ranked by: its score, unless it is forced.
+    fn rank(&self, turn: usize, score: f64) -> f64 {
+        if self.forced == Some((self.next_id(), turn)) { f64::NEG_INFINITY } else { score }
     }
 
     fn add_node(

@@ -42,7 +42,7 @@ impl Observer for Log {
 #[test]
 fn classic_counts_the_candidate_in_front_and_takes_the_first_lowest_score() {
     let mut log = Log::default();
-    let tree = Bsp::build_observed(fins(5), |_| true, classic(), &Progress::new(), &mut log).unwrap();
+    let tree = Bsp::build_observed(fins(5), |_| true, classic(), None, &Progress::new(), &mut log).unwrap();
     assert_eq!(log.root_scores, [5.0, 3.0, 1.0, 1.0, 3.0].map(Some));
     assert_eq!(tree.references[0], 2);
     assert_eq!((tree.stats().nodes, tree.stats().depth, tree.stats().leaves), (5, 3, 2));
@@ -123,7 +123,7 @@ fn a_build_reports_progress_and_stops_when_cancelled() {
     }
     for options in both_builders() {
         let progress = Progress::new();
-        let built = Bsp::build_observed(fins(500), |_| true, options, &progress, &mut CancelMidway(&progress));
+        let built = Bsp::build_observed(fins(500), |_| true, options, None, &progress, &mut CancelMidway(&progress));
         assert_eq!(built.err(), Some(BuildError::Cancelled));
         assert!(progress.fraction() < 0.9);
     }
@@ -148,7 +148,7 @@ proptest! {
     fn an_observed_build_makes_the_same_tree_and_hears_all_of_it(level in clutter()) {
         for options in both_builders() {
             let mut log = Log::default();
-            let observed = Bsp::build_observed(level.clone(), |_| true, options, &Progress::new(), &mut log).unwrap();
+            let observed = Bsp::build_observed(level.clone(), |_| true, options, None, &Progress::new(), &mut log).unwrap();
             let plain = Bsp::build(level.clone(), options).unwrap();
             prop_assert_eq!((log.nodes, log.cuts), (plain.stats().nodes, plain.stats().cuts));
             prop_assert_eq!((observed.nodes, observed.references), (plain.nodes, plain.references));

@@ -6,16 +6,19 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::open_window::OpenWindow;
 use crate::level::Source;
-use crate::viewer::command::{Command, Switch};
+use crate::viewer::command::{Activity, Command, Switch};
 use crate::viewer::controls::command_for;
 use crate::viewer::display::capture_mouse;
-use crate::viewer::session::Session;
+use crate::viewer::session::{Session, StudyCommand};
 
 /// Radians for each count of the mouse, at a sensitivity of 1.
 const TURN_PER_COUNT: f32 = 0.002;
 
 /// Radians for each point that an orbit camera is dragged.
 const TURN_PER_POINT: f32 = 0.006;
+
+/// A drag that is shorter than this is a click.
+const CLICK_PIXELS: f32 = 4.0;
 
 /// What one notch of the wheel multiplies the speed or the zoom by.
 const SPEED_PER_NOTCH: f32 = 1.2;
@@ -27,7 +30,7 @@ impl OpenWindow {
         match event {
             WindowEvent::Focused(false) => {
                 self.keys.release_all();
-                self.is_dragging = false;
+                self.drag = None;
                 self.set_captured(false);
             }
             WindowEvent::CursorMoved { position, .. } => {
@@ -42,11 +45,17 @@ impl OpenWindow {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 self.key(&event, panels_took_it || is_synthetic, session)
             }
-            WindowEvent::MouseInput { state: ElementState::Released, .. } => self.is_dragging = false,
+            WindowEvent::MouseInput { state: ElementState::Released, .. } => {
+                if self.drag.take().is_some_and(|pixels| pixels < CLICK_PIXELS) && session.activity() == Activity::Learn
+                {
+                    self.aim(session);
+                    session.apply(Command::Study(StudyCommand::SelectHovered));
+                }
+            }
             _ if panels_took_it => {}
             WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. } => {
-                self.is_dragging = session.orbit().is_some();
-                self.set_captured(!self.is_dragging);
+                self.drag = session.orbit().map(|_| 0.0);
+                self.set_captured(self.drag.is_none());
             }
             WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Right, .. } => {
                 self.aim(session);
@@ -107,6 +116,7 @@ impl OpenWindow {
                 return;
             }
             Some(cursor) => cursor / viewport.as_vec2(),
+            None if session.orbit().is_some() => return,
             None => Vec2::splat(0.5),
         };
         session.aim(&session.camera(viewport), point);
@@ -126,7 +136,7 @@ impl OpenWindow {
                 session.apply(Command::Toggle(Switch::Help));
             }
             self.set_captured(false);
-        } else if (session.orbit().is_some() || !self.keys.press(key))
+        } else if (!steers(key, session.activity()) || !self.keys.press(key))
             && let Some(command) = command_for(&event.logical_key, key, session.activity())
             && (!event.repeat || command.repeats())
         {
@@ -135,7 +145,8 @@ impl OpenWindow {
     }
 
     fn cursor_moved(&mut self, to: Vec2, session: &mut Session) {
-        if let (Some(from), true, Some(orbit)) = (self.cursor.replace(to), self.is_dragging, session.orbit()) {
+        if let (Some(from), Some(pixels), Some(orbit)) = (self.cursor.replace(to), &mut self.drag, session.orbit()) {
+            *pixels += from.distance(to);
             orbit.turn((to - from) * TURN_PER_POINT / self.window.scale_factor() as f32);
         }
     }
@@ -155,6 +166,17 @@ impl OpenWindow {
             let signs = Vec2::new(1.0, if session.settings.invert_y { -1.0 } else { 1.0 });
             session.player.turn(counts.as_vec2() * signs * TURN_PER_COUNT * session.settings.sensitivity);
             self.window.request_redraw();
+        }
+    }
+}
+
+/// Where the arrows step through something, they do not also move the player.
+fn steers(key: KeyCode, activity: Activity) -> bool {
+    match activity {
+        Activity::Walk => true,
+        Activity::Inspect => false,
+        Activity::Learn => {
+            !matches!(key, KeyCode::ArrowUp | KeyCode::ArrowDown | KeyCode::ArrowLeft | KeyCode::ArrowRight)
         }
     }
 }

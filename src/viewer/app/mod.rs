@@ -12,6 +12,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::open_window::OpenWindow;
+use super::command::Activity;
 use super::render::COMMANDS_WITHOUT_GPU;
 use super::session::{Prepared, Session};
 use super::settings::Settings;
@@ -45,10 +46,13 @@ struct App {
 /// The body to start with and the walker, which can only be sized once the level's unit is known.
 pub type FirstBodies = Box<dyn FnOnce(&Frame) -> anyhow::Result<[Setup; 2]>>;
 
-pub fn run(request: Request, bodies: FirstBodies) -> Result<(), Stop> {
+pub fn run(request: Request, lesson: Option<usize>, bodies: FirstBodies) -> Result<(), Stop> {
     let settings = load_settings();
     let mut session = Session::new(Prepared::new(Level::empty(request.source.clone())), settings);
-    session.start_load(request);
+    match lesson {
+        Some(index) => session.open_lesson(index),
+        None => session.start_load(request),
+    }
     let mut app = App {
         session,
         bodies: Some(bodies),
@@ -111,9 +115,9 @@ impl App {
             Err(error) => self.session.complain(&error),
             Ok(()) => {}
         }
-        // A recording brings its own body.
+        // A recording or a lesson brings its own body.
         if let Some(bodies) =
-            self.bodies.take_if(|_| self.session.has_level()).filter(|_| self.session.rewind.is_none())
+            self.bodies.take_if(|_| self.session.has_level()).filter(|_| self.session.activity() == Activity::Walk)
         {
             self.session.start_with(&bodies(&self.session.level.frame).map_err(Stop::Level)?);
         }

@@ -1,5 +1,6 @@
 //! One frame of the window, from egui's input to the picture.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ use crate::viewer::controls::{HeldKeys, Steering};
 use crate::viewer::display::Display;
 use crate::viewer::player::smoothed;
 use crate::viewer::render::{Overlay, Scenery};
+use crate::viewer::save_png;
 use crate::viewer::session::Session;
 use crate::viewer::ui::{self, Panels};
 
@@ -27,8 +29,8 @@ pub struct OpenWindow {
     /// In pixels, while it is over the window.
     pub(super) cursor: Option<Vec2>,
     pub(super) is_captured: bool,
-    /// Whether the left button is turning an orbit camera.
-    pub(super) is_dragging: bool,
+    /// While the left button turns an orbit camera, how many pixels it has been dragged.
+    pub(super) drag: Option<f32>,
     pub(super) is_occluded: bool,
     /// `None` only if it failed and could not be made again.
     display: Option<Display>,
@@ -64,7 +66,7 @@ impl OpenWindow {
             has_command_modifier: false,
             cursor: None,
             is_captured: false,
-            is_dragging: false,
+            drag: None,
             is_occluded: false,
             display: Some(display),
             panels: Panels::default(),
@@ -108,6 +110,13 @@ impl OpenWindow {
         let display = self.display.as_mut().context("the window has no surface")?;
         if let Some(scenery) = session.new_scenery.take() {
             display.renderer.set_scenery(scenery);
+        }
+        if std::mem::take(&mut session.wants_screenshot) {
+            let picture = display.renderer.capture(&session.scene(session.camera(viewport)), &mut self.overlay);
+            let names = (1..).map(|number| PathBuf::from(format!("bspwalk-{number}.png")));
+            session.start_save(names.into_iter().find(|path| !path.exists()).unwrap_or_default(), move |path| {
+                save_png(&picture?, path)
+            });
         }
         display.present(&session.scene(session.camera(viewport)), &mut self.overlay)?;
         session.frame_time = Some(smoothed(session.frame_time, started.elapsed()));

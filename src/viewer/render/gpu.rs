@@ -3,7 +3,8 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, anyhow};
 
 /// The end of every message about a machine that cannot draw.
-pub const COMMANDS_WITHOUT_GPU: &str = "`bspwalk info`, `build`, `query` and `replay` need no display and no GPU";
+pub const COMMANDS_WITHOUT_GPU: &str =
+    "`bspwalk info`, `build`, `query`, `replay` and `sweep` need no display and no GPU";
 
 /// A device, and what has gone wrong on it.
 pub struct Gpu {

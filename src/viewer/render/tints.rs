@@ -10,6 +10,10 @@ use super::Gpu;
 use super::resources::{extent, group, plain_texture, rows_of};
 use crate::inspect::draw::Tint;
 
+fn hidden(tints: &[Tint]) -> impl Iterator<Item = usize> {
+    (0..tints.len()).filter(|&index| tints[index] == Tint::HIDDEN)
+}
+
 pub struct Tints {
     texture: wgpu::Texture,
     pub group: wgpu::BindGroup,
@@ -29,10 +33,11 @@ impl Tints {
         Self { texture, group, base: Arc::default(), highlights: HashMap::new() }
     }
 
-    /// Writes only what has changed. Returns whether `base` has.
+    /// Writes only what has changed. Returns whether other triangles are hidden now.
     pub fn update(&mut self, gpu: &Gpu, base: &Arc<[Tint]>, highlights: &[(usize, Tint)]) -> bool {
         let side = self.texture.width();
         let is_new = !Arc::ptr_eq(base, &self.base);
+        let hides_others = is_new && !hidden(base).eq(hidden(&self.base));
         if is_new {
             let mut all = base.to_vec();
             all.resize((side * side) as usize, Tint::default());
@@ -47,7 +52,7 @@ impl Tints {
             self.write(gpu, uvec2(index as u32 % side, index as u32 / side), UVec2::ONE, &[tint]);
         }
         self.highlights = wanted;
-        is_new
+        hides_others
     }
 
     fn write(&self, gpu: &Gpu, corner: UVec2, size: UVec2, tints: &[Tint]) {

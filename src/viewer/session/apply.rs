@@ -1,6 +1,6 @@
 //! The one place where commands are carried out.
 
-use super::Session;
+use super::{Session, StudyCommand};
 use crate::inspect::coloring::Coloring;
 use crate::level::{Basis, Frame, Request};
 use crate::sim::Mode;
@@ -49,6 +49,7 @@ impl Session {
             }),
             Command::SetSpeed(speed) => self.player.speed = speed.clamp(*SPEED.start(), *SPEED.end()),
             Command::Respawn => self.go_to(self.spawn),
+            Command::Pin if self.study.is_some() => self.apply_to_study(StudyCommand::SelectHovered),
             Command::Pin => self.pin(),
             Command::ClearPins => self.pins.clear(),
             Command::SetSettings(settings) => self.settings = settings,
@@ -58,6 +59,9 @@ impl Session {
                 self.set_activity(if self.rewind.is_some() { Activity::Walk } else { Activity::Inspect })
             }
             Command::Rewind(command) => self.apply_to_rewind(command),
+            Command::Study(command) => self.apply_to_study(command),
+            Command::OpenLesson(index) => self.open_lesson(index),
+            Command::Screenshot => self.wants_screenshot = true,
             Command::RemoveGhost => self.follower = None,
             Command::DismissNotice => self.notice = None,
         }
@@ -66,8 +70,14 @@ impl Session {
     fn set_activity(&mut self, activity: Activity) {
         if activity != self.activity() && self.has_level() {
             self.resume();
-            if activity == Activity::Inspect {
-                self.pause();
+            if self.study.take().is_some() {
+                self.coloring = Coloring::None;
+                self.start_painting();
+            }
+            match activity {
+                Activity::Walk => {}
+                Activity::Inspect => self.pause(),
+                Activity::Learn => self.start_study(None),
             }
         }
     }
@@ -98,12 +108,12 @@ impl Session {
         self.level.frame = frame;
         self.spawn = self.level.spawn();
         self.start_with(&setups);
-        self.repaint();
+        self.follow_level();
     }
 
     fn set_coloring(&mut self, coloring: Coloring) {
         if std::mem::replace(&mut self.coloring, coloring) != coloring {
-            self.repaint();
+            self.start_painting();
         }
     }
 

@@ -27,7 +27,11 @@ impl Session {
 
     pub(super) fn tick_once(&mut self, steering: Steering) {
         let input = self.player.steer(&self.level, steering);
+        let was_stuck = self.player.sim.report.is_stuck;
         self.player.tick(&self.level, &input);
+        if self.player.sim.report.is_stuck && !was_stuck {
+            self.say("The body does not fit here");
+        }
         self.history.push(input, self.player.sim.state);
         if let Some(follower) = &mut self.follower {
             follower.tick(&input);

@@ -9,12 +9,14 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::Session;
 use super::watch::Watch;
 use crate::BuildOptions;
+use crate::inspect::coloring::Painting;
 use crate::inspect::pick::Pick;
 use crate::level::{Format, Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat, identify_file};
 use crate::sim::State;
 use crate::sim::history::History;
 use crate::sim::recording::Recording;
 use crate::viewer::job::Job;
+use crate::viewer::lessons::LESSONS;
 use crate::viewer::render::Scenery;
 
 /// Nobody cancels a file dialog this fast, so there was none.
@@ -80,7 +82,14 @@ impl Prepared {
 pub struct Load {
     pub job: Job<Prepared>,
     pub request: Request,
-    is_reload: bool,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Open,
+    Reload,
+    Lesson(usize),
 }
 
 pub struct Rebuild {
@@ -95,21 +104,30 @@ pub struct Jobs {
     pub rebuild: Option<Rebuild>,
     /// Each ends with what to tell the user.
     pub saves: Vec<Job<String>>,
+    pub painting: Option<Job<Painting>>,
     dialog: Option<Job<Option<PathBuf>>>,
 }
 
 impl Jobs {
     /// Whether any shows its progress, or will end in a moment.
     pub fn are_busy(&self) -> bool {
-        self.load.is_some() || self.rebuild.is_some() || !self.saves.is_empty()
+        self.load.is_some() || self.rebuild.is_some() || self.painting.is_some() || !self.saves.is_empty()
     }
 }
 
 impl Session {
     pub fn start_load(&mut self, request: Request) {
         let shared = request.clone();
-        self.jobs.load =
-            Some(Load { job: Job::start(move |loading| Prepared::open(&shared, loading)), request, is_reload: false });
+        self.jobs.load = Some(Load {
+            job: Job::start(move |loading| Prepared::open(&shared, loading)),
+            request,
+            purpose: Purpose::Open,
+        });
+    }
+
+    pub fn open_lesson(&mut self, index: usize) {
+        self.start_load(LESSONS[index].request());
+        self.jobs.load.iter_mut().for_each(|load| load.purpose = Purpose::Lesson(index));
     }
 
     /// Call a few times a second. Returns whether there is something new to show.
@@ -133,7 +151,7 @@ impl Session {
         let (frame, watch) = (self.level.frame, self.watch.clone());
         let request = Request { up: Some(frame.up), scale: Some(frame.scale), ..self.request.clone() };
         let job = Job::start(move |loading| watch.check_is_whole().and_then(|()| Prepared::open(&request, loading)));
-        self.jobs.load = Some(Load { job, request: self.request.clone(), is_reload: true });
+        self.jobs.load = Some(Load { job, request: self.request.clone(), purpose: Purpose::Reload });
     }
 
     pub(super) fn start_dialog(&mut self) {
@@ -194,13 +212,16 @@ impl Session {
     /// Takes in the jobs that end within `patience`. Fails with the reason if one of them did.
     pub fn finish_jobs(&mut self, patience: Duration) -> Result<()> {
         if let Some(loaded) = self.jobs.load.as_ref().and_then(|load| load.job.outcome(patience))
-            && let Some(Load { request, is_reload, .. }) = self.jobs.load.take()
+            && let Some(Load { request, purpose, .. }) = self.jobs.load.take()
         {
             let loaded = loaded?;
-            if is_reload {
-                self.take_reloaded(loaded)
-            } else {
-                self.take_loaded(loaded, request)
+            match purpose {
+                Purpose::Open => self.take_loaded(loaded, request),
+                Purpose::Reload => self.take_reloaded(loaded),
+                Purpose::Lesson(index) => {
+                    self.take_loaded(loaded, request);
+                    self.start_study(Some(index));
+                }
             }
             self.log_tree();
         }
@@ -216,13 +237,24 @@ impl Session {
             log::debug!("{message}");
             self.say(message);
         }
+        if let Some(painting) = Job::take_outcome(&mut self.jobs.painting, patience) {
+            self.painting = painting?;
+            self.repaint();
+        }
+        if self.study.as_mut().map_or(Ok(false), |study| study.finish_jobs(patience))? {
+            self.repaint();
+        }
         self.rewind.as_mut().map_or(Ok(()), |rewind| rewind.finish_jobs(patience))
     }
 
     fn take_loaded(&mut self, mut loaded: Prepared, request: Request) {
         let playback = loaded.playback.take();
-        let jobs = Jobs { rebuild: None, ..std::mem::take(&mut self.jobs) };
-        let setups = self.setups_at(loaded.level.frame.scale);
+        let jobs = Jobs { rebuild: None, painting: None, ..std::mem::take(&mut self.jobs) };
+        let mut setups = self.setups_at(loaded.level.frame.scale);
+        // A lesson puts the player in noclip, which the next level should not start in.
+        if self.study.as_ref().is_some_and(|study| study.lesson.is_some()) {
+            setups[0] = setups[1];
+        }
         *self = Self {
             shown: self.shown,
             has_steered: self.has_steered,
@@ -249,7 +281,7 @@ impl Session {
         self.set_scenery(scenery);
         self.pins.clear();
         self.start_new_history();
-        self.repaint();
+        self.follow_level();
         if let Some(Rebuild { options, excluded, .. }) = self.jobs.rebuild.take() {
             self.start_rebuild(options, excluded);
         }
@@ -276,7 +308,7 @@ impl Session {
         {
             self.start_new_history();
         }
-        self.repaint();
+        self.follow_level();
         for pick in self.pins.iter_mut().chain(&mut self.pick) {
             *pick = Pick::cast(&self.level, pick.from, pick.direction);
         }

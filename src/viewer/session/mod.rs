@@ -4,8 +4,10 @@ mod apply;
 mod body;
 mod comparison;
 mod jobs;
+mod learn;
 mod rewind;
 mod scene;
+mod study;
 #[cfg(test)]
 mod tests;
 mod watch;
@@ -15,7 +17,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use jobs::Prepared;
+pub use learn::{MOST_DOT_NODES, MOST_TRIAL_TRIANGLES, StudyCommand};
 pub use rewind::{Rewind, RewindCommand, RewindOptions};
+pub use study::{Study, StudyOptions, line_through};
 
 use self::comparison::Follower;
 use self::jobs::Jobs;
@@ -26,8 +30,8 @@ use super::orbit::Orbit;
 use super::player::Player;
 use super::render::Scenery;
 use super::settings::Settings;
-use crate::inspect::coloring::Coloring;
-use crate::inspect::draw::{Color, Tint};
+use crate::inspect::coloring::{Coloring, Painting};
+use crate::inspect::draw::Tint;
 use crate::inspect::pick::Pick;
 use crate::level::{Level, Pose, Request};
 use crate::sim::history::History;
@@ -57,6 +61,8 @@ pub struct Session {
     pub history: History,
     /// While the history is paused.
     pub rewind: Option<Rewind>,
+    /// While the Learn view is open.
+    pub study: Option<Study>,
     pub follower: Option<Follower>,
     pub settings: Settings,
     pub shown: Shown,
@@ -73,7 +79,9 @@ pub struct Session {
     /// The mesh's and the scenery's.
     pub warnings: Vec<String>,
     pub coloring: Coloring,
-    pub legend: Vec<(Color, String)>,
+    pub painting: Painting,
+    /// Whether the next frame is to be saved as a picture.
+    pub wants_screenshot: bool,
     pub jobs: Jobs,
     pub notice: Option<Notice>,
     /// Scenery that the renderer is yet to take.
@@ -104,10 +112,12 @@ impl Session {
             walker: Setup::new(Mode::Walk, &level.frame),
             tick_share: 0.0,
             coloring: Coloring::None,
-            legend: Vec::new(),
+            painting: Painting::default(),
             level,
             history: History::new(State::at(spawn.eye, sphere), TICK_RATE),
             rewind: None,
+            study: None,
+            wants_screenshot: false,
             follower: None,
             settings,
             shown: Shown { panels: true, help: false, third_person: false, wireframe: false },
@@ -140,12 +150,17 @@ impl Session {
     }
 
     pub fn activity(&self) -> Activity {
-        if self.rewind.is_some() { Activity::Inspect } else { Activity::Walk }
+        match (&self.rewind, &self.study) {
+            (Some(_), _) => Activity::Inspect,
+            (_, Some(_)) => Activity::Learn,
+            _ => Activity::Walk,
+        }
     }
 
     /// The orbit camera, if that is the one in use.
     pub fn orbit(&mut self) -> Option<&mut Orbit> {
-        self.rewind.as_mut().map(|rewind| &mut rewind.orbit)
+        let of_study = self.study.as_mut().filter(|study| !study.options.is_first_person).map(|study| &mut study.orbit);
+        self.rewind.as_mut().map(|rewind| &mut rewind.orbit).or(of_study)
     }
 
     /// False while the first level is on its way.
@@ -157,6 +172,7 @@ impl Session {
     pub fn is_busy(&self) -> bool {
         let has_fading_notice = self.notice.as_ref().is_some_and(|notice| !notice.is_error);
         self.jobs.are_busy()
+            || self.study.as_ref().is_some_and(|study| study.telling.is_some() || study.sweeping.is_some())
             || has_fading_notice
             || self.rewind.as_ref().map_or(!self.player.is_at_rest(), Rewind::is_busy)
     }
@@ -168,6 +184,10 @@ impl Session {
             notice.seconds_left -= seconds;
             notice.seconds_left < 0.0
         });
+        // Under an orbit camera, the keys go by the way that it faces.
+        if let Some(study) = self.study.as_ref().filter(|study| !study.options.is_first_person) {
+            (self.player.yaw, self.player.pitch) = (study.orbit.yaw, 0.0);
+        }
         match &mut self.rewind {
             Some(rewind) => rewind.advance(&self.level, seconds),
             None => return self.run_ticks(steering, seconds),

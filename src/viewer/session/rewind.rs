@@ -10,7 +10,6 @@ use glam::{UVec2, Vec3};
 
 use super::Session;
 use super::comparison::Comparison;
-use crate::bsp::Tuning;
 use crate::files;
 use crate::inspect::body::draw_trail;
 use crate::inspect::draw::DrawList;
@@ -75,22 +74,19 @@ pub struct Rewind {
     pub review: Option<Job<Vec<Vitals>>>,
     pub comparison: Option<Comparison>,
     pub comparing: Option<Job<Comparison>>,
-    tuning: Tuning,
     /// How far playing is into the next tick.
     tick_share: f32,
 }
 
 /// A sim that is about to run one of a history's ticks.
-fn sim_before(history: &History, tick: usize, tuning: Tuning) -> Sim {
-    let mut sim = Sim::new(history.before(tick), history.tick_rate);
-    sim.tuning = tuning;
-    sim
+fn sim_before(history: &History, tick: usize) -> Sim {
+    Sim::new(history.before(tick), history.tick_rate)
 }
 
 impl Rewind {
-    pub fn new(history: History, level: &Level, tuning: Tuning, yaw: f32) -> Self {
+    pub fn new(history: History, level: &Level, yaw: f32) -> Self {
         let tick = history.len() - 1;
-        let trace = Trace::of(sim_before(&history, tick, tuning), level, &history.input(tick));
+        let trace = Trace::of(sim_before(&history, tick), level, &history.input(tick));
         let size = 7.0 * trace.after.setup.size.radius + 1.5 * trace.after.eye_height();
         let mut rewind = Self {
             options: RewindOptions {
@@ -112,7 +108,6 @@ impl Rewind {
             review: None,
             comparison: None,
             comparing: None,
-            tuning,
             tick_share: 0.0,
         };
         rewind.start_review(level);
@@ -122,7 +117,7 @@ impl Rewind {
     fn start_review(&mut self, level: &Level) {
         let (history, level, with_brute_force) =
             (Arc::clone(&self.history), level.clone(), self.options.checks_brute_force);
-        let mut sim = sim_before(&history, 0, self.tuning);
+        let mut sim = sim_before(&history, 0);
         self.review = Some(Job::start(move |loading| {
             let mut examiner = Examiner::new(&level, with_brute_force);
             let examine = |(done, input)| {
@@ -150,8 +145,7 @@ impl Rewind {
 
     pub fn seek(&mut self, level: &Level, tick: usize) {
         self.tick = tick.min(self.history.len() - 1);
-        self.trace =
-            Trace::of(sim_before(&self.history, self.tick, self.tuning), level, &self.history.input(self.tick));
+        self.trace = Trace::of(sim_before(&self.history, self.tick), level, &self.history.input(self.tick));
         self.row = self.trace.rows.len() - 1;
     }
 
@@ -180,8 +174,7 @@ impl Rewind {
         } else {
             self.options.range.start
         };
-        let (history, level, sim) =
-            (Arc::clone(&self.history), level.clone(), sim_before(&self.history, first, self.tuning));
+        let (history, level, sim) = (Arc::clone(&self.history), level.clone(), sim_before(&self.history, first));
         self.comparing =
             Some(Job::start(move |loading| Comparison::run(&history, first, &sim, &level, variant, &loading.building)));
     }
@@ -264,21 +257,13 @@ impl Session {
             RewindCommand::Compare(variant) => rewind.start_comparing(level, variant),
             RewindCommand::StopComparing => (rewind.comparison, rewind.comparing) = (None, None),
             RewindCommand::SaveRecording(path) => {
-                let (part, level, tree, tuning) = (
-                    rewind.history.part(rewind.options.range.clone()),
-                    level.clone(),
-                    self.request.tree,
-                    rewind.tuning,
-                );
-                self.start_save(path, move |path| {
-                    ensure!(tuning == Tuning::default(), "A recording cannot hold a solver that a lesson has broken.");
-                    Recording::save(&part, &level, tree, path)
-                });
+                let (part, level, tree) =
+                    (rewind.history.part(rewind.options.range.clone()), level.clone(), self.request.tree);
+                self.start_save(path, move |path| Recording::save(&part, &level, tree, path));
             }
             RewindCommand::SaveCsv(path) => {
                 let (range, level) = (rewind.options.range.clone(), level.clone());
-                let (part, mut sim) =
-                    (rewind.history.part(range.clone()), sim_before(&rewind.history, range.start, rewind.tuning));
+                let (part, mut sim) = (rewind.history.part(range.clone()), sim_before(&rewind.history, range.start));
                 self.start_save(path, move |path| {
                     let mut examiner = Examiner::new(&level, false);
                     files::write_text(path, "csv", |out| {
@@ -297,7 +282,7 @@ impl Session {
         if self.history.is_empty() {
             self.tick_once(Default::default());
         }
-        let mut rewind = Rewind::new(self.history.clone(), &self.level, self.player.sim.tuning, self.player.yaw);
+        let mut rewind = Rewind::new(self.history.clone(), &self.level, self.player.yaw);
         rewind.options.ghost_follows_live = self.follower.is_some();
         if let Some(follower) = self.follower.take() {
             rewind.start_comparing(&self.level, follower.ghost.variant);

@@ -4,12 +4,14 @@ use glam::{UVec2, Vec2};
 
 use super::Session;
 use crate::inspect::body::{draw_body, draw_contacts};
-use crate::inspect::coloring::{Painting, paint};
+use crate::inspect::coloring::{Coloring, Painting, paint};
 use crate::inspect::draw::{DrawList, Tint};
 use crate::inspect::palette;
 use crate::inspect::pick::{Pick, Span};
 use crate::sim::Mode;
 use crate::viewer::camera::Camera;
+use crate::viewer::job::Job;
+use crate::viewer::lessons::Tool;
 use crate::viewer::render::{Look, Scene};
 
 /// The room that the eye keeps around it, in body radii. Under 1, so that it seldom has to move.
@@ -44,6 +46,9 @@ impl Session {
         if let Some(rewind) = &self.rewind {
             return rewind.camera(level, camera, viewport);
         }
+        if let Some((study, focus)) = self.study.as_ref().zip(self.study_focus()) {
+            return study.orbit.camera(focus, level.frame, viewport);
+        }
         let collides = setup.mode != Mode::Noclip;
         if self.shown.third_person {
             let [forward, _, above] = camera.axes();
@@ -61,21 +66,54 @@ impl Session {
         camera
     }
 
+    /// What the Learn view's orbit circles, if that is the camera.
+    fn study_focus(&self) -> Option<glam::Vec3> {
+        let study = self.study.as_ref().filter(|study| !study.options.is_first_person)?;
+        Some(study.center.unwrap_or(self.player.shown(&self.level, self.tick_share).1))
+    }
+
     /// Picks through a point of the view, given in fractions from its top left corner.
     pub fn aim(&mut self, camera: &Camera, point: Vec2) {
         self.pick = Some(Pick::cast(&self.level, camera.eye, camera.direction_through(point)));
+        self.hover_in_scene();
     }
 
-    /// Works out every triangle's tint again. Call it when they change, and not in each frame.
+    /// Call when the level's tree, triangles or frame have changed.
+    pub(super) fn follow_level(&mut self) {
+        if let Some(study) = &mut self.study {
+            study.adopt(&self.level);
+        }
+        self.painting = Painting::default();
+        self.start_painting();
+    }
+
+    pub(super) fn start_painting(&mut self) {
+        let (level, coloring) = (self.level.clone(), self.coloring);
+        self.jobs.painting = (coloring != Coloring::None)
+            .then(|| Job::start(move |loading| Ok(paint(&level, coloring, &loading.building))));
+        if coloring == Coloring::None {
+            self.painting = Painting::default();
+        }
+        self.repaint();
+    }
+
+    /// Puts every triangle's tint together again. Call it when they change, and not in each frame.
     pub(super) fn repaint(&mut self) {
-        let Painting { mut tints, legend } = paint(&self.level, self.coloring);
+        let mut tints = self.painting.tints.clone();
+        tints.resize(self.level.mesh.faces.len(), Tint::default());
+        if let Some(study) = &mut self.study {
+            study.divide();
+            if self.coloring == Coloring::None {
+                study.division.paint(&mut tints);
+            }
+        }
         let is_hidden = self.level.named_by(&self.hidden);
         tints
             .iter_mut()
             .zip(&self.level.mesh.faces)
             .filter(|(_, face)| is_hidden(face))
             .for_each(|(tint, _)| *tint = Tint::HIDDEN);
-        (self.tints, self.legend) = (tints.into(), legend);
+        self.tints = tints.into();
     }
 
     /// What is drawn over the level while the player moves.
@@ -97,16 +135,32 @@ impl Session {
             draw_body(level, &self.player.shown(level, self.tick_share).0, palette::BODY, &mut shapes);
             draw_contacts(level, &self.player.contacts, sim.report.ground, sim.state.setup.size.radius, &mut shapes);
         }
+        // Their tints would hide the colouring of the very floor that is stood on.
+        if self.coloring != Coloring::None {
+            shapes.highlights.clear();
+        }
         shapes
     }
 
     pub fn scene(&self, camera: Camera) -> Scene<'_> {
         let (level, mut shapes) = (&self.level, DrawList::default());
-        match &self.rewind {
-            Some(rewind) => rewind.draw(level, &mut shapes),
-            None => shapes = self.live_shapes(&camera),
+        match (&self.rewind, &self.study) {
+            (Some(rewind), _) => rewind.draw(level, &mut shapes),
+            (_, Some(study)) => {
+                study.draw(level, &mut shapes);
+                if study.options.tool == Tool::Explore && !study.options.is_first_person {
+                    let eye = self.player.shown(level, self.tick_share).1;
+                    shapes.dot(eye, palette::YOU, 12.0);
+                    shapes.label(eye, "you", palette::YOU);
+                }
+            }
+            _ => shapes = self.live_shapes(&camera),
         }
-        let focus = self.rewind.as_ref().and_then(|rewind| rewind.focus(level));
+        // A small scene is seen whole, and none of its few walls may go missing.
+        let roams =
+            self.study.as_ref().is_some_and(|study| study.center.is_none() || study.options.tool == Tool::Flight);
+        let focus =
+            self.rewind.as_ref().and_then(|rewind| rewind.focus(level)).or(self.study_focus().filter(|_| roams));
         let look = Look {
             shadows: self.settings.shadows,
             anti_aliasing: self.settings.anti_aliasing,

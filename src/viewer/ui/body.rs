@@ -39,17 +39,12 @@ pub fn body_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         commands.push(Command::Toggle(Switch::ThirdPerson));
     }
     let is_on = matches!(session.coloring, Coloring::Walkable(_));
-    if switch(
-        ui,
-        "Show walkable ground",
-        "Colour each slope by whether the walker can stand on it. Head room is not counted.",
-        is_on,
-    ) {
+    if switch(ui, "Show walkable ground", Coloring::Walkable(0.0).about(), is_on) {
         let limit = session.setup_for(Mode::Walk).size.max_slope;
         commands.push(Command::SetColoring(if is_on { Coloring::None } else { Coloring::Walkable(limit) }));
     }
     if is_on {
-        legend(ui, &session.legend);
+        legend(ui, &session.painting.legend);
     }
 }
 
@@ -87,12 +82,14 @@ fn figures(ui: &mut Ui, session: &Session) {
         contacts(&session.player.contacts),
     );
     if session.player.sim.state.setup.mode == Mode::Walk {
-        let slope = report.ground.map(|ground| session.level.slope(ground.triangle));
+        let slope = report.ground.map(|ground| (ground.feature, session.level.slope(ground.triangle)));
         figure(
             ui,
             "Ground",
             "What the walker stands on.",
-            slope.map_or("in the air".into(), |slope| format!("a face at {slope:.1}°")),
+            slope.map_or("in the air".into(), |(feature, slope)| {
+                if feature == Feature::Face { format!("a face at {slope:.1}°") } else { "an edge".into() }
+            }),
         );
     }
     let about =

@@ -8,7 +8,7 @@ use crate::{BuildOptions, Builder};
 pub const ABOUT: &str = "At each node the builder scores some planes and takes the lowest: \
                          cut weight × triangles cut + unbalance weight × difference between the two sides.";
 
-const BUILDERS: &[(Builder, &str, &str)] = &[
+pub const BUILDERS: &[(Builder, &str, &str)] = &[
     (Builder::Fast, "Fast", "Tries about a dozen planes at each node, and stops at leaves of about a dozen triangles."),
     (
         Builder::Classic,

@@ -24,8 +24,12 @@ pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
         return;
     }
     let hint = match (is_captured, session.has_steered) {
-        (false, false) => "Click to look around  ·  WASD moves  ·  Space up, C down  ·  M walks  ·  F1 all controls",
-        (true, false) => "Esc frees the mouse  ·  WASD moves  ·  Space up, C down  ·  M walks  ·  F1 all controls",
+        (false, false) => {
+            "Click to look around  ·  WASD moves  ·  Space up, C down  ·  M changes mode  ·  F1 all controls"
+        }
+        (true, false) => {
+            "Esc frees the mouse  ·  WASD moves  ·  Space up, C down  ·  M changes mode  ·  F1 all controls"
+        }
         (false, true) => "Click to look around  ·  F1 all controls",
         (true, true) => return,
     };
@@ -49,6 +53,11 @@ pub fn labels(ui: &Ui, session: &Session) {
 const ACTIVITIES: &[(Activity, &str, &str)] = &[
     (Activity::Walk, "Walk", "Move through the level. From Inspect, this resumes at the cursor."),
     (Activity::Inspect, "Inspect", "Pause, rewind the last ten minutes, and see inside any tick. The key is P."),
+    (
+        Activity::Learn,
+        "Learn",
+        "Explore the tree, step through its build and its queries, and take the lessons. The key is L.",
+    ),
 ];
 
 /// The choice of activity, and under it the level that is loading and the latest notice.

@@ -6,6 +6,7 @@ mod file;
 mod help;
 mod hud;
 mod inspector;
+mod learn;
 mod level;
 mod pick;
 #[cfg(test)]
@@ -31,10 +32,12 @@ pub struct Panels {
     build: BuildDraft,
     file: file::FileDraft,
     inspector: inspector::InspectorDraft,
+    learn: learn::LearnDraft,
 }
 
 impl Panels {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, is_captured: bool, commands: &mut Vec<Command>) {
+        theme::follow(ui, &session.settings);
         hud::top_bar(ui, session, commands);
         if !session.has_level() {
             return;
@@ -46,9 +49,10 @@ impl Panels {
             return;
         }
         hud::labels(ui, session);
-        match &session.rewind {
-            Some(rewind) => inspector::inspector(ui, session, rewind, &mut self.inspector, commands),
-            None => self.walking(ui, session, is_captured, commands),
+        match (&session.rewind, &session.study) {
+            (_, Some(study)) => learn::learn(ui, session, study, &mut self.learn, &mut self.build, commands),
+            (Some(rewind), _) => inspector::inspector(ui, session, rewind, &mut self.inspector, commands),
+            _ => self.walking(ui, session, is_captured, commands),
         }
     }
 
@@ -56,7 +60,9 @@ impl Panels {
         hud::crosshair_and_hint(ui, session, is_captured);
         column(ui, Align2::LEFT_TOP, |ui| {
             section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, session, &mut self.file, commands));
-            section(ui, "Level", level::ABOUT, true, |ui| level::level_panel(ui, session, commands));
+            section(ui, "Level", level::ABOUT, matches!(session.level.source, crate::level::Source::File(_)), |ui| {
+                level::level_panel(ui, session, commands)
+            });
             section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, session));
             section(ui, "Build", build::ABOUT, true, |ui| build::build_panel(ui, session, &mut self.build, commands));
         });

@@ -108,9 +108,11 @@ fn walker_takes_a_preset_and_sizes_that_stay_possible() {
     overlay.run();
     click(&mut overlay, "Unreal");
     click(&mut overlay, "Show walkable ground");
+    settle(&mut overlay);
     assert!(overlay.state().player.setup().size.step_height == 0.45 && shows(&overlay, "up to 44.765°"));
     set_slider(&mut overlay, "Height", 0.4);
     set_slider(&mut overlay, "Slope limit", 30.0);
+    settle(&mut overlay);
     let size = overlay.state().player.setup().size;
     assert!(size.radius == 0.2 && size.step_height < 0.4 && shows(&overlay, "up to 30°"), "{size:?}");
     assert_tooltips(&mut overlay);
@@ -132,6 +134,7 @@ fn two_pins_show_the_distance_rise_and_slope() {
 #[test]
 fn level_panel_changes_the_frame_and_what_is_solid() {
     let mut overlay = overlay("courtyard");
+    click(&mut overlay, "Level");
     assert!(shows(&overlay, "800 × 800 ×"));
     click(&mut overlay, "Z");
     overlay.get_by_role_and_label(Role::ComboBox, "Unit").click();
@@ -149,7 +152,7 @@ fn level_panel_changes_the_frame_and_what_is_solid() {
 #[test]
 fn file_panel_opens_a_scene_and_shows_why_a_typed_path_fails() {
     let mut overlay = overlay("spike");
-    for label in ["File", "Built-in scenes", "wedge"] {
+    for label in ["Level", "File", "Built-in scenes", "wedge"] {
         click(&mut overlay, label);
     }
     overlay.state_mut().wait_for_jobs().unwrap();
@@ -210,5 +213,6 @@ fn every_control_has_a_tooltip() {
     let mut overlay = overlay("spike");
     click(&mut overlay, "View");
     click(&mut overlay, "File");
+    click(&mut overlay, "Level");
     assert_tooltips(&mut overlay);
 }

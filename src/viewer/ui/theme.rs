@@ -1,5 +1,7 @@
 use egui::{Color32, Context, FontId, Frame, TextStyle, Theme, Ui};
 
+use crate::viewer::settings::Settings;
+
 pub fn new_context() -> Context {
     let context = Context::default();
     apply(&context);
@@ -7,7 +9,8 @@ pub fn new_context() -> Context {
 }
 
 pub fn apply(context: &Context) {
-    context.set_theme(Theme::Dark);
+    // The text size is a setting, which egui's own keys would fight with.
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
         for text in [TextStyle::Body, TextStyle::Button] {
             style.text_styles.insert(text, FontId::proportional(13.0));
@@ -20,12 +23,21 @@ pub fn apply(context: &Context) {
         style.visuals.slider_trailing_fill = true;
     });
     // egui's own greys are too dim for a projector.
+    context.style_mut_of(Theme::Light, |style| {
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(50);
+        style.visuals.warn_fg_color = Color32::from_rgb(170, 75, 0);
+    });
     context.style_mut_of(Theme::Dark, |style| {
         style.visuals.window_fill = Color32::from_rgb(22, 26, 33);
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(195);
         style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(225);
         style.visuals.error_fg_color = Color32::from_rgb(255, 140, 110);
     });
+}
+
+pub fn follow(context: &Context, settings: &Settings) {
+    context.set_theme(if settings.light_theme { Theme::Light } else { Theme::Dark });
+    context.set_zoom_factor(settings.text_scale);
 }
 
 /// The backing of everything that lies over the view.

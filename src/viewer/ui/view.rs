@@ -1,6 +1,6 @@
 use egui::{Slider, Ui};
 
-use super::widgets::{button, ratio_slider, slider, switch, table};
+use super::widgets::{button, choice, ratio_slider, slider, switch, table};
 use crate::viewer::command::{Command, Switch};
 use crate::viewer::session::Session;
 use crate::viewer::settings::{FIELD_OF_VIEW, SENSITIVITY};
@@ -12,6 +12,14 @@ pub fn view_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     table(ui, "view", 2, |ui| {
         let angle = Slider::new(&mut settings.field_of_view, FIELD_OF_VIEW).suffix("°").max_decimals(0);
         slider(ui, "Field of view", "The angle from the top of the view to its bottom.", angle);
+        let about = "The size of all text and panels, for a projector.";
+        choice(
+            ui,
+            "Text size",
+            about,
+            &mut settings.text_scale,
+            &[(1.0, "1", about), (1.25, "1.25", about), (1.5, "1.5", about), (2.0, "2", about)],
+        );
         let about = "How far the view turns when the mouse moves.";
         slider(ui, "Sensitivity", about, ratio_slider(&mut settings.sensitivity, SENSITIVITY, "").max_decimals(2));
     });
@@ -25,6 +33,8 @@ pub fn view_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         settings.anti_aliasing ^= switch(left, "Anti-aliasing", about, settings.anti_aliasing);
         settings.invert_y ^=
             switch(right, "Invert Y", "Push the mouse forward to look down, as in an aircraft.", settings.invert_y);
+        settings.light_theme ^=
+            switch(right, "Light theme", "Dark text on light panels, for a bright room.", settings.light_theme);
         settings.full_screen ^= switch(right, "Full screen", "Fill the screen. The key is F11.", settings.full_screen);
     });
     if button(ui, "Controls", "List every key. The key is F1.") {

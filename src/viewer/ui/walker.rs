@@ -33,12 +33,19 @@ pub fn walker_rows(ui: &mut Ui, frame: &Frame, size: &mut WalkerSize) {
         size.radius = size.radius.min(size.height / 2.0);
     }
     length("Step height", "The highest ledge that it walks up without a jump.", &mut size.step_height, 1.0);
-    length("Jump height", "How high a jump lifts the feet.", &mut size.jump_height, 3.0);
+    length(
+        "Jump height",
+        "How high a jump lifts the feet. The round foot can still catch a ledge up to one radius higher.",
+        &mut size.jump_height,
+        3.0,
+    );
     if size.step_height >= size.height {
         size.step_height = 0.99 * size.height;
     }
-    let limit =
-        Slider::new(&mut size.max_slope, 0.0..=85.0).clamping(SliderClamping::Edits).suffix("°").max_decimals(1);
+    let limit = Slider::new(&mut size.max_slope, 0.0..=WalkerSize::STEEPEST)
+        .clamping(SliderClamping::Edits)
+        .suffix("°")
+        .max_decimals(1);
     slider(
         ui,
         "Slope limit",

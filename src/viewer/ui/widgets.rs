@@ -15,6 +15,10 @@ use crate::text::printable;
 
 const COLUMN_WIDTH: f32 = 250.0;
 const NAME_WIDTH: f32 = 76.0;
+
+/// Behind plots and maps, in either theme, since their colours are made for a dark ground.
+pub const CANVAS: egui::Color32 = egui::Color32::from_gray(14);
+
 const GAP: f32 = 8.0;
 
 /// A card that is pinned to a corner or an edge of the view. Returns where it is.
@@ -56,7 +60,9 @@ pub fn column_above(ui: &Ui, anchor: Align2, floor: f32, contents: impl FnOnce(&
 }
 
 pub fn section(ui: &mut Ui, title: &str, about: &str, starts_open: bool, contents: impl FnOnce(&mut Ui)) {
-    let header = CollapsingHeader::new(RichText::new(title).strong().size(15.0)).default_open(starts_open);
+    let header = CollapsingHeader::new(RichText::new(title).strong().size(15.0))
+        .id_salt((title, starts_open))
+        .default_open(starts_open);
     let shown = header.show_unindented(ui, |ui| {
         contents(ui);
         ui.add_space(4.0);

@@ -8,7 +8,7 @@ use crate::inspect::palette;
 use crate::level::Level;
 use crate::text::{counted, length};
 use crate::viewer::session::{Rewind, RewindCommand, RewindOptions};
-use crate::viewer::ui::widgets::{bottom_bar, button, color32};
+use crate::viewer::ui::widgets::{CANVAS, bottom_bar, button, color32};
 
 const LANE_HEIGHT: f32 = 30.0;
 const MARKS_HEIGHT: f32 = 12.0;
@@ -173,7 +173,7 @@ impl Plot {
         {
             self.painter.rect_filled(outside.intersect(self.area), 0, ui.visuals().window_fill.gamma_multiply(0.65));
         }
-        self.upright(rewind.tick as f32 + 0.5, Stroke::new(2.0, ui.visuals().strong_text_color()));
+        self.upright(rewind.tick as f32 + 0.5, Stroke::new(2.0, Color32::from_gray(200)));
     }
 
     fn upright(&self, tick: f32, stroke: Stroke) {
@@ -184,7 +184,7 @@ impl Plot {
     fn lane(&self, ui: &Ui, index: usize, name: String, all: &[Series]) {
         let top = self.area.top() + MARKS_HEIGHT + index as f32 * LANE_HEIGHT;
         let lane = self.area.with_min_y(top).with_max_y(top + LANE_HEIGHT - 3.0);
-        self.painter.rect_filled(lane, 2, Color32::from_gray(12));
+        self.painter.rect_filled(lane, 2, CANVAS);
         let at = pos2(lane.left() - NAME_WIDTH, lane.center().y);
         self.painter.text(at, Align2::LEFT_CENTER, name, FontId::proportional(13.0), ui.visuals().text_color());
         let most =

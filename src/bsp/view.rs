@@ -1,0 +1,36 @@
+//! Read-only access to the nodes, for showing a tree.
+
+use super::{Bsp, NodeId};
+use crate::geom::{Plane, Triangle};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NodeView {
+    /// `None` in a leaf of a fast tree.
+    pub plane: Option<Plane>,
+    pub front: Option<NodeId>,
+    pub back: Option<NodeId>,
+}
+
+impl NodeView {
+    /// The front one first.
+    pub fn children(self) -> impl DoubleEndedIterator<Item = NodeId> {
+        self.front.into_iter().chain(self.back)
+    }
+}
+
+impl Bsp {
+    pub(crate) fn node_count(&self) -> NodeId {
+        self.nodes.len() as NodeId
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> NodeView {
+        let node = &self.nodes[id as usize];
+        let [front, back] = [node.front, node.back].map(|child| child.map(NodeId::from));
+        NodeView { plane: Some(node.plane).filter(|plane| plane.normal != glam::Vec3::ZERO), front, back }
+    }
+
+    /// The pieces that a node itself holds, each with its source's index.
+    pub(crate) fn held_by(&self, id: NodeId) -> impl ExactSizeIterator<Item = (usize, &Triangle)> {
+        self.nodes[id as usize].slots().map(|slot| (self.references[slot] as usize, self.piece(slot)))
+    }
+}

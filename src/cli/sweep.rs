@@ -1,0 +1,64 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+
+use super::level_args::{LEVEL_HELP, LevelOptions, open};
+use super::{Failure, Outcome, progress_bar};
+use crate::Progress;
+use crate::inspect::sweep::{MEASURES, WEIGHTS, sweep, verdict};
+
+/// Build a tree for each of a range of weights, and measure it
+///
+/// Work is the nodes entered and the triangles tested, as a mean over 2,000 queries that start near
+/// the level's surface: segments of 10 m, and spheres of 0.5 m.
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = LEVEL_HELP)]
+    level: PathBuf,
+    /// Print CSV with a header row
+    #[arg(long)]
+    csv: bool,
+    #[command(flatten)]
+    options: LevelOptions,
+}
+
+pub fn run(Arguments { level, csv, options }: Arguments) -> Outcome {
+    let mut request = options.request(Some(&level));
+    if request.tree.cut_weight.or(request.tree.unbalance_weight).is_some() {
+        return Err(Failure::Refused(anyhow!(
+            "a sweep tries its own weights; leave out --cut-weight and --unbalance-weight"
+        )));
+    }
+    let builder = request.tree.builder.take();
+    let level = open(&request)?;
+    let builds = WEIGHTS.map(|_| Progress::new());
+    let stage = || ("sweeping", builds.iter().map(Progress::fraction).sum::<f32>() / builds.len() as f32);
+    let samples = progress_bar::show(stage, || sweep(&level, builder.unwrap_or(level.tree.options().builder), &builds));
+    let samples = samples.map_err(|error| Failure::Refused(error.into()))?;
+
+    let mut out = io::stdout().lock();
+    let mut write_row = |cells: Vec<String>| {
+        let line = if csv { cells.join(",") } else { cells.iter().map(|cell| format!("{cell:>14}")).collect() };
+        writeln!(out, "{line}")
+    };
+    let weights = if csv { ["cut_weight", "unbalance_weight"] } else { ["cut weight", "unbalance"] };
+    write_row(
+        weights
+            .into_iter()
+            .chain(MEASURES.map(|(name, key, _)| if csv { key } else { name }))
+            .map(String::from)
+            .collect(),
+    )?;
+    for sample in &samples {
+        let weights = [sample.options.cut_weight, sample.options.unbalance_weight].map(f64::from);
+        write_row(
+            weights
+                .into_iter()
+                .chain(MEASURES.map(|(.., value)| value(sample)))
+                .map(|value| value.to_string())
+                .collect(),
+        )?;
+    }
+    Ok(if csv { Ok(()) } else { writeln!(out, "{}", verdict(&samples)) }?)
+}

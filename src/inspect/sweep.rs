@@ -1,0 +1,86 @@
+//! A tree for each of a range of weights, and the work that queries take in it.
+
+use glam::Vec3;
+
+use super::pick::Cost;
+use crate::bsp::{Pusher, Shape};
+use crate::level::{Level, point_in};
+use crate::{BuildError, BuildOptions, Builder, Progress, Stats};
+
+/// Cut weight and unbalance weight. Only their ratio matters.
+pub const WEIGHTS: [(f32, f32); 9] =
+    [(1.0, 4.0), (1.0, 2.0), (1.0, 1.0), (2.0, 1.0), (3.0, 1.0), (5.0, 1.0), (8.0, 1.0), (16.0, 1.0), (32.0, 1.0)];
+
+const QUERIES: usize = 2000;
+
+// In metres.
+const RAY_LENGTH: f32 = 10.0;
+const RADIUS: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub options: BuildOptions,
+    pub stats: Stats,
+    /// Nodes entered and triangles tested, in the mean.
+    pub ray_work: f64,
+    pub push_work: f64,
+}
+
+type Measure = (&'static str, &'static str, fn(&Sample) -> f64);
+
+/// Each with its name in a table and in CSV.
+pub const MEASURES: [Measure; 6] = [
+    ("nodes", "nodes", |sample| sample.stats.nodes as f64),
+    ("depth", "depth", |sample| sample.stats.depth as f64),
+    ("cuts", "cuts", |sample| sample.stats.cuts as f64),
+    ("build, ms", "build_ms", |sample| (sample.stats.build_time.as_secs_f64() * 1e5).round() / 100.0),
+    ("work per ray", "ray_work", |sample| sample.ray_work),
+    ("work per push", "push_work", |sample| sample.push_work),
+];
+
+/// `builds` follows and cancels each build in turn, one handle for each of [`WEIGHTS`].
+pub fn sweep(level: &Level, builder: Builder, builds: &[Progress]) -> Result<Vec<Sample>, BuildError> {
+    let queries = queries(level);
+    let sample = |(&(cut, unbalance), progress)| {
+        let options = level.tree.options().with_builder(builder).with_weights(cut, unbalance);
+        let tree = level.build_tree(options, None, progress, &mut ())?;
+        let (mut rays, mut pushes, mut pusher) = (Cost::default(), Cost::default(), Pusher::default());
+        for &(from, to) in &queries {
+            tree.intersect_observed(from, to, &mut rays);
+            pusher.begin(&tree, from.into(), Shape::sphere(level.frame.units(RADIUS).into()), 0.0, &mut pushes);
+            pusher.push(&tree, from.into(), &mut pushes);
+        }
+        let mean =
+            |cost: Cost| (10.0 * (cost.nodes + cost.triangles) as f64 / queries.len().max(1) as f64).round() / 10.0;
+        Ok(Sample { options, stats: tree.stats(), ray_work: mean(rays), push_work: mean(pushes) })
+    };
+    WEIGHTS.iter().zip(builds).map(sample).collect()
+}
+
+/// Segments in all directions, each from just off one of the triangles.
+fn queries(level: &Level) -> Vec<(Vec3, Vec3)> {
+    let (members, frame): (Vec<_>, _) = (level.tree.members().collect(), level.frame);
+    let query = |n: usize| {
+        let (_, triangle) = members.get(n * members.len() / QUERIES)?;
+        let from = point_in(triangle, n) + triangle.normal() * frame.units(0.8 * RADIUS);
+        let height = (n as f32 * 0.414_213_57).fract() * 2.0 - 1.0;
+        Some((from, from + frame.direction(n as f32 * 2.399_963, height.asin()) * frame.units(RAY_LENGTH)))
+    };
+    (0..QUERIES).filter_map(query).collect()
+}
+
+/// Whether 3 to 1 is right for this level.
+pub fn verdict(samples: &[Sample]) -> String {
+    let work = |sample: &Sample| sample.ray_work + sample.push_work;
+    let usual =
+        samples.iter().find(|sample| (sample.options.cut_weight, sample.options.unbalance_weight) == (3.0, 1.0));
+    let Some((usual, best)) = usual.zip(samples.iter().min_by(|a, b| work(a).total_cmp(&work(b)))) else {
+        return String::new();
+    };
+    if work(usual) <= work(best) {
+        return "No weights make a ray and a push less work than 3:1 does.".into();
+    }
+    let (BuildOptions { cut_weight, unbalance_weight, .. }, extra) =
+        (best.options, 100.0 * (work(usual) / work(best) - 1.0));
+    format!("A ray and a push are least work at {cut_weight}:{unbalance_weight}. At 3:1 they take {extra:.1}% more.")
+}

@@ -1,0 +1,76 @@
+//! The lessons. Their text and settings are data, in `assets/lessons.json`.
+
+use std::sync::LazyLock;
+
+use glam::DVec3;
+use serde::Deserialize;
+
+use crate::Builder;
+use crate::bsp::Faults;
+use crate::inspect::story::Flight;
+use crate::level::{BuiltIn, Request, Source, TreeChoice};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tool {
+    Explore,
+    Build,
+    Segment,
+    Sphere,
+    Weights,
+    /// Only in a lesson that has flights.
+    Flight,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lesson {
+    pub title: String,
+    scene: String,
+    pub tool: Tool,
+    pub text: String,
+    pub predict: String,
+    pub answer: String,
+    pub you: Option<DVec3>,
+    pub from: Option<DVec3>,
+    pub to: Option<DVec3>,
+    pub sphere: Option<DVec3>,
+    #[serde(default)]
+    pub flights: Vec<Flight>,
+}
+
+pub static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../assets/lessons.json")).expect("the tests read this file")
+});
+
+type Fault = (&'static str, &'static str, fn(&mut Faults) -> &mut bool);
+
+/// Each way to break the solver: its name, what it does, and its switch.
+pub const FAULTS: [Fault; 4] = [
+    ("One pass", "Stop after the first contact, whatever still overlaps.", |faults| &mut faults.one_pass),
+    ("No edges or corners", "Only push from a face that the centre is over.", |faults| &mut faults.faces_only),
+    ("Tree order", "Push from each triangle as the tree lists them, instead of the deepest first.", |faults| {
+        &mut faults.listed_order
+    }),
+    ("No sub-steps", "Make a tick's whole move at once, however long.", |faults| &mut faults.no_sub_steps),
+];
+
+impl Lesson {
+    /// The classic builder gives each wall a node of its own, which is the easier tree to learn on.
+    pub fn request(&self) -> Request {
+        let scene = BuiltIn::named(&self.scene).expect("the tests open every lesson");
+        Request {
+            tree: TreeChoice { builder: Some(Builder::Classic), ..TreeChoice::default() },
+            ..Request::new(Source::BuiltIn(scene))
+        }
+    }
+
+    /// The faults that a flight starts with.
+    pub fn faults(&self, flight: usize) -> Faults {
+        let mut faults = Faults::default();
+        for (name, _, switch) in FAULTS {
+            *switch(&mut faults) = self.flights.get(flight).is_some_and(|flight| flight.fault == name);
+        }
+        faults
+    }
+}
