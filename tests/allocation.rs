@@ -5,7 +5,7 @@ use bspwalk::glam::{Vec3, vec3};
 use bspwalk::{Bsp, BuildOptions, Sphere, WalkState, Walker, WalkerSize, Wish};
 
 #[test]
-fn steady_ticks_and_segments_allocate_nothing() {
+fn steady_ticks_and_queries_allocate_nothing() {
     let at = |x: i32, z: i32| vec3(x as f32 / 2.0, 0.25 * ((x / 2 + z / 3) % 3) as f32, z as f32 / 2.0);
     let cells = (0..40).flat_map(|x| (0..40).map(move |z| [at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)]));
     let tree = Bsp::build(
@@ -20,6 +20,7 @@ fn steady_ticks_and_segments_allocate_nothing() {
             let wish = Wish::new(vec3(3.0, 0.0, 2.0)).with_jump(tick % 100 == 50).with_crouch(tick % 70 < 9);
             state = walker.step(&tree, state, wish, 1.0 / 60.0).state;
             center = sphere.slide(&tree, center, vec3(0.05, -0.03, 0.04)).position;
+            assert!(tree.push_sphere(center - Vec3::Y * 0.1, 0.5).resolved);
             assert!(tree.intersect(center, center - Vec3::Y * 9.0).is_some());
         }
         assert!(state.feet.x > 10.0 && center.x > 10.0);

@@ -258,7 +258,11 @@ def walking_trials(m: Model) -> None:
         m.name(f"stairs of {rise} m")
         with m.at(HALF_WIDTH + 3, 0, z):
             m.stairs(colour, "limestone", 5, rise, 0.4, across, landing=depth - 2)
-    for z, colour, width, height in [(20, "gold", 0.75, 1.85), (16, "terracotta", 0.65, 2.1), (12, "terracotta", 1, 1.7)]:
+    for z, colour, width, height in [
+        (20, "gold", 0.75, 1.85),
+        (16, "terracotta", 0.65, 2.1),
+        (12, "terracotta", 1, 1.7),
+    ]:
         m.name(f"doorway of {width} by {height} m")
         with m.at(-HALF_WIDTH - 3.5, 0, z, turn=90):
             for xs in [(-1.3, -width / 2), (width / 2, 1.3)]:

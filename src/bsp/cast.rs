@@ -34,13 +34,16 @@ impl Pusher {
             let start = from + direction * leg * f64::from(done);
             let (middle, reach) = (start + direction * leg / 2.0, radius + leg / 2.0);
             self.cover(tree, middle, reach, observer);
-            let first = self.nearby.candidates(middle, reach).fold(None, |first: Option<f64>, neighbour| {
-                let advance =
-                    |radius, length| advance(&neighbour.facet, start, self.shape.axis, direction, radius, length);
-                // A body that leans on a wall grazes every edge in it, and those must not stop it.
-                let stops = |_: &f64| advance(radius * (1.0 - 2.0 * IGNORED_OVERLAP), f64::INFINITY).is_some();
-                advance(radius, first.unwrap_or(leg)).filter(stops).or(first)
-            });
+            let first = self.nearby.along(start, start + direction * leg, radius * (1.0 + TOUCH)).fold(
+                None,
+                |first: Option<f64>, neighbour| {
+                    let advance =
+                        |radius, length| advance(&neighbour.facet, start, self.shape.axis, direction, radius, length);
+                    // A body that leans on a wall grazes every edge in it, and those must not stop it.
+                    let stops = |_: &f64| advance(radius * (1.0 - 2.0 * IGNORED_OVERLAP), f64::INFINITY).is_some();
+                    advance(radius, first.unwrap_or(leg)).filter(stops).or(first)
+                },
+            );
             Some(leg * f64::from(done) + first?)
         })
     }

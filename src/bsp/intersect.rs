@@ -1,8 +1,8 @@
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec4};
 
 use super::observer::Skip;
 use super::{Bsp, NodeId, Observer, ROOT, ROUNDING, Stack};
-use crate::geom::{Aabb, Segment};
+use crate::geom::{Aabb, Segment, Triangle};
 
 /// Where a segment first meets the level.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,12 +39,36 @@ impl Span {
         (start <= end).then_some(Self { start, end })
     }
 
-    /// The part inside `bounds`.
-    fn within(self, bounds: Aabb, from: Vec3, inverse_delta: Vec3) -> Option<Self> {
-        let (low, high) = ((bounds.min - from) * inverse_delta, (bounds.max - from) * inverse_delta);
+    /// The part inside `bounds`, grown by `slack`.
+    fn within(self, bounds: &Aabb, slack: f32, from: Vec3A, inverse_delta: Vec3A) -> Option<Self> {
+        let low = (Vec3A::from(bounds.min) - slack - from) * inverse_delta;
+        let high = (Vec3A::from(bounds.max) + slack - from) * inverse_delta;
         let start = self.start.max(low.min(high).max_element());
         let end = self.end.min(low.max(high).min_element());
         (start <= end).then_some(Self { start, end })
+    }
+}
+
+/// Two planes through the segment. Most triangles lie wholly to one side of one of them, and this
+/// finds that out in SIMD at a fraction of the exact test's cost.
+struct Sights {
+    from: Vec3A,
+    /// The x, y and z of both normals, and of their opposites.
+    normals: [Vec4; 3],
+}
+
+impl Sights {
+    fn new(from: Vec3, delta: Vec3) -> Self {
+        let (u, v) =
+            delta.try_normalize().map_or((Vec3::ZERO, Vec3::ZERO), |direction| direction.any_orthonormal_pair());
+        Self { from: from.into(), normals: [0, 1, 2].map(|axis| Vec4::new(u[axis], v[axis], -u[axis], -v[axis])) }
+    }
+
+    fn rule_out(&self, triangle: &Triangle, slack: f32) -> bool {
+        let [a, b, c] = triangle.corners.map(|corner| Vec3A::from(corner) - self.from);
+        let heights = |p: Vec3A| self.normals[0] * p.x + self.normals[1] * p.y + self.normals[2] * p.z;
+        let margin = slack + ROUNDING * a.abs().max(b.abs()).max(c.abs()).max_element();
+        heights(a).min(heights(b)).min(heights(c)).cmpgt(Vec4::splat(margin)).any()
     }
 }
 
@@ -76,7 +100,8 @@ impl Bsp {
         let segment = Segment::new(from.as_dvec3(), to.as_dvec3());
         let delta = to - from;
         // Finite, so that a segment along a box's face gives 0 there instead of NaN.
-        let inverse_delta = delta.recip().clamp(Vec3::MIN, Vec3::MAX);
+        let inverse_delta = Vec3A::from(delta).recip().clamp(Vec3A::MIN, Vec3A::MAX);
+        let sights = Sights::new(from, delta);
         let slack = ROUNDING * from.abs().max(to.abs()).max_element();
 
         let mut first: Option<(f32, u32)> = None;
@@ -84,7 +109,7 @@ impl Bsp {
         stack.push((ROOT, Span { start: 0.0, end: 1.0 }));
         while let Some((id, span)) = stack.pop() {
             let node = &self.nodes[id as usize];
-            let Some(span) = span.within(node.bounds.grown(slack), from, inverse_delta) else {
+            let Some(span) = span.within(&node.bounds, slack, sights.from, inverse_delta) else {
                 observer.node_skipped(id, Skip::OutOfBounds);
                 continue;
             };
@@ -94,7 +119,9 @@ impl Bsp {
             }
             observer.node_visited(id);
             for &index in &self.references[node.slots()] {
-                let crossing = segment.crossing(self.triangles[index as usize].precise_corners());
+                let triangle = &self.triangles[index as usize];
+                let crossing =
+                    if sights.rule_out(triangle, slack) { None } else { segment.crossing(triangle.precise_corners()) };
                 observer.triangle_tested(index, crossing.is_some());
                 if let Some(t) = crossing.filter(|&t| first.is_none_or(|first| (t, index) < first)) {
                     first = Some((t, index));

@@ -4,6 +4,8 @@
 //! wished-for one that is clear of all planes so far. Deepest first is what hides seams: over a
 //! floor the face below is nearer than any neighbour's edge, and once it is resolved no edge overlaps.
 
+use std::cell::Cell;
+
 use glam::{DVec3, Vec3};
 
 use super::nearby::Nearby;
@@ -75,19 +77,20 @@ impl Bsp {
     /// whose centre is not finite or radius not positive, is left where it is, unresolved.
     /// To move a sphere from one place to another, use [`Sphere`](crate::Sphere).
     pub fn push_sphere(&self, center: Vec3, radius: f32) -> Push {
-        let mut pusher = Pusher::default();
-        let mut freed = None;
+        thread_local! {
+            /// Only buffers, which are kept so that a push allocates nothing.
+            static PUSHER: Cell<Pusher> = Cell::default();
+        }
+        let (mut pusher, mut freed) = (PUSHER.take(), None);
+        pusher.passes = 0;
         if center.is_finite() && radius > 0.0 && radius.is_finite() {
             pusher.begin(self, center.as_dvec3(), Shape::sphere(radius.into()), 0.0, &mut ());
             freed = pusher.push(self, center.as_dvec3(), &mut ()).map(|at| at.as_vec3());
         }
+        let iterations = pusher.passes;
+        PUSHER.set(pusher);
         let now = freed.unwrap_or(center);
-        Push {
-            center: now,
-            pushed: freed.is_some() && now != center,
-            iterations: pusher.passes,
-            resolved: freed.is_some(),
-        }
+        Push { center: now, pushed: freed.is_some() && now != center, iterations, resolved: freed.is_some() }
     }
 }
 
@@ -237,7 +240,8 @@ impl Pusher {
         let way = to - from;
         let reach = self.shape.radius.hypot(way.length());
         self.cover(tree, to, reach, observer);
-        self.nearby.within(to, reach).any(|(neighbour, at_end)| {
+        self.nearby.along(from, to, self.shape.radius - depth).any(|neighbour| {
+            let at_end = neighbour.facet.nearest_to_segment(to, self.shape.axis);
             let leaving = at_end.distance * at_end.normal.dot(way);
             if leaving <= 0.0 {
                 return false;
@@ -263,19 +267,23 @@ impl Pusher {
         }
     }
 
-    /// Of equal contacts this is the one with the lowest index, as `min_by` keeps the first.
+    /// Of equal contacts this is the one with the lowest index.
     fn deepest(&mut self, tree: &Bsp, position: DVec3, ignored: f64, observer: &mut impl Observer) -> Option<Obstacle> {
         let reach = self.shape.radius * (1.0 - ignored);
         self.cover(tree, position, reach, observer);
         let faults = self.tuning.faults;
-        let mut overlapping = self
-            .nearby
-            .within(position, reach)
-            .filter(|(_, nearest)| !faults.faces_only || nearest.feature == Feature::Face);
-        let chosen = if faults.listed_order {
-            overlapping.next()
+        let chosen = if faults.any() {
+            let mut overlapping = self
+                .nearby
+                .within(position, reach)
+                .filter(|(_, nearest)| !faults.faces_only || nearest.feature == Feature::Face);
+            if faults.listed_order {
+                overlapping.next()
+            } else {
+                overlapping.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
+            }
         } else {
-            overlapping.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
+            self.nearby.nearest(position, reach)
         };
         chosen.map(|found| Obstacle::new(found, position))
     }
@@ -286,7 +294,8 @@ impl Pusher {
         let beyond = to + (to - from).normalize_or_zero() * margin;
         self.cover(tree, from, from.distance(beyond), observer);
         let segment = Segment::new(from + self.shape.axis / 2.0, beyond + self.shape.axis / 2.0);
-        (self.nearby.within(from, from.distance(beyond)))
+        (self.nearby.along(from, beyond, margin))
+            .map(|neighbour| (neighbour, neighbour.facet.nearest_to_segment(from, self.shape.axis)))
             // A centre that starts on a triangle came from neither side.
             .filter(|(_, nearest)| nearest.distance > margin)
             .filter_map(|found| Some((segment.crossing(found.0.facet.corners)?, found)))

@@ -31,9 +31,4 @@ impl Aabb {
     pub fn magnitude(self) -> f32 {
         self.max.max(-self.min).max_element().max(0.0)
     }
-
-    pub fn is_within(self, reach: f32, other: Self) -> bool {
-        let outside = (self.min - other.max).max(other.min - self.max).max(Vec3::ZERO);
-        outside.length_squared() <= reach * reach
-    }
 }

@@ -187,7 +187,10 @@ impl Row {
         let far = length(level.frame.metres(self.from.distance(self.to)));
         match &self.deed {
             Deed::Gather(triangles) => {
-                format!("The tree finds {} within reach. No other is looked at.", counted(triangles.len(), "triangle"))
+                format!(
+                    "The tree finds {} that may be in reach. No other is looked at.",
+                    counted(triangles.len(), "triangle")
+                )
             }
             Deed::Wish => format!("The body is put {far} further on, whatever is there."),
             Deed::Pass { contact, depth } => format!(

@@ -138,7 +138,8 @@ impl<'a> Examiner<'a> {
             ..Vitals::default()
         };
         // A body that was put somewhere may have to move far to get out of the level.
-        let was_placed = self.last_input.is_none() || input.set.is_some() || input.teleport.is_some();
+        let was_placed = (self.last_input.is_none() || input.set.is_some() || input.teleport.is_some())
+            && self.feel_around(&before, Vec3::ZERO).0 < -STILL * before.setup.size.radius;
         let is_falling = walks && !(before.grounded && after.grounded);
         let shakes = self.shakes(input, if is_falling { Vec3::ZERO } else { after.position - before.position }, &after);
         if after.setup.mode == Mode::Noclip {

@@ -47,6 +47,13 @@ impl Source {
         }
     }
 
+    /// The same, with a number in it if that is what it takes to overwrite nothing.
+    pub fn unused_beside(&self, extension: &str) -> PathBuf {
+        let mut numbered = (2..1000).map(|number| self.beside(&format!("{number}.{extension}")));
+        let plain = self.beside(extension);
+        if plain.exists() { numbered.find(|path| !path.exists()).unwrap_or(plain) } else { plain }
+    }
+
     /// The name without its folder.
     pub fn title(&self) -> String {
         match self {

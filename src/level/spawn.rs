@@ -221,7 +221,7 @@ mod tests {
             .map(|triangles| level_of(&triangles))
         {
             let Pose { eye, forward } = level.spawn();
-            assert!(!level.bounds().is_within(0.5, crate::geom::Aabb::around([eye])));
+            assert!(eye.distance(eye.clamp(level.bounds().min, level.bounds().max)) > 0.5);
             assert!((level.bounds().center() - eye).normalize().abs_diff_eq(forward, 1e-5));
         }
     }

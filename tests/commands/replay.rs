@@ -85,6 +85,12 @@ fn check_fails_on_a_classic_run_into_the_corner_and_passes_on_the_robust_one() {
 }
 
 #[test]
+fn body_that_is_thrown_in_the_very_first_tick_is_marked() {
+    let first = &ticks(json!({"solver": "classic", "start": [1, 2, -0.51], "inputs": [{"velocity": [0, 0, 3]}]}))[0];
+    assert_eq!(first["marks"], json!(["through a wall", "thrown further than asked"]));
+}
+
+#[test]
 fn changed_level_is_a_warning_and_another_can_be_named() {
     let folder = recording(json!({"level": "gone.obj", "level_hash": "crc32:00000000"}));
     folder.expect_refusal("replay runs/run.json", &["gone.obj", "--level"]);

@@ -74,10 +74,9 @@ fn choose(
         return None;
     }
     let source = |index: &u32| draft.tree.triangles[*index as usize];
-    let bounds = job.triangles.iter().map(|index| source(index).bounds()).fold(Aabb::EMPTY, Aabb::union);
-    let tolerance = TOLERANCE * bounds.magnitude();
-    observer.sorting(draft.next_id(), job.triangles.iter().map(|index| (*index, source(index))), tolerance);
     packs.fill(&job.triangles, source);
+    let tolerance = TOLERANCE * packs.magnitude();
+    observer.sorting(draft.next_id(), job.triangles.iter().map(|index| (*index, source(index))), tolerance);
 
     let faces = |count| sample(&job.triangles, count).map(|index| source(index).plane());
     let axes = axis_planes(&sample(&job.triangles, AXIS_SAMPLES).map(source).collect::<SmallVec<[_; 32]>>());

@@ -31,6 +31,12 @@ impl Packs {
         }));
     }
 
+    /// The largest coordinate.
+    pub fn magnitude(&self) -> f32 {
+        let coordinates = self.packs.iter().flatten().flatten();
+        coordinates.fold(Vec4::ZERO, |most, four| Vec4::select(four.abs().cmpgt(most), four.abs(), most)).max_element()
+    }
+
     /// Agrees with [`Triangle::side`] on every triangle, to the bit.
     pub fn tally(&self, plane: &Plane, tolerance: f32) -> Tally {
         let [nx, ny, nz] = plane.normal.to_array().map(Vec4::splat);

@@ -37,15 +37,14 @@ impl Story {
             sound.tick(level, &input, &mut ());
             furthest = furthest.max(sound.state.position.distance(sim.state.position));
             let (depth, passes) = (length(vitals.depth), counted(vitals.passes as usize, "push"));
+            let pushes =
+                if vitals.passes == 0 { "no push".into() } else { format!("{passes} out of a depth of {depth}") };
             let ending = if vitals.marks.any() {
                 format!(", and is marked: {}", vitals.marks.names().join(", "))
             } else {
                 String::new()
             };
-            let sentence = format!(
-                "Tick {tick} moves {}, with {passes} out of a depth of {depth}{ending}.",
-                length(vitals.speed / TICK_RATE)
-            );
+            let sentence = format!("Tick {tick} moves {}, with {pushes}{ending}.", length(vitals.speed / TICK_RATE));
             steps.push(Step { sentence, node: None, event: Event::Tick(tick) });
             states.push(sim.state);
             deepest = deepest.max(-vitals.true_gap.unwrap_or(0.0));

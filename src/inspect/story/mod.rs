@@ -107,7 +107,8 @@ impl Story {
             (Subject::Sphere(trace), Event::Row(row)) => trace.draw(level, row, 1.0, list),
             (Subject::Sphere(trace), _) => draw_body(level, &trace.before, palette::BODY, list),
             (Subject::Flight(states), event) => {
-                draw_trail(level, states.iter().map(|state| (false, *state)), palette::WISH, list);
+                // The path so far, since where it leads is what the lesson asks.
+                draw_trail(level, states.iter().take(step + 2).map(|state| (false, *state)), palette::WISH, list);
                 draw_body(
                     level,
                     &states[if let Event::Tick(tick) = event { tick } else { states.len() - 1 }],

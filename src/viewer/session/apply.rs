@@ -67,17 +67,29 @@ impl Session {
         }
     }
 
+    /// Only going back to Walk forgets the ticks after the cursor. Learn keeps them for later.
     fn set_activity(&mut self, activity: Activity) {
-        if activity != self.activity() && self.has_level() {
-            self.resume();
-            if self.study.take().is_some() {
-                self.coloring = Coloring::None;
-                self.start_painting();
+        if activity == self.activity() || !self.has_level() {
+            return;
+        }
+        if self.study.take().is_some() || activity == Activity::Learn {
+            self.coloring = Coloring::None;
+            self.start_painting();
+        }
+        self.rewind = self.rewind.take().or(self.rewind_set_aside.take());
+        match activity {
+            Activity::Walk => {
+                self.resume();
+                if self.lesson.is_some() && self.player.setup().mode == Mode::Noclip {
+                    self.set_mode(Mode::Fly);
+                }
             }
-            match activity {
-                Activity::Walk => {}
-                Activity::Inspect => self.pause(),
-                Activity::Learn => self.start_study(None),
+            Activity::Inspect if self.rewind.is_none() => self.pause(),
+            Activity::Inspect => {}
+            Activity::Learn => {
+                self.rewind_set_aside = self.rewind.take();
+                self.rewind_set_aside.iter().for_each(|rewind| self.player.jump_to(rewind.trace.after));
+                self.start_study();
             }
         }
     }
@@ -108,7 +120,7 @@ impl Session {
         self.level.frame = frame;
         self.spawn = self.level.spawn();
         self.start_with(&setups);
-        self.follow_level();
+        self.follow_level(true);
     }
 
     fn set_coloring(&mut self, coloring: Coloring) {

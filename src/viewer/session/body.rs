@@ -41,7 +41,7 @@ impl Session {
 
     /// Call when the old ticks would no longer run as they did.
     pub(super) fn start_new_history(&mut self) {
-        (self.rewind, self.follower) = (None, None);
+        (self.rewind, self.rewind_set_aside, self.follower) = (None, None, None);
         self.history = History::new(self.player.sim.state, self.player.sim.tick_rate);
     }
 

@@ -83,12 +83,14 @@ impl Comparison {
             self.state(tick).copied().unwrap_or(State { setup: self.ghost.variant.change(original.setup), ..original });
         let mut ghost = self.ghost;
         ghost.sim.state = state;
-        Follower { ghost, trail: VecDeque::new() }
+        Follower { ghost, age: (tick + 1).saturating_sub(self.first), trail: VecDeque::new() }
     }
 }
 
 pub struct Follower {
     pub ghost: Ghost,
+    /// The ticks since it set out.
+    pub age: usize,
     trail: VecDeque<(bool, State)>,
 }
 
@@ -96,6 +98,7 @@ impl Follower {
     pub fn tick(&mut self, input: &Input) {
         let (input, Ghost { sim, level, .. }) = (self.ghost.its_own(input), &mut self.ghost);
         sim.tick(level, &input, &mut ());
+        self.age += 1;
         self.trail.push_back((input.teleport.is_some(), sim.state));
         self.trail.drain(..self.trail.len().saturating_sub(TRAIL));
     }

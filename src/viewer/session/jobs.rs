@@ -133,7 +133,7 @@ impl Session {
     /// Call a few times a second. Returns whether there is something new to show.
     pub fn do_chores(&mut self) -> bool {
         // A reload starts a new history, so it waits while one is being looked at.
-        if self.jobs.load.is_none() && self.rewind.is_none() && self.watch.poll() {
+        if self.jobs.load.is_none() && self.rewind.is_none() && self.rewind_set_aside.is_none() && self.watch.poll() {
             self.start_reload();
         }
         match self.jobs.dialog.as_ref().and_then(|dialog| dialog.outcome(Duration::ZERO)) {
@@ -220,7 +220,7 @@ impl Session {
                 Purpose::Reload => self.take_reloaded(loaded),
                 Purpose::Lesson(index) => {
                     self.take_loaded(loaded, request);
-                    self.start_study(Some(index));
+                    self.begin_lesson(index);
                 }
             }
             self.log_tree();
@@ -252,7 +252,7 @@ impl Session {
         let jobs = Jobs { rebuild: None, painting: None, ..std::mem::take(&mut self.jobs) };
         let mut setups = self.setups_at(loaded.level.frame.scale);
         // A lesson puts the player in noclip, which the next level should not start in.
-        if self.study.as_ref().is_some_and(|study| study.lesson.is_some()) {
+        if self.lesson.is_some() && setups[0].mode == crate::sim::Mode::Noclip {
             setups[0] = setups[1];
         }
         *self = Self {
@@ -281,7 +281,7 @@ impl Session {
         self.set_scenery(scenery);
         self.pins.clear();
         self.start_new_history();
-        self.follow_level();
+        self.follow_level(true);
         if let Some(Rebuild { options, excluded, .. }) = self.jobs.rebuild.take() {
             self.start_rebuild(options, excluded);
         }
@@ -308,7 +308,7 @@ impl Session {
         {
             self.start_new_history();
         }
-        self.follow_level();
+        self.follow_level(self.level.excluded != was_excluded);
         for pick in self.pins.iter_mut().chain(&mut self.pick) {
             *pick = Pick::cast(&self.level, pick.from, pick.direction);
         }

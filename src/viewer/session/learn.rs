@@ -38,16 +38,20 @@ pub enum StudyCommand {
 }
 
 impl Session {
-    pub(super) fn start_study(&mut self, lesson: Option<usize>) {
-        if let Some(data) = lesson.map(|index| &LESSONS[index]) {
-            self.start_with(&[self.setup_for(Mode::Noclip)]);
-            data.you.into_iter().for_each(|point| self.player.teleport(self.level.frame.local(point)));
-        }
+    /// Call once the lesson's scene is the level.
+    pub(super) fn begin_lesson(&mut self, index: usize) {
+        self.lesson = Some(index);
+        self.start_with(&[self.setup_for(Mode::Noclip)]);
+        LESSONS[index].you.into_iter().for_each(|point| self.player.teleport(self.level.frame.local(point)));
+        self.start_study();
+    }
+
+    pub(super) fn start_study(&mut self) {
         let you = Pose {
             eye: self.player.shown(&self.level, 1.0).1,
             forward: self.level.frame.direction(self.player.yaw, 0.0),
         };
-        self.study = Some(Study::new(&self.level, you, lesson));
+        self.study = Some(Study::new(&self.level, you, self.lesson));
         self.repaint();
     }
 

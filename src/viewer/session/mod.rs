@@ -63,6 +63,10 @@ pub struct Session {
     pub rewind: Option<Rewind>,
     /// While the Learn view is open.
     pub study: Option<Study>,
+    /// The paused history, while the Learn view is open over it.
+    rewind_set_aside: Option<Rewind>,
+    /// The lesson whose scene the level is.
+    lesson: Option<usize>,
     pub follower: Option<Follower>,
     pub settings: Settings,
     pub shown: Shown,
@@ -117,6 +121,8 @@ impl Session {
             history: History::new(State::at(spawn.eye, sphere), TICK_RATE),
             rewind: None,
             study: None,
+            rewind_set_aside: None,
+            lesson: None,
             wants_screenshot: false,
             follower: None,
             settings,

@@ -167,13 +167,16 @@ impl Rewind {
         starts().find(|&tick| tick > self.tick).or_else(|| starts().next())
     }
 
-    fn start_comparing(&mut self, level: &Level, variant: Variant) {
+    fn ghosts_first_tick(&self) -> usize {
         let lead = (GHOST_LEAD * self.history.tick_rate) as usize;
-        let first = if self.options.range == (0..self.history.len()) {
+        if self.options.range == (0..self.history.len()) {
             self.tick.saturating_sub(lead)
         } else {
             self.options.range.start
-        };
+        }
+    }
+
+    fn start_comparing(&mut self, level: &Level, variant: Variant, first: usize) {
         let (history, level, sim) = (Arc::clone(&self.history), level.clone(), sim_before(&self.history, first));
         self.comparing =
             Some(Job::start(move |loading| Comparison::run(&history, first, &sim, &level, variant, &loading.building)));
@@ -254,7 +257,7 @@ impl Session {
                     rewind.start_review(level);
                 }
             }
-            RewindCommand::Compare(variant) => rewind.start_comparing(level, variant),
+            RewindCommand::Compare(variant) => rewind.start_comparing(level, variant, rewind.ghosts_first_tick()),
             RewindCommand::StopComparing => (rewind.comparison, rewind.comparing) = (None, None),
             RewindCommand::SaveRecording(path) => {
                 let (part, level, tree) =
@@ -285,7 +288,11 @@ impl Session {
         let mut rewind = Rewind::new(self.history.clone(), &self.level, self.player.yaw);
         rewind.options.ghost_follows_live = self.follower.is_some();
         if let Some(follower) = self.follower.take() {
-            rewind.start_comparing(&self.level, follower.ghost.variant);
+            rewind.start_comparing(
+                &self.level,
+                follower.ghost.variant,
+                self.history.len().saturating_sub(follower.age),
+            );
         }
         self.rewind = Some(rewind);
     }

@@ -78,10 +78,12 @@ impl Session {
         self.hover_in_scene();
     }
 
-    /// Call when the level's tree, triangles or frame have changed.
-    pub(super) fn follow_level(&mut self) {
-        if let Some(study) = &mut self.study {
-            study.adopt(&self.level);
+    /// Call when the level's tree has changed, or with `is_other_level` its triangles or its frame.
+    pub(super) fn follow_level(&mut self, is_other_level: bool) {
+        match &mut self.study {
+            Some(_) if is_other_level => self.start_study(),
+            Some(study) => study.adopt(&self.level),
+            None => {}
         }
         self.painting = Painting::default();
         self.start_painting();
@@ -103,7 +105,8 @@ impl Session {
         tints.resize(self.level.mesh.faces.len(), Tint::default());
         if let Some(study) = &mut self.study {
             study.divide();
-            if self.coloring == Coloring::None {
+            if self.coloring == Coloring::None || study.options.tool != Tool::Explore {
+                tints.fill(Tint::default());
                 study.division.paint(&mut tints);
             }
         }

@@ -99,7 +99,7 @@ impl Study {
             tool: data.map_or(Tool::Explore, |lesson| lesson.tool),
             node: ROOT,
             from: given(|lesson| lesson.from).unwrap_or(ahead(1.0)),
-            to: given(|lesson| lesson.to).unwrap_or(ahead(if is_small { 10.0 } else { 25.0 })),
+            to: given(|lesson| lesson.to).unwrap_or(ahead(if is_small { 10.0 } else { 18.0 })),
             sphere: given(|lesson| lesson.sphere).or(under).unwrap_or(ahead(2.0)),
             radius: frame.units(0.5),
             slice: if data.is_some() {

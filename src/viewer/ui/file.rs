@@ -15,14 +15,9 @@ pub const ABOUT: &str = "Open another level, or save this one's tree. You can al
 pub struct FileDraft {
     open: String,
     save: String,
-    /// The level that `save` was typed for. Another one must not overwrite its tree.
-    source: Option<Source>,
 }
 
 pub fn file_panel(ui: &mut Ui, session: &Session, draft: &mut FileDraft, commands: &mut Vec<Command>) {
-    if draft.source.as_ref() != Some(&session.level.source) {
-        (draft.source, draft.save) = (Some(session.level.source.clone()), String::new());
-    }
     ui.horizontal(|ui| {
         if button(ui, "Browse...", "Choose an OBJ, glTF or GLB file, or a saved tree. The key is O.") {
             commands.push(Command::Browse);

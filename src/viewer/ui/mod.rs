@@ -25,10 +25,13 @@ use self::build::BuildDraft;
 use self::widgets::{column, section};
 use super::command::Command;
 use super::session::Session;
+use crate::level::Source;
 
 /// What the panels hold that the user has not yet asked to apply.
 #[derive(Default)]
 pub struct Panels {
+    /// The level that all this was typed for. Another one must not overwrite its files.
+    source: Option<Source>,
     build: BuildDraft,
     file: file::FileDraft,
     inspector: inspector::InspectorDraft,
@@ -37,6 +40,9 @@ pub struct Panels {
 
 impl Panels {
     pub fn show(&mut self, ui: &mut Ui, session: &Session, is_captured: bool, commands: &mut Vec<Command>) {
+        if self.source.as_ref() != Some(&session.level.source) {
+            *self = Self { source: Some(session.level.source.clone()), ..Self::default() };
+        }
         theme::follow(ui, &session.settings);
         hud::top_bar(ui, session, commands);
         if !session.has_level() {
@@ -60,7 +66,7 @@ impl Panels {
         hud::crosshair_and_hint(ui, session, is_captured);
         column(ui, Align2::LEFT_TOP, |ui| {
             section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, session, &mut self.file, commands));
-            section(ui, "Level", level::ABOUT, matches!(session.level.source, crate::level::Source::File(_)), |ui| {
+            section(ui, "Level", level::ABOUT, matches!(session.level.source, Source::File(_)), |ui| {
                 level::level_panel(ui, session, commands)
             });
             section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, session));

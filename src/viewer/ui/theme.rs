@@ -2,6 +2,9 @@ use egui::{Color32, Context, FontId, Frame, TextStyle, Theme, Ui};
 
 use crate::viewer::settings::Settings;
 
+/// In points.
+const SMALLEST_VIEW: egui::Vec2 = egui::vec2(840.0, 470.0);
+
 pub fn new_context() -> Context {
     let context = Context::default();
     apply(&context);
@@ -17,7 +20,7 @@ pub fn apply(context: &Context) {
         }
         style.spacing.slider_width = 84.0;
         style.spacing.tooltip_width = 340.0;
-        style.spacing.scroll = egui::style::ScrollStyle::thin();
+        style.spacing.scroll = egui::style::ScrollStyle { foreground_color: true, ..egui::style::ScrollStyle::solid() };
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.35;
         style.visuals.slider_trailing_fill = true;
@@ -37,7 +40,10 @@ pub fn apply(context: &Context) {
 
 pub fn follow(context: &Context, settings: &Settings) {
     context.set_theme(if settings.light_theme { Theme::Light } else { Theme::Dark });
-    context.set_zoom_factor(settings.text_scale);
+    // Past this, the panels would cover each other and the way back to the setting.
+    let unzoomed = context.viewport_rect().size() * context.zoom_factor();
+    let most = ((unzoomed / SMALLEST_VIEW).min_elem() * 4.0).floor() / 4.0;
+    context.set_zoom_factor(settings.text_scale.min(most.max(1.0)));
 }
 
 /// The backing of everything that lies over the view.

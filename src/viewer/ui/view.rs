@@ -12,7 +12,7 @@ pub fn view_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     table(ui, "view", 2, |ui| {
         let angle = Slider::new(&mut settings.field_of_view, FIELD_OF_VIEW).suffix("°").max_decimals(0);
         slider(ui, "Field of view", "The angle from the top of the view to its bottom.", angle);
-        let about = "The size of all text and panels, for a projector.";
+        let about = "The size of all text and panels, for a projector. It grows only as far as the window has room.";
         choice(
             ui,
             "Text size",

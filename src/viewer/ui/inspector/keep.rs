@@ -34,7 +34,7 @@ pub fn keep_panel(
             *range = 0..rewind.history.len();
         }
     });
-    let beside = |extension| Some(level.source.beside(extension));
+    let beside = |extension| Some(level.source.unused_beside(extension));
     let about = "Save these ticks as a recording, which replays bit for bit.";
     asked.extend(
         path_field(ui, "Save", about, &mut paths.recording, beside("run.json")).map(RewindCommand::SaveRecording),

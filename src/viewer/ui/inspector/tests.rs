@@ -75,6 +75,17 @@ fn resuming_goes_on_from_the_cursor_with_a_live_ghost() {
 }
 
 #[test]
+fn visit_to_learn_keeps_the_paused_history() {
+    let mut overlay = paused_in_corner(Solver::Classic);
+    click(&mut overlay, "Next mark");
+    let tick = rewind(&overlay).tick;
+    click(&mut overlay, "Learn");
+    overlay.state_mut().steer(Vec3::NEG_Z, 0.5);
+    click(&mut overlay, "Inspect");
+    assert_eq!((rewind(&overlay).tick, rewind(&overlay).history.len()), (tick, 180));
+}
+
+#[test]
 fn saved_range_opens_again_and_plays_to_the_same_place() {
     let (mut overlay, folder) = (paused_in_corner(Solver::Classic), tempfile::tempdir().unwrap());
     let (end, [recording, csv]) =

@@ -119,10 +119,11 @@ pub fn diagram(ui: &mut Ui, session: &Session, study: &Study, size: Vec2, view: 
             }
         }
         let rect = Rect::from_center_size(on_screen(at), vec2(56.0, 20.0) * zoom);
+        let is_skipped = atlas.lineage(node).take(MOST_LEVELS).any(|above| skipped.contains(&above));
         let fill = if node == current {
             color32(palette::CHOSEN)
         } else {
-            Color32::from_gray(if skipped.contains(&node) { 35 } else { 70 })
+            Color32::from_gray(if is_skipped { 35 } else { 70 })
         };
         let outline = if study.hovered == Some(node) {
             Color32::WHITE
@@ -140,7 +141,7 @@ pub fn diagram(ui: &mut Ui, session: &Session, study: &Study, size: Vec2, view: 
         );
         if zoom > 0.5 && rect.intersects(response.rect) {
             let mut held = atlas.tree.held_by(node);
-            let text = match (skipped.contains(&node), held.len(), held.next()) {
+            let text = match (is_skipped, held.len(), held.next()) {
                 (true, ..) => "skipped".into(),
                 (_, 1, Some((triangle, _))) if node < 100 => format!("{node}: t{triangle}"),
                 _ => node.to_string(),
@@ -186,7 +187,7 @@ pub fn diagram(ui: &mut Ui, session: &Session, study: &Study, size: Vec2, view: 
 
 /// The whole diagram if that can be read, and otherwise as much of it as fits around `node`.
 fn frame(places: &HashMap<NodeId, Vec2>, node: NodeId, size: Vec2) -> (Vec2, f32) {
-    let all = places.values().fold(Rect::NOTHING, |all, at| all.union(Rect::from_pos(at.to_pos2()))).expand(0.55);
+    let all = places.values().fold(Rect::NOTHING, |all, at| all.union(Rect::from_pos(at.to_pos2()))).expand(0.7);
     let zoom = (size / CELL / all.size()).min_elem().clamp(0.7, 1.2);
     let room = (all.size() - size / CELL / zoom).max(Vec2::ZERO);
     let wanted = places.get(&node).map_or(all.center(), |at| at.to_pos2());

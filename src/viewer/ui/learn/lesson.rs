@@ -20,15 +20,15 @@ pub fn lesson_panel(ui: &mut Ui, study: &Study, wishes: &mut Wishes) {
     ui.menu_button(format!("{}. {}", index + 1, lesson.title), |ui| list(ui, wishes.commands))
         .response
         .on_hover_text("Choose another lesson.");
-    ui.label(&lesson.text);
-    ui.label(RichText::new(format!("Predict, then try: {}", lesson.predict)).strong());
-    if study.options.shows_answer {
-        ui.colored_label(ui.visuals().hyperlink_color, &lesson.answer);
-    }
     ui.horizontal(|ui| {
         ui.toggle_value(&mut wishes.options.shows_answer, "Answer").on_hover_text("Show what happens, and why.");
         if index + 1 < LESSONS.len() && button(ui, "Next lesson", &LESSONS[index + 1].title) {
             wishes.commands.push(Command::OpenLesson(index + 1));
         }
     });
+    ui.label(&lesson.text);
+    ui.label(RichText::new(format!("Predict, then try: {}", lesson.predict)).strong());
+    if study.options.shows_answer {
+        ui.colored_label(ui.visuals().hyperlink_color, &lesson.answer);
+    }
 }

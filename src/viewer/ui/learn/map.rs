@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::Wishes;
 use crate::bsp::NodeId;
-use crate::geom::{Aabb, Plane};
+use crate::geom::{Aabb, Plane, Side};
 use crate::inspect::palette;
 use crate::inspect::story::Subject;
 use crate::level::Frame;
@@ -48,6 +48,14 @@ impl Sheet {
         let [a, b] = ends.map(|end| self.on_screen(end));
         if Rect::from_two_pos(a, b).intersects(self.painter.clip_rect()) {
             self.painter.line_segment([a, b], Stroke::new(width, color));
+        }
+    }
+
+    /// At most 40 dashes, however far the map is zoomed in.
+    fn dashed_line(&self, ends: [Vec3; 2], color: Color32) {
+        let dashes = (ends[0].distance(ends[1]) * self.zoom / 9.0).ceil().min(40.0);
+        for dash in 0..dashes as u32 {
+            self.line([0.0, 0.6].map(|part| ends[0].lerp(ends[1], (dash as f32 + part) / dashes)), 3.0, color);
         }
     }
 
@@ -140,6 +148,7 @@ pub fn map(ui: &mut Ui, session: &Session, study: &Study, size: egui::Vec2, view
             if let Subject::Flight(states) = &study.story.subject {
                 states
                     .windows(2)
+                    .take(study.step_index() + 1)
                     .for_each(|pair| sheet.line([pair[0].position, pair[1].position], 1.5, color32(palette::WISH)));
                 let now = states[(study.step_index() + 1).min(states.len() - 1)];
                 sheet.painter.circle_stroke(
@@ -165,6 +174,10 @@ fn draw(sheet: &Sheet, session: &Session, study: &Study) {
     let is_own = |index: usize| division.own.iter().take(64).any(|(own, _)| *own == index);
     for &(index, ends) in &study.lines {
         let color = if is_own(index) { Some(palette::CHOSEN) } else { division.side_of(index).map(palette::of_side) };
+        if division.side_of(index) == Some(Side::Back) && !is_own(index) {
+            sheet.dashed_line(ends, color32(palette::BACK));
+            continue;
+        }
         sheet.line(ends, if color.is_some() { 3.0 } else { 1.5 }, color.map_or(Color32::from_gray(150), color32));
     }
     for (index, triangle) in atlas

@@ -17,7 +17,8 @@ use crate::viewer::command::Command;
 use crate::viewer::lessons::Tool;
 use crate::viewer::session::{Session, Study, StudyCommand, StudyOptions};
 
-const VIEWS_HEIGHT: f32 = 176.0;
+/// The map and the diagram take this share of the view's height.
+const VIEWS_SHARE: f32 = 0.245;
 
 #[derive(Default)]
 pub struct LearnDraft {
@@ -61,9 +62,10 @@ pub fn learn(
     commands: &mut Vec<Command>,
 ) {
     let mut wishes = Wishes { options: study.options.clone(), hovered: None, commands };
+    let height = (VIEWS_SHARE * ui.content_rect().height()).max(90.0);
     let floor = bottom_bar(ui, "linked views", |ui| {
         if study.options.tool == Tool::Weights {
-            return weights::plots(ui, session, study, VIEWS_HEIGHT, &mut wishes);
+            return weights::plots(ui, session, study, height, &mut wishes);
         }
         ui.horizontal(|ui| {
             if study.options.tool == Tool::Explore {
@@ -73,19 +75,13 @@ pub fn learn(
             }
         });
         ui.horizontal(|ui| {
-            map::map(ui, session, study, vec2(0.3 * ui.available_width(), VIEWS_HEIGHT), &mut draft.map, &mut wishes);
-            diagram::diagram(
-                ui,
-                session,
-                study,
-                vec2(ui.available_width(), VIEWS_HEIGHT),
-                &mut draft.diagram,
-                &mut wishes,
-            );
+            map::map(ui, session, study, vec2(0.3 * ui.available_width(), height), &mut draft.map, &mut wishes);
+            diagram::diagram(ui, session, study, vec2(ui.available_width(), height), &mut draft.diagram, &mut wishes);
         });
     });
     column_above(ui, Align2::LEFT_TOP, floor, |ui| {
-        section(ui, "Lessons", lesson::ABOUT, true, |ui| lesson::lesson_panel(ui, study, &mut wishes))
+        section(ui, "Lessons", lesson::ABOUT, true, |ui| lesson::lesson_panel(ui, study, &mut wishes));
+        section(ui, "View", super::view::ABOUT, false, |ui| super::view::view_panel(ui, session, wishes.commands));
     });
     column_above(ui, Align2::RIGHT_TOP, floor, |ui| {
         tools::tools_panel(ui, session, study, draft, &mut wishes);

@@ -49,7 +49,10 @@ pub fn tools_panel(ui: &mut Ui, session: &Session, study: &Study, draft: &mut Le
 
 fn sides(ui: &mut Ui, study: &Study) {
     let entry = |(side, name)| (palette::of_side(side), format!("{} {name}", grouped(study.division.on(side).count())));
-    let mut entries = [(Side::Front, "in front"), (Side::Back, "behind"), (Side::Cut, "cut")].map(entry).to_vec();
+    let mut entries =
+        [(Side::Front, "in front"), (Side::Back, "behind"), (Side::Cut, "cut, with pieces on both sides")]
+            .map(entry)
+            .to_vec();
     entries.extend(
         (!study.division.own.is_empty())
             .then(|| (palette::CHOSEN, format!("{} in the node", study.division.own.len()))),
@@ -89,8 +92,13 @@ fn explore(ui: &mut Ui, session: &Session, study: &Study, dot_path: &mut String,
         legend(ui, &session.painting.legend)
     }
     if session.level.stats.nodes <= MOST_DOT_NODES {
-        let path =
-            path_field(ui, "DOT", "Export the tree for Graphviz.", dot_path, Some(session.level.source.beside("dot")));
+        let path = path_field(
+            ui,
+            "DOT",
+            "Export the tree for Graphviz.",
+            dot_path,
+            Some(session.level.source.unused_beside("dot")),
+        );
         path.into_iter().for_each(|path| wishes.ask(StudyCommand::SaveDot(path)));
     }
 }

@@ -1,0 +1,65 @@
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use bspwalk::geom::Triangle;
+use bspwalk::glam::{DVec3, Vec3};
+
+/// In metres with Y up, and with a point of its floor at the origin. No triangle is degenerate.
+pub struct Level {
+    pub name: String,
+    pub vertices: Vec<Vec3>,
+    pub indices: Vec<[u32; 3]>,
+}
+
+impl Level {
+    pub fn read_table(table: Option<&Path>) -> Result<Vec<Self>> {
+        let Some(table) = table else {
+            let courtyard = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/courtyard.obj");
+            return Ok(vec![Self::read("courtyard", Path::new(courtyard), false, 1.0, DVec3::new(0.0, 0.0, 6.0))?]);
+        };
+        let text = std::fs::read_to_string(table).with_context(|| table.display().to_string())?;
+        let mut lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
+        let header = lines.next().context("the table is empty")?;
+        let read_row = |line: &str| {
+            let row: HashMap<&str, &str> = header.split('\t').zip(line.split('\t')).collect();
+            let field = |name| row.get(name).copied().with_context(|| format!("there is no column {name}"));
+            let floor: Vec<f64> = field("floor")?.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+            let floor = <[f64; 3]>::try_from(floor).ok().context("floor needs three numbers")?;
+            Self::read(
+                field("name")?,
+                &table.with_file_name(field("file")?),
+                field("up")? == "z",
+                field("scale")?.parse()?,
+                floor.into(),
+            )
+        };
+        lines.map(|line| read_row(line).with_context(|| format!("{}, row {line:?}", table.display()))).collect()
+    }
+
+    fn read(name: &str, path: &Path, is_z_up: bool, scale: f64, floor: DVec3) -> Result<Self> {
+        let options =
+            tobj::LoadOptions { triangulate: true, ignore_lines: true, ignore_points: true, ..Default::default() };
+        let mut level = Self { name: name.into(), vertices: Vec::new(), indices: Vec::new() };
+        for tobj::Model { mesh, .. } in tobj::load_obj(path, &options).with_context(|| path.display().to_string())?.0 {
+            let first = level.vertices.len() as u32;
+            let placed =
+                mesh.positions.as_chunks().0.iter().map(|point| ((DVec3::from(*point) - floor) * scale).as_vec3());
+            level.vertices.extend(placed.map(|p| if is_z_up { Vec3::new(p.x, p.z, -p.y) } else { p }));
+            level.indices.extend(
+                mesh.indices.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|corner| first + corner)),
+            );
+        }
+        level.indices =
+            level.indices.iter().copied().filter(|corners| !level.triangle(corners).is_degenerate()).collect();
+        Ok(level)
+    }
+
+    fn triangle(&self, corners: &[u32; 3]) -> Triangle {
+        corners.map(|corner| self.vertices[corner as usize]).into()
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
+        self.indices.iter().map(|corners| self.triangle(corners))
+    }
+}

@@ -1,0 +1,90 @@
+//! Rapier's kinematic character controller, and parry's queries on a triangle mesh.
+
+use anyhow::Result;
+use bspwalk::WalkerSize;
+use bspwalk::glam::Vec3;
+use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
+use rapier3d::parry::query::{self, Ray, RayCast};
+use rapier3d::parry::shape::{Ball, SharedShape, TriMesh};
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Pose, Vector};
+
+use crate::level::Level;
+use crate::work::{FEET_START, Runner, SPHERE_RADIUS, SPHERE_START, TICK, Task, Work, travel};
+
+/// Rapier is on another version of glam.
+fn theirs(vector: Vec3) -> Vector {
+    vector.to_array().into()
+}
+
+fn mesh(level: &Level) -> Result<TriMesh> {
+    Ok(TriMesh::new(level.vertices.iter().copied().map(theirs).collect(), level.indices.clone())?)
+}
+
+pub fn runner<'a>(task: Task, level: &'a Level, work: &'a Work) -> Result<Runner<'a>> {
+    let shape = mesh(level)?;
+    Ok(match task {
+        Task::Fly | Task::Walk => controller(task == Task::Walk, shape, work),
+        Task::Ray => Box::new(move || {
+            let cast = |&(from, to): &(Vec3, Vec3)| {
+                shape.cast_local_ray_and_get_normal(&Ray::new(theirs(from), theirs(to - from)), 1.0, false)
+            };
+            work.rays.iter().filter_map(cast).map(std::hint::black_box).count() as f64
+        }),
+        Task::Push => Box::new(move || {
+            let touch = |&center: &Vec3| {
+                query::contact(
+                    &Pose::IDENTITY,
+                    &shape,
+                    &Pose::from_translation(theirs(center)),
+                    &Ball::new(SPHERE_RADIUS),
+                    0.0,
+                )
+            };
+            work.centers.iter().filter_map(|center| touch(center).ok()?).map(std::hint::black_box).count() as f64
+        }),
+        Task::Build => Box::new(move || mesh(level).map_or(0.0, |mesh| mesh.indices().len() as f64)),
+    })
+}
+
+fn controller(walks: bool, mesh: TriMesh, work: &Work) -> Runner<'_> {
+    let mut world = PhysicsWorld::new();
+    world.insert_collider(ColliderBuilder::new(SharedShape::new(mesh)), None);
+    world.step();
+    let size = WalkerSize::default();
+    let step = CharacterLength::Absolute(size.step_height);
+    let (shape, start, trips, controller) = if walks {
+        let autostep = Some(CharacterAutostep {
+            max_height: step,
+            min_width: CharacterLength::Absolute(0.1),
+            include_dynamic_bodies: false,
+        });
+        let capsule = SharedShape::capsule_y(size.height / 2.0 - size.radius, size.radius);
+        let controller = KinematicCharacterController { autostep, snap_to_ground: Some(step), ..Default::default() };
+        (capsule, FEET_START + Vec3::Y * size.height / 2.0, &work.walks, controller)
+    } else {
+        let (max_slope_climb_angle, min_slope_slide_angle) = (std::f32::consts::PI, 0.0);
+        let controller = KinematicCharacterController {
+            autostep: None,
+            snap_to_ground: None,
+            max_slope_climb_angle,
+            min_slope_slide_angle,
+            ..Default::default()
+        };
+        (SharedShape::ball(SPHERE_RADIUS), SPHERE_START, &work.flights, controller)
+    };
+    let (gravity, mut position, mut fall) = (if walks { size.gravity } else { 0.0 }, start, 0.0);
+    Box::new(move || {
+        let queries = world.query_pipeline();
+        travel(trips, start, |is_first, velocity| {
+            if is_first {
+                (position, fall) = (start, 0.0);
+            }
+            fall += gravity * TICK;
+            let (pose, way) = (Pose::from_translation(theirs(position)), theirs((velocity - Vec3::Y * fall) * TICK));
+            let moved = controller.move_shape(TICK, &queries, &*shape, &pose, way, drop);
+            position += Vec3::from(moved.translation.to_array());
+            fall = if moved.grounded { 0.0 } else { fall };
+            position
+        })
+    })
+}

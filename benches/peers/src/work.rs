@@ -1,0 +1,106 @@
+//! The inputs that every side gets.
+
+use bspwalk::glam::Vec3;
+
+use crate::level::Level;
+
+pub const TICK: f32 = 1.0 / 60.0;
+pub const SPHERE_RADIUS: f32 = 0.5;
+pub const SPHERE_START: Vec3 = Vec3::new(0.0, 0.8, 0.0);
+pub const FEET_START: Vec3 = Vec3::new(0.0, 0.2, 0.0);
+
+/// A body starts over after each trip, so that it stays near the level and near the others.
+const TRIPS: usize = 16;
+const TRIP_TICKS: usize = 150;
+const QUERIES: usize = 2000;
+
+/// Does a whole task once, and returns how much it did: metres travelled, hits, or triangles.
+pub type Runner<'a> = Box<dyn FnMut() -> f64 + 'a>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Task {
+    Fly,
+    Walk,
+    Ray,
+    Push,
+    Build,
+}
+
+impl Task {
+    pub const ALL: [Self; 5] = [Self::Fly, Self::Walk, Self::Ray, Self::Push, Self::Build];
+
+    /// How many ticks, queries or builds one run of it is.
+    pub fn count(self) -> usize {
+        match self {
+            Self::Fly | Self::Walk => TRIPS * TRIP_TICKS,
+            Self::Ray | Self::Push => QUERIES,
+            Self::Build => 1,
+        }
+    }
+
+    /// `share` is our amount over the peer's. Controllers slide differently, but hits are hits.
+    pub fn is_same_work(self, share: f64) -> bool {
+        match self {
+            Self::Fly | Self::Walk => (0.8..2.0).contains(&share),
+            Self::Ray | Self::Push | Self::Build => (share - 1.0).abs() < 0.01,
+        }
+    }
+}
+
+impl std::fmt::Display for Task {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+pub struct Work {
+    /// The velocity of each tick of each trip.
+    pub flights: Vec<Vec<Vec3>>,
+    pub walks: Vec<Vec<Vec3>>,
+    pub rays: Vec<(Vec3, Vec3)>,
+    pub centers: Vec<Vec3>,
+}
+
+impl Work {
+    pub fn new(level: &Level) -> Self {
+        let rng = &mut fastrand::Rng::with_seed(2006);
+        let mut trips = |upward: f32| -> Vec<Vec<Vec3>> {
+            let mut leg = || {
+                std::iter::repeat_n(
+                    (direction(rng) * Vec3::new(1.0, upward, 1.0)).normalize() * (2.0 + 2.0 * rng.f32()),
+                    rng.usize(10..60),
+                )
+            };
+            (0..TRIPS).map(|_| std::iter::repeat_with(&mut leg).flatten().take(TRIP_TICKS).collect()).collect()
+        };
+        let (flights, walks) = (trips(0.4), trips(0.0));
+        let triangles: Vec<_> = level.triangles().collect();
+        let near_surface = |rng: &mut fastrand::Rng, reach: f32| {
+            let [a, b, c] = triangles[rng.usize(..triangles.len())].corners;
+            a.lerp(b.lerp(c, rng.f32()), rng.f32().sqrt()) + direction(rng) * reach * rng.f32()
+        };
+        let rays = (0..QUERIES)
+            .map(|_| (near_surface(rng, 1.0), direction(rng)))
+            .map(|(from, way)| (from, from + way * 10.0))
+            .collect();
+        Self { flights, walks, rays, centers: (0..QUERIES).map(|_| near_surface(rng, 2.0 * SPHERE_RADIUS)).collect() }
+    }
+}
+
+fn direction(rng: &mut fastrand::Rng) -> Vec3 {
+    let (height, (sin, cos)) = (2.0 * rng.f32() - 1.0, (rng.f32() * std::f32::consts::TAU).sin_cos());
+    Vec3::new(sin, 0.0, cos) * (1.0 - height * height).sqrt() + Vec3::Y * height
+}
+
+/// Runs the trips, and returns the metres travelled sideways. `tick` is told when a trip starts.
+pub fn travel(trips: &[Vec<Vec3>], start: Vec3, mut tick: impl FnMut(bool, Vec3) -> Vec3) -> f64 {
+    let mut metres = 0.0;
+    for trip in trips {
+        let mut position = start;
+        for (index, &velocity) in trip.iter().enumerate() {
+            let next = tick(index == 0, velocity);
+            metres += f64::from((next - std::mem::replace(&mut position, next)).with_y(0.0).length());
+        }
+    }
+    metres
+}
