@@ -45,13 +45,7 @@ impl OpenWindow {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 self.key(&event, panels_took_it || is_synthetic, session)
             }
-            WindowEvent::MouseInput { state: ElementState::Released, .. } => {
-                if self.drag.take().is_some_and(|pixels| pixels < CLICK_PIXELS) && session.activity() == Activity::Learn
-                {
-                    self.aim(session);
-                    session.apply(Command::Study(StudyCommand::SelectHovered));
-                }
-            }
+            WindowEvent::MouseInput { state: ElementState::Released, .. } => self.end_drag(session),
             _ if panels_took_it => {}
             WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. } => {
                 self.drag = session.orbit().map(|_| 0.0);
@@ -141,6 +135,13 @@ impl OpenWindow {
             && (!event.repeat || command.repeats())
         {
             session.apply(command);
+        }
+    }
+
+    fn end_drag(&mut self, session: &mut Session) {
+        if self.drag.take().is_some_and(|pixels| pixels < CLICK_PIXELS) && session.activity() == Activity::Learn {
+            self.aim(session);
+            session.apply(Command::Study(StudyCommand::SelectHovered));
         }
     }
 
