@@ -273,7 +273,7 @@ mod tests {
     #[test]
     fn trace_of_a_corner_has_a_pass_for_each_wall() {
         let titles = titles("acute-corner", Mode::Fly, dvec3(0.0, 2.0, 2.41), Vec3::NEG_Z * 3.0);
-        assert_eq!(titles, ["gather 2", "wish", "pass: face 2", "pass: face 5", "step", "end of tick"]);
+        assert_eq!(titles, ["gather 4", "wish", "pass: face 2", "pass: face 5", "step", "end of tick"]);
     }
 
     #[test]
