@@ -13,16 +13,13 @@ const FULL_PROGRESS: f64 = 0.999;
 /// A ledge may be higher than the step height by this many radii, for rounding.
 const STEP_SLACK: f64 = 0.002;
 
-/// On very steep stairs a pace is halved, down to this many radii.
-const SHORTEST_PACE: f64 = 0.02;
-
 /// The lifts that are tried, as shares of the highest. The lower ones get under a lintel.
 const LIFTS: [f64; 5] = [1.0, 0.5, 0.25, 0.1, 0.03];
 
 /// A contact whose normal points down by less than this is a wall that leans over, and no ceiling.
 const LEANING_WALL: f64 = 0.35;
 
-/// How often a drop backs away from a steep face and tries again, until it has undone its pace.
+/// How often a drop backs away from what it has caught on and tries again, until it has undone its pace.
 const MAX_SLIPS: u32 = 12;
 
 /// With this cosine, all but level ground is a wall.
@@ -42,6 +39,14 @@ pub struct Legs<'a, O> {
 struct Footing {
     position: DVec3,
     ground: Option<Ground>,
+}
+
+/// An attempt to get from `ground` onto an obstacle that is so high over the feet.
+#[derive(Clone, Copy)]
+struct Climb {
+    from: DVec3,
+    ground: Ground,
+    obstacle: f64,
 }
 
 /// The share of `way` that an attempt has covered.
@@ -78,7 +83,7 @@ impl<O: Observer> Legs<'_, O> {
             vertical_speed = (2.0 * f64::from(self.size.gravity) * f64::from(self.size.jump_height)).sqrt();
         }
         if at.ground.is_some() {
-            (at, vertical_speed) = (self.walk(at, way, MAX_STEP * radius), 0.0);
+            (at, vertical_speed) = (self.walk(at, way), 0.0);
         } else {
             let aside = self.sideways(at.position, way, self.size.walkable_cosine());
             (at, vertical_speed) = self.fall(aside, vertical_speed, seconds);
@@ -105,42 +110,31 @@ impl<O: Observer> Legs<'_, O> {
     }
 
     /// Goes in paces, so that it meets each stair whatever the speed and the tick rate.
-    fn walk(&mut self, mut at: Footing, way: DVec3, longest: f64) -> Footing {
-        let paces = (way.length() / longest).ceil();
-        let pace = way / paces.max(1.0);
+    fn walk(&mut self, mut at: Footing, way: DVec3) -> Footing {
+        let paces = (way.length() / (MAX_STEP * self.slide.radius)).ceil();
         for _ in 0..paces as u32 {
-            let before = at.position;
             at = match at.ground {
-                Some(ground) => {
-                    match self.pace(at.position, ground, pace, pace.length() > SHORTEST_PACE * self.slide.radius) {
-                        Some(next) => next,
-                        None => self.walk(at, pace, 0.51 * pace.length()),
-                    }
-                }
-                None => {
-                    Footing { position: self.sideways(at.position, pace, self.size.walkable_cosine()), ground: None }
-                }
+                Some(ground) => self.pace(at.position, ground, way / paces),
+                None => Footing {
+                    position: self.sideways(at.position, way / paces, self.size.walkable_cosine()),
+                    ground: None,
+                },
             };
             self.keep_contacts();
-            if at.position.distance(before) < (1.0 - FULL_PROGRESS) * pace.length() {
-                break;
-            }
         }
         at
     }
 
     /// Slides along the ground and, if something low holds that up, tries to step over it.
-    ///
-    /// `None` if the step landed on a stair beyond the next, so that a shorter pace might do.
-    fn pace(&mut self, from: DVec3, ground: Ground, way: DVec3, may_shorten: bool) -> Option<Footing> {
-        let mut plain = self.slide_and_drop(from, from, way, self.size.walkable_cosine());
+    fn pace(&mut self, from: DVec3, ground: Ground, way: DVec3) -> Footing {
+        let mut plain = self.slide_and_drop(from, from, way, self.size.walkable_cosine(), None);
         // The round foot rolls onto a low ledge by itself, even where the step height is lower still.
         if plain.ground.is_some_and(|new| {
             self.is_too_high(&new, &ground) && !new.is_ramp_from(&ground, self.up, self.highest_ledge())
         }) {
             self.slide.observer.verdict(Verdict::TooHigh);
             self.slide.contacts.clear();
-            plain = self.slide_and_drop(from, from, way, ONLY_LEVEL);
+            plain = self.slide_and_drop(from, from, way, ONLY_LEVEL, None);
         }
         // A wall touches the ball at its equator. What can be climbed is under that, or within a step of the ground.
         let highest =
@@ -148,15 +142,16 @@ impl<O: Observer> Legs<'_, O> {
         let heights = self.slide.contacts.iter().map(|contact| self.height_over_feet(contact, from));
         let obstacle = heights.filter(|height| *height <= highest).reduce(f64::max);
         let Some(obstacle) = obstacle.filter(|_| progress(from, &plain, way) < FULL_PROGRESS) else {
-            return Some(plain);
+            return plain;
         };
 
         // The contacts of the best attempt so far wait at the end of `kept`.
         let (mut best, kept_before) = (plain, self.kept.len());
         self.kept.append(self.slide.contacts);
+        let climb = Climb { from, ground, obstacle };
         for share in LIFTS {
             let lifted = self.lift(from, share * (f64::from(self.size.step_height) + self.slide.radius));
-            let stepped = self.slide_and_drop(from, lifted, way, self.size.walkable_cosine());
+            let stepped = self.slide_and_drop(from, lifted, way, self.size.walkable_cosine(), Some(climb));
             let verdict = match stepped.ground {
                 None => Verdict::NoGround,
                 Some(new) if self.is_too_high(&new, &ground) => Verdict::TooHigh,
@@ -169,13 +164,6 @@ impl<O: Observer> Legs<'_, O> {
             let shoulder = self.slide.pusher.shape.axis.length() + self.slide.radius;
             let hit_its_head =
                 self.slide.contacts.iter().any(|contact| self.height_over_feet(contact, from) > shoulder);
-            let is_beyond =
-                |new: Ground| self.height_over_feet(&new.contact, from) > obstacle + STEP_SLACK * self.slide.radius;
-            if verdict == Verdict::TooHigh && may_shorten && stepped.ground.is_some_and(is_beyond) {
-                self.kept.truncate(kept_before);
-                self.slide.contacts.clear();
-                return None;
-            }
             if verdict == Verdict::Taken {
                 best = stepped;
                 self.kept.truncate(kept_before);
@@ -186,7 +174,7 @@ impl<O: Observer> Legs<'_, O> {
                 break;
             }
         }
-        Some(best)
+        best
     }
 
     fn height_over_feet(&self, contact: &Contact, position: DVec3) -> f64 {
@@ -215,30 +203,48 @@ impl<O: Observer> Legs<'_, O> {
         new.rise_over(old, self.up) > self.highest_ledge()
     }
 
+    /// Whether this is too high, and is not the obstacle that the climb is for.
+    fn overshoots(&self, climb: &Climb, landing: &Ground) -> bool {
+        let is_other =
+            self.height_over_feet(&landing.contact, climb.from) > climb.obstacle + STEP_SLACK * self.slide.radius;
+        is_other && self.is_too_high(landing, &climb.ground)
+    }
+
     fn highest_ledge(&self) -> f64 {
         f64::from(self.size.step_height) + STEP_SLACK * self.slide.radius
     }
 
     /// Slides from `lifted`, then drops to the ground if that is within a step of where it was.
-    fn slide_and_drop(&mut self, from: DVec3, lifted: DVec3, way: DVec3, walkable: f64) -> Footing {
+    fn slide_and_drop(
+        &mut self,
+        from: DVec3,
+        lifted: DVec3,
+        way: DVec3,
+        walkable: f64,
+        climb: Option<Climb>,
+    ) -> Footing {
         let aside = self.sideways(lifted, way, walkable);
         let (radius, slope) = (self.slide.radius, f64::from(self.size.max_slope).to_radians().tan());
         let reach = f64::from(self.size.step_height).max(slope * way.length()) + RESTING_GAP * radius;
-        let dropped = self.drop(aside, (aside - from).dot(self.up).max(0.0) + reach, way.length());
+        let dropped = self.drop(aside, (aside - from).dot(self.up).max(0.0) + reach, way.length(), climb);
         let is_thrown = |at: &Footing| self.level(at.position - from).length() > way.length() + STEP_SLACK * radius;
         dropped.filter(|at| !is_thrown(at)).unwrap_or(Footing { position: aside, ground: None })
     }
 
     /// `None` if there is no ground within `depth`.
-    fn drop(&mut self, from: DVec3, depth: f64, pace: f64) -> Option<Footing> {
+    fn drop(&mut self, from: DVec3, depth: f64, pace: f64, climb: Option<Climb>) -> Option<Footing> {
         let (up, mut position) = (self.up, from);
         for _ in 0..MAX_SLIPS {
             position -= up * self.cast(Phase::Drop, position, (from - position).dot(up).min(depth) - depth)?;
-            if let ground @ Some(_) = self.ground(position, LANDING_GAP) {
-                return Some(Footing { position, ground });
-            }
-            // A steep bank stops the cast short of the ground beside it, so back away from that.
-            let wall = self.steep_holder(position, up, self.size.walkable_cosine())?;
+            // The cast can stop short of the ground: on a steep bank, on a high ledge beside a stair,
+            // or on the stair after the next.
+            let wall = match self.ground(position, LANDING_GAP) {
+                Some(ground) if climb.is_some_and(|climb| self.overshoots(&climb, &ground)) => {
+                    ground.contact.normal.as_dvec3()
+                }
+                Some(ground) => return Some(Footing { position, ground: Some(ground) }),
+                None => self.steep_holder(position, up, self.size.walkable_cosine())?,
+            };
             position = self.sideways(
                 position,
                 self.level(wall).normalize_or_zero() * pace / f64::from(MAX_SLIPS - 2),

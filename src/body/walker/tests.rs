@@ -201,6 +201,21 @@ fn stairs_beside_a_wall_do_not_stick_even_if_it_leans() {
 }
 
 #[test]
+fn stairs_beside_a_terrace_do_not_stick_where_the_body_rises_past_its_edge() {
+    let top = grid(vec3(-8.0, 1.8, 0.0), Vec3::Z * 2.0, Vec3::X * 16.0, 1);
+    let side = grid(vec3(-8.0, 0.0, 0.0), Vec3::X * 16.0, Vec3::Y * 1.8, 1);
+    for sideways in [0.2, 1.5] {
+        for walk in walks(
+            &[stairs(10, 0.18, 0.3), top.clone(), side.clone()].concat(),
+            vec3(-1.0, 0.0, -0.35),
+            &[(1.2, go(4.0, sideways))],
+        ) {
+            assert!(walk.end().x > 3.5 && walk.seconds_in_the_air() == 0.0, "{}", walk.end());
+        }
+    }
+}
+
+#[test]
 fn slopes_up_to_the_limit_are_walked_and_stood_on() {
     for walk in walks(&ramp(45.0), BEFORE_IT, &[(1.0, go(2.0, 1.0)), (2.0, go(0.0, 0.0))]) {
         assert_abs_diff_eq!(walk.end().x, 1.0, epsilon = 0.01);

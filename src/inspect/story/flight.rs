@@ -17,6 +17,9 @@ pub struct Flight {
     pub name: String,
     /// The fault that it is there to show.
     pub fault: String,
+    /// The point that the camera circles, and its heading, tilt and distance.
+    pub look_at: DVec3,
+    pub camera: [f32; 3],
     start: DVec3,
     velocity: Vec3,
     ticks: usize,

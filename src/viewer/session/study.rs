@@ -133,9 +133,7 @@ impl Study {
             },
             center: is_small.then(|| bounds.center()),
         };
-        if data.is_some_and(|lesson| !lesson.flights.is_empty()) {
-            (study.orbit.distance, study.orbit.yaw, study.orbit.pitch) = (6.5, 0.1, -0.85);
-        }
+        study.look_at_flight(level);
         study.slice(level);
         study.retell(level);
         study
@@ -155,13 +153,24 @@ impl Study {
             new.tool != old.tool || new.flight != old.flight || (new.tool == Tool::Build && new.node != old.node);
         let is_changed = (new.from, new.to, new.sphere, new.radius, new.faults)
             != (old.from, old.to, old.sphere, old.radius, old.faults);
+        let is_other_flight = new.flight != old.flight;
         if new.slice != old.slice {
             self.slice(level);
+        }
+        if is_other_flight {
+            self.look_at_flight(level);
         }
         if starts_over || is_changed {
             // While something is dragged or switched, the outcome is what to watch.
             self.step = if starts_over { 0 } else { usize::MAX };
             self.retell(level);
+        }
+    }
+
+    fn look_at_flight(&mut self, level: &Level) {
+        if let Some(flight) = self.lesson.and_then(|index| LESSONS[index].flights.get(self.options.flight)) {
+            let [yaw, pitch, distance] = flight.camera;
+            (self.orbit, self.center) = (Orbit { yaw, pitch, distance }, Some(level.frame.local(flight.look_at)));
         }
     }
 
@@ -188,9 +197,6 @@ impl Study {
             (Tool::Flight, Some(flight)) => Story::of_flight(level, flight, faults),
             _ => Story::default(),
         };
-        if let crate::inspect::story::Subject::Flight(states) = &self.story.subject {
-            self.center = Some(states[0].position.midpoint(states[states.len() - 1].position));
-        }
         if tool == Tool::Build {
             let level = level.clone();
             self.telling = Some(Job::start(move |loading| Story::of_build(&level, node, &loading.building)));
