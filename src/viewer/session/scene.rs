@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
-use super::Session;
+use super::{Session, Study};
 use crate::inspect::body::{draw_body, draw_contacts};
 use crate::inspect::coloring::{Coloring, Painting, paint};
 use crate::inspect::draw::{DrawList, Tint};
@@ -105,10 +105,10 @@ impl Session {
         tints.resize(self.level.mesh.faces.len(), Tint::default());
         if let Some(study) = &mut self.study {
             study.divide();
-            if self.coloring == Coloring::None || study.options.tool != Tool::Explore {
-                tints.fill(Tint::default());
-                study.division.paint(&mut tints);
-            }
+        }
+        if let Some(study) = self.study.as_ref().filter(|study| self.shows_sides(study)) {
+            tints.fill(Tint::default());
+            study.division.paint(&mut tints);
         }
         let is_hidden = self.level.named_by(&self.hidden);
         tints
@@ -117,6 +117,11 @@ impl Session {
             .filter(|(_, face)| is_hidden(face))
             .for_each(|(tint, _)| *tint = Tint::HIDDEN);
         self.tints = tints.into();
+    }
+
+    /// While exploring, a colouring of the whole level takes the place of the node's two sides.
+    fn shows_sides(&self, study: &Study) -> bool {
+        self.coloring == Coloring::None || study.options.tool != Tool::Explore
     }
 
     /// What is drawn over the level while the player moves.
@@ -150,6 +155,9 @@ impl Session {
         match (&self.rewind, &self.study) {
             (Some(rewind), _) => rewind.draw(level, &mut shapes),
             (_, Some(study)) => {
+                if self.shows_sides(study) {
+                    study.division.draw(&mut shapes);
+                }
                 study.draw(level, &mut shapes);
                 if study.options.tool == Tool::Explore && !study.options.is_first_person {
                     let eye = self.player.shown(level, self.tick_share).1;

@@ -275,7 +275,6 @@ impl Study {
                 }
             }
         }
-        self.division.draw(list);
         self.story.draw(level, self.step_index(), list);
     }
 }

@@ -80,7 +80,9 @@ fn rows(ui: &mut Ui, level: &Level, trace: &Trace, selected: usize) -> Option<us
         .auto_shrink(false);
     let id = egui::Id::unique("selected row");
     if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, usize::MAX), selected)) != selected {
-        area = area.vertical_scroll_offset((selected as f32 * height - ROWS_HEIGHT / 2.0).max(0.0));
+        area = area.vertical_scroll_offset(
+            (selected as f32 * height - ROWS_HEIGHT / 2.0).min(trace.rows.len() as f32 * height - ROWS_HEIGHT).max(0.0),
+        );
     }
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
