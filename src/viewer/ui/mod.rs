@@ -23,7 +23,7 @@ pub use theme::new_context;
 
 use self::build::BuildDraft;
 use self::widgets::{column, section};
-use super::command::Command;
+use super::command::{Activity, Command};
 use super::session::Session;
 use crate::level::Source;
 
@@ -54,7 +54,10 @@ impl Panels {
         if !session.shown.panels {
             return;
         }
-        hud::labels(ui, session);
+        // Labels cost a second draw list, and nothing has one while walking.
+        if session.activity() != Activity::Walk {
+            hud::labels(ui, session);
+        }
         match (&session.rewind, &session.study) {
             (_, Some(study)) => learn::learn(ui, session, study, &mut self.learn, &mut self.build, commands),
             (Some(rewind), _) => inspector::inspector(ui, session, rewind, &mut self.inspector, commands),
