@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::encoding::{Decoder, require, triangle_words};
 use super::{Bsp, BuildOptions, Builder, LoadError, Node, ROOT};
-use crate::geom::{Aabb, Triangle};
+use crate::geom::Triangle;
 
 const NODE_BYTES: usize = 40;
 const HAS_BACK: u32 = 1;
@@ -58,17 +58,11 @@ impl AtiNodes {
             // The file has no planes. One worked out from a sliver can leave its subtrees metres on
             // the wrong side, so searches must go by the bounds alone.
             let (plane, thickness) = (triangle.plane(), f32::INFINITY);
-            tree.nodes.push(Node {
-                plane,
-                thickness,
-                front: None,
-                back: None,
-                references: id..id + 1,
-                bounds: Aabb::EMPTY,
-            });
+            tree.nodes.push(Node::new(plane, thickness, id..id + 1));
             tree.references.push(id);
         }
-        tree.fit_bounds();
+        tree.has_specks = true;
+        tree.finish();
         tree
     }
 }

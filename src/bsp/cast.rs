@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::nearby::Fence;
+use super::obstacle::Shape;
 use super::push::{IGNORED_OVERLAP, Pusher};
 use super::{Bsp, Observer};
 use crate::geom::Facet;
@@ -16,7 +18,7 @@ const TOUCH: f64 = 1e-7;
 const MAX_ADVANCES: u32 = 32;
 
 /// A long cast goes in legs of this many radii, so that it gathers little beyond its first touch.
-const LEG: f64 = 2.0;
+const LEG: f64 = 1.0;
 
 impl Pusher {
     /// How far the body gets along the unit vector `direction`, if it is stopped within `length`.
@@ -28,24 +30,26 @@ impl Pusher {
         length: f64,
         observer: &mut impl Observer,
     ) -> Option<f64> {
-        let (radius, legs) = (self.shape.radius, (length / (LEG * self.shape.radius)).ceil().max(1.0));
-        let leg = length / legs;
-        (0..legs as u32).find_map(|done| {
-            let start = from + direction * leg * f64::from(done);
-            let (middle, reach) = (start + direction * leg / 2.0, radius + leg / 2.0);
-            self.cover(tree, middle, reach, observer);
-            let first = self.nearby.along(start, start + direction * leg, radius * (1.0 + TOUCH)).fold(
-                None,
-                |first: Option<f64>, neighbour| {
-                    let advance =
-                        |radius, length| advance(&neighbour.facet, start, self.shape.axis, direction, radius, length);
-                    // A body that leans on a wall grazes every edge in it, and those must not stop it.
-                    let stops = |_: &f64| advance(radius * (1.0 - 2.0 * IGNORED_OVERLAP), f64::INFINITY).is_some();
-                    advance(radius, first.unwrap_or(leg)).filter(stops).or(first)
-                },
-            );
-            Some(leg * f64::from(done) + first?)
-        })
+        let Shape { radius, axis } = self.shape;
+        let reach = radius * (1.0 + TOUCH);
+        let run = |fence: &Fence, limit| {
+            let facet = fence.neighbour(tree).facet;
+            let advance = |radius, limit| advance(&facet, from, axis, direction, radius, limit);
+            // A body that leans on a wall grazes every edge in it, and those must not stop it.
+            advance(radius, limit).filter(|_| advance(radius * (1.0 - 2.0 * IGNORED_OVERLAP), f64::INFINITY).is_some())
+        };
+        // The ground is mostly so near that the tick's own gather holds it.
+        self.cover(tree, from, reach, observer);
+        let mut covered = self.nearby.covered_run(from, direction, reach).min(length);
+        loop {
+            let first = self.nearby.shortest_run((from, direction), reach, covered.next_up(), run);
+            if first.is_some() || covered >= length {
+                return first;
+            }
+            let end = (covered + LEG * radius).min(length);
+            self.cover(tree, from + direction * covered.midpoint(end), reach + (end - covered) / 2.0, observer);
+            covered = end;
+        }
     }
 }
 

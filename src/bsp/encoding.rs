@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use glam::Vec3;
 
 use super::{Bsp, BuildOptions, Builder, LoadError, Node};
-use crate::geom::{Aabb, Plane, Triangle};
+use crate::geom::{Plane, Triangle};
 
 const NODE_BYTES: usize = 32;
 const TRIANGLE_BYTES: usize = 36;
@@ -105,14 +105,15 @@ impl Bsp {
             let (plane, thickness) = (Plane { normal: fields.vec3()?, offset: fields.f32()? }, fields.f32()?);
             let (front, back, first) = (NonZeroU32::new(fields.u32()?), NonZeroU32::new(fields.u32()?), held);
             held = held.saturating_add(fields.u32()?);
-            Ok(Node { plane, thickness, front, back, references: first..held, bounds: Aabb::EMPTY })
+            Ok(Node { front, back, ..Node::new(plane, thickness, first..held) })
         })?;
         tree.references = fields.list(4, Decoder::u32)?;
         tree.pieces = fields.list(TRIANGLE_BYTES, Decoder::triangle)?;
         require(held as usize == tree.references.len(), "its nodes and references do not match")?;
         tree.check_contents()?;
         tree.check_links()?;
-        tree.fit_bounds();
+        tree.has_specks = true;
+        tree.finish();
         Ok(tree)
     }
 

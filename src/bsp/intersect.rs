@@ -1,8 +1,8 @@
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{DVec3, Vec3, Vec3A};
 
 use super::observer::Skip;
-use super::{Bsp, NodeId, Observer, ROOT, ROUNDING, Stack};
-use crate::geom::{Aabb, Segment, Triangle};
+use super::{Bsp, NodeId, Observer, ROOT, Stack};
+use crate::geom::{Aabb, Lanes, ROUNDING, Segment, Sight, Triangle};
 
 /// Where a segment first meets the level.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,13 @@ pub struct Hit {
     pub triangle: usize,
 }
 
+pub(super) struct Crossing {
+    pub t: f32,
+    pub index: u32,
+    /// From its pack, which is in the cache.
+    pub triangle: Triangle,
+}
+
 /// A part of the segment, in fractions of it.
 #[derive(Clone, Copy)]
 struct Span {
@@ -26,49 +33,30 @@ struct Span {
 }
 
 impl Span {
-    /// The part where `at_zero + rate × t` is not negative.
-    fn where_positive(self, at_zero: f32, rate: f32) -> Option<Self> {
-        let Self { mut start, mut end } = self;
-        if rate > 0.0 {
-            start = start.max(-at_zero / rate);
-        } else if rate < 0.0 {
-            end = end.min(-at_zero / rate);
-        } else if at_zero < 0.0 {
-            return None;
-        }
-        (start <= end).then_some(Self { start, end })
+    /// The part inside `bounds`. The segment's start is given once for each of their corners.
+    #[inline]
+    fn within(self, bounds: &Aabb, from: [Vec3A; 2], inverse_delta: Vec3A) -> Self {
+        let low = (Vec3A::from(bounds.min) - from[0]) * inverse_delta;
+        let high = (Vec3A::from(bounds.max) - from[1]) * inverse_delta;
+        let start = low.min(high).max(Vec3A::splat(self.start)).max_element();
+        Self { start, end: low.max(high).min(Vec3A::splat(self.end)).min_element() }
     }
 
-    /// The part inside `bounds`, grown by `slack`.
-    fn within(self, bounds: &Aabb, slack: f32, from: Vec3A, inverse_delta: Vec3A) -> Option<Self> {
-        let low = (Vec3A::from(bounds.min) - slack - from) * inverse_delta;
-        let high = (Vec3A::from(bounds.max) + slack - from) * inverse_delta;
-        let start = self.start.max(low.min(high).max_element());
-        let end = self.end.min(low.max(high).min_element());
-        (start <= end).then_some(Self { start, end })
-    }
-}
-
-/// Two planes through the segment. Most triangles lie wholly to one side of one of them, and this
-/// finds that out in SIMD at a fraction of the exact test's cost.
-struct Sights {
-    from: Vec3A,
-    /// The x, y and z of both normals, and of their opposites.
-    normals: [Vec4; 3],
-}
-
-impl Sights {
-    fn new(from: Vec3, delta: Vec3) -> Self {
-        let (u, v) =
-            delta.try_normalize().map_or((Vec3::ZERO, Vec3::ZERO), |direction| direction.any_orthonormal_pair());
-        Self { from: from.into(), normals: [0, 1, 2].map(|axis| Vec4::new(u[axis], v[axis], -u[axis], -v[axis])) }
+    /// The parts before it has left a slab and after it has entered it, where the height over the
+    /// slab's middle is `at_zero + rate × t`, and `rate` is not negative.
+    #[inline]
+    fn split(self, at_zero: f32, rate: f32, half_thickness: f32) -> [Self; 2] {
+        let per_height = 1.0 / (rate + f32::MIN_POSITIVE);
+        let (enters, leaves) = ((-half_thickness - at_zero) * per_height, (half_thickness - at_zero) * per_height);
+        [
+            Self { end: if leaves < self.end { leaves } else { self.end }, ..self },
+            Self { start: if enters > self.start { enters } else { self.start }, ..self },
+        ]
     }
 
-    fn rule_out(&self, triangle: &Triangle, slack: f32) -> bool {
-        let [a, b, c] = triangle.corners.map(|corner| Vec3A::from(corner) - self.from);
-        let heights = |p: Vec3A| self.normals[0] * p.x + self.normals[1] * p.y + self.normals[2] * p.z;
-        let margin = slack + ROUNDING * a.abs().max(b.abs()).max(c.abs()).max_element();
-        heights(a).min(heights(b)).min(heights(c)).cmpgt(Vec4::splat(margin)).any()
+    #[inline]
+    fn is_empty(self) -> bool {
+        self.start > self.end
     }
 }
 
@@ -86,8 +74,9 @@ impl Bsp {
         if !(to - from).is_finite() {
             return None;
         }
-        let (t, index) = self.first_crossing(from, to, observer)?;
-        let normal = self.triangles[index as usize].normal();
+        let Crossing { t, index, triangle } =
+            self.first_crossing(from.as_dvec3(), to.as_dvec3(), |_| true, observer)?;
+        let normal = triangle.normal();
         Some(Hit {
             t,
             point: from.as_dvec3().lerp(to.as_dvec3(), t.into()).as_vec3(),
@@ -96,49 +85,75 @@ impl Bsp {
         })
     }
 
-    fn first_crossing(&self, from: Vec3, to: Vec3, observer: &mut impl Observer) -> Option<(f32, u32)> {
-        let segment = Segment::new(from.as_dvec3(), to.as_dvec3());
-        let delta = to - from;
+    /// The first triangle that is crossed, of those that `counts`.
+    pub(super) fn first_crossing(
+        &self,
+        from: DVec3,
+        to: DVec3,
+        counts: impl Fn(u32) -> bool,
+        observer: &mut impl Observer,
+    ) -> Option<Crossing> {
+        let segment = Segment::new(from, to);
+        let sight = Sight::new(&segment);
+        let (from, delta) = (from.as_vec3(), (to - from).as_vec3());
         // Finite, so that a segment along a box's face gives 0 there instead of NaN.
         let inverse_delta = Vec3A::from(delta).recip().clamp(Vec3A::MIN, Vec3A::MAX);
-        let sights = Sights::new(from, delta);
-        let slack = ROUNDING * from.abs().max(to.abs()).max_element();
+        let slack = ROUNDING * from.abs().max(to.as_vec3().abs()).max_element();
+        // This grows every box by the slack.
+        let shifted_from = [Vec3A::from(from) + slack, Vec3A::from(from) - slack];
 
-        let mut first: Option<(f32, u32)> = None;
-        let mut stack: Stack<(NodeId, Span)> = Stack::new();
-        stack.push((ROOT, Span { start: 0.0, end: 1.0 }));
-        while let Some((id, span)) = stack.pop() {
+        let mut first = Crossing { t: f32::INFINITY, index: 0, triangle: Triangle::default() };
+        let mut far_sides: Stack<(NodeId, Span)> = Stack::new();
+        let mut next = Some((ROOT, Span { start: 0.0, end: 1.0 }));
+        while let Some((id, span)) = next.take().or_else(|| far_sides.pop()) {
             let node = &self.nodes[id as usize];
-            let Some(span) = span.within(&node.bounds, slack, sights.from, inverse_delta) else {
-                observer.node_skipped(id, Skip::OutOfBounds);
-                continue;
-            };
-            if first.is_some_and(|(t, _)| t < span.start) {
-                observer.node_skipped(id, Skip::PastHit);
+            let span = span.within(&node.bounds, shifted_from, inverse_delta);
+            if span.is_empty() || first.t < span.start {
+                observer.node_skipped(id, if span.is_empty() { Skip::OutOfBounds } else { Skip::PastHit });
                 continue;
             }
             observer.node_visited(id);
-            for &index in &self.references[node.slots()] {
-                let triangle = &self.triangles[index as usize];
-                let crossing =
-                    if sights.rule_out(triangle, slack) { None } else { segment.crossing(triangle.precise_corners()) };
-                observer.triangle_tested(index, crossing.is_some());
-                if let Some(t) = crossing.filter(|&t| first.is_none_or(|first| (t, index) < first)) {
-                    first = Some((t, index));
+            for (pack, indices) in self.packs_of(node) {
+                let lanes = Lanes::first(indices.len());
+                let likely = lanes & pack.may_cross(&sight, slack);
+                for lane in told(observer, lanes, likely).iter() {
+                    let triangle = pack.triangle(lane);
+                    let crossing = if likely.has(lane) { segment.crossing(triangle.precise_corners()) } else { None };
+                    observer.triangle_tested(indices[lane], crossing.is_some());
+                    if let Some(t) =
+                        crossing.filter(|&t| (t, indices[lane]) < (first.t, first.index) && counts(indices[lane]))
+                    {
+                        first = Crossing { t, index: indices[lane], triangle };
+                    }
                 }
+            }
+            if node.front.or(node.back).is_none() {
+                continue;
             }
 
             let (height, rate) = (node.plane.distance(from), node.plane.normal.dot(delta));
-            let (front, back) = ((node.front, 1.0), (node.back, -1.0));
-            // The near side goes on the stack last, to be searched first.
-            for (child, sign) in if rate > 0.0 { [front, back] } else { [back, front] } {
-                let Some(child) = child else { continue };
-                match span.where_positive(sign * height + node.thickness + slack, sign * rate) {
-                    Some(part) => stack.push((child.get(), part)),
-                    None => observer.node_skipped(child.get(), Skip::OtherSide),
+            let (near, far) = node.sides(rate.is_sign_negative());
+            let [near_part, far_part] = span.split(height * 1f32.copysign(rate), rate.abs(), node.thickness + slack);
+            let mut reached = |child: Option<NodeId>, part: Span| {
+                let id = child?;
+                if part.is_empty() {
+                    observer.node_skipped(id, Skip::OtherSide);
                 }
-            }
+                (!part.is_empty()).then_some((id, part))
+            };
+            next = match (reached(near, near_part), reached(far, far_part)) {
+                (Some(near), Some(far)) => {
+                    far_sides.push(far);
+                    Some(near)
+                }
+                (near, far) => near.or(far),
+            };
         }
-        first
+        first.t.is_finite().then_some(first)
     }
+}
+
+/// An observer also hears of the triangles that their pack has ruled out.
+fn told<O: Observer>(_: &O, all: Lanes, likely: Lanes) -> Lanes {
+    if O::IS_WATCHING { all } else { likely }
 }

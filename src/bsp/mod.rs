@@ -5,6 +5,7 @@ mod build;
 mod cast;
 mod classic_push;
 mod encoding;
+mod gather;
 mod intersect;
 mod nearby;
 mod observer;
@@ -43,10 +44,7 @@ pub(crate) use {
     tuning::{Faults, Tuning},
 };
 
-use crate::geom::{Aabb, Plane, Triangle};
-
-/// The most that `f32` rounding can move a distance, as a share of the coordinates involved.
-const ROUNDING: f32 = 16.0 * f32::EPSILON;
+use crate::geom::{Aabb, Pack, Plane, Triangle};
 
 /// A binary space partitioning tree over a level's triangles.
 ///
@@ -61,6 +59,10 @@ pub struct Bsp {
     nodes: Vec<Node>,
     /// Indices into `triangles`. Each node owns a range of them.
     references: Vec<u32>,
+    /// The source triangles of each node in turn, four to a pack.
+    packs: Vec<Pack>,
+    /// Whether a node may refer to a triangle with no area, which only one from a file does.
+    has_specks: bool,
     /// The part of its triangle that each reference stands for. Empty where that is all of it: in a
     /// fast tree, and in one from an ATI file, whose pieces are its triangles.
     pieces: Vec<Triangle>,
@@ -86,13 +88,28 @@ struct Node {
     front: Child,
     back: Child,
     references: Range<u32>,
+    /// Where the packs of those triangles start.
+    first_pack: u32,
     /// Around everything in and under the node.
     bounds: Aabb,
 }
 
 impl Node {
+    /// With no children yet. [`Bsp::finish`] works out the rest.
+    fn new(plane: Plane, thickness: f32, references: Range<u32>) -> Self {
+        Self { plane, thickness, front: None, back: None, references, first_pack: 0, bounds: Aabb::EMPTY }
+    }
+
     fn children(&self) -> impl Iterator<Item = usize> + use<> {
         [self.front, self.back].into_iter().flatten().map(|child| child.get() as usize)
+    }
+
+    /// The near child and the far one. A search cannot predict which is which, so this does not branch.
+    #[inline]
+    fn sides(&self, front_is_near: bool) -> (Option<NodeId>, Option<NodeId>) {
+        let (near, far) =
+            std::hint::select_unpredictable(front_is_near, (self.front, self.back), (self.back, self.front));
+        (near.map(NodeId::from), far.map(NodeId::from))
     }
 
     fn slots(&self) -> Range<usize> {
@@ -126,22 +143,24 @@ impl Bsp {
     pub(crate) fn as_one_leaf(&self) -> Self {
         let mut flat = Self::unbuilt(self.triangles.clone(), BuildOptions::default());
         flat.references = self.members().map(|(index, _)| index as u32).collect();
-        let references = 0..flat.references.len() as u32;
-        flat.nodes.push(Node {
-            plane: Plane::default(),
-            thickness: 0.0,
-            front: None,
-            back: None,
-            references,
-            bounds: Aabb::EMPTY,
-        });
-        flat.fit_bounds();
+        flat.nodes.push(Node::new(Plane::default(), 0.0, 0..flat.references.len() as u32));
+        flat.finish();
         flat
     }
 
     fn unbuilt(triangles: Vec<Triangle>, options: BuildOptions) -> Self {
-        let (nodes, references, pieces) = Default::default();
-        Self { triangles, nodes, references, pieces, options, cuts: 0, build_time: Duration::ZERO }
+        let (nodes, references, packs, pieces) = Default::default();
+        Self {
+            triangles,
+            nodes,
+            references,
+            packs,
+            has_specks: false,
+            pieces,
+            options,
+            cuts: 0,
+            build_time: Duration::ZERO,
+        }
     }
 
     /// The piece that a reference stands for: the whole triangle, in a fast tree.
@@ -149,15 +168,38 @@ impl Bsp {
         self.pieces.get(slot).unwrap_or(&self.triangles[self.references[slot] as usize])
     }
 
-    /// Sets the bounds of every node, children first.
-    fn fit_bounds(&mut self) {
+    /// A node's packs, each with the indices of the one to four triangles in it.
+    #[inline]
+    fn packs_of(&self, node: &Node) -> impl Iterator<Item = (&Pack, &[u32])> {
+        self.packs[node.first_pack as usize..].iter().zip(self.references[node.slots()].chunks(4))
+    }
+
+    fn pack_count(&self) -> usize {
+        self.nodes.iter().map(|node| node.references.len().div_ceil(4)).sum()
+    }
+
+    #[inline]
+    fn has_area(&self, index: u32) -> bool {
+        !self.has_specks || self.triangles[index as usize].normal() != glam::Vec3::ZERO
+    }
+
+    /// Works out what files leave out: the packs, and the bounds of every node, children first.
+    fn finish(&mut self) {
+        self.packs.reserve_exact(self.pack_count());
+        for node in &mut self.nodes {
+            node.first_pack = self.packs.len() as u32;
+            let fours = self.references[node.slots()].chunks(4);
+            self.packs.extend(fours.map(|four| Pack::new(four, |index| self.triangles[*index as usize])));
+        }
         for index in (0..self.nodes.len()).rev() {
             let node = &self.nodes[index];
-            // A piece's corners were rounded when it was cut, so it can fall short of its source.
-            let margin = if self.pieces.is_empty() { 0.0 } else { node.thickness };
-            let own = node.slots().map(|slot| self.piece(slot).bounds().grown(margin));
-            let below = node.children().map(|child| self.nodes[child].bounds);
-            self.nodes[index].bounds = own.chain(below).fold(Aabb::EMPTY, Aabb::union);
+            let own = if self.pieces.is_empty() {
+                Pack::bounds(self.packs_of(node).map(|(pack, _)| pack))
+            } else {
+                // A piece's corners were rounded when it was cut, so it can fall short of its source.
+                Aabb::around(self.pieces[node.slots()].iter().flat_map(|piece| piece.corners)).grown(node.thickness)
+            };
+            self.nodes[index].bounds = node.children().map(|child| self.nodes[child].bounds).fold(own, Aabb::union);
         }
     }
 }

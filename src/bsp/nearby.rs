@@ -1,10 +1,9 @@
-//! The triangles around a body. This is all that the robust solver asks of the tree.
+//! The triangles around a body, gathered once and then asked about many times.
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3};
 
-use super::observer::Skip;
-use super::{Bsp, NodeId, Observer, ROOT, ROUNDING, Stack};
-use crate::geom::{Aabb, Facet, Nearest};
+use super::{Bsp, Observer};
+use crate::geom::{Facet, Nearest};
 
 /// One triangle near the body.
 #[derive(Clone, Copy, Debug)]
@@ -13,138 +12,155 @@ pub(super) struct Neighbour {
     pub facet: Facet,
 }
 
-/// What a cheap test knows of a neighbour: its box and its plane.
-#[derive(Clone, Copy, Debug)]
-struct Outline {
-    /// The box, stretched against the body's axis, so that the body counts as a point.
-    min: DVec3,
-    max: DVec3,
-    /// The plane likewise becomes a slab: its normal, its middle and half its thickness.
-    normal: DVec3,
-    offset: f64,
-    half_thickness: f64,
-}
-
-impl Outline {
-    fn new(facet: &Facet, axis: DVec3) -> Self {
-        let ([a, b, c], normal) = (facet.corners, facet.normal);
-        let (min, max) = (a.min(b).min(c) - axis.max(DVec3::ZERO), a.max(b).max(c) - axis.min(DVec3::ZERO));
-        let rise = normal.dot(axis) / 2.0;
-        Self { min, max, normal, offset: normal.dot(a) - rise, half_thickness: rise.abs() }
-    }
-
-    /// False only if the body stays over `reach` from the triangle on the straight way between two places.
-    fn may_touch(&self, from: DVec3, to: DVec3, reach: f64) -> bool {
-        let (start, end) = (self.normal.dot(from) - self.offset, self.normal.dot(to) - self.offset);
-        if start.min(end).max(-start.max(end)) > reach + self.half_thickness {
-            return false;
-        }
-        (self.min - from.max(to)).max(from.min(to) - self.max).max(DVec3::ZERO).length_squared() <= reach * reach
-    }
-}
-
-/// The triangles that may be within some reach of a segment, in order of index.
+/// A plane between a triangle and the body, as that was when it was gathered.
 ///
-/// Which of them are kept depends only on the triangles, so it is the same list from any tree.
+/// The body cannot reach the triangle without reaching the plane, which one dot product can tell.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fence {
+    pub index: u32,
+    /// Towards the body.
+    pub normal: Vec3,
+    pub gap: f32,
+}
+
+impl Fence {
+    fn gap_after(&self, shift: Vec3) -> f64 {
+        (self.gap + self.normal.dot(shift)).into()
+    }
+
+    pub fn neighbour(&self, tree: &Bsp) -> Neighbour {
+        Neighbour { index: self.index, facet: Facet::new(&tree.triangles[self.index as usize]) }
+    }
+}
+
+/// A search around the segment from `center` to `center + axis`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Region {
+    pub center: DVec3,
+    /// Zero for a sphere.
+    pub axis: DVec3,
+    pub reach: f64,
+    /// Nothing is wanted that is further than this beyond the nearest triangle. A body that is deep
+    /// in a dense mesh has thousands in reach, and needs only the nearest.
+    pub band: f64,
+}
+
+/// At least the triangles within some reach of a body, in order of index.
+///
+/// How many more it holds depends on the tree. No answer does, since each ends in an exact test.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Nearby {
-    center: DVec3,
-    /// From the centre to the segment's other end. Zero for a sphere.
-    axis: DVec3,
-    reach: f64,
-    neighbours: Vec<Neighbour>,
-    /// One for each neighbour, kept apart so that a scan of them stays in the cache.
-    outlines: Vec<Outline>,
-    indices: Vec<u32>,
+    region: Region,
+    /// Some triangle is no further than this from the region's segment.
+    closest: f64,
+    fences: Vec<Fence>,
 }
 
 impl Nearby {
-    pub fn gather(&mut self, tree: &Bsp, center: DVec3, axis: DVec3, reach: f64, observer: &mut impl Observer) {
-        (self.center, self.axis, self.reach) = (center, axis, reach);
-        self.indices.clear();
-        tree.collect_near(center.as_vec3(), axis.as_vec3(), reach as f32, &mut self.indices, observer);
-        self.indices.sort_unstable();
-        self.indices.dedup();
-        self.neighbours.clear();
-        self.outlines.clear();
-        for &index in &self.indices {
-            let facet = Facet::new(&tree.triangles[index as usize]);
-            let outline = Outline::new(&facet, axis);
-            // Only a tree from an ATI file holds triangles with no area.
-            let is_near = facet.normal != DVec3::ZERO && outline.may_touch(center, center, reach);
-            observer.triangle_tested(index, is_near);
-            if is_near {
-                self.neighbours.push(Neighbour { index, facet });
-                self.outlines.push(outline);
-            }
-        }
+    pub fn gather(&mut self, tree: &Bsp, region: Region, observer: &mut impl Observer) {
+        self.closest = tree.gather(region, &mut self.fences, observer);
+        self.region = Region { reach: region.reach.min(self.closest + region.band), ..region };
+        self.fences.sort_unstable_by_key(|fence| fence.index);
+        self.fences.dedup_by_key(|fence| fence.index);
+        observer.gathered(self.fences.iter().map(|fence| fence.index));
     }
 
     /// Whether the last gather holds everything within `reach` of `point`.
     pub fn covers(&self, point: DVec3, reach: f64) -> bool {
-        self.center.distance(point) + reach <= self.reach
+        let room = self.region.reach - reach;
+        room >= 0.0 && self.region.center.distance_squared(point) <= room * room
     }
 
-    /// At least the triangles that the segment comes within `reach` of, as it moves between two places.
-    pub fn along(&self, from: DVec3, to: DVec3, reach: f64) -> impl Iterator<Item = &Neighbour> {
-        let pairs = self.outlines.iter().zip(&self.neighbours);
-        pairs.filter(move |(outline, _)| outline.may_touch(from, to, reach)).map(|(_, neighbour)| neighbour)
+    /// Whether it holds the nearest of those.
+    pub fn covers_nearest(&self, point: DVec3, reach: f64) -> bool {
+        self.covers(point, reach) || self.covers(point, self.closest + self.region.center.distance(point))
     }
 
-    /// Exactly the triangles that are closer than `reach` to the segment at `point`, each with its nearest point.
-    pub fn within(&self, point: DVec3, reach: f64) -> impl Iterator<Item = (&Neighbour, Nearest)> {
-        (self.along(point, point, reach))
-            .map(move |neighbour| (neighbour, neighbour.facet.nearest_to_segment(point, self.axis)))
+    /// How far a covered `point` can go along the unit vector `direction`, and stay covered.
+    pub fn covered_run(&self, point: DVec3, direction: DVec3, reach: f64) -> f64 {
+        let (offset, room) = (point - self.region.center, self.region.reach - reach);
+        let ahead = offset.dot(direction);
+        (ahead * ahead + room * room - offset.length_squared()).max(0.0).sqrt() - ahead
+    }
+
+    /// At least the triangles that the body comes within `reach` of, as it moves between two places.
+    pub fn along(&self, from: DVec3, to: DVec3, reach: f64) -> impl Iterator<Item = &Fence> {
+        let (from, to) = (self.shift(from), self.shift(to));
+        self.fences.iter().filter(move |fence| fence.gap_after(from) <= reach || fence.gap_after(to) <= reach)
+    }
+
+    /// Exactly the triangles that are closer than `reach` to the body at `point`, each with its nearest point.
+    pub fn within(&self, tree: &Bsp, point: DVec3, reach: f64) -> impl Iterator<Item = (Neighbour, Nearest)> {
+        let shift = self.shift(point);
+        (self.fences.iter().filter(move |fence| fence.gap_after(shift) <= reach))
+            .map(move |fence| self.measure(tree, fence, point))
             .filter(move |(_, nearest)| nearest.distance < reach)
     }
 
-    /// The nearest of those, and of equal ones the first. Each that is found narrows the search.
-    pub fn nearest(&self, point: DVec3, mut reach: f64) -> Option<(&Neighbour, Nearest)> {
-        let mut found = None;
-        for (outline, neighbour) in self.outlines.iter().zip(&self.neighbours) {
-            if outline.may_touch(point, point, reach.max(0.0)) {
-                let nearest = neighbour.facet.nearest_to_segment(point, self.axis);
-                if nearest.distance < reach {
-                    (found, reach) = (Some((neighbour, nearest)), nearest.distance);
-                }
-            }
-        }
-        found
+    /// The nearest of those, and of equal ones the first.
+    pub fn nearest(&self, tree: &Bsp, point: DVec3, reach: f64) -> Option<(Neighbour, Nearest)> {
+        let shift = self.shift(point);
+        self.least(
+            reach,
+            // A capsule that pierces a triangle is at a negative distance, which no fence bounds.
+            |fence| Some(fence.gap_after(shift)).filter(|gap| *gap > 0.0).unwrap_or(f64::NEG_INFINITY),
+            |fence, _| Some(self.measure(tree, fence, point)).map(|found| (found.1.distance, found)),
+        )
     }
-}
 
-impl Bsp {
-    /// Adds at least the triangles within `reach` of the segment, some of them more than once.
-    fn collect_near(&self, center: Vec3, axis: Vec3, reach: f32, found: &mut Vec<u32>, observer: &mut impl Observer) {
-        let core = Aabb::around([center, center + axis]);
-        let reach = reach + ROUNDING * (reach + core.magnitude());
-        let (low, high) = (Vec3A::from(core.min), Vec3A::from(core.max));
-        let is_in_reach =
-            |min: Vec3A, max: Vec3A| (min - high).max(low - max).max(Vec3A::ZERO).length_squared() <= reach * reach;
-        let mut stack: Stack<NodeId> = Stack::new();
-        stack.push(ROOT);
-        while let Some(id) = stack.pop() {
-            let node = &self.nodes[id as usize];
-            if !is_in_reach(node.bounds.min.into(), node.bounds.max.into()) {
-                observer.node_skipped(id, Skip::OutOfBounds);
-                continue;
-            }
-            observer.node_visited(id);
-            for &index in &self.references[node.slots()] {
-                let [a, b, c] = self.triangles[index as usize].corners.map(Vec3A::from);
-                if is_in_reach(a.min(b).min(c), a.max(b).max(c)) {
-                    found.push(index);
-                }
-            }
+    /// The least of `run`, which gives how far the body can go from `from` along the unit vector
+    /// `direction` until it is within `reach` of a triangle. It is told the least so far.
+    pub fn shortest_run(
+        &self,
+        (from, direction): (DVec3, DVec3),
+        reach: f64,
+        limit: f64,
+        run: impl Fn(&Fence, f64) -> Option<f64>,
+    ) -> Option<f64> {
+        let (shift, direction) = (self.shift(from), direction.as_vec3());
+        let to_fence = |fence: &Fence| {
+            let (gap, share) = (fence.gap_after(shift) - reach, -fence.normal.dot(direction));
+            if gap > 0.0 { gap / f64::from(share.max(0.0) + crate::geom::ROUNDING) } else { 0.0 }
+        };
+        self.least(limit, to_fence, |fence, least| run(fence, least).map(|run| (run, run)))
+    }
 
-            let (height, rise) = (node.plane.distance(center), node.plane.normal.dot(axis));
-            for (child, height) in [(node.back, -height - rise.min(0.0)), (node.front, height + rise.max(0.0))] {
-                match child {
-                    Some(child) if height + node.thickness + reach >= 0.0 => stack.push(child.get()),
-                    Some(child) => observer.node_skipped(child.get(), Skip::OtherSide),
-                    None => {}
-                }
+    /// What `exact` gives with the least value under `limit`, and of equal ones the first. `bound` is
+    /// never over that value. The lowest bound is tried first, as it mostly rules out all the others.
+    fn least<T>(
+        &self,
+        mut limit: f64,
+        bound: impl Fn(&Fence) -> f64,
+        exact: impl Fn(&Fence, f64) -> Option<(f64, T)>,
+    ) -> Option<T> {
+        let (mut likeliest, mut lowest) = (None, limit);
+        for fence in &self.fences {
+            let bound = bound(fence);
+            if bound < lowest {
+                (likeliest, lowest) = (Some(fence), bound);
             }
         }
+        let likeliest = likeliest?;
+        let (mut best, mut best_index) = (None, 0);
+        for fence in std::iter::once(likeliest).chain(self.fences.iter().filter(|fence| fence.index != likeliest.index))
+        {
+            if (bound(fence), fence.index) < (limit, best_index)
+                && let Some((value, found)) = exact(fence, limit)
+                && (value, fence.index) < (limit, best_index)
+            {
+                (best, limit, best_index) = (Some(found), value, fence.index);
+            }
+        }
+        best
+    }
+
+    fn measure(&self, tree: &Bsp, fence: &Fence, point: DVec3) -> (Neighbour, Nearest) {
+        let neighbour = fence.neighbour(tree);
+        (neighbour, neighbour.facet.nearest_to_segment(point, self.region.axis))
+    }
+
+    /// From where the fences were measured, which is the centre as `f32` has it.
+    fn shift(&self, point: DVec3) -> Vec3 {
+        (point - self.region.center.as_vec3().as_dvec3()).as_vec3()
     }
 }

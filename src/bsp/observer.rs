@@ -58,6 +58,9 @@ pub(crate) enum Verdict {
 
 #[expect(unused_variables, reason = "the names document what an observer is told")]
 pub(crate) trait Observer {
+    /// False lets a build use threads, and a search leave out what it does only to tell of it.
+    const IS_WATCHING: bool = true;
+
     /// A builder is about to choose a plane for these pieces, each with its source's index.
     fn sorting(&mut self, node: NodeId, pieces: impl Iterator<Item = (u32, Triangle)>, tolerance: f32) {}
     /// A builder tried `plane` for `node`. It has no score if a rule of the builder dropped it.
@@ -71,8 +74,10 @@ pub(crate) trait Observer {
     fn node_visited(&mut self, node: NodeId) {}
     /// A search passed over `node` and all that is under it.
     fn node_skipped(&mut self, node: NodeId, why: Skip) {}
-    /// A search tested `triangle`: whether the segment crosses it, or it is in the sphere's reach.
+    /// A search tested `triangle`: whether the segment crosses it, or it pushes a classic sphere.
     fn triangle_tested(&mut self, triangle: u32, found: bool) {}
+    /// A search around a body has ended, and kept `triangles`.
+    fn gathered(&mut self, triangles: impl Iterator<Item = u32>) {}
 
     /// A push begins, with the body put at `position`.
     fn wish(&mut self, position: DVec3) {}
@@ -89,4 +94,6 @@ pub(crate) trait Observer {
     fn verdict(&mut self, verdict: Verdict) {}
 }
 
-impl Observer for () {}
+impl Observer for () {
+    const IS_WATCHING: bool = false;
+}

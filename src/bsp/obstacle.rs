@@ -39,8 +39,8 @@ pub(super) struct Obstacle {
 }
 
 impl Obstacle {
-    pub fn new((neighbour, nearest): (&Neighbour, Nearest), seen_from: DVec3) -> Self {
-        Self { neighbour: *neighbour, nearest, seen_from, is_fixed: false }
+    pub fn new((neighbour, nearest): (Neighbour, Nearest), seen_from: DVec3) -> Self {
+        Self { neighbour, nearest, seen_from, is_fixed: false }
     }
 
     pub fn fixed(self) -> Self {

@@ -30,6 +30,11 @@ impl Progress {
         self.cancelled.load(Relaxed)
     }
 
+    /// Adds a share that one of several threads has done.
+    pub(crate) fn advance(&self, share: f64) {
+        self.fraction.update(Relaxed, Relaxed, |bits| (f32::from_bits(bits) + share as f32).min(1.0).to_bits());
+    }
+
     pub(crate) fn reach(&self, fraction: f64) {
         self.fraction.fetch_max((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
     }

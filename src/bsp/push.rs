@@ -4,15 +4,15 @@
 //! wished-for one that is clear of all planes so far. Deepest first is what hides seams: over a
 //! floor the face below is nearer than any neighbour's edge, and once it is resolved no edge overlaps.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
 use glam::{DVec3, Vec3};
 
-use super::nearby::Nearby;
+use super::nearby::{Nearby, Neighbour, Region};
 use super::obstacle::{Obstacle, Shape, Walls};
 use super::tuning::Tuning;
 use super::{Bsp, Observer};
-use crate::geom::{Feature, HalfSpace, Segment, nearest_inside};
+use crate::geom::{Facet, Feature, HalfSpace, nearest_inside};
 
 /// Overlap under this many radii counts as none, so that a body at rest stays at rest.
 pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
@@ -36,11 +36,9 @@ const SETTLED_TURN: f64 = 1e-5;
 /// Rounding that the plane solver may ignore, in radii.
 const SOLVER_SLACK: f64 = 1e-8;
 
-/// What a new gather takes in beyond the need of the moment, in radii, so that it lasts a while.
-const SPARE_REACH: f64 = 0.5;
-
-/// The same for a capsule's first gather. It covers a pace and the cast down to the ground.
-const CAST_REACH: f64 = 1.2;
+/// What a gather takes in beyond the need of the moment, in radii, so that it lasts a while: at
+/// least enough for the gap to the ground, and at most one step.
+const SPARE_REACH: (f64, f64) = (0.01, 0.5);
 
 /// The outcome of [`Bsp::push_sphere`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,16 +77,18 @@ impl Bsp {
     pub fn push_sphere(&self, center: Vec3, radius: f32) -> Push {
         thread_local! {
             /// Only buffers, which are kept so that a push allocates nothing.
-            static PUSHER: Cell<Pusher> = Cell::default();
+            static PUSHER: RefCell<Pusher> = RefCell::default();
         }
-        let (mut pusher, mut freed) = (PUSHER.take(), None);
-        pusher.passes = 0;
-        if center.is_finite() && radius > 0.0 && radius.is_finite() {
+        if !(center.is_finite() && radius > 0.0 && radius.is_finite()) {
+            return Push { center, pushed: false, iterations: 0, resolved: false };
+        }
+        let push = |pusher: &mut Pusher| {
             pusher.begin(self, center.as_dvec3(), Shape::sphere(radius.into()), 0.0, &mut ());
-            freed = pusher.push(self, center.as_dvec3(), &mut ()).map(|at| at.as_vec3());
-        }
-        let iterations = pusher.passes;
-        PUSHER.set(pusher);
+            (pusher.push(self, center.as_dvec3(), &mut ()).map(|at| at.as_vec3()), pusher.passes)
+        };
+        // A thread that is ending has dropped its buffers.
+        let outcome = PUSHER.try_with(|kept| push(&mut kept.borrow_mut()));
+        let (freed, iterations) = outcome.unwrap_or_else(|_| push(&mut Pusher::default()));
         let now = freed.unwrap_or(center);
         Push { center: now, pushed: freed.is_some() && now != center, iterations, resolved: freed.is_some() }
     }
@@ -112,6 +112,8 @@ pub(crate) struct Pusher {
     pub shape: Shape,
     pub walls: Option<Walls>,
     pub(super) nearby: Nearby,
+    /// What each gather of this move takes in beyond its need.
+    spare: f64,
     obstacles: Vec<Obstacle>,
     /// One for each obstacle.
     spaces: Vec<HalfSpace>,
@@ -123,32 +125,27 @@ impl Pusher {
     /// Starts a move of about `distance`. One gather serves all of a short one.
     pub fn begin(&mut self, tree: &Bsp, center: DVec3, shape: Shape, distance: f64, observer: &mut impl Observer) {
         (self.shape, self.walls, self.passes) = (shape, None, 0);
-        // A capsule also casts up and down.
-        let spare = if shape.axis == DVec3::ZERO {
-            (distance / shape.radius + IGNORED_OVERLAP).min(SPARE_REACH)
-        } else {
-            CAST_REACH
-        };
-        self.nearby.gather(tree, center, shape.axis, shape.radius * (1.0 + spare), observer);
+        let (least, most) = SPARE_REACH;
+        self.spare = (distance + least * shape.radius).min(most * shape.radius);
+        self.gather(tree, center, shape.radius, self.spare, observer);
     }
 
     /// Changes the body in the middle of a move.
     pub fn reshape(&mut self, tree: &Bsp, center: DVec3, shape: Shape, observer: &mut impl Observer) {
-        let passes = self.passes;
-        self.begin(tree, center, shape, 0.0, observer);
-        self.passes = passes;
+        self.shape = shape;
+        self.gather(tree, center, shape.radius, self.spare, observer);
     }
 
     /// Each contact within `gap` of a body at `position`.
-    pub fn touches<O: Observer>(
-        &mut self,
-        tree: &Bsp,
+    pub fn touches<'a, O: Observer>(
+        &'a mut self,
+        tree: &'a Bsp,
         position: DVec3,
         gap: f64,
         observer: &mut O,
-    ) -> impl Iterator<Item = Touch> + use<'_, O> {
+    ) -> impl Iterator<Item = Touch> + use<'a, O> {
         self.cover(tree, position, self.shape.radius + gap, observer);
-        let near = self.nearby.within(position, self.shape.radius + gap);
+        let near = self.nearby.within(tree, position, self.shape.radius + gap);
         let radius = self.shape.radius;
         near.map(move |found @ (neighbour, nearest)| Touch {
             contact: Obstacle::new(found, position).contact(),
@@ -165,8 +162,7 @@ impl Pusher {
         self.obstacles.clear();
         self.spaces.clear();
         let Some(mut obstacle) = self.deepest(tree, wish, IGNORED_OVERLAP, observer) else { return Some(wish) };
-        // A shorter move than this, to the nearest triangle, cannot pass through any.
-        let safe_move = obstacle.nearest.distance - IGNORED_OVERLAP * self.shape.radius;
+        let room_at_wish = obstacle.nearest.distance - 2.0 * IGNORED_OVERLAP * self.shape.radius;
         let (mut position, mut is_clear) = (wish, false);
         for _ in 0..if faults.one_pass { 1 } else { max_passes } {
             if faults.listed_order {
@@ -186,9 +182,11 @@ impl Pusher {
             );
             let Some(solved) = solved else { break };
             position = solved;
-            let crossed =
-                if position.distance(wish) > safe_move { self.crossed(tree, wish, position, observer) } else { None };
-            let Some(next) = crossed.or_else(|| self.deepest(tree, position, POLISHED_OVERLAP, observer)) else {
+            let deepest = self.deepest(tree, position, POLISHED_OVERLAP, observer);
+            // No triangle lies on a way that the empty balls around its two ends cover.
+            let room = room_at_wish + deepest.map_or(self.shape.radius, |next| next.nearest.distance);
+            let crossed = if position.distance(wish) > room { self.crossed(tree, wish, position) } else { None };
+            let Some(next) = crossed.or(deepest) else {
                 return Some(position);
             };
             is_clear = !next.is_fixed && next.nearest.distance >= self.shape.radius * (1.0 - IGNORED_OVERLAP);
@@ -212,7 +210,7 @@ impl Pusher {
         let radius = self.shape.radius;
         self.cover(tree, from, radius + longest, observer);
         self.obstacles.clear();
-        self.obstacles.extend(self.nearby.within(from, radius + longest).map(|found| Obstacle::new(found, from)));
+        self.obstacles.extend(self.nearby.within(tree, from, radius + longest).map(|found| Obstacle::new(found, from)));
         self.passes += 1;
         // Where there is no room to get clear, it is enough to get no deeper.
         for keeps_overlap in [false, true] {
@@ -238,9 +236,12 @@ impl Pusher {
         observer: &mut impl Observer,
     ) -> bool {
         let way = to - from;
-        let reach = self.shape.radius.hypot(way.length());
-        self.cover(tree, to, reach, observer);
-        self.nearby.along(from, to, self.shape.radius - depth).any(|neighbour| {
+        let reach = self.shape.radius - depth;
+        if !(self.nearby.covers(from, reach) && self.nearby.covers(to, reach)) {
+            self.cover(tree, from.midpoint(to), reach + way.length() / 2.0, observer);
+        }
+        self.nearby.along(from, to, reach).any(|fence| {
+            let neighbour = fence.neighbour(tree);
             let at_end = neighbour.facet.nearest_to_segment(to, self.shape.axis);
             let leaving = at_end.distance * at_end.normal.dot(way);
             if leaving <= 0.0 {
@@ -250,8 +251,7 @@ impl Pusher {
             let at_start = neighbour.facet.nearest_to_segment(from, self.shape.axis);
             let nearing = -at_start.distance * at_start.normal.dot(way);
             let closest = from + way * (nearing / (nearing + leaving));
-            nearing > 0.0
-                && neighbour.facet.nearest_to_segment(closest, self.shape.axis).distance < self.shape.radius - depth
+            nearing > 0.0 && neighbour.facet.nearest_to_segment(closest, self.shape.axis).distance < reach
         })
     }
 
@@ -263,19 +263,23 @@ impl Pusher {
 
     pub(super) fn cover(&mut self, tree: &Bsp, point: DVec3, reach: f64, observer: &mut impl Observer) {
         if !self.nearby.covers(point, reach) {
-            self.nearby.gather(tree, point, self.shape.axis, reach + SPARE_REACH * self.shape.radius, observer);
+            self.gather(tree, point, reach, f64::INFINITY, observer);
         }
+    }
+
+    fn gather(&mut self, tree: &Bsp, center: DVec3, reach: f64, band: f64, observer: &mut impl Observer) {
+        self.nearby.gather(tree, Region { center, axis: self.shape.axis, reach: reach + self.spare, band }, observer);
     }
 
     /// Of equal contacts this is the one with the lowest index.
     fn deepest(&mut self, tree: &Bsp, position: DVec3, ignored: f64, observer: &mut impl Observer) -> Option<Obstacle> {
         let reach = self.shape.radius * (1.0 - ignored);
-        self.cover(tree, position, reach, observer);
         let faults = self.tuning.faults;
         let chosen = if faults.any() {
+            self.cover(tree, position, reach, observer);
             let mut overlapping = self
                 .nearby
-                .within(position, reach)
+                .within(tree, position, reach)
                 .filter(|(_, nearest)| !faults.faces_only || nearest.feature == Feature::Face);
             if faults.listed_order {
                 overlapping.next()
@@ -283,24 +287,26 @@ impl Pusher {
                 overlapping.min_by(|(_, a), (_, b)| a.distance.total_cmp(&b.distance))
             }
         } else {
-            self.nearby.nearest(position, reach)
+            if !self.nearby.covers_nearest(position, reach) {
+                self.gather(tree, position, reach, self.spare, observer);
+            }
+            self.nearby.nearest(tree, position, reach)
         };
         chosen.map(|found| Obstacle::new(found, position))
     }
 
     /// The first triangle that the centre has passed through or landed on, seen from where it came.
-    fn crossed(&mut self, tree: &Bsp, from: DVec3, to: DVec3, observer: &mut impl Observer) -> Option<Obstacle> {
-        let margin = IGNORED_OVERLAP * self.shape.radius;
+    fn crossed(&self, tree: &Bsp, from: DVec3, to: DVec3) -> Option<Obstacle> {
+        let (margin, middle) = (IGNORED_OVERLAP * self.shape.radius, self.shape.axis / 2.0);
         let beyond = to + (to - from).normalize_or_zero() * margin;
-        self.cover(tree, from, from.distance(beyond), observer);
-        let segment = Segment::new(from + self.shape.axis / 2.0, beyond + self.shape.axis / 2.0);
-        (self.nearby.along(from, beyond, margin))
-            .map(|neighbour| (neighbour, neighbour.facet.nearest_to_segment(from, self.shape.axis)))
-            // A centre that starts on a triangle came from neither side.
-            .filter(|(_, nearest)| nearest.distance > margin)
-            .filter_map(|found| Some((segment.crossing(found.0.facet.corners)?, found)))
-            .min_by(|(a, _), (b, _)| a.total_cmp(b))
-            .map(|(_, found)| Obstacle::new(found, from).fixed())
+        let measure = |index: u32| {
+            let facet = Facet::new(&tree.triangles[index as usize]);
+            (Neighbour { index, facet }, facet.nearest_to_segment(from, self.shape.axis))
+        };
+        // A centre that starts on a triangle came from neither side.
+        let counts = |index| tree.has_area(index) && measure(index).1.distance > margin;
+        let index = tree.first_crossing(from + middle, beyond + middle, counts, &mut ())?.index;
+        Some(Obstacle::new(measure(index), from).fixed())
     }
 
     fn solve(&self, wish: DVec3) -> Option<DVec3> {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::{Bsp, Node};
-use crate::geom::Triangle;
+use crate::geom::{Pack, Triangle};
 
 /// The size and shape of a tree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,5 +48,6 @@ impl Bsp {
         (self.triangles.len() + self.pieces.len()) * size_of::<Triangle>()
             + self.nodes.len() * size_of::<Node>()
             + self.references.len() * size_of::<u32>()
+            + self.packs.len() * size_of::<Pack>()
     }
 }

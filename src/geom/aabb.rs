@@ -23,6 +23,7 @@ impl Aabb {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    #[cfg(feature = "app")]
     pub fn center(self) -> Vec3 {
         (self.min + self.max) / 2.0
     }

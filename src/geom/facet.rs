@@ -37,23 +37,33 @@ pub(crate) struct Nearest {
 }
 
 impl Facet {
+    #[inline]
     pub fn new(triangle: &Triangle) -> Self {
         let corners @ [a, b, c] = triangle.precise_corners();
         Self { corners, normal: (b - a).cross(c - a).normalize_or_zero() }
     }
 
     pub fn is_above(&self, point: DVec3) -> bool {
-        self.normal != DVec3::ZERO && self.edges_facing(point).next().is_none()
+        let [a, b, c] = self.corners;
+        self.normal != DVec3::ZERO
+            && ![(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| self.is_outside(from, to, point))
     }
 
     pub fn nearest(&self, to: DVec3) -> Nearest {
-        let on_edges = self.edges_facing(to).map(|(a, b)| nearest_on_edge(a, b, to));
-        let Some((point, feature)) =
-            on_edges.min_by(|(p, _), (q, _)| p.distance_squared(to).total_cmp(&q.distance_squared(to)))
-        else {
+        let [a, b, c] = self.corners;
+        let (mut point, mut feature, mut least) = (to, Feature::Face, f64::INFINITY);
+        for (start, end) in [(a, b), (b, c), (c, a)] {
+            if self.is_outside(start, end, to) {
+                let (on_edge, part) = nearest_on_edge(start, end, to);
+                if on_edge.distance_squared(to) < least {
+                    (point, feature, least) = (on_edge, part, on_edge.distance_squared(to));
+                }
+            }
+        }
+        if feature == Feature::Face {
             return self.nearest_on_face(to);
-        };
-        let distance = point.distance(to);
+        }
+        let distance = least.sqrt();
         // So close to an edge, the direction from it is only rounding noise.
         if distance <= 1e-12 * (self.corners[0] - to).abs().max_element() {
             return self.nearest_on_face(to);
@@ -64,13 +74,20 @@ impl Facet {
     /// The same for the segment from `from` to `from + axis`, which may have no length.
     ///
     /// Where it pierces the triangle, the distance is negative: the shorter way out along the normal.
+    #[inline]
     pub fn nearest_to_segment(&self, from: DVec3, axis: DVec3) -> Nearest {
-        let mut best = self.nearest(from);
+        let at_start = self.nearest(from);
         // The distance is convex along the segment, so an end from which it grows is the nearest.
-        if best.normal.dot(axis) >= -LEVEL_WITH_AXIS * axis.length() {
-            return best;
+        let growth = at_start.normal.dot(axis);
+        if growth >= 0.0 || growth >= -LEVEL_WITH_AXIS * axis.length() {
+            at_start
+        } else {
+            self.nearest_further_on(from, axis, at_start)
         }
-        let [low, high] = [from, from + axis].map(|end| self.normal.dot(end - self.corners[0]));
+    }
+
+    fn nearest_further_on(&self, from: DVec3, axis: DVec3, mut best: Nearest) -> Nearest {
+        let (low, high) = (self.normal.dot(from - self.corners[0]), self.normal.dot(from + axis - self.corners[0]));
         let crossing = from + axis * (low / (low - high));
         if low * high < 0.0 && self.is_above(crossing) {
             let (side, depth) = if low.abs() > high.abs() { (low, high) } else { (high, low) };
@@ -82,8 +99,9 @@ impl Facet {
             };
         }
         let [a, b, c] = self.corners;
-        let beside_edges = [(a, b), (b, c), (c, a)].map(|(start, end)| nearest_share(from, axis, start, end));
-        for share in [1.0].into_iter().chain(beside_edges.into_iter().filter(|share| 0.0 < *share && *share < 1.0)) {
+        let beside_edges =
+            [(a, b), (b, c), (c, a)].into_iter().map(|(start, end)| nearest_share(from, axis, start, end));
+        for share in [1.0].into_iter().chain(beside_edges.filter(|share| 0.0 < *share && *share < 1.0)) {
             let other = self.nearest(from + axis * share);
             if other.distance < best.distance {
                 best = other;
@@ -98,12 +116,9 @@ impl Facet {
         Nearest { point: to - self.normal * height, normal, distance: height.abs(), feature: Feature::Face }
     }
 
-    /// The edges that have `point` on their outer side.
-    fn edges_facing(&self, point: DVec3) -> impl Iterator<Item = (DVec3, DVec3)> {
-        let ([a, b, c], normal) = (self.corners, self.normal);
-        [(a, b), (b, c), (c, a)]
-            .into_iter()
-            .filter(move |&(from, to)| (to - from).cross(point - from).dot(normal) < 0.0)
+    /// Whether `point` is on the outer side of an edge.
+    fn is_outside(&self, from: DVec3, to: DVec3, point: DVec3) -> bool {
+        (to - from).cross(point - from).dot(self.normal) < 0.0
     }
 }
 

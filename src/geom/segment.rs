@@ -6,33 +6,38 @@ use glam::{DVec2, DVec3, dvec2};
 /// for every triangle that shares it, and neighbours agree on which side of their edge the segment
 /// passes. Möller–Trumbore rounds differently in each triangle, and leaks.
 pub(crate) struct Segment {
-    from: DVec3,
+    pub from: DVec3,
     /// The two axes across the segment, then the one that it runs along most.
-    axes: [usize; 3],
-    shear: DVec2,
+    pub axes: [usize; 3],
+    pub shear: DVec2,
     run: f64,
 }
 
 impl Segment {
+    #[inline]
     pub fn new(from: DVec3, to: DVec3) -> Self {
         let delta = to - from;
         let along = delta.abs().max_position();
         let axes = [(along + 1) % 3, (along + 2) % 3, along];
-        let run = delta[along];
+        let (delta, run) = (delta.to_array(), delta.to_array()[along]);
         Self { from, axes, shear: dvec2(delta[axes[0]], delta[axes[1]]) / run, run }
     }
 
     /// The fraction of the segment at which it crosses the triangle.
     pub fn crossing(&self, corners: [DVec3; 3]) -> Option<f32> {
         let [x, y, z] = self.axes;
-        let corners = corners.map(|corner| corner - self.from);
-        let [a, b, c] = corners.map(|p| dvec2(p[x], p[y]) - self.shear * p[z]);
+        let flatten = |corner: DVec3| {
+            let p = (corner - self.from).to_array();
+            (dvec2(p[x], p[y]) - self.shear * p[z], p[z])
+        };
+        let ((a, a_depth), (b, b_depth), (c, c_depth)) =
+            (flatten(corners[0]), flatten(corners[1]), flatten(corners[2]));
         let weights = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
         if weights.min_element() < 0.0 && weights.max_element() > 0.0 {
             return None;
         }
         // A segment with no length, or one in the triangle's plane, gives NaN, which no range holds.
-        let t = weights.dot(DVec3::from(corners.map(|p| p[z]))) / (weights.element_sum() * self.run);
+        let t = weights.dot(DVec3::new(a_depth, b_depth, c_depth)) / (weights.element_sum() * self.run);
         (0.0..=1.0).contains(&t).then_some(t.abs() as f32)
     }
 }

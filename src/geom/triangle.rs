@@ -1,4 +1,4 @@
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A};
 
 use super::{Aabb, Facet, Plane, Segment};
 
@@ -45,7 +45,7 @@ impl Triangle {
     }
 
     pub(crate) fn is_in_range(&self) -> bool {
-        self.corners.iter().all(|corner| corner.abs().cmple(Vec3::splat(MAX_COORDINATE)).all())
+        self.corners.iter().all(|corner| Vec3A::from(*corner).abs().cmple(Vec3A::splat(MAX_COORDINATE)).all())
     }
 
     /// Whether `point` projects onto the triangle, edges included, from either side.
@@ -65,8 +65,10 @@ impl Triangle {
         Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 
+    #[inline]
     pub(crate) fn precise_corners(&self) -> [DVec3; 3] {
-        self.corners.map(|corner| corner.as_dvec3())
+        let [a, b, c] = self.corners;
+        [a.as_dvec3(), b.as_dvec3(), c.as_dvec3()]
     }
 }
 
@@ -79,7 +81,7 @@ impl From<[Vec3; 3]> for Triangle {
 /// Whether finite corners enclose no area at their own scale.
 pub(crate) fn is_sliver([a, b, c]: [DVec3; 3]) -> bool {
     let longest_squared = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
-    (b - a).cross(c - a).length() / 2.0 <= SLIVER * longest_squared
+    (b - a).cross(c - a).length() <= 2.0 * SLIVER * longest_squared
 }
 
 #[cfg(test)]

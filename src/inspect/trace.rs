@@ -5,12 +5,12 @@ use glam::{DVec3, Vec3};
 use super::body::draw_body;
 use super::draw::DrawList;
 use super::palette;
+use crate::Contact;
 use crate::bsp::{Observer, Phase, StepKind, Verdict};
 use crate::geom::Feature;
 use crate::level::Level;
 use crate::sim::{Input, Sim, State};
 use crate::text::{counted, length};
-use crate::{Contact, Solver};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Deed {
@@ -50,13 +50,10 @@ pub struct Trace {
 }
 
 impl Observer for Trace {
-    fn triangle_tested(&mut self, triangle: u32, found: bool) {
-        // The classic solver gathers nothing: it pushes as it walks the tree.
-        if found && self.before.setup.solver == Solver::Robust {
-            match self.rows.last_mut() {
-                Some(Row { deed: Deed::Gather(triangles), .. }) => triangles.push(triangle as usize),
-                _ => self.add(Deed::Gather(vec![triangle as usize]), self.at),
-            }
+    fn gathered(&mut self, triangles: impl Iterator<Item = u32>) {
+        let triangles: Vec<usize> = triangles.map(|index| index as usize).collect();
+        if !triangles.is_empty() {
+            self.add(Deed::Gather(triangles), self.at);
         }
     }
 
@@ -273,7 +270,7 @@ mod tests {
     #[test]
     fn trace_of_a_corner_has_a_pass_for_each_wall() {
         let titles = titles("acute-corner", Mode::Fly, dvec3(0.0, 2.0, 2.41), Vec3::NEG_Z * 3.0);
-        assert_eq!(titles, ["gather 4", "wish", "pass: face 2", "pass: face 5", "step", "end of tick"]);
+        assert_eq!(titles, ["gather 2", "wish", "pass: face 2", "pass: face 5", "step", "end of tick"]);
     }
 
     #[test]

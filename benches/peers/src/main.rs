@@ -18,7 +18,7 @@ use crate::level::Level;
 use crate::work::{Runner, Task, Work};
 
 /// Each round times every side once, and the best round of each counts.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 
 /// The classic builder is quadratic, so it is only timed up to this many triangles.
 const MOST_FOR_CLASSIC: usize = 11_000;

@@ -61,7 +61,9 @@ impl<O: Observer> Legs<'_, O> {
         let way = self.level(wish.velocity.as_dvec3() * seconds).clamp_length_max(self.longest_move());
         let start = state.feet.as_dvec3() + up * radius;
         let mut crouched = wish.crouch || state.crouched;
-        self.slide.pusher.begin(self.slide.tree, start, self.shape(crouched), way.length(), self.slide.observer);
+        // A slope adds to the way, and so does a jump or a fall.
+        let distance = 1.5 * way.length() + f64::from(state.vertical_speed).abs() * seconds;
+        self.slide.pusher.begin(self.slide.tree, start, self.shape(crouched), distance, self.slide.observer);
         self.slide.observer.phase(Phase::Free, start, start);
         let Some(position) = self.slide.push_out(start) else {
             // It sinks as far as it can, at the speed that a fall has after a tenth of a second.

@@ -2,8 +2,8 @@
 
 use super::tally::Packs;
 use super::{BuildError, Draft, Link, Tally};
-use crate::bsp::{Node, NodeId, Observer, ROUNDING};
-use crate::geom::{Aabb, Plane, Side, Triangle};
+use crate::bsp::{Node, NodeId, Observer};
+use crate::geom::{Aabb, Plane, ROUNDING, Side, Triangle};
 
 /// The original's tolerance, in the level's own units.
 const TOLERANCE: f32 = 0.001;
@@ -33,7 +33,7 @@ pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Obse
     let mut waiting = usable.len();
     draft.check(waiting.saturating_mul(BYTES_PER_PIECE))?;
     let whole = |source: u32| {
-        let shape = draft.tree.triangles[source as usize];
+        let shape = draft.triangles[source as usize];
         Piece { shape, plane: shape.plane(), source }
     };
     let pieces: Vec<Piece> = usable.into_iter().map(whole).collect();
@@ -42,11 +42,11 @@ pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Obse
     let tolerance = TOLERANCE.max(4.0 * f32::EPSILON * magnitude);
     let thickness = tolerance + ROUNDING * magnitude;
 
-    let mut packs = Packs::default();
+    let (mut packs, mut done) = (Packs::default(), 0.0);
     let mut jobs = vec![Job { pieces, link: Link::Root, share: 1.0 }];
     while let Some(mut job) = jobs.pop() {
         let (id, count) = (draft.next_id(), job.pieces.len());
-        let winner = job.pieces.swap_remove(choose(draft, &job, &mut packs, tolerance, observer)?);
+        let winner = job.pieces.swap_remove(choose(draft, &job, done, &mut packs, tolerance, observer)?);
         draft.add_node(job.link, Some(winner.plane), thickness, &[winner.source], observer);
         draft.tree.pieces.push(winner.shape);
 
@@ -57,7 +57,9 @@ pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Obse
         // A list's time goes by its length squared. Cuts can make the children outweigh the parent.
         let work = |length: usize| (length as f64).powi(2);
         let share_per_work = job.share / work(count).max(work(front.len()) + work(back.len()));
-        draft.finish_share(job.share - share_per_work * (work(front.len()) + work(back.len())));
+        let own_share = job.share - share_per_work * (work(front.len()) + work(back.len()));
+        draft.progress.reach(done + own_share);
+        done += own_share;
         for (pieces, link) in [(back, Link::BackOf(id)), (front, Link::FrontOf(id))] {
             if !pieces.is_empty() {
                 jobs.push(Job { share: share_per_work * work(pieces.len()), pieces, link });
@@ -71,6 +73,7 @@ pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Obse
 fn choose(
     draft: &Draft,
     job: &Job,
+    done: f64,
     packs: &mut Packs,
     tolerance: f32,
     observer: &mut impl Observer,
@@ -83,7 +86,7 @@ fn choose(
         if position % 64 == 63 {
             draft.check(0)?;
             let scanned = position as f64 / job.pieces.len() as f64;
-            draft.progress.reach(draft.done + job.share * FIRST_PLANE_SHARE * scanned);
+            draft.progress.reach(done + job.share * FIRST_PLANE_SHARE * scanned);
         }
         // Neighbours in the list often share a plane. Without this, a tiled floor takes cubic time.
         let tally = match previous {
@@ -114,7 +117,8 @@ fn partition(
             Side::Front => front.push(piece),
             Side::Back => back.push(piece),
             Side::Cut => {
-                draft.count_cut(node, piece.source, observer);
+                draft.tree.cuts += 1;
+                observer.triangle_cut(node, piece.source);
                 let split = piece.shape.split(plane, tolerance);
                 front.extend(split.front().iter().map(|&shape| Piece { shape, ..piece }));
                 back.extend(split.back().iter().map(|&shape| Piece { shape, ..piece }));

@@ -1,27 +1,12 @@
 //! The classic score on a sample of planes. Leaves refer to whole triangles, and nothing is split.
 
-use glam::Vec3;
-use smallvec::SmallVec;
-
-use super::tally::Packs;
+use super::choice::{Chooser, is_allowed};
 use super::{BuildError, Draft, Link, Tally};
-use crate::bsp::{NodeId, Observer, ROUNDING};
-use crate::geom::{Aabb, Plane, Side, Triangle};
+use crate::bsp::Observer;
+use crate::geom::{Plane, ROUNDING};
 
 /// A list this short becomes a leaf.
-const LEAF_SIZE: usize = 12;
-
-/// How many triangles lend their planes at each node.
-const FACE_SAMPLES: usize = 8;
-
-/// How many do where all of those were dropped, and the leaf would be a large one.
-const SECOND_SAMPLES: usize = 48;
-
-/// How many triangles are looked at to place the axis planes.
-const AXIS_SAMPLES: usize = 31;
-
-/// A plane may leave this share of the triangles on one side. More would grow a chain.
-const MAX_SIDE: f64 = 0.9;
+pub(super) const LEAF_SIZE: usize = 24;
 
 /// References for each source triangle. With no budget, a low cut weight blows the tree up.
 const BUDGET: f64 = 4.0;
@@ -29,117 +14,141 @@ const BUDGET: f64 = 4.0;
 /// Keeps a search's stack off the heap, whatever the weights.
 const MAX_DEPTH: u32 = 64;
 
-/// How far a corner may be off a plane and count as on it, as a share of the coordinates there.
-const TOLERANCE: f32 = 1e-5;
+/// How many triangles are packed at a time to be sorted, so that the packs stay in the cache.
+const BATCH: usize = 256;
 
+/// Progress is told in steps of this size, since threads contend for it.
+const PROGRESS_STEP: f64 = 1.0 / 512.0;
+
+/// A subtree that is yet to be built.
 struct Job {
     triangles: Vec<u32>,
     link: Link,
     depth: u32,
-    /// This subtree's part of the reference budget, which is also its part of the build's time.
+    /// How many references it may come to.
+    budget: f64,
+    /// Its part of the build's time.
     share: f64,
 }
 
-pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Observer) -> Result<(), BuildError> {
-    let budget = BUDGET * usable.len() as f64;
-    let mut packs = Packs::default();
-    let mut jobs = vec![Job { triangles: usable, link: Link::Root, depth: 1, share: 1.0 }];
+/// A list of triangles, sorted by a plane. Those that it cuts are on both sides.
+struct Halves {
+    plane: Plane,
+    thickness: f32,
+    front: Vec<u32>,
+    back: Vec<u32>,
+}
+
+pub(super) fn grow<O: Observer>(draft: &mut Draft, usable: Vec<u32>, observer: &mut O) -> Result<(), BuildError> {
+    let job = Job { budget: BUDGET * usable.len() as f64, triangles: usable, link: Link::Root, depth: 1, share: 1.0 };
+    // Both an observer and a forced plane go by the nodes' final numbers.
+    #[cfg(feature = "parallel")]
+    if !O::IS_WATCHING && draft.forced.is_none() {
+        return grow_in_parallel(draft, job);
+    }
+    grow_in_turn(draft, job, observer)
+}
+
+fn grow_in_turn(draft: &mut Draft, job: Job, observer: &mut impl Observer) -> Result<(), BuildError> {
+    let (mut chooser, mut jobs, mut untold) = (Chooser::default(), vec![job], 0.0);
     while let Some(job) = jobs.pop() {
-        draft.check(size_of_val(job.triangles.as_slice()))?;
-        let Some((plane, tolerance)) = choose(draft, &job, budget * job.share, &mut packs, observer) else {
-            draft.add_node(job.link, None, 0.0, &job.triangles, observer);
-            draft.finish_share(job.share);
-            continue;
-        };
-        let id = draft.next_id();
-        draft.add_node(job.link, Some(plane), tolerance * (1.0 + ROUNDING / TOLERANCE), &[], observer);
-        let (front, back) = partition(draft, id, job.triangles, &plane, tolerance, observer);
-        let share_each = job.share / (front.len() + back.len()) as f64;
-        for (triangles, link) in [(back, Link::BackOf(id)), (front, Link::FrontOf(id))] {
-            jobs.push(Job { share: share_each * triangles.len() as f64, triangles, link, depth: job.depth + 1 });
+        let share = job.share;
+        match add_node(draft, job, &mut chooser, observer)? {
+            Some([front, back]) => jobs.extend([back, front]),
+            None => untold += share,
+        }
+        if untold >= PROGRESS_STEP || jobs.is_empty() {
+            draft.progress.advance(std::mem::take(&mut untold));
         }
     }
     Ok(())
 }
 
-/// The best plane and its tolerance, or `None` to make a leaf.
-fn choose(
-    draft: &Draft,
-    job: &Job,
-    budget: f64,
-    packs: &mut Packs,
-    observer: &mut impl Observer,
-) -> Option<(Plane, f32)> {
-    if job.triangles.len() <= LEAF_SIZE || job.depth >= MAX_DEPTH {
+/// Makes the same tree: a subtree depends only on its job, and the two are joined in order.
+#[cfg(feature = "parallel")]
+fn grow_in_parallel(draft: &mut Draft, job: Job) -> Result<(), BuildError> {
+    /// A job with fewer triangles, or a smaller share, is not worth handing to another thread.
+    const GRAIN: (usize, f64) = (256, 1.0 / 128.0);
+
+    if job.triangles.len() < GRAIN.0 || job.share < GRAIN.1 {
+        return grow_in_turn(draft, job, &mut ());
+    }
+    let Some([front, back]) = add_node(draft, job, &mut Chooser::default(), &mut ())? else { return Ok(()) };
+    let (mut branch, link) = (draft.branch(), back.link);
+    let back = Job { link: Link::Root, ..back };
+    let outcomes = rayon_core::join(|| grow_in_parallel(draft, front), || grow_in_parallel(&mut branch, back));
+    outcomes.0.and(outcomes.1)?;
+    draft.graft(link, branch);
+    Ok(())
+}
+
+/// Returns the jobs for its front and its back, unless it is a leaf.
+fn add_node<O: Observer>(
+    draft: &mut Draft,
+    job: Job,
+    chooser: &mut Chooser,
+    observer: &mut O,
+) -> Result<Option<[Job; 2]>, BuildError> {
+    draft.check(0)?;
+    let Some(Halves { plane, thickness, front, back }) = divide(draft, &job, chooser, observer) else {
+        draft.add_node(job.link, None, 0.0, &job.triangles, observer);
+        return Ok(None);
+    };
+    let (id, count) = (draft.next_id(), front.len() + back.len());
+    draft.add_node(job.link, Some(plane), thickness, &[], observer);
+    draft.tree.cuts += count - job.triangles.len();
+    if O::IS_WATCHING {
+        // Every list is in order of index.
+        front.iter().filter(|index| back.binary_search(index).is_ok()).for_each(|&cut| observer.triangle_cut(id, cut));
+    }
+    let child = |triangles: Vec<u32>, link| {
+        let part = triangles.len() as f64 / count as f64;
+        Job { triangles, link, depth: job.depth + 1, budget: job.budget * part, share: job.share * part }
+    };
+    Ok(Some([child(front, Link::FrontOf(id)), child(back, Link::BackOf(id))]))
+}
+
+/// A long list is judged by a sample. Where that has misled, it is judged again in full.
+fn divide(draft: &Draft, job: &Job, chooser: &mut Chooser, observer: &mut impl Observer) -> Option<Halves> {
+    let all = job.triangles.len();
+    if all <= LEAF_SIZE || job.depth >= MAX_DEPTH {
         return None;
     }
-    let source = |index: &u32| draft.tree.triangles[*index as usize];
-    packs.fill(&job.triangles, source);
-    let tolerance = TOLERANCE * packs.magnitude();
-    observer.sorting(draft.next_id(), job.triangles.iter().map(|index| (*index, source(index))), tolerance);
-
-    let faces = |count| sample(&job.triangles, count).map(|index| source(index).plane());
-    let axes = axis_planes(&sample(&job.triangles, AXIS_SAMPLES).map(source).collect::<SmallVec<[_; 32]>>());
-    let mut turns = 0..;
-    let mut best_of = |planes: &mut dyn Iterator<Item = Plane>| {
-        let scored = planes.zip(&mut turns).filter_map(|(plane, turn)| {
-            let tally = packs.tally(&plane, tolerance);
-            let score = is_allowed(tally, budget).then(|| draft.tree.options.score(tally));
-            observer.candidate(draft.next_id(), plane, tally, score);
-            Some((draft.rank(turn, score?), plane))
-        });
-        scored.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, plane)| (plane, tolerance))
-    };
-    best_of(&mut axes.into_iter().chain(faces(FACE_SAMPLES)))
-        .or_else(|| best_of(&mut faces(SECOND_SAMPLES).filter(|_| job.triangles.len() > 2 * LEAF_SIZE)))
+    let sample = Chooser::sample_size(all);
+    [sample, all].into_iter().take(if sample < all { 2 } else { 1 }).find_map(|judged| {
+        let (plane, tolerance) = chooser.choose(draft, &job.triangles, judged, job.budget, observer)?;
+        let halves = partition(draft, &job.triangles, plane, tolerance, chooser, judged == all);
+        let (front, back) = (all - halves.back.len(), all - halves.front.len());
+        is_allowed(Tally { front, back, cut: all - front - back }, job.budget / all as f64).then_some(halves)
+    })
 }
 
-fn is_allowed(Tally { front, back, cut }: Tally, budget: f64) -> bool {
-    let count = front + back + cut;
-    (front.max(back) + cut) as f64 <= MAX_SIDE * count as f64 && (count + cut) as f64 <= budget
-}
-
-/// Up to `count` items, evenly spread over the list.
-fn sample(list: &[u32], count: usize) -> impl Iterator<Item = &u32> {
-    let count = count.min(list.len());
-    (0..count).map(move |i| &list[((2 * i + 1) as u64 * list.len() as u64 / (2 * count) as u64) as usize])
-}
-
-/// For each axis, the planes on either side of the middle triangle.
-///
-/// A flat or convex mesh has no face whose plane divides it. A plane through a corner follows the
-/// seams of a tiled surface, where one through a centre would cut a whole row.
-fn axis_planes(triangles: &[Triangle]) -> SmallVec<[Plane; 6]> {
-    let mut boxes: SmallVec<[Aabb; 32]> = triangles.iter().map(Triangle::bounds).collect();
-    let mut planes = SmallVec::new();
-    for (axis, normal) in Vec3::AXES.into_iter().enumerate() {
-        let by_center = |a: &Aabb, b: &Aabb| a.center()[axis].total_cmp(&b.center()[axis]);
-        let (_, middle, _) = boxes.select_nth_unstable_by(triangles.len() / 2, by_center);
-        planes.extend([middle.min, middle.max].map(|corner| Plane::through(corner, normal)));
-    }
-    planes
-}
-
+/// `is_packed` says that the chooser holds the whole list.
 fn partition(
-    draft: &mut Draft,
-    node: NodeId,
-    triangles: Vec<u32>,
-    plane: &Plane,
+    draft: &Draft,
+    list: &[u32],
+    plane: Plane,
     tolerance: f32,
-    observer: &mut impl Observer,
-) -> (Vec<u32>, Vec<u32>) {
-    let (mut front, mut back) = (Vec::with_capacity(triangles.len()), Vec::with_capacity(triangles.len()));
-    for index in triangles {
-        let side = draft.tree.triangles[index as usize].side(plane, tolerance);
-        if side != Side::Back {
-            front.push(index);
+    chooser: &mut Chooser,
+    is_packed: bool,
+) -> Halves {
+    let (mut front, mut back) = (list.to_vec(), list.to_vec());
+    let (mut in_front, mut behind, mut magnitude) = (0, 0, 0f32);
+    for batch in list.chunks(if is_packed { list.len() } else { BATCH }) {
+        if !is_packed {
+            chooser.packs.fill(batch, |index| draft.triangles[*index as usize]);
         }
-        if side != Side::Front {
-            back.push(index);
-        }
-        if side == Side::Cut {
-            draft.count_cut(node, index, observer);
+        magnitude = magnitude.max(chooser.packs.magnitude());
+        for (four, (reach_back, reach_front)) in batch.chunks(4).zip(chooser.packs.sides(&plane, tolerance)) {
+            // Writing always and counting sometimes leaves no branch to mispredict.
+            for (lane, &index) in four.iter().enumerate() {
+                (front[in_front], back[behind]) = (index, index);
+                in_front += usize::from(reach_front.has(lane) | !reach_back.has(lane));
+                behind += usize::from(reach_back.has(lane));
+            }
         }
     }
-    (front, back)
+    front.truncate(in_front);
+    back.truncate(behind);
+    Halves { plane, thickness: tolerance + ROUNDING * magnitude, front, back }
 }

@@ -1,5 +1,6 @@
 //! What the two builders share: their options, and the tree as it grows.
 
+mod choice;
 mod classic;
 mod fast;
 mod options;
@@ -14,7 +15,7 @@ pub use options::{BuildError, BuildOptions, Builder};
 pub(crate) use tally::Tally;
 
 use super::{Bsp, Node, NodeId, Observer, Progress};
-use crate::geom::{Aabb, Plane, Triangle};
+use crate::geom::{Pack, Plane, Triangle};
 
 impl Bsp {
     /// Compiles a tree from `triangles`, which are numbered from 0 in the order given.
@@ -56,9 +57,9 @@ impl Bsp {
         observer: &mut impl Observer,
     ) -> Result<Self, BuildError> {
         let started = Instant::now();
-        let mut draft = Draft { tree: Self::unbuilt(triangles, options), forced, progress, done: 0.0 };
+        let mut draft = Draft { tree: Self::unbuilt(Vec::new(), options), triangles: &triangles, forced, progress };
         draft.check(0)?;
-        let numbered = (0..).zip(&draft.tree.triangles);
+        let numbered = (0..).zip(&triangles);
         let usable: Vec<u32> = numbered
             .filter(|&(index, t)| is_solid(index as usize) && !t.is_degenerate())
             .map(|(index, _)| index)
@@ -68,12 +69,13 @@ impl Bsp {
             // A classic node needs a triangle, so the fast builder makes the empty tree's one leaf.
             _ => fast::grow(&mut draft, usable, observer)?,
         }
-        draft.check(0)?;
+        draft.check(draft.tree.pack_count().saturating_mul(size_of::<Pack>()))?;
         let mut tree = draft.tree;
+        tree.triangles = triangles;
         tree.nodes.shrink_to_fit();
         tree.references.shrink_to_fit();
         tree.pieces.shrink_to_fit();
-        tree.fit_bounds();
+        tree.finish();
         tree.build_time = started.elapsed();
         progress.reach(1.0);
         Ok(tree)
@@ -90,11 +92,11 @@ enum Link {
 
 /// A tree that is being built.
 struct Draft<'a> {
+    /// With no triangles of its own yet.
     tree: Bsp,
+    triangles: &'a [Triangle],
     forced: Option<(NodeId, usize)>,
     progress: &'a Progress,
-    /// The share of the work that is done.
-    done: f64,
 }
 
 impl Draft<'_> {
@@ -116,33 +118,42 @@ impl Draft<'_> {
         observer: &mut impl Observer,
     ) {
         let id = self.next_id();
+        self.hang_next(link);
         let tree = &mut self.tree;
-        match link {
-            Link::Root => {}
-            Link::FrontOf(parent) => tree.nodes[parent as usize].front = NonZeroU32::new(id),
-            Link::BackOf(parent) => tree.nodes[parent as usize].back = NonZeroU32::new(id),
-        }
         let first = tree.references.len() as u32;
         tree.references.extend(triangles);
-        tree.nodes.push(Node {
-            plane: plane.unwrap_or_default(),
-            thickness,
-            front: None,
-            back: None,
-            references: first..tree.references.len() as u32,
-            bounds: Aabb::EMPTY,
-        });
+        tree.nodes.push(Node::new(plane.unwrap_or_default(), thickness, first..tree.references.len() as u32));
         observer.node_built(id, plane, triangles);
     }
 
-    fn count_cut(&mut self, node: NodeId, triangle: u32, observer: &mut impl Observer) {
-        self.tree.cuts += 1;
-        observer.triangle_cut(node, triangle);
+    fn hang_next(&mut self, link: Link) {
+        let child = NonZeroU32::new(self.next_id());
+        match link {
+            Link::Root => {}
+            Link::FrontOf(parent) => self.tree.nodes[parent as usize].front = child,
+            Link::BackOf(parent) => self.tree.nodes[parent as usize].back = child,
+        }
     }
 
-    fn finish_share(&mut self, share: f64) {
-        self.done += share;
-        self.progress.reach(self.done);
+    /// An empty draft of the same build, for a subtree.
+    #[cfg(feature = "parallel")]
+    fn branch(&self) -> Self {
+        Self { tree: Bsp::unbuilt(Vec::new(), self.tree.options), ..*self }
+    }
+
+    /// Takes over a branch's nodes, as if they had been added here.
+    #[cfg(feature = "parallel")]
+    fn graft(&mut self, link: Link, Self { tree: branch, .. }: Self) {
+        self.hang_next(link);
+        let (first_id, first_slot) = (self.next_id(), self.tree.references.len() as u32);
+        self.tree.nodes.extend(branch.nodes.into_iter().map(|node| Node {
+            front: node.front.map(|child| child.saturating_add(first_id)),
+            back: node.back.map(|child| child.saturating_add(first_id)),
+            references: node.references.start + first_slot..node.references.end + first_slot,
+            ..node
+        }));
+        self.tree.references.extend(branch.references);
+        self.tree.cuts += branch.cuts;
     }
 
     /// Stops a build that is cancelled, or that is sure to outgrow its limit by `bytes_to_come`.
@@ -150,7 +161,7 @@ impl Draft<'_> {
         let max_bytes = self.tree.options.byte_limit();
         if self.progress.is_cancelled() {
             Err(BuildError::Cancelled)
-        } else if self.tree.bytes().saturating_add(bytes_to_come) > max_bytes {
+        } else if (self.tree.bytes() + size_of_val(self.triangles)).saturating_add(bytes_to_come) > max_bytes {
             Err(BuildError::TooLarge { max_bytes })
         } else {
             Ok(())

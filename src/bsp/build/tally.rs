@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::geom::{Plane, Triangle};
+use crate::geom::{Lanes, Pack, Plane, Triangle, Wide};
 
 /// How many triangles lie on each side of a plane. One that is cut counts on neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,49 +12,64 @@ pub(crate) struct Tally {
     pub cut: usize,
 }
 
-/// Triangles laid out four to a SIMD register.
+/// A list of triangles, four to a pack. Its sides agree with [`Triangle::side`] to the bit.
 #[derive(Default)]
 pub(super) struct Packs {
-    /// Indexed by pack, corner and axis. Spare lanes hold NaN, which is on no side.
-    packs: Vec<[[Vec4; 3]; 3]>,
+    packs: Vec<Pack>,
     count: usize,
 }
 
 impl Packs {
     pub fn fill<T>(&mut self, items: &[T], triangle: impl Fn(&T) -> Triangle) {
-        let spare = Triangle::from([Vec3::NAN; 3]);
         self.count = items.len();
         self.packs.clear();
-        self.packs.extend(items.chunks(4).map(|some| {
-            let lanes = [0, 1, 2, 3].map(|lane| some.get(lane).map_or(spare, &triangle));
-            [0, 1, 2].map(|corner| [0, 1, 2].map(|axis| Vec4::from(lanes.map(|t| t.corners[corner][axis]))))
-        }));
+        self.packs.extend(items.chunks(4).map(|four| Pack::new(four, &triangle)));
+    }
+
+    /// The low and the high corners of the triangles' boxes. The last triangle may be repeated.
+    pub fn boxes(&self) -> impl Iterator<Item = (Wide, Wide)> {
+        self.packs.iter().map(Pack::boxes)
     }
 
     /// The largest coordinate.
     pub fn magnitude(&self) -> f32 {
-        let coordinates = self.packs.iter().flatten().flatten();
-        coordinates.fold(Vec4::ZERO, |most, four| Vec4::select(four.abs().cmpgt(most), four.abs(), most)).max_element()
+        let most = self.boxes().fold(Wide::splat(Vec3::ZERO), |most, (low, high)| most.max(low.abs().max(high.abs())));
+        most.max_element().max_element()
     }
 
-    /// Agrees with [`Triangle::side`] on every triangle, to the bit.
+    /// For each pack, the triangles that reach behind the plane and those that reach in front of it.
+    pub fn sides(&self, plane: &Plane, tolerance: f32) -> impl Iterator<Item = (Lanes, Lanes)> {
+        self.packs.iter().map(move |pack| {
+            let (lowest, highest) = pack.heights(plane);
+            (Lanes::of(lowest.cmplt(Vec4::splat(-tolerance))), Lanes::of(highest.cmpgt(Vec4::splat(tolerance))))
+        })
+    }
+
     pub fn tally(&self, plane: &Plane, tolerance: f32) -> Tally {
-        let [nx, ny, nz] = plane.normal.to_array().map(Vec4::splat);
-        let (mut not_in_front, mut cut) = (0, 0);
+        match Vec3::AXES.iter().position(|axis| *axis == plane.normal) {
+            Some(axis) => self.count_sides(|pack| pack.heights_along(axis, plane.offset), tolerance),
+            None => self.count_sides(|pack| pack.heights(plane), tolerance),
+        }
+    }
+
+    fn count_sides(&self, heights: impl Fn(&Pack) -> (Vec4, Vec4), tolerance: f32) -> Tally {
+        let (mut not_in_front, mut cut, mut last) = (0, 0, (Vec4::ZERO, Vec4::ZERO));
         // Counting in floats keeps the loop in SIMD registers. It is exact for a batch this small.
         for batch in self.packs.chunks(1 << 20) {
-            let (mut behind_sum, mut cut_sum) = (Vec4::ZERO, Vec4::ZERO);
+            let mut sums = (Vec4::ZERO, Vec4::ZERO);
             for pack in batch {
-                let distance = |[x, y, z]: &[Vec4; 3]| nx * *x + ny * *y + nz * *z - plane.offset;
-                let (a, b, c) = (distance(&pack[0]), distance(&pack[1]), distance(&pack[2]));
-                let behind = a.min(b).min(c).cmplt(Vec4::splat(-tolerance));
-                let ahead = a.max(b).max(c).cmpgt(Vec4::splat(tolerance));
-                behind_sum += Vec4::select(behind, Vec4::ONE, Vec4::ZERO);
-                cut_sum += Vec4::select(behind & ahead, Vec4::ONE, Vec4::ZERO);
+                let (lowest, highest) = heights(pack);
+                let behind = Vec4::select(lowest.cmplt(Vec4::splat(-tolerance)), Vec4::ONE, Vec4::ZERO);
+                last = (behind, Vec4::select(highest.cmpgt(Vec4::splat(tolerance)), behind, Vec4::ZERO));
+                sums = (sums.0 + last.0, sums.1 + last.1);
             }
-            not_in_front += behind_sum.element_sum() as usize;
-            cut += cut_sum.element_sum() as usize;
+            not_in_front += sums.0.element_sum() as u32 as usize;
+            cut += sums.1.element_sum() as u32 as usize;
         }
+        // The spare lanes repeat the last triangle.
+        let spare = 4 * self.packs.len() - self.count;
+        not_in_front -= spare * usize::from(last.0.w > 0.0);
+        cut -= spare * usize::from(last.1.w > 0.0);
         Tally { front: self.count - not_in_front, back: not_in_front - cut, cut }
     }
 }

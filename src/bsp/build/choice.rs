@@ -1,0 +1,116 @@
+//! How the fast builder chooses one node's plane.
+
+use glam::Vec3;
+
+use super::fast::LEAF_SIZE;
+use super::tally::Packs;
+use super::{Draft, Tally};
+use crate::bsp::Observer;
+use crate::geom::{Plane, Wide};
+
+/// The planes of a list of `n` triangles are scored on this many times `√n` of them. A plane cuts
+/// about `√n`, so each sample shows about as many cuts.
+const SAMPLE_PER_ROOT: f64 = 8.0;
+
+/// One in so many of the sample lends its plane, up to the most.
+const FACES: (usize, usize) = (16, 8);
+
+/// How many do where all of those were dropped, and the leaf would be a large one.
+const SECOND_FACES: usize = 48;
+
+/// A plane may leave this share of the triangles on one side. More would grow a chain.
+const MAX_SIDE: f64 = 0.9;
+
+/// How far a corner may be off a plane and count as on it, as a share of the coordinates there.
+const TOLERANCE: f32 = 1e-5;
+
+/// Buffers that serve one node after another.
+#[derive(Default)]
+pub(super) struct Chooser {
+    /// The sample.
+    pub packs: Packs,
+    sample: Vec<u32>,
+    keys: Vec<u64>,
+}
+
+impl Chooser {
+    pub fn sample_size(all: usize) -> usize {
+        all.min((SAMPLE_PER_ROOT * (all as f64).sqrt()) as usize)
+    }
+
+    /// The best plane for `judged` triangles of the list, and its tolerance. `None` if all are dropped.
+    pub fn choose(
+        &mut self,
+        draft: &Draft,
+        list: &[u32],
+        judged: usize,
+        budget: f64,
+        observer: &mut impl Observer,
+    ) -> Option<(Plane, f32)> {
+        let source = |index: &u32| draft.triangles[*index as usize];
+        self.sample.clear();
+        self.sample.extend(spread(list, judged));
+        self.packs.fill(&self.sample, source);
+        let tolerance = TOLERANCE * self.packs.magnitude();
+        observer.sorting(draft.next_id(), list.iter().map(|index| (*index, source(index))), tolerance);
+
+        let axes = [self.axis_planes(draft, 0), self.axis_planes(draft, 1), self.axis_planes(draft, 2)];
+        let faces = |count| spread(list, count).map(|index| source(&index).plane());
+        let (mut turn, mut lowest, mut best) = (0, f64::INFINITY, None);
+        let mut try_plane = |plane: Plane| {
+            let tally = self.packs.tally(&plane, tolerance);
+            let score = is_allowed(tally, budget / list.len() as f64).then(|| draft.tree.options.score(tally));
+            observer.candidate(draft.next_id(), plane, tally, score);
+            let rank = score.map_or(f64::INFINITY, |score| draft.rank(turn, score));
+            turn += 1;
+            if rank < lowest {
+                (lowest, best) = (rank, Some(plane));
+            }
+            best.is_some()
+        };
+        let first_round = axes.into_iter().flatten().chain(faces((judged / FACES.0).min(FACES.1)));
+        let has_one = first_round.fold(false, |_, plane| try_plane(plane));
+        if !has_one && judged == list.len() && judged > 2 * LEAF_SIZE {
+            faces(SECOND_FACES).for_each(|plane| _ = try_plane(plane));
+        }
+        Some((best?, tolerance))
+    }
+
+    /// The planes across an axis on either side of the sample's middle triangle.
+    ///
+    /// A flat or convex mesh has no face whose plane divides it. A plane through a corner follows the
+    /// seams of a tiled surface, where one through a centre would cut a whole row.
+    fn axis_planes(&mut self, draft: &Draft, axis: usize) -> [Plane; 2] {
+        self.keys.clear();
+        // The middle of a quarter of them is near enough.
+        let key = |((low, high), four): ((Wide, Wide), &[u32])| {
+            sort_key(low[axis].x + high[axis].x) << 32 | u64::from(four[0])
+        };
+        self.keys.extend(self.packs.boxes().zip(self.sample.chunks(4)).map(key));
+        let half = self.keys.len() / 2;
+        let (_, middle, _) = self.keys.select_nth_unstable(half);
+        let bounds = draft.triangles[*middle as u32 as usize].bounds();
+        let normal = Vec3::AXES[axis];
+        [Plane::through(bounds.min, normal), Plane::through(bounds.max, normal)]
+    }
+}
+
+/// Sorts as the number does.
+fn sort_key(number: f32) -> u64 {
+    let bits = number.to_bits();
+    (bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31)).into()
+}
+
+/// `budget` is in references for each triangle.
+pub(super) fn is_allowed(Tally { front, back, cut }: Tally, budget: f64) -> bool {
+    let (count, most) = ((front + back + cut) as u32, (front.max(back) + cut) as u32);
+    f64::from(most) <= MAX_SIDE * f64::from(count) && f64::from(count + cut as u32) <= budget * f64::from(count)
+}
+
+/// Up to `count` items, evenly spread over the list.
+fn spread(list: &[u32], count: usize) -> impl Iterator<Item = u32> {
+    let count = count.min(list.len()) as u64;
+    // In 32.32 fixed point.
+    let stride = ((list.len() as u64) << 32) / count.max(1);
+    (0..count).map(move |i| list[((i * stride + stride / 2) >> 32) as usize])
+}

@@ -1,0 +1,156 @@
+//! Four vectors at once, with an SIMD register for each axis.
+
+use std::ops::{Add, BitAnd, Index, Mul, Not, Sub};
+
+use glam::{BVec4A, Vec3, Vec4};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wide([Vec4; 3]);
+
+impl Wide {
+    #[inline]
+    pub fn new([p, q, r, s]: [Vec3; 4]) -> Self {
+        Self([Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y), Vec4::new(p.z, q.z, r.z, s.z)])
+    }
+
+    #[inline]
+    pub fn splat(vector: Vec3) -> Self {
+        Self([Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)])
+    }
+
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self[0].as_ref()[lane], self[1].as_ref()[lane], self[2].as_ref()[lane])
+    }
+
+    #[inline]
+    pub fn dot(self, other: Self) -> Vec4 {
+        self[0] * other[0] + self[1] * other[1] + self[2] * other[2]
+    }
+
+    #[inline]
+    pub fn min(self, other: Self) -> Self {
+        self.zip(other, Vec4::min)
+    }
+
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        self.zip(other, Vec4::max)
+    }
+
+    #[inline]
+    pub fn abs(self) -> Self {
+        self.map(Vec4::abs)
+    }
+
+    #[inline]
+    pub fn max_element(self) -> Vec4 {
+        self[0].max(self[1]).max(self[2])
+    }
+
+    /// Zero in the lanes that `keep` leaves out.
+    #[inline]
+    pub fn or_zero(self, keep: BVec4A) -> Self {
+        self.map(|axis| Vec4::select(keep, axis, Vec4::ZERO))
+    }
+
+    #[inline]
+    fn map(self, change: impl Fn(Vec4) -> Vec4) -> Self {
+        Self([change(self[0]), change(self[1]), change(self[2])])
+    }
+
+    #[inline]
+    fn zip(self, other: Self, join: impl Fn(Vec4, Vec4) -> Vec4) -> Self {
+        Self([join(self[0], other[0]), join(self[1], other[1]), join(self[2], other[2])])
+    }
+}
+
+impl Index<usize> for Wide {
+    type Output = Vec4;
+
+    #[inline]
+    fn index(&self, axis: usize) -> &Vec4 {
+        &self.0[axis]
+    }
+}
+
+impl Add for Wide {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        self.zip(other, Vec4::add)
+    }
+}
+
+impl Sub for Wide {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self.zip(other, Vec4::sub)
+    }
+}
+
+impl Mul<Vec4> for Wide {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, factors: Vec4) -> Self {
+        self.map(|axis| axis * factors)
+    }
+}
+
+/// A set of the four lanes, which iterates over their numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lanes(u32);
+
+impl Lanes {
+    #[inline]
+    pub fn of(mask: BVec4A) -> Self {
+        Self(mask.bitmask())
+    }
+
+    /// The first `count`, of up to four.
+    #[inline]
+    pub fn first(count: usize) -> Self {
+        Self((1 << count) - 1)
+    }
+
+    #[inline]
+    pub fn any(self) -> bool {
+        self.0 != 0
+    }
+
+    #[inline]
+    pub fn has(self, lane: usize) -> bool {
+        self.0 & (1 << lane) != 0
+    }
+
+    #[inline]
+    pub fn iter(mut self) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || {
+            let lane = self.any().then(|| self.0.trailing_zeros() as usize % 4)?;
+            self.0 &= self.0 - 1;
+            Some(lane)
+        })
+    }
+}
+
+impl BitAnd for Lanes {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Not for Lanes {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(self.0 ^ 0b1111)
+    }
+}
