@@ -27,9 +27,10 @@ impl Search<'_> {
         apart.length_squared() <= self.reach * self.reach
     }
 
-    fn take_from(&mut self, tree: &Bsp, node: &Node) {
+    fn take_from(&mut self, tree: &Bsp, node: &Node, observer: &mut impl Observer) {
         for (pack, indices) in tree.packs_of(node) {
             let lanes = pack.may_reach(&self.core, self.reach) & Lanes::first(indices.len());
+            indices.iter().enumerate().for_each(|(lane, &index)| observer.triangle_tested(index, lanes.has(lane)));
             if !lanes.any() {
                 continue;
             }
@@ -80,7 +81,7 @@ impl Bsp {
                 }
                 observer.node_visited(id);
                 if holds_some {
-                    search.take_from(self, node);
+                    search.take_from(self, node, observer);
                 }
                 let height = node.plane.distance(middle);
                 let (near, far) = node.sides(height >= 0.0);

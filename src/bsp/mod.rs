@@ -42,6 +42,7 @@ pub(crate) use {
     build::Tally,
     observer::Skip,
     tuning::{Faults, Tuning},
+    view::Kinship,
 };
 
 use crate::geom::{Aabb, Pack, Plane, Triangle};

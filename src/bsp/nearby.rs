@@ -164,3 +164,41 @@ impl Nearby {
         (point - self.region.center.as_vec3().as_dvec3()).as_vec3()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{clutter, every_tree, point, room, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(16))]
+
+        #[test]
+        fn whatever_a_gather_claims_to_cover_agrees_with_brute_force(
+            loose in clutter(),
+            bodies in proptest::collection::vec((point(3.0), prop_oneof![Just(Vec3::ZERO), point(1.0)], point(0.1), 0.1..1.5), 40),
+        ) {
+            let level = [loose, room(2.0, 6)].concat();
+            for tree in every_tree(&level) {
+                for &(center, axis, shift, reach) in &bodies {
+                    let (center, axis, at) = (center.as_dvec3(), axis.as_dvec3(), center.as_dvec3() + shift.as_dvec3());
+                    let distances = tree.members().map(|(index, t)| (index as u32, Facet::new(t).nearest_to_segment(at, axis).distance));
+                    let expected: Vec<(u32, f64)> = distances.filter(|(_, distance)| *distance < reach).collect();
+                    let plain = |(neighbour, nearest): (Neighbour, Nearest)| (neighbour.index, nearest.distance);
+                    for band in [0.4, f64::INFINITY] {
+                        let mut nearby = Nearby::default();
+                        nearby.gather(&tree, Region { center, axis, reach: reach + 0.2, band }, &mut ());
+                        prop_assert!(nearby.covers_nearest(at, reach) && (nearby.covers(at, reach) || band.is_finite()));
+                        let nearest = expected.iter().copied().min_by(|a, b| a.1.total_cmp(&b.1));
+                        prop_assert_eq!(nearby.nearest(&tree, at, reach).map(plain), nearest);
+                        if nearby.covers(at, reach) {
+                            prop_assert_eq!(&nearby.within(&tree, at, reach).map(plain).collect::<Vec<_>>(), &expected);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

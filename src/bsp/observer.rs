@@ -74,7 +74,7 @@ pub(crate) trait Observer {
     fn node_visited(&mut self, node: NodeId) {}
     /// A search passed over `node` and all that is under it.
     fn node_skipped(&mut self, node: NodeId, why: Skip) {}
-    /// A search tested `triangle`: whether the segment crosses it, or it pushes a classic sphere.
+    /// A search tested `triangle`: whether the segment crosses it, or it is in the sphere's reach.
     fn triangle_tested(&mut self, triangle: u32, found: bool) {}
     /// A search around a body has ended, and kept `triangles`.
     fn gathered(&mut self, triangles: impl Iterator<Item = u32>) {}

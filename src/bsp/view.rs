@@ -1,6 +1,6 @@
 //! Read-only access to the nodes, for showing a tree.
 
-use super::{Bsp, NodeId};
+use super::{Bsp, NodeId, ROOT};
 use crate::geom::{Plane, Triangle};
 
 #[derive(Clone, Copy, Debug)]
@@ -32,5 +32,25 @@ impl Bsp {
     /// The pieces that a node itself holds, each with its source's index.
     pub(crate) fn held_by(&self, id: NodeId) -> impl ExactSizeIterator<Item = (usize, &Triangle)> {
         self.nodes[id as usize].slots().map(|slot| (self.references[slot] as usize, self.piece(slot)))
+    }
+}
+
+/// What a node does not know of itself: its parent, and the nodes in its subtree.
+#[derive(Debug)]
+pub(crate) struct Kinship {
+    pub parents: Vec<NodeId>,
+    pub sizes: Vec<u32>,
+}
+
+impl Kinship {
+    pub fn of(tree: &Bsp) -> Self {
+        let (mut parents, mut sizes) = (vec![ROOT; tree.nodes.len()], vec![1; tree.nodes.len()]);
+        for (id, node) in tree.nodes.iter().enumerate().rev() {
+            for child in node.children() {
+                parents[child] = id as NodeId;
+                sizes[id] += sizes[child];
+            }
+        }
+        Self { parents, sizes }
     }
 }

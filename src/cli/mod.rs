@@ -2,6 +2,7 @@
 
 mod body_args;
 mod build;
+mod frame_times;
 mod info;
 mod level_args;
 mod progress_bar;
@@ -41,6 +42,8 @@ enum Command {
     Replay(replay::Arguments),
     Sweep(sweep::Arguments),
     Screenshot(screenshot::Arguments),
+    #[command(hide = true)]
+    FrameTimes(frame_times::Arguments),
 }
 
 /// Why a command stopped.
@@ -77,6 +80,7 @@ pub fn run() -> ExitCode {
         Some(Command::Query(arguments)) => query::run(arguments),
         Some(Command::Replay(arguments)) => replay::run(arguments),
         Some(Command::Sweep(arguments)) => sweep::run(arguments),
+        Some(Command::FrameTimes(arguments)) => frame_times::run(arguments),
         Some(Command::Screenshot(arguments)) => screenshot::run(arguments),
     };
     let (code, error) = match outcome {

@@ -8,49 +8,41 @@ use glam::Vec3;
 use super::draw::{DrawList, Tint};
 use super::palette;
 use crate::Bsp;
-use crate::bsp::{NodeId, Observer, ROOT};
+use crate::bsp::{Kinship, NodeId, Observer, ROOT};
 use crate::geom::{Aabb, Plane, Side, Triangle};
 use crate::level::Level;
 
 /// More cut triangles than this are coloured, but their pieces are not drawn.
 const MOST_PIECES: usize = 400;
 
+/// Cheap to clone.
+#[derive(Clone)]
 pub struct Atlas {
     pub tree: Arc<Bsp>,
     /// The root's cell: the level with some room around it.
     pub space: Aabb,
-    parents: Vec<NodeId>,
-    /// Of each node's subtree, in nodes.
-    sizes: Vec<u32>,
+    kinship: Arc<Kinship>,
 }
 
 impl Atlas {
     pub fn new(level: &Level) -> Self {
         let (tree, bounds) = (Arc::clone(&level.tree), level.bounds());
-        let (mut parents, mut sizes) = (vec![ROOT; tree.node_count() as usize], vec![1; tree.node_count() as usize]);
-        for id in (0..tree.node_count()).rev() {
-            for child in tree.node(id).children() {
-                parents[child as usize] = id;
-                sizes[id as usize] += sizes[child as usize];
-            }
-        }
         let margin = (bounds.max - bounds.min).max_element() * 0.2;
         let up = level.frame.up.vector();
         let grown = bounds.grown(margin);
         Self {
             tree,
             space: Aabb { min: grown.min + 0.95 * margin * up, max: grown.max - 0.95 * margin * up },
-            parents,
-            sizes,
+            kinship: Arc::clone(&level.kinship),
         }
     }
 
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
-        (node != ROOT).then(|| self.parents[node as usize])
+        (node != ROOT).then(|| self.kinship.parents[node as usize])
     }
 
     pub fn size(&self, node: NodeId) -> usize {
-        self.sizes[node as usize] as usize
+        self.kinship.sizes[node as usize] as usize
     }
 
     /// From the node itself up to the root.

@@ -89,6 +89,14 @@ fn identify(head: &[u8], path: &Path) -> Result<Format> {
     bail!("this is {what}; {advice}")
 }
 
+/// Refuses to let a save overwrite another kind of file than its own, which it calls a `noun`.
+pub fn check_replaces_only(path: &Path, own: &[Format], noun: &str) -> Result<()> {
+    let is_free = path.metadata().map_or(true, |there| there.len() == 0);
+    let is_own = || identify_file(path).is_ok_and(|format| own.contains(&format));
+    anyhow::ensure!(is_free || is_own(), "{} is there already, and is no {noun}; choose another name", path.display());
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use built_in::BuiltIn;
-pub use format::{Format, identify_file};
+pub use format::{Format, check_replaces_only, identify_file};
 pub use frame::{Basis, Frame, Up};
 pub use guess::UNITS;
 pub use open::{Loading, Request, Source, TreeChoice};
@@ -23,7 +23,7 @@ pub use probe::{point_in, sound};
 pub use saved::TreeFormat;
 pub use spawn::Pose;
 
-use crate::bsp::{NodeId, Observer};
+use crate::bsp::{Kinship, NodeId, Observer};
 use crate::mesh::{Face, Mesh};
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
 
@@ -35,6 +35,7 @@ pub struct Level {
     pub mesh: Arc<Mesh>,
     pub tree: Arc<Bsp>,
     pub stats: Stats,
+    pub kinship: Arc<Kinship>,
     pub frame: Frame,
     pub up_basis: Basis,
     pub scale_basis: Basis,
@@ -63,7 +64,7 @@ impl Level {
     }
 
     pub fn with_tree(&self, tree: Bsp) -> Self {
-        Self { stats: tree.stats(), tree: Arc::new(tree), ..self.clone() }
+        Self { stats: tree.stats(), kinship: Arc::new(Kinship::of(&tree)), tree: Arc::new(tree), ..self.clone() }
     }
 
     /// A level with nothing in it, for the window to show until the first one has loaded.
@@ -73,6 +74,7 @@ impl Level {
             source,
             mesh: Arc::default(),
             stats: tree.stats(),
+            kinship: Arc::new(Kinship::of(&tree)),
             tree: Arc::new(tree),
             frame: Frame::default(),
             up_basis: Basis::Stated,

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::open::Contents;
-use super::{Format, Level, Source, Up, identify_file};
+use super::{Format, Level, Source, Up, check_replaces_only};
 use crate::bsp::AtiNodes;
 use crate::mesh::{Material, Soup};
 use crate::{Bsp, files};
@@ -50,10 +50,7 @@ impl Level {
     /// Fails unless `path` is free, or holds some other saved tree.
     pub fn check_save_path(&self, path: &Path) -> Result<()> {
         self.check_not_a_source(path)?;
-        let is_free = path.metadata().map_or(true, |there| there.len() == 0);
-        let is_tree = || identify_file(path).is_ok_and(|format| matches!(format, Format::Bspw | Format::Ati));
-        ensure!(is_free || is_tree(), "{} is there already, and is no saved tree; choose another name", path.display());
-        Ok(())
+        check_replaces_only(path, &[Format::Bspw, Format::Ati], "saved tree")
     }
 
     pub fn save(&self, path: &Path, format: TreeFormat) -> Result<()> {

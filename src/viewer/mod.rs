@@ -8,8 +8,10 @@ mod camera;
 mod command;
 mod controls;
 mod display;
+mod frame_times;
 mod job;
 mod lessons;
+mod offscreen;
 mod orbit;
 mod player;
 mod render;
@@ -19,6 +21,7 @@ mod settings;
 mod ui;
 
 pub use app::{Stop, run};
+pub use frame_times::time_frames;
 pub use lessons::LESSONS;
 pub use screenshot::{save_png, screenshot};
 pub use session::Prepared;

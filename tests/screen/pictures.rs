@@ -63,3 +63,29 @@ fn texture_is_drawn_upright_with_holes_even_past_the_gpus_size_limit() {
     let strongest = |x, y| (0..3).max_by_key(|&channel| picture[(x, y)][channel]).unwrap();
     assert_eq!([strongest(50, 50), strongest(50, 150), strongest(150, 50)], [0, 1, 2]);
 }
+
+#[test]
+#[ignore = "needs a graphics adapter: run it under scripts/headless"]
+fn level_that_takes_several_uploads_is_drawn_whole() {
+    let square = |x: i32, z: i32| {
+        let corners = [(x, z), (x, z + 1), (x + 1, z + 1), (x + 1, z)].map(|(x, z)| format!("v {x} 0 {z} 1 0 0\n"));
+        corners.concat() + "f -4 -3 -2 -1\n"
+    };
+    let floor: String = (-125..125).flat_map(|x| (-125..125).map(move |z| square(x, z))).collect();
+    let arguments = "floor.obj --up y --scale 0.1 --no-overlay --size 64x64 --eye 0,160,0 --look-at 0,0,0";
+    let picture = screenshot(arguments, &[("floor.obj", floor.as_bytes())], "vulkan");
+    assert!(picture.pixels().all(|Rgb([red, _, blue])| *red > blue.saturating_add(60)));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter: run it under scripts/headless"]
+fn frame_benchmark_goes_through_every_view() {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_bspwalk")).args(["frame-times", "stairs", "--frames", "2"]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let table = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        table.lines().map(|row| row.split(" | ").nth(1).unwrap()).eq(["upload", "walk", "inspect", "learn"]),
+        "{table}"
+    );
+}

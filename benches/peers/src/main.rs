@@ -46,6 +46,9 @@ fn peers<'a>(task: Task, level: &'a Level, work: &'a Work) -> Result<Vec<(&'stat
     if matches!(task, Task::Fly | Task::Walk) {
         peers.insert(0, ("jolt", jolt::runner(task, level, work)?));
     }
+    if task == Task::Push {
+        peers.push(("parry-repeated", rapier::repeated_push(level, work)?));
+    }
     if task == Task::Build && level.indices.len() <= MOST_FOR_CLASSIC {
         peers.push(("classic", ours::builder(level, bspwalk::Builder::Classic)));
     }
@@ -92,7 +95,7 @@ fn main() -> Result<()> {
                 } else {
                     let ratio = peer_ns / ours_ns;
                     println!(
-                        "{name:11} {task:6} {peer:8} {ours_ns:11.0} ns {peer_ns:11.0} ns {ratio:6.2}x   work {share:.2} of theirs"
+                        "{name:11} {task:6} {peer:14} {ours_ns:11.0} ns {peer_ns:11.0} ns {ratio:6.2}x   work {share:.2} of theirs"
                     );
                 }
             }
@@ -101,7 +104,7 @@ fn main() -> Result<()> {
     ratios.sort_by_key(|&(task, peer, _)| (task, peer));
     for same in ratios.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|_| !arguments.json) {
         let mean = (same.iter().map(|(.., ratio)| ratio.ln()).sum::<f64>() / same.len() as f64).exp();
-        println!("geometric mean: {:6} {:8} {mean:6.2}x", same[0].0, same[0].1);
+        println!("geometric mean: {:6} {:14} {mean:6.2}x", same[0].0, same[0].1);
     }
     Ok(())
 }

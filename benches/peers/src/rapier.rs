@@ -31,19 +31,29 @@ pub fn runner<'a>(task: Task, level: &'a Level, work: &'a Work) -> Result<Runner
             work.rays.iter().filter_map(cast).map(std::hint::black_box).count() as f64
         }),
         Task::Push => Box::new(move || {
-            let touch = |&center: &Vec3| {
-                query::contact(
-                    &Pose::IDENTITY,
-                    &shape,
-                    &Pose::from_translation(theirs(center)),
-                    &Ball::new(SPHERE_RADIUS),
-                    0.0,
-                )
-            };
-            work.centers.iter().filter_map(|center| touch(center).ok()?).map(std::hint::black_box).count() as f64
+            work.centers.iter().filter_map(|center| touch(&shape, theirs(*center))).map(std::hint::black_box).count()
+                as f64
         }),
         Task::Build => Box::new(move || mesh(level).map_or(0.0, |mesh| mesh.indices().len() as f64)),
     })
+}
+
+fn touch(mesh: &TriMesh, center: Vector) -> Option<query::Contact> {
+    query::contact(&Pose::IDENTITY, mesh, &Pose::from_translation(center), &Ball::new(SPHERE_RADIUS), 0.0).ok()?
+}
+
+/// What a game would write around `contact` to free a sphere, with our limits on overlap and passes.
+pub fn repeated_push<'a>(level: &Level, work: &'a Work) -> Result<Runner<'a>> {
+    let shape = mesh(level)?;
+    let is_pushed = move |center: &&Vec3| {
+        let mut center = theirs(**center);
+        let pass = |_: &u32| {
+            let contact = touch(&shape, center).filter(|contact| contact.dist < -1e-4 * SPHERE_RADIUS);
+            contact.inspect(|contact| center -= contact.normal1 * contact.dist).is_some()
+        };
+        (0..16).take_while(pass).count() > 0
+    };
+    Ok(Box::new(move || work.centers.iter().filter(&is_pushed).count() as f64))
 }
 
 fn controller(walks: bool, mesh: TriMesh, work: &Work) -> Runner<'_> {

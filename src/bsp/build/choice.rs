@@ -31,6 +31,8 @@ pub(super) struct Chooser {
     pub packs: Packs,
     sample: Vec<u32>,
     keys: Vec<u64>,
+    /// How many planes the node has tried.
+    pub turn: usize,
 }
 
 impl Chooser {
@@ -56,13 +58,13 @@ impl Chooser {
 
         let axes = [self.axis_planes(draft, 0), self.axis_planes(draft, 1), self.axis_planes(draft, 2)];
         let faces = |count| spread(list, count).map(|index| source(&index).plane());
-        let (mut turn, mut lowest, mut best) = (0, f64::INFINITY, None);
+        let (mut lowest, mut best) = (f64::INFINITY, None);
         let mut try_plane = |plane: Plane| {
             let tally = self.packs.tally(&plane, tolerance);
             let score = is_allowed(tally, budget / list.len() as f64).then(|| draft.tree.options.score(tally));
             observer.candidate(draft.next_id(), plane, tally, score);
-            let rank = score.map_or(f64::INFINITY, |score| draft.rank(turn, score));
-            turn += 1;
+            let rank = score.map_or(f64::INFINITY, |score| draft.rank(self.turn, score));
+            self.turn += 1;
             if rank < lowest {
                 (lowest, best) = (rank, Some(plane));
             }

@@ -115,11 +115,14 @@ fn divide(draft: &Draft, job: &Job, chooser: &mut Chooser, observer: &mut impl O
         return None;
     }
     let sample = Chooser::sample_size(all);
+    let is_forced = draft.forced.is_some_and(|(node, _)| node == draft.next_id());
+    chooser.turn = 0;
     [sample, all].into_iter().take(if sample < all { 2 } else { 1 }).find_map(|judged| {
         let (plane, tolerance) = chooser.choose(draft, &job.triangles, judged, job.budget, observer)?;
         let halves = partition(draft, &job.triangles, plane, tolerance, chooser, judged == all);
         let (front, back) = (all - halves.back.len(), all - halves.front.len());
-        is_allowed(Tally { front, back, cut: all - front - back }, job.budget / all as f64).then_some(halves)
+        let tally = Tally { front, back, cut: all - front - back };
+        (is_forced || is_allowed(tally, job.budget / all as f64)).then_some(halves)
     })
 }
 

@@ -82,6 +82,33 @@ fn fast_tree_stays_small_where_no_face_divides_the_mesh() {
     }
 }
 
+#[cfg(feature = "parallel")]
+#[test]
+fn any_number_of_threads_makes_the_tree_that_an_observed_build_does() {
+    let level = [Placement::several()[1].place_all(&room(9.0, 24)), scenes::floor(40), fins(300)].concat();
+    let (options, mut log) = (BuildOptions::default(), Log::default());
+    let serial = Bsp::build_observed(level.clone(), |_| true, options, None, &Progress::new(), &mut log).unwrap();
+    assert_eq!(log.cuts, serial.cuts);
+    for threads in [1, 2, 7] {
+        let pool = rayon_core::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let tree = pool.install(|| Bsp::build(level.clone(), options).unwrap());
+        assert!((&tree.nodes, &tree.references, tree.cuts) == (&serial.nodes, &serial.references, serial.cuts));
+    }
+}
+
+#[test]
+fn a_sample_that_misleads_makes_no_lopsided_node() {
+    // The sample's triangles lie far from all the others, so its middle divides the list badly.
+    let mut level = fins(6400);
+    for index in (5..6400).step_by(10) {
+        level[index].corners = level[index].corners.map(|corner| corner + Vec3::X * 1e4);
+    }
+    let tree = fast_tree(&level);
+    let in_front = tree.nodes[tree.nodes[0].front.unwrap().get() as usize].bounds;
+    let count = level.iter().filter(|fin| fin.corners[0].x >= in_front.min.x).count();
+    assert!((640..=5760).contains(&count), "{count}");
+}
+
 #[test]
 fn copies_of_one_triangle_make_one_leaf() {
     assert_eq!(fast_tree(&fins(1).repeat(1000)).stats().nodes, 1);

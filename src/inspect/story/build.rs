@@ -53,11 +53,14 @@ impl Story {
         let step = |sentence, event| Step { sentence, node: Some(node), event };
         let tried = watcher.candidates.iter().enumerate().map(|(turn, &(plane, tally, score))| {
             step(
-                format!("{} {}", name(turn), scored(tally, score, options)),
+                format!("{} {}", name(turn), scored(tally, watcher.pieces.len(), score, options)),
                 Event::Candidate { plane, turn, is_allowed: score.is_some() },
             )
         });
-        let winner = watcher.candidates.iter().position(|(plane, ..)| Some(*plane) == again.node(node).plane);
+        let winner = watcher
+            .candidates
+            .iter()
+            .position(|(plane, _, score)| Some(*plane) == again.node(node).plane && score.is_some());
         let outcome = match winner {
             Some(turn) => {
                 let (score, cut) =
@@ -94,7 +97,7 @@ impl Story {
     }
 }
 
-fn scored(Tally { front, back, cut }: Tally, score: Option<f64>, options: BuildOptions) -> String {
+fn scored(Tally { front, back, cut }: Tally, all: usize, score: Option<f64>, options: BuildOptions) -> String {
     let verdict = match score {
         Some(score) => format!(
             "scores {} × {cut} + {} × {} = {}",
@@ -105,5 +108,7 @@ fn scored(Tally { front, back, cut }: Tally, score: Option<f64>, options: BuildO
         ),
         None => "is dropped: it is too one-sided, or cuts more than the budget allows".into(),
     };
-    format!("has {front} in front and {back} behind, cuts {cut}, and {verdict}.")
+    let sample = Some(front + back + cut).filter(|judged| *judged < all);
+    let of = sample.map(|judged| format!(", of a sample of {judged},")).unwrap_or_default();
+    format!("has{of} {front} in front and {back} behind, cuts {cut}, and {verdict}.")
 }

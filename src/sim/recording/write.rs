@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::{Body, Entry, Recording, Set, StartState, Tree, VERSION};
-use crate::level::{Format, Level, Source, TreeChoice, identify_file};
+use crate::level::{Format, Level, Source, TreeChoice, check_replaces_only};
 use crate::names::ByName;
 use crate::sim::history::History;
 use crate::sim::{Input, Setup, State};
@@ -14,12 +14,7 @@ use crate::{WalkerSize, files};
 impl Recording {
     /// `tree` is what the user said about the level's tree. Only another recording is overwritten.
     pub fn save(history: &History, level: &Level, tree: TreeChoice, path: &Path) -> Result<()> {
-        let is_recording = || identify_file(path).is_ok_and(|format| format == Format::Recording);
-        ensure!(
-            !path.exists() || is_recording(),
-            "{} is there already, and is no recording; choose another name",
-            path.display()
-        );
+        check_replaces_only(path, &[Format::Recording], "recording")?;
         let mut recording = Self::of(history, level, tree, files::folder_of(path));
         let inputs = std::mem::take(&mut recording.inputs);
         // One input a line keeps the file readable, and its changes small in a diff.

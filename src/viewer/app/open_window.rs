@@ -10,10 +10,11 @@ use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window};
 
+use crate::viewer::command::Command;
 use crate::viewer::controls::{HeldKeys, Steering};
 use crate::viewer::display::Display;
 use crate::viewer::player::smoothed;
-use crate::viewer::render::{Overlay, Scenery};
+use crate::viewer::render::{Overlay, Scene, Scenery};
 use crate::viewer::save_png;
 use crate::viewer::session::Session;
 use crate::viewer::ui::{self, Panels};
@@ -81,7 +82,8 @@ impl OpenWindow {
 
     /// Asks for a frame if one is due, or returns when one will be. An idle window draws none.
     pub fn schedule(&mut self, session: &Session) -> Option<Instant> {
-        let is_busy = session.is_busy() || self.keys.steering() != Steering::default();
+        let is_uploading = self.display.as_ref().is_some_and(|display| display.renderer.is_behind());
+        let is_busy = is_uploading || session.is_busy() || self.keys.steering() != Steering::default();
         if self.is_occluded || self.viewport().is_none() {
             self.last_frame = None;
             return None;
@@ -104,21 +106,25 @@ impl OpenWindow {
             self.set_captured(false);
         }
         self.aim(session);
-        self.run_overlay(session);
         self.match_window_to(session);
 
+        let (scenery, wants_screenshot) = (session.new_scenery.take(), std::mem::take(&mut session.wants_screenshot));
+        let scene = session.scene(session.camera(viewport));
+        let commands = self.run_overlay(session, &scene);
         let display = self.display.as_mut().context("the window has no surface")?;
-        if let Some(scenery) = session.new_scenery.take() {
+        if let Some(scenery) = scenery {
             display.renderer.set_scenery(scenery);
         }
-        if std::mem::take(&mut session.wants_screenshot) {
-            let picture = display.renderer.capture(&session.scene(session.camera(viewport)), &mut self.overlay);
+        let picture = wants_screenshot.then(|| display.renderer.capture(&scene, &mut self.overlay));
+        let presented = display.present(&scene, &mut self.overlay);
+        commands.into_iter().for_each(|command| session.apply(command));
+        if let Some(picture) = picture {
             let names = (1..).map(|number| PathBuf::from(format!("bspwalk-{number}.png")));
             session.start_save(names.into_iter().find(|path| !path.exists()).unwrap_or_default(), move |path| {
                 save_png(&picture?, path)
             });
         }
-        display.present(&session.scene(session.camera(viewport)), &mut self.overlay)?;
+        presented?;
         session.frame_time = Some(smoothed(session.frame_time, started.elapsed()));
         log::trace!("frame of {viewport}");
         Ok(())
@@ -128,20 +134,21 @@ impl OpenWindow {
         self.display.as_ref()?.viewport()
     }
 
-    fn run_overlay(&mut self, session: &mut Session) {
+    fn run_overlay(&mut self, session: &Session, scene: &Scene) -> Vec<Command> {
         let (context, input) = (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&self.window));
         let mut commands = Vec::new();
-        let mut output = context.run_ui(input, |ui| self.panels.show(ui, session, self.is_captured, &mut commands));
+        let mut output =
+            context.run_ui(input, |ui| self.panels.show(ui, session, scene, self.is_captured, &mut commands));
         self.overlay.update(&context, &mut output);
         let delay =
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
-        // The panels were drawn before their commands took effect, so they need one more frame.
+        // A frame is drawn before its commands take effect, so they need one more.
         self.next_frame = Instant::now().checked_add(if commands.is_empty() { delay } else { Duration::ZERO });
         if self.is_captured {
             output.platform_output.cursor_icon = egui::CursorIcon::None;
         }
         self.egui.handle_platform_output(&self.window, output.platform_output);
-        commands.into_iter().for_each(|command| session.apply(command));
+        commands
     }
 
     fn match_window_to(&mut self, session: &Session) {

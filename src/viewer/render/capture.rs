@@ -1,11 +1,16 @@
 //! Drawing a frame into memory.
 
 use anyhow::{Context, Result, ensure};
+use glam::UVec2;
 use image::RgbImage;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::resources::{buffer, extent, plain_texture, rows_of};
-use super::{Overlay, Renderer, Scene};
+use super::{Gpu, Overlay, Renderer, Scene};
+
+pub fn render_target(gpu: &Gpu, size: UVec2, format: TextureFormat) -> wgpu::Texture {
+    gpu.device.create_texture(&plain_texture(size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC))
+}
 
 impl Renderer {
     pub fn capture(&mut self, scene: &Scene, overlay: &mut Overlay) -> Result<RgbImage> {
@@ -17,11 +22,11 @@ impl Renderer {
             other => anyhow::bail!("a window in the format {other:?} cannot be captured"),
         };
         let device = self.gpu.device.clone();
-        let target = device.create_texture(&plain_texture(
-            size,
-            self.format,
-            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
-        ));
+        let target = render_target(&self.gpu, size, self.format);
+        self.upload(scene);
+        while self.is_behind() {
+            self.upload(scene);
+        }
         self.draw(scene, overlay, &target);
 
         let stride = size.x.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);

@@ -1,6 +1,7 @@
 //! Draws a scene, with a file for each pass. The window and `bspwalk screenshot` share all of it.
 
 mod capture;
+mod coat;
 mod globals;
 mod gpu;
 mod pictures;
@@ -13,11 +14,11 @@ mod shapes;
 mod surfaces;
 mod tints;
 
-use std::sync::Arc;
-
 use glam::UVec2;
 use wgpu::{BindingResource, BindingType};
 
+pub use capture::render_target;
+pub use coat::Coat;
 pub use gpu::{COMMANDS_WITHOUT_GPU, Gpu, no_adapter};
 pub use present::Overlay;
 pub use scenery::Scenery;
@@ -29,10 +30,14 @@ use self::scene_pass::{ScenePass, Targets};
 use self::shadow::ShadowPass;
 use self::surfaces::{SurfaceLayouts, Surfaces};
 use super::camera::Camera;
-use crate::inspect::draw::{DrawList, Tint};
+use crate::inspect::draw::DrawList;
 use crate::level::Level;
 
 const SAMPLES: u32 = 4;
+
+/// About the most bytes of a new level, and of its tints, that one frame uploads. A large level
+/// then comes in over a few frames, and no frame's time grows with it.
+const UPLOAD_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
@@ -48,8 +53,7 @@ pub struct Scene<'a> {
     /// Walls between the eye and this point are cut away.
     pub focus: Option<glam::Vec3>,
     pub look: Look,
-    /// One for each triangle, or empty. It is uploaded again only when it is another allocation.
-    pub tints: &'a Arc<[Tint]>,
+    pub coat: &'a Coat,
     pub shapes: DrawList,
 }
 
@@ -102,6 +106,7 @@ impl Renderer {
     /// `target` has the size of the camera's viewport.
     pub fn draw(&mut self, scene: &Scene, overlay: &mut Overlay, target: &wgpu::Texture) {
         let samples = if scene.look.anti_aliasing && self.can_multisample() { SAMPLES } else { 1 };
+        self.upload(scene);
         let gpu = &self.gpu;
         if (self.targets.size, self.targets.samples) != (scene.camera.viewport, samples) {
             self.targets = Targets::new(&gpu.device, scene.camera.viewport, samples);
@@ -109,9 +114,6 @@ impl Renderer {
         self.scene_pass.take_if(|pass| pass.samples != samples);
         let scene_pass = (self.scene_pass)
             .get_or_insert_with(|| ScenePass::new(&gpu.device, &self.globals_layout, &self.surface_layouts, samples));
-        if self.surfaces.tints.update(gpu, scene.tints, &scene.shapes.highlights) {
-            self.shadow_pass.forget();
-        }
         let globals = Globals::new(scene, &shadow::cascades(scene), overlay.pixels_per_point);
         gpu.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
 
@@ -124,6 +126,20 @@ impl Renderer {
         scene_pass.draw(gpu, &mut pass, &self.surfaces, scene);
         drop(pass);
         self.present_pass.finish(gpu, encoder, &self.targets.color, overlay, target);
+    }
+
+    /// Whether the last frame left something for the next ones to upload.
+    pub fn is_behind(&self) -> bool {
+        self.surfaces.is_behind() || self.surfaces.tints.is_behind
+    }
+
+    fn upload(&mut self, scene: &Scene) {
+        let has_grown = self.surfaces.upload_some(&self.gpu, &self.surface_layouts, scene.camera.eye, UPLOAD_BYTES);
+        let hides_others =
+            self.surfaces.tints.update(&self.gpu, scene.coat, &scene.shapes.highlights, UPLOAD_BYTES / 2);
+        if has_grown || hides_others {
+            self.shadow_pass.forget();
+        }
     }
 
     fn can_multisample(&self) -> bool {

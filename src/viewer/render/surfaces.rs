@@ -51,32 +51,59 @@ pub struct Surfaces {
     pub tints: Tints,
     chunks: Vec<Chunk>,
     finishes: HashMap<Finish, wgpu::BindGroup>,
+    /// By the picture's index. `None` stands for the white one of an untextured surface.
+    textures: HashMap<Option<usize>, wgpu::TextureView>,
+    samplers: HashMap<Option<[Wrap; 2]>, wgpu::Sampler>,
+    /// What is yet to be uploaded.
+    waiting: Scenery,
 }
 
 impl Surfaces {
     pub fn new(gpu: &Gpu, layouts: &SurfaceLayouts, scenery: Scenery) -> Self {
-        let white = upload(gpu, &[RgbaImage::from_pixel(1, 1, Rgba([255; 4]))]);
-        let views: Vec<_> = scenery.pictures.into_iter().map(|picture| Some(upload(gpu, &picture?.mips))).collect();
-        let (mut finishes, mut samplers) = (HashMap::new(), HashMap::new());
-        for (finish, _) in scenery.chunks.iter().flat_map(|chunk| &chunk.draws) {
-            finishes.entry(*finish).or_insert_with(|| {
-                let view = finish.picture.and_then(|(index, _)| views[index].as_ref()).unwrap_or(&white);
-                let wrap = finish.picture.map(|(_, wrap)| wrap);
-                let sampler = samplers.entry(wrap).or_insert_with(|| sampler(&gpu.device, wrap));
-                group(
-                    &gpu.device,
-                    &layouts.finish,
-                    [BindingResource::TextureView(view), BindingResource::Sampler(sampler)],
-                )
-            });
-        }
-        let chunks = scenery.chunks.into_iter().map(|chunk| {
+        let (chunks, finishes, textures, samplers) = Default::default();
+        let tints = Tints::new(gpu, &layouts.tints, scenery.triangle_count);
+        Self { tints, chunks, finishes, textures, samplers, waiting: scenery }
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.waiting.chunks.is_empty()
+    }
+
+    /// Uploads the chunks nearest to `eye`, with their pictures, until it has done `bytes`.
+    /// Returns whether there were any.
+    pub fn upload_some(&mut self, gpu: &Gpu, layouts: &SurfaceLayouts, eye: Vec3, bytes: usize) -> bool {
+        let distance = |bounds: Aabb| eye.distance_squared(eye.max(bounds.min).min(bounds.max));
+        self.waiting.chunks.sort_by(|a, b| distance(b.bounds).total_cmp(&distance(a.bounds)));
+        let mut done = 0;
+        while done < bytes
+            && let Some(chunk) = self.waiting.chunks.pop()
+        {
+            done += chunk.draws.iter().map(|(finish, _)| self.upload_finish(gpu, layouts, *finish)).sum::<usize>();
             let contents = bytemuck::cast_slice(&chunk.vertices);
             let descriptor =
                 wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::VERTEX };
-            Chunk { bounds: chunk.bounds, vertices: gpu.device.create_buffer_init(&descriptor), draws: chunk.draws }
+            done += contents.len();
+            let vertices = gpu.device.create_buffer_init(&descriptor);
+            self.chunks.push(Chunk { bounds: chunk.bounds, vertices, draws: chunk.draws });
+        }
+        done > 0
+    }
+
+    /// Returns the bytes that it took, which are none if its picture is there already.
+    fn upload_finish(&mut self, gpu: &Gpu, layouts: &SurfaceLayouts, finish: Finish) -> usize {
+        let ((index, wrap), mut bytes) = (finish.picture.unzip(), 0);
+        let view = self.textures.entry(index).or_insert_with(|| {
+            let picture = index.and_then(|index| self.waiting.pictures[index].take());
+            let mips =
+                picture.map_or_else(|| vec![RgbaImage::from_pixel(1, 1, Rgba([255; 4]))], |picture| picture.mips);
+            bytes = mips.iter().map(|mip| mip.len()).sum();
+            upload(gpu, &mips)
         });
-        Self { tints: Tints::new(gpu, &layouts.tints, scenery.triangle_count), chunks: chunks.collect(), finishes }
+        let sampler = self.samplers.entry(wrap).or_insert_with(|| sampler(&gpu.device, wrap));
+        self.finishes.entry(finish).or_insert_with(|| {
+            group(&gpu.device, &layouts.finish, [BindingResource::TextureView(view), BindingResource::Sampler(sampler)])
+        });
+        bytes
     }
 
     /// Draws the chunks that are in view. With `cuts_away`, any surface may get holes.

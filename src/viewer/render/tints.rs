@@ -1,58 +1,80 @@
 //! The texture that holds a tint for each triangle. Every way of colouring triangles goes through it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use glam::{UVec2, uvec2};
 use wgpu::TextureUsages;
 
-use super::Gpu;
 use super::resources::{extent, group, plain_texture, rows_of};
+use super::{Coat, Gpu};
 use crate::inspect::draw::Tint;
-
-fn hidden(tints: &[Tint]) -> impl Iterator<Item = usize> {
-    (0..tints.len()).filter(|&index| tints[index] == Tint::HIDDEN)
-}
 
 pub struct Tints {
     texture: wgpu::Texture,
     pub group: wgpu::BindGroup,
-    /// What the texture holds: these, with `highlights` over them. Empty for no tint at all.
-    base: Arc<[Tint]>,
+    /// What the texture holds: the rows of a coat with these checksums, and `highlights` over them.
+    row_sums: Vec<u32>,
     highlights: HashMap<usize, Tint>,
+    hidden_sum: u32,
+    /// Whether some rows of the last coat are yet to be written.
+    pub is_behind: bool,
 }
 
 impl Tints {
     pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, triangles: usize) -> Self {
-        let side = triangles.isqrt() as u32 + 1;
+        let side = Coat::side(triangles) as u32;
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
         let texture =
             gpu.device.create_texture(&plain_texture(UVec2::splat(side), wgpu::TextureFormat::R32Uint, usage));
         let view = texture.create_view(&Default::default());
         let group = group(&gpu.device, layout, [wgpu::BindingResource::TextureView(&view)]);
-        Self { texture, group, base: Arc::default(), highlights: HashMap::new() }
+        Self {
+            texture,
+            group,
+            row_sums: vec![0; side as usize],
+            highlights: HashMap::new(),
+            hidden_sum: 0,
+            is_behind: false,
+        }
     }
 
-    /// Writes only what has changed. Returns whether other triangles are hidden now.
-    pub fn update(&mut self, gpu: &Gpu, base: &Arc<[Tint]>, highlights: &[(usize, Tint)]) -> bool {
-        let side = self.texture.width();
-        let is_new = !Arc::ptr_eq(base, &self.base);
-        let hides_others = is_new && !hidden(base).eq(hidden(&self.base));
-        if is_new {
-            let mut all = base.to_vec();
-            all.resize((side * side) as usize, Tint::default());
-            self.write(gpu, UVec2::ZERO, UVec2::splat(side), &all);
-            (self.base, self.highlights) = (Arc::clone(base), HashMap::new());
+    /// Writes what has changed, up to about `bytes`. Returns whether other triangles are hidden now.
+    pub fn update(&mut self, gpu: &Gpu, coat: &Coat, highlights: &[(usize, Tint)], bytes: usize) -> bool {
+        self.write_rows(gpu, coat, bytes);
+        self.write_highlights(gpu, coat, highlights);
+        !self.is_behind && std::mem::replace(&mut self.hidden_sum, coat.hidden_sum) != coat.hidden_sum
+    }
+
+    fn write_rows(&mut self, gpu: &Gpu, coat: &Coat, bytes: usize) {
+        let side = self.row_sums.len();
+        let mut stale: Vec<usize> =
+            (0..coat.row_sums.len()).filter(|&row| coat.row_sums[row] != self.row_sums[row]).collect();
+        let most = bytes.div_ceil(side * size_of::<Tint>());
+        self.is_behind = stale.len() > most;
+        stale.truncate(most);
+        for run in stale.chunk_by(|a, b| a + 1 == *b) {
+            let rows = run[0]..run[0] + run.len();
+            self.write(
+                gpu,
+                uvec2(0, rows.start as u32),
+                uvec2(side as u32, rows.len() as u32),
+                coat.rows(rows.clone()),
+            );
+            self.row_sums[rows.clone()].copy_from_slice(&coat.row_sums[rows]);
         }
+        self.highlights.retain(|index, _| stale.binary_search(&(index / side)).is_err());
+    }
+
+    fn write_highlights(&mut self, gpu: &Gpu, coat: &Coat, highlights: &[(usize, Tint)]) {
+        let side = self.texture.width();
         let wanted: HashMap<usize, Tint> = highlights.iter().copied().collect();
         let ended = self.highlights.keys().filter(|index| !wanted.contains_key(index));
-        let restored = ended.map(|&index| (index, base.get(index).copied().unwrap_or_default()));
+        let restored = ended.map(|&index| (index, coat.tint(index)));
         let changed = wanted.iter().filter(|(index, tint)| self.highlights.get(index) != Some(tint));
         for (index, tint) in restored.chain(changed.map(|(&index, &tint)| (index, tint))) {
             self.write(gpu, uvec2(index as u32 % side, index as u32 / side), UVec2::ONE, &[tint]);
         }
         self.highlights = wanted;
-        hides_others
     }
 
     fn write(&self, gpu: &Gpu, corner: UVec2, size: UVec2, tints: &[Tint]) {

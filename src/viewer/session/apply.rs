@@ -1,8 +1,8 @@
 //! The one place where commands are carried out.
 
-use super::{Session, StudyCommand};
+use super::{Session, StudyCommand, View};
 use crate::inspect::coloring::Coloring;
-use crate::level::{Basis, Frame, Request};
+use crate::level::{Basis, Frame, Level, Pose, Request};
 use crate::sim::Mode;
 use crate::viewer::command::{Activity, Command, Switch};
 use crate::viewer::player::SPEED;
@@ -31,7 +31,7 @@ impl Session {
                 } else {
                     self.hidden.insert(name)
                 };
-                self.repaint();
+                self.recoat();
             }
             Command::GoToPick => self.go_to_pick(),
             Command::SetBody(setup) => {
@@ -49,14 +49,14 @@ impl Session {
             }),
             Command::SetSpeed(speed) => self.player.speed = speed.clamp(*SPEED.start(), *SPEED.end()),
             Command::Respawn => self.go_to(self.spawn),
-            Command::Pin if self.study.is_some() => self.apply_to_study(StudyCommand::SelectHovered),
+            Command::Pin if self.view.study().is_some() => self.apply_to_study(StudyCommand::SelectHovered),
             Command::Pin => self.pin(),
             Command::ClearPins => self.pins.clear(),
             Command::SetSettings(settings) => self.settings = settings,
             Command::Toggle(switch) => *self.switch(switch) ^= true,
             Command::SetActivity(activity) => self.set_activity(activity),
             Command::TogglePause => {
-                self.set_activity(if self.rewind.is_some() { Activity::Walk } else { Activity::Inspect })
+                self.set_activity(if self.view.rewind().is_some() { Activity::Walk } else { Activity::Inspect })
             }
             Command::Rewind(command) => self.apply_to_rewind(command),
             Command::Study(command) => self.apply_to_study(command),
@@ -72,23 +72,24 @@ impl Session {
         if activity == self.activity() || !self.has_level() {
             return;
         }
-        if self.study.take().is_some() || activity == Activity::Learn {
-            self.coloring = Coloring::None;
+        let paused = self.view.take_paused();
+        if std::mem::take(&mut self.view).activity() == Activity::Learn || activity == Activity::Learn {
+            (self.coloring, self.jobs.coat) = Default::default();
             self.start_painting();
         }
-        self.rewind = self.rewind.take().or(self.rewind_set_aside.take());
-        match activity {
-            Activity::Walk => {
-                self.resume();
+        match (activity, paused) {
+            (Activity::Walk, paused) => {
+                paused.into_iter().for_each(|rewind| self.resume(*rewind));
                 if self.lesson.is_some() && self.player.setup().mode == Mode::Noclip {
                     self.set_mode(Mode::Fly);
                 }
             }
-            Activity::Inspect if self.rewind.is_none() => self.pause(),
-            Activity::Inspect => {}
-            Activity::Learn => {
-                self.rewind_set_aside = self.rewind.take();
-                self.rewind_set_aside.iter().for_each(|rewind| self.player.jump_to(rewind.trace.after));
+            (Activity::Inspect, None) => self.pause(),
+            (Activity::Inspect, Some(rewind)) => self.view = View::Inspect(rewind),
+            (Activity::Learn, None) => self.start_study(),
+            (Activity::Learn, Some(rewind)) => {
+                self.player.jump_to(rewind.trace.after);
+                self.view = View::Inspect(rewind);
                 self.start_study();
             }
         }
@@ -114,19 +115,20 @@ impl Session {
         }
     }
 
-    /// The body keeps its size in metres, and starts again from the new spawn.
+    /// It takes effect once the new spawn is found.
     fn set_frame(&mut self, frame: Frame) {
-        let setups = self.setups_at(frame.scale);
-        self.level.frame = frame;
-        self.spawn = self.level.spawn();
-        self.start_with(&setups);
-        self.follow_level(true);
+        let level = Level { frame, ..self.level.clone() };
+        let found = self.jobs.reframe.ask(level.mesh.faces.len(), move || (frame, level.spawn()));
+        self.take_frame(found);
     }
 
-    fn set_coloring(&mut self, coloring: Coloring) {
-        if std::mem::replace(&mut self.coloring, coloring) != coloring {
-            self.start_painting();
-        }
+    /// The body keeps its size in metres, and starts again from the new spawn.
+    pub(super) fn take_frame(&mut self, found: Option<(Frame, Pose)>) {
+        let Some((frame, spawn)) = found else { return };
+        let setups = self.setups_at(frame.scale);
+        (self.level.frame, self.spawn) = (frame, spawn);
+        self.start_with(&setups);
+        self.follow_level(true);
     }
 
     fn go_to_pick(&mut self) {

@@ -41,7 +41,8 @@ impl Session {
 
     /// Call when the old ticks would no longer run as they did.
     pub(super) fn start_new_history(&mut self) {
-        (self.rewind, self.rewind_set_aside, self.follower) = (None, None, None);
+        self.view.take_paused();
+        self.follower = None;
         self.history = History::new(self.player.sim.state, self.player.sim.tick_rate);
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -9,15 +10,16 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::Session;
 use super::watch::Watch;
 use crate::BuildOptions;
+use crate::inspect::atlas::Division;
 use crate::inspect::coloring::Painting;
 use crate::inspect::pick::Pick;
-use crate::level::{Format, Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat, identify_file};
+use crate::level::{Format, Frame, Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat, identify_file};
 use crate::sim::State;
 use crate::sim::history::History;
 use crate::sim::recording::Recording;
-use crate::viewer::job::Job;
+use crate::viewer::job::{Job, Refresh};
 use crate::viewer::lessons::LESSONS;
-use crate::viewer::render::Scenery;
+use crate::viewer::render::{Coat, Scenery};
 
 /// Nobody cancels a file dialog this fast, so there was none.
 const NO_DIALOG: Duration = Duration::from_millis(400);
@@ -93,7 +95,8 @@ enum Purpose {
 }
 
 pub struct Rebuild {
-    pub job: Job<Level>,
+    /// With the new spawn, if other things are solid now.
+    pub job: Job<(Level, Option<Pose>)>,
     options: BuildOptions,
     excluded: BTreeSet<String>,
 }
@@ -105,13 +108,17 @@ pub struct Jobs {
     /// Each ends with what to tell the user.
     pub saves: Vec<Job<String>>,
     pub painting: Option<Job<Painting>>,
+    pub(super) coat: Refresh<(Coat, Division)>,
+    /// Another up axis or unit, with its spawn.
+    pub(super) reframe: Refresh<(Frame, Pose)>,
     dialog: Option<Job<Option<PathBuf>>>,
 }
 
 impl Jobs {
     /// Whether any shows its progress, or will end in a moment.
     pub fn are_busy(&self) -> bool {
-        self.load.is_some() || self.rebuild.is_some() || self.painting.is_some() || !self.saves.is_empty()
+        let shows_progress = self.load.is_some() || self.rebuild.is_some() || self.painting.is_some();
+        shows_progress || !self.saves.is_empty() || self.coat.is_busy() || self.reframe.is_busy()
     }
 }
 
@@ -133,7 +140,7 @@ impl Session {
     /// Call a few times a second. Returns whether there is something new to show.
     pub fn do_chores(&mut self) -> bool {
         // A reload starts a new history, so it waits while one is being looked at.
-        if self.jobs.load.is_none() && self.rewind.is_none() && self.rewind_set_aside.is_none() && self.watch.poll() {
+        if self.jobs.load.is_none() && !self.view.is_paused() && self.watch.poll() {
             self.start_reload();
         }
         match self.jobs.dialog.as_ref().and_then(|dialog| dialog.outcome(Duration::ZERO)) {
@@ -193,7 +200,12 @@ impl Session {
 
     pub(super) fn start_rebuild(&mut self, options: BuildOptions, excluded: BTreeSet<String>) {
         let level = Level { excluded: excluded.clone(), ..self.level.clone() };
-        let job = Job::start(move |loading| Ok(level.rebuilt(options, &loading.building)?));
+        let is_other_level = excluded != self.level.excluded;
+        let job = Job::start(move |loading| {
+            let level = level.rebuilt(options, &loading.building)?;
+            let spawn = is_other_level.then(|| level.spawn());
+            Ok((level, spawn))
+        });
         self.jobs.rebuild = Some(Rebuild { job, options, excluded });
     }
 
@@ -238,18 +250,23 @@ impl Session {
             self.say(message);
         }
         if let Some(painting) = Job::take_outcome(&mut self.jobs.painting, patience) {
-            self.painting = painting?;
-            self.repaint();
+            self.painting = Arc::new(painting?);
+            self.recoat();
         }
-        if self.study.as_mut().map_or(Ok(false), |study| study.finish_jobs(patience))? {
-            self.repaint();
+        if self.view.study_mut().map_or(Ok(false), |study| study.finish_jobs(patience))? {
+            self.recoat();
         }
-        self.rewind.as_mut().map_or(Ok(()), |rewind| rewind.finish_jobs(patience))
+        let found = self.jobs.reframe.take(patience)?;
+        self.take_frame(found);
+        let done = self.jobs.coat.take(patience)?;
+        self.take_coat(done);
+        self.view.rewind_mut().map_or(Ok(()), |rewind| rewind.finish_jobs(patience))
     }
 
     fn take_loaded(&mut self, mut loaded: Prepared, request: Request) {
         let playback = loaded.playback.take();
-        let jobs = Jobs { rebuild: None, painting: None, ..std::mem::take(&mut self.jobs) };
+        let Jobs { saves, dialog, .. } = std::mem::take(&mut self.jobs);
+        let jobs = Jobs { saves, dialog, ..Jobs::default() };
         let mut setups = self.setups_at(loaded.level.frame.scale);
         // A lesson puts the player in noclip, which the next level should not start in.
         if self.lesson.is_some() && setups[0].mode == crate::sim::Mode::Noclip {
@@ -273,13 +290,14 @@ impl Session {
     fn take_reloaded(&mut self, Prepared { level, spawn, scenery, watch, .. }: Prepared) {
         let old = std::mem::replace(&mut self.level, level);
         // The user may have changed the frame while the file was being read.
-        self.level.frame = crate::level::Frame { origin: self.level.frame.origin, ..old.frame };
+        self.level.frame = Frame { origin: self.level.frame.origin, ..old.frame };
         (self.level.up_basis, self.level.scale_basis) = (old.up_basis, old.scale_basis);
         let state = self.player.next_state(&old);
         self.player.jump_to(State { position: self.level.frame.local(old.frame.in_file(state.position)), ..state });
         (self.spawn, self.watch, self.pick, self.notice) = (spawn, watch, None, None);
         self.set_scenery(scenery);
         self.pins.clear();
+        self.jobs.reframe = Refresh::default();
         self.start_new_history();
         self.follow_level(true);
         if let Some(Rebuild { options, excluded, .. }) = self.jobs.rebuild.take() {
@@ -288,7 +306,7 @@ impl Session {
         self.say(format!("Reloaded {}", self.level.source.title()));
     }
 
-    fn take_rebuilt(&mut self, Level { tree, stats, excluded, .. }: Level) {
+    fn take_rebuilt(&mut self, (Level { tree, stats, kinship, excluded, frame, .. }, spawn): (Level, Option<Pose>)) {
         let BuildOptions { builder, cut_weight, unbalance_weight, .. } = tree.options();
         self.request.tree = TreeChoice {
             builder: Some(builder),
@@ -298,9 +316,10 @@ impl Session {
         (self.request.exclude, self.request.also_exclude) = (Some(excluded.clone()), Vec::new());
         self.previous_tree = Some((self.level.tree.options(), self.level.stats));
         let was_excluded = std::mem::replace(&mut self.level.excluded, excluded);
-        (self.level.tree, self.level.stats) = (tree, stats);
-        if self.level.excluded != was_excluded {
-            (self.spawn, self.player.safe_ground) = (self.level.spawn(), None);
+        (self.level.tree, self.level.stats, self.level.kinship) = (tree, stats, kinship);
+        // If the frame has changed meanwhile, that has brought a spawn of its own.
+        if let Some(spawn) = spawn {
+            (self.spawn, self.player.safe_ground) = (if frame == self.level.frame { spawn } else { self.spawn }, None);
         }
         // The classic solver's path depends on the tree.
         if self.level.excluded != was_excluded

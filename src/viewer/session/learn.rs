@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 
-use super::Session;
 use super::study::{Study, StudyOptions};
+use super::{Session, View};
 use crate::bsp::NodeId;
 use crate::inspect::atlas::Atlas;
 use crate::inspect::story::Story;
@@ -51,19 +51,20 @@ impl Session {
             eye: self.player.shown(&self.level, 1.0).1,
             forward: self.level.frame.direction(self.player.yaw, 0.0),
         };
-        self.study = Some(Study::new(&self.level, you, self.lesson));
-        self.repaint();
+        let paused = self.view.take_paused();
+        self.view = View::Learn(Box::new(Study::new(&self.level, you, self.lesson)), paused);
+        self.recoat();
     }
 
     /// Highlights the node that holds what the cursor is over in the 3D view.
     pub(super) fn hover_in_scene(&mut self) {
-        let Some(study) = self.study.as_ref().filter(|study| study.options.tool == Tool::Explore) else { return };
+        let Some(study) = self.view.study().filter(|study| study.options.tool == Tool::Explore) else { return };
         let node = self.pick.and_then(|pick| study.atlas.node_hit(pick.from, pick.from.lerp(pick.hit?.point, 1.001)));
         self.apply_to_study(StudyCommand::Hover(node));
     }
 
     pub(super) fn apply_to_study(&mut self, command: StudyCommand) {
-        let (level, Some(study)) = (&self.level, &mut self.study) else { return };
+        let (level, Some(study)) = (&self.level, self.view.study_mut()) else { return };
         let select = |study: &mut Study, node: Option<NodeId>| {
             let tool = if study.options.tool == Tool::Build { Tool::Build } else { Tool::Explore };
             node.into_iter().for_each(|node| study.set(level, StudyOptions { node, tool, ..study.options.clone() }));
@@ -93,6 +94,6 @@ impl Session {
                 return self.start_save(path, move |path| files::write_text(path, "dot", |out| atlas.write_dot(out)));
             }
         }
-        self.repaint();
+        self.recoat();
     }
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod body;
+mod coloring;
 mod comparison;
 mod jobs;
 mod learn;
@@ -10,6 +11,7 @@ mod scene;
 mod study;
 #[cfg(test)]
 mod tests;
+mod view;
 mod watch;
 
 use std::collections::BTreeSet;
@@ -20,6 +22,7 @@ pub use jobs::Prepared;
 pub use learn::{MOST_DOT_NODES, MOST_TRIAL_TRIANGLES, StudyCommand};
 pub use rewind::{Rewind, RewindCommand, RewindOptions};
 pub use study::{Study, StudyOptions, line_through};
+pub use view::View;
 
 use self::comparison::Follower;
 use self::jobs::Jobs;
@@ -28,10 +31,9 @@ use super::command::Activity;
 use super::controls::Steering;
 use super::orbit::Orbit;
 use super::player::Player;
-use super::render::Scenery;
+use super::render::{Coat, Scenery};
 use super::settings::Settings;
 use crate::inspect::coloring::{Coloring, Painting};
-use crate::inspect::draw::Tint;
 use crate::inspect::pick::Pick;
 use crate::level::{Level, Pose, Request};
 use crate::sim::history::History;
@@ -59,12 +61,7 @@ pub struct Session {
     pub level: Level,
     pub player: Player,
     pub history: History,
-    /// While the history is paused.
-    pub rewind: Option<Rewind>,
-    /// While the Learn view is open.
-    pub study: Option<Study>,
-    /// The paused history, while the Learn view is open over it.
-    rewind_set_aside: Option<Rewind>,
+    pub view: View,
     /// The lesson whose scene the level is.
     lesson: Option<usize>,
     pub follower: Option<Follower>,
@@ -83,7 +80,7 @@ pub struct Session {
     /// The mesh's and the scenery's.
     pub warnings: Vec<String>,
     pub coloring: Coloring,
-    pub painting: Painting,
+    pub painting: Arc<Painting>,
     /// Whether the next frame is to be saved as a picture.
     pub wants_screenshot: bool,
     pub jobs: Jobs,
@@ -103,7 +100,7 @@ pub struct Session {
     walker: Setup,
     /// How far the clock is into the next tick, from 0 to 1.
     tick_share: f32,
-    tints: Arc<[Tint]>,
+    coat: Coat,
 }
 
 impl Session {
@@ -116,12 +113,10 @@ impl Session {
             walker: Setup::new(Mode::Walk, &level.frame),
             tick_share: 0.0,
             coloring: Coloring::None,
-            painting: Painting::default(),
+            painting: Arc::default(),
             level,
             history: History::new(State::at(spawn.eye, sphere), TICK_RATE),
-            rewind: None,
-            study: None,
-            rewind_set_aside: None,
+            view: View::Walk,
             lesson: None,
             wants_screenshot: false,
             follower: None,
@@ -140,7 +135,7 @@ impl Session {
             has_steered: false,
             frame_time: None,
             spawn,
-            tints: Arc::default(),
+            coat: Coat::default(),
         };
         session.player.face(&session.level, spawn.forward);
         session.set_scenery(scenery);
@@ -152,21 +147,20 @@ impl Session {
         self.material_names =
             mesh.materials.iter().map(|material| material.name.clone()).filter(|name| !name.is_empty()).collect();
         self.warnings = [mesh.warnings.as_slice(), &scenery.warnings].concat();
-        self.new_scenery = Some(scenery);
+        (self.new_scenery, self.coat) = (Some(scenery), Coat::default());
     }
 
     pub fn activity(&self) -> Activity {
-        match (&self.rewind, &self.study) {
-            (Some(_), _) => Activity::Inspect,
-            (_, Some(_)) => Activity::Learn,
-            _ => Activity::Walk,
-        }
+        self.view.activity()
     }
 
     /// The orbit camera, if that is the one in use.
     pub fn orbit(&mut self) -> Option<&mut Orbit> {
-        let of_study = self.study.as_mut().filter(|study| !study.options.is_first_person).map(|study| &mut study.orbit);
-        self.rewind.as_mut().map(|rewind| &mut rewind.orbit).or(of_study)
+        match &mut self.view {
+            View::Walk => None,
+            View::Inspect(rewind) => Some(&mut rewind.orbit),
+            View::Learn(study, _) => (!study.options.is_first_person).then_some(&mut study.orbit),
+        }
     }
 
     /// False while the first level is on its way.
@@ -178,9 +172,9 @@ impl Session {
     pub fn is_busy(&self) -> bool {
         let has_fading_notice = self.notice.as_ref().is_some_and(|notice| !notice.is_error);
         self.jobs.are_busy()
-            || self.study.as_ref().is_some_and(|study| study.telling.is_some() || study.sweeping.is_some())
+            || self.view.study().is_some_and(Study::is_busy)
             || has_fading_notice
-            || self.rewind.as_ref().map_or(!self.player.is_at_rest(), Rewind::is_busy)
+            || self.view.rewind().map_or(!self.player.is_at_rest(), Rewind::is_busy)
     }
 
     /// Returns whether the steering was used.
@@ -191,10 +185,10 @@ impl Session {
             notice.seconds_left < 0.0
         });
         // Under an orbit camera, the keys go by the way that it faces.
-        if let Some(study) = self.study.as_ref().filter(|study| !study.options.is_first_person) {
+        if let Some(study) = self.view.study().filter(|study| !study.options.is_first_person) {
             (self.player.yaw, self.player.pitch) = (study.orbit.yaw, 0.0);
         }
-        match &mut self.rewind {
+        match self.view.rewind_mut() {
             Some(rewind) => rewind.advance(&self.level, seconds),
             None => return self.run_ticks(steering, seconds),
         }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use glam::{UVec2, Vec3};
 
-use super::Session;
 use super::comparison::Comparison;
+use super::{Session, View};
 use crate::files;
 use crate::inspect::body::draw_trail;
 use crate::inspect::draw::DrawList;
@@ -229,7 +229,7 @@ impl Rewind {
 
 impl Session {
     pub(super) fn apply_to_rewind(&mut self, command: RewindCommand) {
-        let (level, Some(rewind)) = (&self.level, &mut self.rewind) else { return };
+        let (level, Some(rewind)) = (&self.level, self.view.rewind_mut()) else { return };
         let was_playing = std::mem::take(&mut rewind.is_playing);
         match command {
             RewindCommand::Seek(tick) => rewind.seek(level, tick),
@@ -294,12 +294,11 @@ impl Session {
                 self.history.len().saturating_sub(follower.age),
             );
         }
-        self.rewind = Some(rewind);
+        self.view = View::Inspect(Box::new(rewind));
     }
 
     /// Goes on from the cursor. What came after it is forgotten.
-    pub(super) fn resume(&mut self) {
-        let Some(rewind) = self.rewind.take() else { return };
+    pub(super) fn resume(&mut self, rewind: Rewind) {
         self.history = rewind.history.part(0..rewind.tick + 1);
         self.player.jump_to(rewind.trace.after);
         self.player.sim.tick_rate = self.history.tick_rate;
@@ -320,7 +319,7 @@ impl Session {
         let has_looks = history.inputs().any(|input| input.look.is_some());
         self.history = history;
         self.pause();
-        if let Some(rewind) = &mut self.rewind {
+        if let Some(rewind) = self.view.rewind_mut() {
             rewind.seek(&self.level, 0);
             (rewind.is_playing, rewind.options.play_speed, rewind.options.is_first_person) = (true, 1.0, has_looks);
         }

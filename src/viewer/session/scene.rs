@@ -2,15 +2,14 @@
 
 use glam::{UVec2, Vec2};
 
-use super::{Session, Study};
+use super::{Session, View};
 use crate::inspect::body::{draw_body, draw_contacts};
-use crate::inspect::coloring::{Coloring, Painting, paint};
-use crate::inspect::draw::{DrawList, Tint};
+use crate::inspect::coloring::Coloring;
+use crate::inspect::draw::DrawList;
 use crate::inspect::palette;
 use crate::inspect::pick::{Pick, Span};
 use crate::sim::Mode;
 use crate::viewer::camera::Camera;
-use crate::viewer::job::Job;
 use crate::viewer::lessons::Tool;
 use crate::viewer::render::{Look, Scene};
 
@@ -43,10 +42,10 @@ impl Session {
             field_of_view: self.settings.field_of_view,
             viewport,
         };
-        if let Some(rewind) = &self.rewind {
+        if let Some(rewind) = self.view.rewind() {
             return rewind.camera(level, camera, viewport);
         }
-        if let Some((study, focus)) = self.study.as_ref().zip(self.study_focus()) {
+        if let Some((study, focus)) = self.view.study().zip(self.study_focus()) {
             return study.orbit.camera(focus, level.frame, viewport);
         }
         let collides = setup.mode != Mode::Noclip;
@@ -68,7 +67,7 @@ impl Session {
 
     /// What the Learn view's orbit circles, if that is the camera.
     fn study_focus(&self) -> Option<glam::Vec3> {
-        let study = self.study.as_ref().filter(|study| !study.options.is_first_person)?;
+        let study = self.view.study().filter(|study| !study.options.is_first_person)?;
         Some(study.center.unwrap_or(self.player.shown(&self.level, self.tick_share).1))
     }
 
@@ -80,48 +79,13 @@ impl Session {
 
     /// Call when the level's tree has changed, or with `is_other_level` its triangles or its frame.
     pub(super) fn follow_level(&mut self, is_other_level: bool) {
-        match &mut self.study {
+        (self.painting, self.jobs.coat) = Default::default();
+        match self.view.study_mut() {
             Some(_) if is_other_level => self.start_study(),
             Some(study) => study.adopt(&self.level),
             None => {}
         }
-        self.painting = Painting::default();
         self.start_painting();
-    }
-
-    pub(super) fn start_painting(&mut self) {
-        let (level, coloring) = (self.level.clone(), self.coloring);
-        self.jobs.painting = (coloring != Coloring::None)
-            .then(|| Job::start(move |loading| Ok(paint(&level, coloring, &loading.building))));
-        if coloring == Coloring::None {
-            self.painting = Painting::default();
-        }
-        self.repaint();
-    }
-
-    /// Puts every triangle's tint together again. Call it when they change, and not in each frame.
-    pub(super) fn repaint(&mut self) {
-        let mut tints = self.painting.tints.clone();
-        tints.resize(self.level.mesh.faces.len(), Tint::default());
-        if let Some(study) = &mut self.study {
-            study.divide();
-        }
-        if let Some(study) = self.study.as_ref().filter(|study| self.shows_sides(study)) {
-            tints.fill(Tint::default());
-            study.division.paint(&mut tints);
-        }
-        let is_hidden = self.level.named_by(&self.hidden);
-        tints
-            .iter_mut()
-            .zip(&self.level.mesh.faces)
-            .filter(|(_, face)| is_hidden(face))
-            .for_each(|(tint, _)| *tint = Tint::HIDDEN);
-        self.tints = tints.into();
-    }
-
-    /// While exploring, a colouring of the whole level takes the place of the node's two sides.
-    fn shows_sides(&self, study: &Study) -> bool {
-        self.coloring == Coloring::None || study.options.tool != Tool::Explore
     }
 
     /// What is drawn over the level while the player moves.
@@ -152,9 +116,9 @@ impl Session {
 
     pub fn scene(&self, camera: Camera) -> Scene<'_> {
         let (level, mut shapes) = (&self.level, DrawList::default());
-        match (&self.rewind, &self.study) {
-            (Some(rewind), _) => rewind.draw(level, &mut shapes),
-            (_, Some(study)) => {
+        match &self.view {
+            View::Inspect(rewind) => rewind.draw(level, &mut shapes),
+            View::Learn(study, _) => {
                 if self.shows_sides(study) {
                     study.division.draw(&mut shapes);
                 }
@@ -165,18 +129,16 @@ impl Session {
                     shapes.label(eye, "you", palette::YOU);
                 }
             }
-            _ => shapes = self.live_shapes(&camera),
+            View::Walk => shapes = self.live_shapes(&camera),
         }
         // A small scene is seen whole, and none of its few walls may go missing.
-        let roams =
-            self.study.as_ref().is_some_and(|study| study.center.is_none() || study.options.tool == Tool::Flight);
-        let focus =
-            self.rewind.as_ref().and_then(|rewind| rewind.focus(level)).or(self.study_focus().filter(|_| roams));
+        let roams = self.view.study().is_some_and(|study| study.center.is_none() || study.options.tool == Tool::Flight);
+        let focus = self.view.rewind().and_then(|rewind| rewind.focus(level)).or(self.study_focus().filter(|_| roams));
         let look = Look {
             shadows: self.settings.shadows,
             anti_aliasing: self.settings.anti_aliasing,
             wireframe: self.shown.wireframe,
         };
-        Scene { level, camera, focus, look, tints: &self.tints, shapes }
+        Scene { level, camera, focus, look, coat: &self.coat, shapes }
     }
 }

@@ -14,16 +14,13 @@ use crate::inspect::palette;
 use crate::inspect::story::{Event, Story};
 use crate::inspect::sweep::{Sample, WEIGHTS, sweep};
 use crate::level::{Level, Pose};
-use crate::viewer::job::Job;
+use crate::viewer::job::{Job, Refresh};
 use crate::viewer::lessons::{LESSONS, Lesson, Tool};
 use crate::viewer::orbit::Orbit;
-use crate::{Builder, Progress};
+use crate::{Bsp, Builder, Progress};
 
 /// The map draws at most this many lines.
 const MOST_LINES: usize = 20_000;
-
-/// In a larger subtree, hovering shows only the plane. Colouring it all would make the cursor drag.
-const MOST_HOVERED_NODES: usize = 20_000;
 
 /// A level up to this many metres across is seen whole. A larger one is seen from the player.
 const SEEN_WHOLE: f32 = 30.0;
@@ -63,12 +60,15 @@ impl Drop for Sweeping {
     }
 }
 
+/// Where the slice meets each triangle.
+type Lines = Vec<(usize, [Vec3; 2])>;
+
 pub struct Study {
     pub atlas: Atlas,
     pub options: StudyOptions,
     pub lesson: Option<usize>,
     pub hovered: Option<NodeId>,
-    pub story: Story,
+    pub story: Arc<Story>,
     /// Past the end means the last step.
     pub step: usize,
     pub telling: Option<Job<Story>>,
@@ -76,8 +76,8 @@ pub struct Study {
     pub division: Division,
     /// What the step's plane would cost, once that was asked.
     pub trial: Option<String>,
-    /// Where the slice meets each triangle.
-    pub lines: Vec<(usize, [Vec3; 2])>,
+    pub lines: Lines,
+    slicing: Refresh<Lines>,
     pub samples: Vec<Sample>,
     pub sweeping: Option<Sweeping>,
     pub orbit: Orbit,
@@ -118,12 +118,13 @@ impl Study {
             options,
             lesson,
             hovered: None,
-            story: Story::default(),
+            story: Arc::default(),
             step: 0,
             telling: None,
             division: Division::default(),
             trial: None,
             lines: Vec::new(),
+            slicing: Refresh::default(),
             samples: Vec::new(),
             sweeping: None,
             orbit: Orbit {
@@ -176,14 +177,9 @@ impl Study {
 
     fn slice(&mut self, level: &Level) {
         let plane = Plane { normal: level.frame.up.vector(), offset: self.options.slice };
-        let lines =
-            level.tree.members().filter_map(|(index, triangle)| Some((index, line_through(&triangle.corners, plane)?)));
-        self.lines = lines.collect();
-        if self.lines.len() > MOST_LINES {
-            let center = self.options.from;
-            self.lines
-                .select_nth_unstable_by(MOST_LINES, |a, b| a.1[0].distance(center).total_cmp(&b.1[0].distance(center)));
-            self.lines.truncate(MOST_LINES);
+        let (tree, center) = (Arc::clone(&level.tree), self.options.from);
+        if let Some(lines) = self.slicing.ask(tree.triangles().len(), move || slice_of(&tree, plane, center)) {
+            self.lines = lines;
         }
     }
 
@@ -191,12 +187,12 @@ impl Study {
         let StudyOptions { tool, node, from, to, sphere, radius, flight, faults, .. } = self.options;
         let flight = self.lesson.and_then(|index| LESSONS[index].flights.get(flight));
         (self.telling, self.trial) = (None, None);
-        self.story = match (tool, flight) {
+        self.story = Arc::new(match (tool, flight) {
             (Tool::Segment, _) => Story::of_segment(level, from, to),
             (Tool::Sphere, _) => Story::of_sphere(level, sphere, radius),
             (Tool::Flight, Some(flight)) => Story::of_flight(level, flight, faults),
             _ => Story::default(),
-        };
+        });
         if tool == Tool::Build {
             let level = level.clone();
             self.telling = Some(Job::start(move |loading| Story::of_build(&level, node, &loading.building)));
@@ -216,9 +212,16 @@ impl Study {
             self.sweeping = None;
             self.samples = samples?;
         }
+        if let Some(lines) = self.slicing.take(patience)? {
+            self.lines = lines;
+        }
         let Some(story) = Job::take_outcome(&mut self.telling, patience) else { return Ok(false) };
-        self.story = story?;
+        self.story = Arc::new(story?);
         Ok(true)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.telling.is_some() || self.sweeping.is_some() || self.slicing.is_busy()
     }
 
     pub fn step_index(&self) -> usize {
@@ -253,16 +256,11 @@ impl Study {
         }
     }
 
-    pub fn divide(&mut self) {
-        self.division = match (self.hovered, self.options.tool) {
-            (Some(node), _) if self.atlas.size(node) <= MOST_HOVERED_NODES => self.atlas.division(node),
-            (Some(node), _) => Division::of(
-                Vec::new(),
-                self.atlas.tree.node(node).plane.map(|plane| (plane, self.atlas.clip(node, plane))),
-            ),
-            (None, Tool::Explore) => self.atlas.division(self.options.node),
-            (None, _) => self.story.division(&self.atlas, self.step_index()),
-        };
+    /// Works out what is to be coloured now, on any thread.
+    pub fn divider(&self) -> impl FnOnce() -> Division + Send + use<> {
+        let (atlas, story, step) = (self.atlas.clone(), Arc::clone(&self.story), self.step_index());
+        let node = self.hovered.or((self.options.tool == Tool::Explore).then_some(self.options.node));
+        move || node.map_or_else(|| story.division(&atlas, step), |node| atlas.division(node))
     }
 
     pub fn draw(&self, level: &Level, list: &mut DrawList) {
@@ -277,6 +275,17 @@ impl Study {
         }
         self.story.draw(level, self.step_index(), list);
     }
+}
+
+/// If there are too many, those nearest to `center`.
+fn slice_of(tree: &Bsp, plane: Plane, center: Vec3) -> Lines {
+    let mut lines: Lines =
+        tree.members().filter_map(|(index, triangle)| Some((index, line_through(&triangle.corners, plane)?))).collect();
+    if lines.len() > MOST_LINES {
+        lines.select_nth_unstable_by(MOST_LINES, |a, b| a.1[0].distance(center).total_cmp(&b.1[0].distance(center)));
+        lines.truncate(MOST_LINES);
+    }
+    lines
 }
 
 /// Where a plane cuts a convex polygon.

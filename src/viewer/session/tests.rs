@@ -2,6 +2,7 @@ use glam::{UVec2, Vec2, Vec3};
 
 use super::*;
 use crate::Builder;
+use crate::inspect::draw::Tint;
 use crate::level::{Basis, Source, Up};
 use crate::viewer::command::{Command, Switch};
 
@@ -124,7 +125,7 @@ fn reload_keeps_the_camera_and_the_users_choices() {
     assert!(level.frame.origin != origin && place(&session).distance(before) < 0.01);
     assert_eq!((level.frame.up, level.frame.scale, level.scale_basis), (Up::Z, 0.02, Basis::Chosen));
     assert_eq!((level.tree.options(), level.stats.triangles, session.player.setup().size.radius), (classic, 34, 25.0));
-    assert_eq!(session.tints.iter().filter(|tint| **tint == Tint::HIDDEN).count(), 4);
+    assert_eq!((0..34).filter(|&index| session.coat.tint(index) == Tint::HIDDEN).count(), 4);
 }
 
 #[test]
@@ -200,4 +201,42 @@ fn walker_that_falls_out_comes_back_to_safe_ground_with_a_notice() {
     let state = session.player.sim.state;
     assert!(state.grounded && (7.5..=8.0).contains(&session.level.frame.in_file(state.position).z));
     assert!(session.notice.unwrap().text.contains("fell out"));
+}
+
+#[test]
+fn passes_over_a_large_level_run_in_the_background_and_then_the_window_rests() {
+    let floor = crate::scenes::floor(100);
+    let mesh = Arc::new(crate::mesh::Soup::of_triangles(&floor, glam::DVec3::ZERO).finish().unwrap());
+    let level = Level { mesh, ..Level::empty(Source::File("floor.obj".into())) };
+    let level = level.rebuilt(BuildOptions::default(), &crate::Progress::new()).unwrap();
+    let mut session = Session::new(Prepared::new(level), Settings::default());
+    let tinted =
+        |session: &Session| (0..floor.len()).filter(|&index| session.coat.tint(index) != Tint::default()).count();
+    let settle = |session: &mut Session| {
+        assert!(session.is_busy());
+        (0..3).for_each(|_| session.wait_for_jobs().unwrap());
+        session.steer(Vec3::ZERO, 1.0);
+        assert!(!session.is_busy());
+    };
+
+    session.apply(Command::SetActivity(Activity::Learn));
+    assert_eq!(tinted(&session), 0);
+    settle(&mut session);
+    assert_eq!(tinted(&session), floor.len());
+
+    session.apply(Command::Study(StudyCommand::GoToFront));
+    session.apply(Command::Study(StudyCommand::GoToBack));
+    settle(&mut session);
+    let study = session.view.study().unwrap();
+    assert_eq!(tinted(&session), study.atlas.division(study.options.node).sides.len());
+
+    session.apply(Command::Study(StudyCommand::GoToParent));
+    session.apply(Command::SetActivity(Activity::Inspect));
+    settle(&mut session);
+    assert_eq!(tinted(&session), 0);
+
+    session.apply(Command::SetScale(2.0));
+    assert_eq!(session.level.frame.scale, 1.0);
+    settle(&mut session);
+    assert_eq!((session.level.frame.scale, session.spawn), (2.0, session.level.spawn()));
 }

@@ -4,6 +4,7 @@ use egui::{Align2, Color32, Label, RichText, Stroke, Ui, Vec2};
 
 use super::widgets::{button, color32, pinned, pinned_by, progress_with_cancel};
 use crate::viewer::command::{Activity, Command};
+use crate::viewer::render::Scene;
 use crate::viewer::session::Session;
 
 const MESSAGE_WIDTH: f32 = 480.0;
@@ -37,12 +38,11 @@ pub fn crosshair_and_hint(ui: &Ui, session: &Session, is_captured: bool) {
 }
 
 /// The names of things in the scene.
-pub fn labels(ui: &Ui, session: &Session) {
+pub fn labels(ui: &Ui, scene: &Scene) {
     let size = ui.viewport_rect().size();
-    let camera = session.camera(glam::Vec2::new(size.x, size.y).as_uvec2().max(glam::UVec2::ONE));
-    for (at, text, color) in session.scene(camera).shapes.labels {
-        let Some(point) = camera.project(at) else { continue };
-        let galley = ui.painter().layout_no_wrap(text, egui::FontId::proportional(14.0), color32(color));
+    for (at, text, color) in &scene.shapes.labels {
+        let Some(point) = scene.camera.project(*at) else { continue };
+        let galley = ui.painter().layout_no_wrap(text.clone(), egui::FontId::proportional(14.0), color32(*color));
         let place =
             Align2::CENTER_BOTTOM.anchor_size(egui::pos2(point.x * size.x, point.y * size.y - 10.0), galley.size());
         ui.painter().rect_filled(place.expand(3.0), 4, Color32::from_black_alpha(200));

@@ -20,11 +20,13 @@ mod widgets;
 use egui::{Align2, Ui};
 
 pub use theme::new_context;
+pub use widgets::open_every_section;
 
 use self::build::BuildDraft;
 use self::widgets::{column, section};
-use super::command::{Activity, Command};
-use super::session::Session;
+use super::command::Command;
+use super::render::Scene;
+use super::session::{Session, View};
 use crate::level::Source;
 
 /// What the panels hold that the user has not yet asked to apply.
@@ -39,7 +41,14 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, is_captured: bool, commands: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        scene: &Scene,
+        is_captured: bool,
+        commands: &mut Vec<Command>,
+    ) {
         if self.source.as_ref() != Some(&session.level.source) {
             *self = Self { source: Some(session.level.source.clone()), ..Self::default() };
         }
@@ -54,14 +63,11 @@ impl Panels {
         if !session.shown.panels {
             return;
         }
-        // Labels cost a second draw list, and nothing has one while walking.
-        if session.activity() != Activity::Walk {
-            hud::labels(ui, session);
-        }
-        match (&session.rewind, &session.study) {
-            (_, Some(study)) => learn::learn(ui, session, study, &mut self.learn, &mut self.build, commands),
-            (Some(rewind), _) => inspector::inspector(ui, session, rewind, &mut self.inspector, commands),
-            _ => self.walking(ui, session, is_captured, commands),
+        hud::labels(ui, scene);
+        match &session.view {
+            View::Learn(study, _) => learn::learn(ui, session, study, &mut self.learn, &mut self.build, commands),
+            View::Inspect(rewind) => inspector::inspector(ui, session, rewind, &mut self.inspector, commands),
+            View::Walk => self.walking(ui, session, is_captured, commands),
         }
     }
 

@@ -18,7 +18,7 @@ pub fn overlay(scene: &str) -> Overlay {
     let mut panels = Panels::default();
     let show = move |ui: &mut egui::Ui, session: &mut Session| {
         let mut commands = Vec::new();
-        panels.show(ui, session, false, &mut commands);
+        panels.show(ui, session, &session.scene(session.camera(glam::uvec2(1280, 720))), false, &mut commands);
         commands.into_iter().for_each(|command| session.apply(command));
     };
     let mut overlay = Harness::builder().with_size([1280.0, 720.0]).build_ui_state(show, Session::on(scene));

@@ -21,6 +21,8 @@ pub const CANVAS: egui::Color32 = egui::Color32::from_gray(14);
 
 const GAP: f32 = 8.0;
 
+const ALL_OPEN: &str = "every section starts open";
+
 /// A card that is pinned to a corner or an edge of the view. Returns where it is.
 pub fn pinned(ui: &Ui, name: &str, anchor: Align2, contents: impl FnOnce(&mut Ui)) -> Rect {
     pinned_by(ui, name, anchor, 0.0, contents)
@@ -59,10 +61,15 @@ pub fn column_above(ui: &Ui, anchor: Align2, floor: f32, contents: impl FnOnce(&
     });
 }
 
+/// Makes every section start open.
+pub fn open_every_section(context: &egui::Context) {
+    context.data_mut(|data| _ = data.insert_temp(Id::unique(ALL_OPEN), true));
+}
+
 pub fn section(ui: &mut Ui, title: &str, about: &str, starts_open: bool, contents: impl FnOnce(&mut Ui)) {
     let header = CollapsingHeader::new(RichText::new(title).strong().size(15.0))
         .id_salt((title, starts_open))
-        .default_open(starts_open);
+        .default_open(starts_open || ui.data(|data| data.get_temp(Id::unique(ALL_OPEN)).unwrap_or(false)));
     let shown = header.show_unindented(ui, |ui| {
         contents(ui);
         ui.add_space(4.0);

@@ -19,7 +19,7 @@ fn paused_in_corner(solver: Solver) -> Overlay {
 }
 
 fn rewind(overlay: &Overlay) -> &Rewind {
-    overlay.state().rewind.as_ref().unwrap()
+    overlay.state().view.rewind().unwrap()
 }
 
 #[test]

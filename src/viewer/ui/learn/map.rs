@@ -44,10 +44,13 @@ impl Sheet {
         self.frame.up.upright().transpose() * Vec3::new(offset.x, 0.0, offset.y) / self.zoom
     }
 
+    fn shows(&self, [a, b]: [Vec3; 2]) -> bool {
+        Rect::from_two_pos(self.on_screen(a), self.on_screen(b)).intersects(self.painter.clip_rect())
+    }
+
     fn line(&self, ends: [Vec3; 2], width: f32, color: Color32) {
-        let [a, b] = ends.map(|end| self.on_screen(end));
-        if Rect::from_two_pos(a, b).intersects(self.painter.clip_rect()) {
-            self.painter.line_segment([a, b], Stroke::new(width, color));
+        if self.shows(ends) {
+            self.painter.line_segment(ends.map(|end| self.on_screen(end)), Stroke::new(width, color));
         }
     }
 
@@ -172,13 +175,13 @@ fn draw(sheet: &Sheet, session: &Session, study: &Study) {
         sheet.line(ends, 1.5, Color32::WHITE);
     }
     let is_own = |index: usize| division.own.iter().take(64).any(|(own, _)| *own == index);
-    for &(index, ends) in &study.lines {
-        let color = if is_own(index) { Some(palette::CHOSEN) } else { division.side_of(index).map(palette::of_side) };
-        if division.side_of(index) == Some(Side::Back) && !is_own(index) {
-            sheet.dashed_line(ends, color32(palette::BACK));
-            continue;
+    for &(index, ends) in study.lines.iter().filter(|(_, ends)| sheet.shows(*ends)) {
+        match division.side_of(index) {
+            _ if is_own(index) => sheet.line(ends, 3.0, color32(palette::CHOSEN)),
+            Some(Side::Back) => sheet.dashed_line(ends, color32(palette::BACK)),
+            Some(side) => sheet.line(ends, 3.0, color32(palette::of_side(side))),
+            None => sheet.line(ends, 1.5, Color32::from_gray(150)),
         }
-        sheet.line(ends, if color.is_some() { 3.0 } else { 1.5 }, color.map_or(Color32::from_gray(150), color32));
     }
     for (index, triangle) in atlas
         .tree

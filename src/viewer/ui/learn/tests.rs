@@ -20,7 +20,7 @@ fn lesson(number: usize) -> Overlay {
 }
 
 fn study(overlay: &Overlay) -> &Study {
-    overlay.state().study.as_ref().unwrap()
+    overlay.state().view.study().unwrap()
 }
 
 fn apply(overlay: &mut Overlay, command: StudyCommand) {
@@ -93,7 +93,7 @@ fn lesson_5_the_push_is_straight_up_only_over_the_face() {
             ..study(&overlay).options.clone()
         };
         apply(&mut overlay, StudyCommand::Set(options));
-        let Story { steps, subject: Subject::Sphere(trace) } = &study(&overlay).story else { panic!() };
+        let Story { steps, subject: Subject::Sphere(trace) } = &*study(&overlay).story else { panic!() };
         assert!(steps.iter().any(|step| step.sentence.contains(feature)));
         assert_eq!(trace.after.position.z == trace.before.position.z, feature == "the face");
     }
