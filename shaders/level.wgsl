@@ -113,11 +113,12 @@ fn opaque(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0) v
 }
 
 // A face is cut away if its plane has the eye on one side and the focus on the other, and it is
-// near the line between them. So floors and far walls stay.
+// near the line between them. So floors and far walls stay, and so do slopes that are under both.
 fn hides_focus(world: vec3f, normal: vec3f) -> bool {
     let focus = globals.focus.xyz;
     let separates = dot(normal, globals.eye - world) * dot(normal, focus - world) < 0.0;
-    return globals.focus.w > 0.0 && separates && distance(world, mix(focus, globals.eye, 0.6)) < 0.9 * distance(focus, globals.eye);
+    let is_low_ground = abs(normal.y) > 0.7 && world.y < min(focus.y, globals.eye.y);
+    return globals.focus.w > 0.0 && separates && !is_low_ground && distance(world, mix(focus, globals.eye, 0.6)) < 0.9 * distance(focus, globals.eye);
 }
 
 // Apart from `opaque`, since a shader that can discard loses the early depth test.

@@ -23,7 +23,8 @@
 //! origin close to it first.
 //!
 //! The default feature, `app`, adds the `bspwalk` program. A game turns it off with
-//! `default-features = false`, and then needs no GPU or window crates.
+//! `default-features = false`, and then needs no GPU or window crates. The feature `parallel`, which
+//! `app` includes, builds trees on Rayon's thread pool.
 
 pub mod geom;
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::nearby::Fence;
 use super::obstacle::Shape;
-use super::push::{IGNORED_OVERLAP, Pusher};
+use super::pusher::{IGNORED_OVERLAP, Pusher};
 use super::{Bsp, Observer};
 use crate::geom::Facet;
 

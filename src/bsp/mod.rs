@@ -12,6 +12,7 @@ mod observer;
 mod obstacle;
 mod progress;
 mod push;
+mod pusher;
 mod saved;
 #[cfg(test)]
 mod saved_tests;
@@ -34,7 +35,7 @@ pub use stats::Stats;
 
 pub(crate) use observer::{Observer, Phase, StepKind, Verdict};
 pub(crate) use obstacle::{Shape, Walls};
-pub(crate) use push::{IGNORED_OVERLAP, Pusher, Touch};
+pub(crate) use pusher::{IGNORED_OVERLAP, Pusher, Touch};
 #[cfg(feature = "app")]
 pub(crate) use {ati::AtiNodes, saved::MAGIC};
 #[cfg(feature = "app")]

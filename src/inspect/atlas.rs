@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::draw::{DrawList, Tint};
 use super::palette;
 use crate::Bsp;
-use crate::bsp::{Kinship, NodeId, Observer, ROOT};
+use crate::bsp::{Kinship, NodeId, Observer, ROOT, Tally};
 use crate::geom::{Aabb, Plane, Side, Triangle};
 use crate::level::Level;
 
@@ -158,6 +158,8 @@ pub struct Division {
     pub plane: Option<(Plane, Vec<Vec3>)>,
     /// In order of index.
     pub sides: Vec<(usize, Side)>,
+    /// How many of them are in front, behind and cut.
+    pub tally: Tally,
     /// What the node itself holds.
     pub own: Vec<(usize, Triangle)>,
     pub cut_pieces: Vec<Triangle>,
@@ -170,10 +172,13 @@ impl Division {
         let merged = |same: &[(usize, Side)]| {
             (same[0].0, if same.iter().all(|(_, side)| *side == same[0].1) { same[0].1 } else { Side::Cut })
         };
-        Self { sides: sides.chunk_by(|a, b| a.0 == b.0).map(merged).collect(), plane, ..Self::default() }
+        let sides: Vec<_> = sides.chunk_by(|a, b| a.0 == b.0).map(merged).collect();
+        let count = |side| sides.iter().filter(|(_, other)| *other == side).count();
+        let tally = Tally { front: count(Side::Front), back: count(Side::Back), cut: count(Side::Cut) };
+        Self { sides, tally, plane, ..Self::default() }
     }
 
-    pub fn on(&self, side: Side) -> impl Iterator<Item = usize> {
+    fn on(&self, side: Side) -> impl Iterator<Item = usize> {
         self.sides.iter().filter(move |(_, other)| *other == side).map(|(index, _)| *index)
     }
 

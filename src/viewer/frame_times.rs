@@ -65,7 +65,12 @@ fn time_frame(
     let steering = act(session, number);
     session.advance(steering, 1.0 / TICK_RATE);
     let camera = session.camera(size);
-    session.aim(&camera, Vec2::splat(0.5) + 0.2 * Vec2::from_angle(number as f32));
+    // In Learn the pointer leaves now and then, so that the root shows, with the whole level under it.
+    if activity == Activity::Learn && number % 8 >= 4 {
+        session.apply(Command::Study(StudyCommand::Hover(None)));
+    } else {
+        session.aim(&camera, Vec2::splat(0.5) + 0.2 * Vec2::from_angle(number as f32));
+    }
     let scene = session.scene(camera);
     let commands = offscreen.run_overlay(session, &scene);
     offscreen.renderer.draw(&scene, &mut offscreen.overlay, target);

@@ -143,14 +143,19 @@ impl<O: Observer> Legs<'_, O> {
             (self.height_over_feet(&ground.contact, from) + self.highest_ledge()).max(0.99 * self.slide.radius);
         let heights = self.slide.contacts.iter().map(|contact| self.height_over_feet(contact, from));
         let obstacle = heights.filter(|height| *height <= highest).reduce(f64::max);
-        let Some(obstacle) = obstacle.filter(|_| progress(from, &plain, way) < FULL_PROGRESS) else {
-            return plain;
-        };
+        match obstacle {
+            Some(obstacle) if progress(from, &plain, way) < FULL_PROGRESS => {
+                self.climb(Climb { from, ground, obstacle }, way, plain)
+            }
+            _ => plain,
+        }
+    }
 
+    /// Tries ever lower lifts while the head hits something. Returns the best attempt, which may be `plain`.
+    fn climb(&mut self, climb @ Climb { from, ground, .. }: Climb, way: DVec3, plain: Footing) -> Footing {
         // The contacts of the best attempt so far wait at the end of `kept`.
         let (mut best, kept_before) = (plain, self.kept.len());
         self.kept.append(self.slide.contacts);
-        let climb = Climb { from, ground, obstacle };
         for share in LIFTS {
             let lifted = self.lift(from, share * (f64::from(self.size.step_height) + self.slide.radius));
             let stepped = self.slide_and_drop(from, lifted, way, self.size.walkable_cosine(), Some(climb));

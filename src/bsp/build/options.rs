@@ -4,7 +4,8 @@ use super::Tally;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Builder {
-    /// Scores a sample of planes at each node, and stops at leaves of about a dozen triangles.
+    /// Scores a sample of planes at each node, and stops at leaves of a couple of dozen triangles.
+    /// With the feature `parallel` it uses every core, and makes the same tree.
     #[default]
     Fast,
     /// The builder of ATI's 2006 SDK. It scores every triangle's plane at each node and keeps one

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use crate::geom::{Lanes, Pack, Plane, Triangle, Wide};
 
 /// How many triangles lie on each side of a plane. One that is cut counts on neither.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
     pub front: usize,
     pub back: usize,

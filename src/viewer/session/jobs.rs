@@ -5,81 +5,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::Session;
-use super::watch::Watch;
+use super::prepared::{Playback, Prepared};
 use crate::BuildOptions;
 use crate::inspect::atlas::Division;
 use crate::inspect::coloring::Painting;
 use crate::inspect::pick::Pick;
-use crate::level::{Format, Frame, Level, Loading, Pose, Request, Source, TreeChoice, TreeFormat, identify_file};
+use crate::level::{Frame, Level, Pose, Request, Source, TreeChoice, TreeFormat};
 use crate::sim::State;
-use crate::sim::history::History;
-use crate::sim::recording::Recording;
 use crate::viewer::job::{Job, Refresh};
 use crate::viewer::lessons::LESSONS;
-use crate::viewer::render::{Coat, Scenery};
+use crate::viewer::render::Coat;
 
 /// Nobody cancels a file dialog this fast, so there was none.
 const NO_DIALOG: Duration = Duration::from_millis(400);
-
-/// A level with all the slow work done that showing it takes.
-pub struct Prepared {
-    pub level: Level,
-    pub spawn: Pose,
-    pub scenery: Scenery,
-    pub(super) watch: Watch,
-    playback: Option<Playback>,
-}
-
-/// A recording that was opened, already run.
-struct Playback {
-    history: History,
-    /// For its level.
-    request: Request,
-    warning: Option<String>,
-}
-
-impl Prepared {
-    pub fn new(level: Level) -> Self {
-        Self {
-            spawn: level.spawn(),
-            scenery: Scenery::new(&level.mesh),
-            level,
-            watch: Watch::default(),
-            playback: None,
-        }
-    }
-
-    fn open(request: &Request, loading: &Loading) -> Result<Self> {
-        match &request.source {
-            Source::File(path) if identify_file(path).is_ok_and(|format| format == Format::Recording) => {
-                Self::open_recording(path, loading).with_context(|| request.source.to_string())
-            }
-            _ => Self::open_level(request, loading),
-        }
-    }
-
-    fn open_recording(path: &Path, loading: &Loading) -> Result<Self> {
-        let recording = Recording::read(path)?;
-        let request = recording.request(path);
-        Recording::check_level_is_there(&request.source)?;
-        let prepared = Self::open_level(&request, loading)?;
-        let history = History::of(&recording.script(&prepared.level.frame)?, &prepared.level, &loading.building)?;
-        Ok(Self {
-            playback: Some(Playback { history, request, warning: recording.warning_about(&prepared.level) }),
-            ..prepared
-        })
-    }
-
-    fn open_level(request: &Request, loading: &Loading) -> Result<Self> {
-        let mut watch = Watch::start(&request.source);
-        let level = request.open(loading)?;
-        watch.add_files_of(&level);
-        Ok(Self { watch, ..Self::new(level) })
-    }
-}
 
 pub struct Load {
     pub job: Job<Prepared>,
@@ -226,7 +167,7 @@ impl Session {
         if let Some(loaded) = self.jobs.load.as_ref().and_then(|load| load.job.outcome(patience))
             && let Some(Load { request, purpose, .. }) = self.jobs.load.take()
         {
-            let loaded = loaded?;
+            let (loaded, old) = (loaded?, self.level.clone());
             match purpose {
                 Purpose::Open => self.take_loaded(loaded, request),
                 Purpose::Reload => self.take_reloaded(loaded),
@@ -235,12 +176,13 @@ impl Session {
                     self.begin_lesson(index);
                 }
             }
-            self.log_tree();
+            self.retire(old);
         }
         if let Some(rebuilt) = self.jobs.rebuild.as_ref().and_then(|rebuild| rebuild.job.outcome(patience)) {
             self.jobs.rebuild = None;
+            let old = self.level.clone();
             self.take_rebuilt(rebuilt?);
-            self.log_tree();
+            self.retire(old);
         }
         if let Some(saved) = self.jobs.saves.first().and_then(|save| save.outcome(patience)) {
             self.jobs.saves.remove(0);
@@ -333,7 +275,9 @@ impl Session {
         }
     }
 
-    fn log_tree(&self) {
+    /// Freeing a large level takes several frames' time, so another thread does it.
+    fn retire(&self, old: Level) {
+        std::thread::spawn(move || drop(old));
         let (options, stats) = (self.level.tree.options(), self.level.stats);
         log::debug!("tree of {} nodes at weights {}:{}", stats.nodes, options.cut_weight, options.unbalance_weight);
     }

@@ -6,6 +6,7 @@ mod coloring;
 mod comparison;
 mod jobs;
 mod learn;
+mod prepared;
 mod rewind;
 mod scene;
 mod study;
@@ -18,8 +19,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use jobs::Prepared;
 pub use learn::{MOST_DOT_NODES, MOST_TRIAL_TRIANGLES, StudyCommand};
+pub use prepared::Prepared;
 pub use rewind::{Rewind, RewindCommand, RewindOptions};
 pub use study::{Study, StudyOptions, line_through};
 pub use view::View;

@@ -9,7 +9,7 @@ pub const ABOUT: &str = "At each node the builder scores some planes and takes t
                          cut weight × triangles cut + unbalance weight × difference between the two sides.";
 
 pub const BUILDERS: &[(Builder, &str, &str)] = &[
-    (Builder::Fast, "Fast", "Tries about a dozen planes at each node, and stops at leaves of about a dozen triangles."),
+    (Builder::Fast, "Fast", "Tries about a dozen planes at each node, and stops at leaves of up to 24 triangles."),
     (
         Builder::Classic,
         "Classic",

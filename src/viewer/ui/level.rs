@@ -1,6 +1,6 @@
 use egui::{ComboBox, DragValue, Label, ScrollArea, Ui};
 
-use super::widgets::{choice, figure, table};
+use super::widgets::{all_start_open, choice, figure, table};
 use crate::level::{Basis, Level, UNITS, Up};
 use crate::text::{counted, grouped, printable};
 use crate::viewer::command::Command;
@@ -78,12 +78,16 @@ fn frame_rows(ui: &mut Ui, level: &Level, commands: &mut Vec<Command>) {
 /// A folded list. Only the rows in view cost anything.
 fn list(ui: &mut Ui, noun: &str, about: &str, count: usize, mut row: impl FnMut(&mut Ui, usize)) {
     if count > 0 {
-        let shown = egui::CollapsingHeader::new(counted(count, noun)).id_salt(noun).show_unindented(ui, |ui| {
-            let area = ScrollArea::vertical().id_salt(noun).max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
-            area.auto_shrink([false, true]).show_rows(ui, ui.spacing().interact_size.y, count, |ui, rows| {
-                rows.for_each(|index| drop(ui.horizontal(|ui| row(ui, index))));
+        let shown = egui::CollapsingHeader::new(counted(count, noun))
+            .id_salt(noun)
+            .default_open(all_start_open(ui))
+            .show_unindented(ui, |ui| {
+                let area =
+                    ScrollArea::vertical().id_salt(noun).max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
+                area.auto_shrink([false, true]).show_rows(ui, ui.spacing().interact_size.y, count, |ui, rows| {
+                    rows.for_each(|index| drop(ui.horizontal(|ui| row(ui, index))));
+                });
             });
-        });
         shown.header_response.on_hover_text(about);
     }
 }

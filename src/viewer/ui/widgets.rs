@@ -61,15 +61,19 @@ pub fn column_above(ui: &Ui, anchor: Align2, floor: f32, contents: impl FnOnce(&
     });
 }
 
-/// Makes every section start open.
+/// Makes everything that folds start open.
 pub fn open_every_section(context: &egui::Context) {
     context.data_mut(|data| _ = data.insert_temp(Id::unique(ALL_OPEN), true));
+}
+
+pub fn all_start_open(ui: &Ui) -> bool {
+    ui.data(|data| data.get_temp(Id::unique(ALL_OPEN)).unwrap_or(false))
 }
 
 pub fn section(ui: &mut Ui, title: &str, about: &str, starts_open: bool, contents: impl FnOnce(&mut Ui)) {
     let header = CollapsingHeader::new(RichText::new(title).strong().size(15.0))
         .id_salt((title, starts_open))
-        .default_open(starts_open || ui.data(|data| data.get_temp(Id::unique(ALL_OPEN)).unwrap_or(false)));
+        .default_open(starts_open || all_start_open(ui));
     let shown = header.show_unindented(ui, |ui| {
         contents(ui);
         ui.add_space(4.0);

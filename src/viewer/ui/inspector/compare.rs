@@ -7,7 +7,9 @@ use crate::sim::ghost::Variant;
 use crate::text::{counted, length};
 use crate::viewer::session::{Rewind, RewindCommand, RewindOptions};
 use crate::viewer::ui::walker::walker_rows;
-use crate::viewer::ui::widgets::{button, choice, figure, progress_with_cancel, ratio_slider, slider, switch, table};
+use crate::viewer::ui::widgets::{
+    all_start_open, button, choice, figure, progress_with_cancel, ratio_slider, slider, switch, table,
+};
 use crate::{BuildOptions, Builder, Solver};
 
 pub const ABOUT: &str = "A ghost gets the same inputs under other settings. It sets out at the start of the range \
@@ -37,12 +39,13 @@ pub fn compare_panel(
         *variant = shortcut;
         asked.push(RewindCommand::Compare(shortcut));
     }
-    let folded = egui::CollapsingHeader::new("With other settings").show_unindented(ui, |ui| {
-        table(ui, "ghost", 2, |ui| variant_rows(ui, level, rewind, variant));
-        if button(ui, "Run the ghost", "Run the same inputs again with these settings.") {
-            asked.push(RewindCommand::Compare(*variant));
-        }
-    });
+    let folded =
+        egui::CollapsingHeader::new("With other settings").default_open(all_start_open(ui)).show_unindented(ui, |ui| {
+            table(ui, "ghost", 2, |ui| variant_rows(ui, level, rewind, variant));
+            if button(ui, "Run the ghost", "Run the same inputs again with these settings.") {
+                asked.push(RewindCommand::Compare(*variant));
+            }
+        });
     folded.header_response.on_hover_text("Choose the ghost's solver, pass limit, tree and body.");
 
     if let Some(job) = &rewind.comparing {

@@ -183,14 +183,8 @@ fn draw(sheet: &Sheet, session: &Session, study: &Study) {
             None => sheet.line(ends, 1.5, Color32::from_gray(150)),
         }
     }
-    for (index, triangle) in atlas
-        .tree
-        .triangles()
-        .iter()
-        .enumerate()
-        .filter(|_| session.level.stats.triangles <= FEW_TRIANGLES && study.options.tool != Tool::Flight)
-        .take(FEW_TRIANGLES)
-    {
+    let is_few = session.level.stats.triangles <= FEW_TRIANGLES && study.options.tool != Tool::Flight;
+    for (index, triangle) in atlas.tree.triangles().iter().enumerate().take(if is_few { FEW_TRIANGLES } else { 0 }) {
         let [a, b, c] = triangle.corners;
         [[a, b], [b, c], [c, a]].into_iter().for_each(|ends| sheet.line(ends, 1.0, Color32::from_gray(150)));
         sheet.text(

@@ -3,6 +3,7 @@
 use egui::{Button, ComboBox, Ui};
 
 use super::{LearnDraft, Wishes};
+use crate::bsp::Tally;
 use crate::geom::Side;
 use crate::inspect::coloring::Coloring;
 use crate::inspect::palette;
@@ -48,11 +49,12 @@ pub fn tools_panel(ui: &mut Ui, session: &Session, study: &Study, draft: &mut Le
 }
 
 fn sides(ui: &mut Ui, study: &Study) {
-    let entry = |(side, name)| (palette::of_side(side), format!("{} {name}", grouped(study.division.on(side).count())));
-    let mut entries =
-        [(Side::Front, "in front"), (Side::Back, "behind"), (Side::Cut, "cut, with pieces on both sides")]
-            .map(entry)
-            .to_vec();
+    let Tally { front, back, cut } = study.division.tally;
+    let mut entries = vec![
+        (palette::FRONT, format!("{} in front", grouped(front))),
+        (palette::BACK, format!("{} behind", grouped(back))),
+        (palette::of_side(Side::Cut), format!("{} cut, with pieces on both sides", grouped(cut))),
+    ];
     entries.extend(
         (!study.division.own.is_empty())
             .then(|| (palette::CHOSEN, format!("{} in the node", study.division.own.len()))),
