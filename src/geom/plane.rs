@@ -15,7 +15,13 @@ impl Plane {
         Self { normal, offset: normal.dot(point) }
     }
 
+    /// The axis that the normal is, if it is one.
+    pub(crate) fn axis(&self) -> Option<usize> {
+        Vec3::AXES.iter().position(|axis| *axis == self.normal)
+    }
+
     /// How far `point` is in front of the plane. Negative behind it.
+    #[inline]
     pub fn distance(&self, point: Vec3) -> f32 {
         self.normal.dot(point) - self.offset
     }

@@ -40,10 +40,12 @@ impl Triangle {
 
     /// Whether a tree would leave this triangle out: it has no area at its own scale, or a
     /// coordinate that is not finite or is beyond ±10¹⁵.
+    #[inline]
     pub fn is_degenerate(&self) -> bool {
         !self.is_in_range() || is_sliver(self.precise_corners())
     }
 
+    #[inline]
     pub(crate) fn is_in_range(&self) -> bool {
         self.corners.iter().all(|corner| Vec3A::from(*corner).abs().cmple(Vec3A::splat(MAX_COORDINATE)).all())
     }
@@ -79,6 +81,7 @@ impl From<[Vec3; 3]> for Triangle {
 }
 
 /// Whether finite corners enclose no area at their own scale.
+#[inline]
 pub(crate) fn is_sliver([a, b, c]: [DVec3; 3]) -> bool {
     let longest_squared = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
     (b - a).cross(c - a).length() <= 2.0 * SLIVER * longest_squared

@@ -6,7 +6,7 @@ use super::fast::LEAF_SIZE;
 use super::tally::Packs;
 use super::{Draft, Tally};
 use crate::bsp::Observer;
-use crate::geom::{Plane, Wide};
+use crate::geom::Plane;
 
 /// The planes of a list of `n` triangles are scored on this many times `√n` of them. A plane cuts
 /// about `√n`, so each sample shows about as many cuts.
@@ -27,9 +27,9 @@ const TOLERANCE: f32 = 1e-5;
 /// Buffers that serve one node after another.
 #[derive(Default)]
 pub(super) struct Chooser {
-    /// The sample.
-    pub packs: Packs,
     sample: Vec<u32>,
+    /// Its triangles.
+    packs: Packs,
     keys: Vec<u64>,
     /// How many planes the node has tried.
     pub turn: usize,
@@ -51,7 +51,11 @@ impl Chooser {
     ) -> Option<(Plane, f32)> {
         let source = |index: &u32| draft.triangles[*index as usize];
         self.sample.clear();
-        self.sample.extend(spread(list, judged));
+        if judged == list.len() {
+            self.sample.extend(list)
+        } else {
+            self.sample.extend(spread(list, judged))
+        }
         self.packs.fill(&self.sample, source);
         let tolerance = TOLERANCE * self.packs.magnitude();
         observer.sorting(draft.next_id(), list.iter().map(|index| (*index, source(index))), tolerance);
@@ -85,10 +89,8 @@ impl Chooser {
     fn axis_planes(&mut self, draft: &Draft, axis: usize) -> [Plane; 2] {
         self.keys.clear();
         // The middle of a quarter of them is near enough.
-        let key = |((low, high), four): ((Wide, Wide), &[u32])| {
-            sort_key(low[axis].x + high[axis].x) << 32 | u64::from(four[0])
-        };
-        self.keys.extend(self.packs.boxes().zip(self.sample.chunks(4)).map(key));
+        let key = |(middle, four): (f32, &[u32])| sort_key(middle) << 32 | u64::from(four[0]);
+        self.keys.extend(self.packs.middles(axis).zip(self.sample.chunks(4)).map(key));
         let half = self.keys.len() / 2;
         let (_, middle, _) = self.keys.select_nth_unstable(half);
         let bounds = draft.triangles[*middle as u32 as usize].bounds();

@@ -1,9 +1,11 @@
 //! The classic score on a sample of planes. Leaves refer to whole triangles, and nothing is split.
 
+use glam::Vec3;
+
 use super::choice::{Chooser, is_allowed};
 use super::{BuildError, Draft, Link, Tally};
 use crate::bsp::Observer;
-use crate::geom::{Plane, ROUNDING};
+use crate::geom::{Aabb, Plane, ROUNDING, Triangle};
 
 /// A list this short becomes a leaf.
 pub(super) const LEAF_SIZE: usize = 24;
@@ -13,9 +15,6 @@ const BUDGET: f64 = 4.0;
 
 /// Keeps a search's stack off the heap, whatever the weights.
 const MAX_DEPTH: u32 = 64;
-
-/// How many triangles are packed at a time to be sorted, so that the packs stay in the cache.
-const BATCH: usize = 256;
 
 /// Progress is told in steps of this size, since threads contend for it.
 const PROGRESS_STEP: f64 = 1.0 / 512.0;
@@ -119,39 +118,47 @@ fn divide(draft: &Draft, job: &Job, chooser: &mut Chooser, observer: &mut impl O
     chooser.turn = 0;
     [sample, all].into_iter().take(if sample < all { 2 } else { 1 }).find_map(|judged| {
         let (plane, tolerance) = chooser.choose(draft, &job.triangles, judged, job.budget, observer)?;
-        let halves = partition(draft, &job.triangles, plane, tolerance, chooser, judged == all);
+        let halves = partition(draft.triangles, &job.triangles, plane, tolerance);
         let (front, back) = (all - halves.back.len(), all - halves.front.len());
         let tally = Tally { front, back, cut: all - front - back };
         (is_forced || is_allowed(tally, job.budget / all as f64)).then_some(halves)
     })
 }
 
-/// `is_packed` says that the chooser holds the whole list.
-fn partition(
-    draft: &Draft,
+fn partition(triangles: &[Triangle], list: &[u32], plane: Plane, tolerance: f32) -> Halves {
+    let corners = |index: u32| &triangles[index as usize].corners;
+    let ((front, back), magnitude) = match plane.axis() {
+        // Most planes are of this kind, and their heights take no rounded products.
+        Some(axis) => {
+            let height = |corner: &Vec3| corner.as_ref()[axis] - plane.offset;
+            (sort_by_height(list, corners, height, tolerance), plane.offset.abs() + tolerance)
+        }
+        None => (
+            sort_by_height(list, corners, |corner| plane.distance(*corner), tolerance),
+            Aabb::around(list.iter().flat_map(|&index| *corners(index))).magnitude(),
+        ),
+    };
+    Halves { plane, thickness: tolerance + ROUNDING * magnitude, front, back }
+}
+
+/// The front and the back, as [`Triangle::side`] has them.
+fn sort_by_height<'a>(
     list: &[u32],
-    plane: Plane,
+    corners: impl Fn(u32) -> &'a [Vec3; 3],
+    height: impl Fn(&Vec3) -> f32,
     tolerance: f32,
-    chooser: &mut Chooser,
-    is_packed: bool,
-) -> Halves {
-    let (mut front, mut back) = (list.to_vec(), list.to_vec());
-    let (mut in_front, mut behind, mut magnitude) = (0, 0, 0f32);
-    for batch in list.chunks(if is_packed { list.len() } else { BATCH }) {
-        if !is_packed {
-            chooser.packs.fill(batch, |index| draft.triangles[*index as usize]);
-        }
-        magnitude = magnitude.max(chooser.packs.magnitude());
-        for (four, (reach_back, reach_front)) in batch.chunks(4).zip(chooser.packs.sides(&plane, tolerance)) {
-            // Writing always and counting sometimes leaves no branch to mispredict.
-            for (lane, &index) in four.iter().enumerate() {
-                (front[in_front], back[behind]) = (index, index);
-                in_front += usize::from(reach_front.has(lane) | !reach_back.has(lane));
-                behind += usize::from(reach_back.has(lane));
-            }
-        }
+) -> (Vec<u32>, Vec<u32>) {
+    let (mut front, mut back, mut in_front, mut behind) = (list.to_vec(), list.to_vec(), 0, 0);
+    for &index in list {
+        let [a, b, c] = corners(index);
+        let heights = Vec3::new(height(a), height(b), height(c));
+        let (reaches_back, reaches_front) = (heights.min_element() < -tolerance, heights.max_element() > tolerance);
+        // Writing always and counting sometimes leaves no branch to mispredict.
+        (front[in_front], back[behind]) = (index, index);
+        in_front += usize::from(reaches_front | !reaches_back);
+        behind += usize::from(reaches_back);
     }
     front.truncate(in_front);
     back.truncate(behind);
-    Halves { plane, thickness: tolerance + ROUNDING * magnitude, front, back }
+    (front, back)
 }

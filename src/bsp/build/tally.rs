@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::geom::{Lanes, Pack, Plane, Triangle, Wide};
+use crate::geom::{Pack, Plane, Triangle, Wide};
 
 /// How many triangles lie on each side of a plane. One that is cut counts on neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,27 +26,23 @@ impl Packs {
         self.packs.extend(items.chunks(4).map(|four| Pack::new(four, &triangle)));
     }
 
-    /// The low and the high corners of the triangles' boxes. The last triangle may be repeated.
-    pub fn boxes(&self) -> impl Iterator<Item = (Wide, Wide)> {
-        self.packs.iter().map(Pack::boxes)
+    /// Along an axis, twice the middle of every fourth triangle.
+    pub fn middles(&self, axis: usize) -> impl Iterator<Item = f32> {
+        self.packs.iter().map(move |pack| pack.heights_along(axis, 0.0)).map(|(low, high)| low.x + high.x)
     }
 
     /// The largest coordinate.
     pub fn magnitude(&self) -> f32 {
-        let most = self.boxes().fold(Wide::splat(Vec3::ZERO), |most, (low, high)| most.max(low.abs().max(high.abs())));
+        let most = self
+            .packs
+            .iter()
+            .map(Pack::boxes)
+            .fold(Wide::splat(Vec3::ZERO), |most, (low, high)| most.max(low.abs().max(high.abs())));
         most.max_element().max_element()
     }
 
-    /// For each pack, the triangles that reach behind the plane and those that reach in front of it.
-    pub fn sides(&self, plane: &Plane, tolerance: f32) -> impl Iterator<Item = (Lanes, Lanes)> {
-        self.packs.iter().map(move |pack| {
-            let (lowest, highest) = pack.heights(plane);
-            (Lanes::of(lowest.cmplt(Vec4::splat(-tolerance))), Lanes::of(highest.cmpgt(Vec4::splat(tolerance))))
-        })
-    }
-
     pub fn tally(&self, plane: &Plane, tolerance: f32) -> Tally {
-        match Vec3::AXES.iter().position(|axis| *axis == plane.normal) {
+        match plane.axis() {
             Some(axis) => self.count_sides(|pack| pack.heights_along(axis, plane.offset), tolerance),
             None => self.count_sides(|pack| pack.heights(plane), tolerance),
         }

@@ -25,6 +25,9 @@ impl Renderer {
         let target = render_target(&self.gpu, size, self.format);
         self.upload(scene);
         while self.is_behind() {
+            // This frees the copies that the uploads so far went through.
+            self.gpu.queue.submit([]);
+            device.poll(wgpu::PollType::wait_indefinitely())?;
             self.upload(scene);
         }
         self.draw(scene, overlay, &target);
