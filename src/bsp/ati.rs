@@ -61,8 +61,7 @@ impl AtiNodes {
             tree.nodes.push(Node::new(plane, thickness, id..id + 1));
             tree.references.push(id);
         }
-        tree.has_specks = true;
-        tree.finish();
+        tree.finish_loaded();
         tree
     }
 }

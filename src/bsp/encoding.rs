@@ -112,8 +112,7 @@ impl Bsp {
         require(held as usize == tree.references.len(), "its nodes and references do not match")?;
         tree.check_contents()?;
         tree.check_links()?;
-        tree.has_specks = true;
-        tree.finish();
+        tree.finish_loaded();
         Ok(tree)
     }
 

@@ -22,9 +22,9 @@ struct Search<'a> {
 
 impl Search<'_> {
     #[inline]
-    fn reaches(&self, bounds: &Aabb) -> bool {
+    fn squared_gap(&self, bounds: &Aabb) -> f32 {
         let apart = (Vec3A::from(bounds.min) - self.high).max(self.low - Vec3A::from(bounds.max)).max(Vec3A::ZERO);
-        apart.length_squared() <= self.reach * self.reach
+        apart.length_squared()
     }
 
     fn take_from(&mut self, tree: &Bsp, node: &Node, observer: &mut impl Observer) {
@@ -35,7 +35,7 @@ impl Search<'_> {
                 continue;
             }
             let gaps = pack.gaps(&self.core);
-            for lane in (lanes & !Lanes::of(gaps.least.cmpgt(Vec4::splat(self.reach)))).iter() {
+            for lane in (lanes & !Lanes::under(Vec4::splat(self.reach), gaps.least)).iter() {
                 if tree.has_area(indices[lane]) {
                     // A move within the reach is rounded too.
                     let gap = gaps.least.as_ref()[lane] - ROUNDING * self.reach;
@@ -66,6 +66,9 @@ impl Bsp {
             fences,
         };
 
+        let full_reach = search.reach;
+        let why = |gap: f32, if_too_far: Skip| if gap <= full_reach { Skip::PastNearest } else { if_too_far };
+
         let mut far_sides: Stack<NodeId> = Stack::new();
         far_sides.push(ROOT);
         while let Some(start) = far_sides.pop() {
@@ -75,8 +78,9 @@ impl Bsp {
             while let Some(id) = next {
                 let node = &self.nodes[id as usize];
                 let holds_some = !node.references.is_empty();
-                if (holds_some || id == start) && !search.reaches(&node.bounds) {
-                    observer.node_skipped(id, Skip::OutOfBounds);
+                let squared_gap = if holds_some || id == start { search.squared_gap(&node.bounds) } else { 0.0 };
+                if squared_gap > search.reach * search.reach {
+                    observer.node_skipped(id, why(squared_gap.sqrt(), Skip::OutOfBounds));
                     break;
                 }
                 observer.node_visited(id);
@@ -88,7 +92,7 @@ impl Bsp {
                 let beyond = height.abs() - node.plane.normal.dot(half_axis).abs() - node.thickness;
                 match far {
                     Some(far) if beyond <= search.reach => far_sides.push(far),
-                    Some(far) => observer.node_skipped(far, Skip::OtherSide),
+                    Some(far) => observer.node_skipped(far, why(beyond, Skip::OtherSide)),
                     None => {}
                 }
                 next = near;

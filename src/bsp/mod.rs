@@ -63,7 +63,7 @@ pub struct Bsp {
     references: Vec<u32>,
     /// The source triangles of each node in turn, four to a pack.
     packs: Vec<Pack>,
-    /// Whether a node may refer to a triangle with no area, which only one from a file does.
+    /// Whether a node refers to a triangle with no area, which only a tree from a file can.
     has_specks: bool,
     /// The part of its triangle that each reference stands for. Empty where that is all of it: in a
     /// fast tree, and in one from an ATI file, whose pieces are its triangles.
@@ -183,6 +183,12 @@ impl Bsp {
     #[inline]
     fn has_area(&self, index: u32) -> bool {
         !self.has_specks || self.triangles[index as usize].normal() != glam::Vec3::ZERO
+    }
+
+    fn finish_loaded(&mut self) {
+        let is_speck = |triangle: &Triangle| triangle.normal() == glam::Vec3::ZERO;
+        self.has_specks = self.references.iter().any(|&index| is_speck(&self.triangles[index as usize]));
+        self.finish();
     }
 
     /// Works out what files leave out: the packs, and the bounds of every node, children first.

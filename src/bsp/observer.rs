@@ -18,6 +18,8 @@ pub(crate) enum Skip {
     OutOfBounds,
     /// The segment has hit something before it gets there.
     PastHit,
+    /// A body reaches it, but has already found a triangle that is nearer than anything there.
+    PastNearest,
 }
 
 /// How one step of a slide ended.
@@ -65,8 +67,6 @@ pub(crate) trait Observer {
     fn sorting(&mut self, node: NodeId, pieces: impl Iterator<Item = (u32, Triangle)>, tolerance: f32) {}
     /// A builder tried `plane` for `node`. It has no score if a rule of the builder dropped it.
     fn candidate(&mut self, node: NodeId, plane: Plane, tally: Tally, score: Option<f64>) {}
-    /// A builder made `node`, which holds `triangles`. A leaf of a fast tree has no plane.
-    fn node_built(&mut self, node: NodeId, plane: Option<Plane>, triangles: &[u32]) {}
     /// The plane of `node` crossed `triangle`, or a piece of it.
     fn triangle_cut(&mut self, node: NodeId, triangle: u32) {}
 

@@ -54,7 +54,10 @@ pub enum LoadError {
 }
 
 impl Bsp {
-    /// Writes the tree as a `.bspw` file, in metres with Y up.
+    /// Writes the tree as a `.bspw` file.
+    ///
+    /// The file says metres with Y up. The tree itself loads unchanged whatever its unit and axis;
+    /// give the program `--scale` and `--up` to view one that has others.
     ///
     /// # Errors
     ///

@@ -22,6 +22,28 @@ fn no_segment_slips_through_an_edge_or_a_corner() {
 }
 
 #[test]
+fn a_segment_in_a_slanted_plane_hits_only_what_it_touches_and_the_same_in_any_tree() {
+    let (corner, u, v) = (vec3(98.0, 196.0, 92.0), vec3(-4.0, 0.0, 4.0), vec3(0.0, 4.0, 4.0));
+    let patches = (0..9).map(|i| scenes::grid(corner + u * (3 * (i % 3)) as f32 + v * (3 * (i / 3)) as f32, u, v, 2));
+    let level: Vec<Triangle> = patches.flatten().collect();
+    let (trees, mut hits) = (every_tree(&level), 0);
+    let in_plane = |i: i32| corner + u * (i * 7 % 41 - 4) as f32 / 4.0 + v * (i * 11 % 43 - 4) as f32 / 4.0;
+    for (from, to) in (0..3000).map(|i| (in_plane(i), in_plane(i * i % 1009))) {
+        let hit = trees[0].intersect(from, to);
+        assert!(trees.iter().all(|tree| tree.intersect(from, to) == hit), "{from} to {to}");
+        if let Some(hit) = hit {
+            hits += 1;
+            assert!(clearance(&level[hit.triangle..=hit.triangle], hit.point) < 1e-4, "{from} to {to}");
+        }
+    }
+    assert!(hits > 0, "rounding no longer makes any of these hit, so they test nothing");
+    assert_eq!(
+        Triangle::new(corner, corner + u, corner + v).intersect(vec3(100.0, 216.0, 110.0), vec3(116.0, 211.0, 89.0)),
+        None
+    );
+}
+
+#[test]
 fn equal_hits_go_to_the_lowest_index_and_skipped_triangles_keep_their_numbers() {
     let level =
         [vec![Triangle::default(), Triangle::from([Vec3::NAN; 3])], scenes::floor(4), scenes::floor(4)].concat();

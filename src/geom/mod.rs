@@ -23,7 +23,7 @@ pub(crate) use segment::Segment;
 pub(crate) use split::Side;
 #[cfg(feature = "app")]
 pub(crate) use triangle::is_sliver;
-pub(crate) use wide::{Lanes, Wide};
+pub(crate) use wide::Lanes;
 
 /// The most that `f32` rounding can move a distance, as a share of the coordinates involved.
 pub(crate) const ROUNDING: f32 = 16.0 * f32::EPSILON;

@@ -82,7 +82,7 @@ impl Pack {
 
     /// The low and the high corner of each triangle's box.
     #[inline]
-    pub fn boxes(&self) -> (Wide, Wide) {
+    fn boxes(&self) -> (Wide, Wide) {
         let [a, b, c] = self.corners;
         (a.min(b).min(c), a.max(b).max(c))
     }
@@ -126,7 +126,7 @@ impl Pack {
         let width = a.0.abs().max(a.1.abs()).max(b.0.abs().max(b.1.abs())).max(c.0.abs().max(c.1.abs()));
         let error = slack + ROUNDING * (width + a.2.max(b.2).max(c.2));
         let margin = (width + error) * error + f32::MIN_POSITIVE;
-        !Lanes::of(u.min(v).min(w).cmplt(-margin) & u.max(v).max(w).cmpgt(margin))
+        !(Lanes::under(u.min(v).min(w), -margin) & Lanes::under(margin, u.max(v).max(w)))
     }
 
     /// The triangles whose box is within `reach` of the box of `core`.
@@ -134,7 +134,7 @@ impl Pack {
     pub fn may_reach(&self, core: &Core, reach: f32) -> Lanes {
         let (low, high) = self.boxes();
         let apart = (low - core.high).max(core.low - high).max(Wide::splat(Vec3::ZERO));
-        Lanes::of(apart.dot(apart).cmple(Vec4::splat(reach * reach)))
+        !Lanes::under(Vec4::splat(reach * reach), apart.dot(apart))
     }
 
     /// Bounds the distances to `core`.
@@ -155,7 +155,7 @@ impl Pack {
         let way = guess - ab * s - ac * t;
         let length = way.dot(way).sqrt();
         let has_direction = length.cmpgt(Vec4::splat(SHORTEST)) & length.cmplt(Vec4::INFINITY);
-        let normal = (way * length.recip()).or_zero(has_direction);
+        let normal = (way * length.recip()).map(|axis| Vec4::select(has_direction, axis, Vec4::ZERO));
 
         let of_triangle = normal.dot(ab).max(normal.dot(ac)).max(Vec4::ZERO);
         let of_segment = normal.dot(start) + core.axis.map_or(Vec4::ZERO, |(axis, _)| normal.dot(axis).min(Vec4::ZERO));

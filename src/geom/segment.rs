@@ -1,5 +1,9 @@
 use glam::{DVec2, DVec3, dvec2};
 
+/// A triangle that shows less area than this, for its size and distance, is seen edge-on. Its weights
+/// are then mostly rounding, and could put the hit anywhere, so it is held to the triangle's outline.
+const EDGE_ON: f64 = 1e-7;
+
 /// A segment, prepared for the watertight test of Woop, Benthin and Wald (2013).
 ///
 /// Space is sheared so that the segment runs along one axis. A corner then lands on the same spot
@@ -36,8 +40,25 @@ impl Segment {
         if weights.min_element() < 0.0 && weights.max_element() > 0.0 {
             return None;
         }
-        // A segment with no length, or one in the triangle's plane, gives NaN, which no range holds.
-        let t = weights.dot(DVec3::new(a_depth, b_depth, c_depth)) / (weights.element_sum() * self.run);
+        let (depths, area) = (DVec3::new(a_depth, b_depth, c_depth), weights.element_sum());
+        let mut t = weights.dot(depths) / (area * self.run);
+        let widths = a.abs().max(b.abs()).max(c.abs());
+        if area.abs() <= EDGE_ON * widths.max_element() * (widths.max_element() + depths.abs().max_element()) {
+            let across = widths.max_position();
+            let (first, last) = span_over_zero(DVec3::new(a[across], b[across], c[across]), depths / self.run)?;
+            t = t.clamp(first, last);
+        }
+        // A segment with no length, or one exactly in the triangle's plane, gives NaN, which no range holds.
         (0.0..=1.0).contains(&t).then_some(t.abs() as f32)
     }
+}
+
+/// The least and the most `y` at which a flat triangle's edges meet `x = 0`, if they do.
+fn span_over_zero(xs: DVec3, ys: DVec3) -> Option<(f64, f64)> {
+    let meeting = |(i, j): (usize, usize)| {
+        let share = xs[i] / (xs[i] - xs[j]);
+        Some(ys[i] + (ys[j] - ys[i]) * share).filter(|y| (0.0..=1.0).contains(&share) && y.is_finite())
+    };
+    let meetings = [(0, 1), (1, 2), (2, 0)].into_iter().filter_map(meeting);
+    meetings.map(|y| (y, y)).reduce(|(least, most), (y, _)| (least.min(y), most.max(y)))
 }

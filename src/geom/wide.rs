@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, Index, Mul, Not, Sub};
 
-use glam::{BVec4A, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Wide([Vec4; 3]);
@@ -39,23 +39,7 @@ impl Wide {
     }
 
     #[inline]
-    pub fn abs(self) -> Self {
-        self.map(Vec4::abs)
-    }
-
-    #[inline]
-    pub fn max_element(self) -> Vec4 {
-        self[0].max(self[1]).max(self[2])
-    }
-
-    /// Zero in the lanes that `keep` leaves out.
-    #[inline]
-    pub fn or_zero(self, keep: BVec4A) -> Self {
-        self.map(|axis| Vec4::select(keep, axis, Vec4::ZERO))
-    }
-
-    #[inline]
-    fn map(self, change: impl Fn(Vec4) -> Vec4) -> Self {
+    pub fn map(self, change: impl Fn(Vec4) -> Vec4) -> Self {
         Self([change(self[0]), change(self[1]), change(self[2])])
     }
 
@@ -106,9 +90,10 @@ impl Mul<Vec4> for Wide {
 pub(crate) struct Lanes(u32);
 
 impl Lanes {
+    /// Those in which `low` is under `high`. A NaN is in none.
     #[inline]
-    pub fn of(mask: BVec4A) -> Self {
-        Self(mask.bitmask())
+    pub fn under(low: Vec4, high: Vec4) -> Self {
+        Self(low.cmplt(high).bitmask())
     }
 
     /// The first `count`, of up to four.

@@ -137,11 +137,17 @@ impl Atlas {
 }
 
 /// Each edge of a polygon, with the point where it crosses `plane` if it does.
-pub fn crossings(polygon: &[Vec3], plane: Plane) -> impl Iterator<Item = (Vec3, Option<Vec3>)> {
+fn crossings(polygon: &[Vec3], plane: Plane) -> impl Iterator<Item = (Vec3, Option<Vec3>)> {
     polygon.iter().zip(polygon.iter().cycle().skip(1)).map(move |(&a, &b)| {
         let (from, to) = (plane.distance(a), plane.distance(b));
         (a, ((from < 0.0) != (to < 0.0)).then(|| a.lerp(b, from / (from - to))))
     })
+}
+
+/// Where a plane cuts a convex polygon.
+pub fn line_through(polygon: &[Vec3], plane: Plane) -> Option<[Vec3; 2]> {
+    let mut ends = crossings(polygon, plane).filter_map(|(_, crossing)| crossing);
+    Some([ends.next()?, ends.next()?])
 }
 
 fn part_in_front(polygon: &[Vec3], plane: Plane) -> Vec<Vec3> {

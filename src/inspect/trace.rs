@@ -185,7 +185,7 @@ impl Row {
         match &self.deed {
             Deed::Gather(triangles) => {
                 format!(
-                    "The tree finds {} that may be in reach. No other is looked at.",
+                    "The tree finds {} that may be the first to touch. No other is looked at.",
                     counted(triangles.len(), "triangle")
                 )
             }

@@ -32,6 +32,7 @@ pub enum Mark {
     Disagrees,
 }
 
+/// `replay` writes these names in its JSON and CSV, so they must not change.
 impl Named for Mark {
     const NAMES: &'static [&'static str] = &[
         "unresolved",

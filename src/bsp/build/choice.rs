@@ -62,24 +62,19 @@ impl Chooser {
 
         let axes = [self.axis_planes(draft, 0), self.axis_planes(draft, 1), self.axis_planes(draft, 2)];
         let faces = |count| spread(list, count).map(|index| source(&index).plane());
-        let (mut lowest, mut best) = (f64::INFINITY, None);
-        let mut try_plane = |plane: Plane| {
-            let tally = self.packs.tally(&plane, tolerance);
-            let score = is_allowed(tally, budget / list.len() as f64).then(|| draft.tree.options.score(tally));
-            observer.candidate(draft.next_id(), plane, tally, score);
-            let rank = score.map_or(f64::INFINITY, |score| draft.rank(self.turn, score));
-            self.turn += 1;
-            if rank < lowest {
-                (lowest, best) = (rank, Some(plane));
-            }
-            best.is_some()
+        let mut best_of = |planes: &mut dyn Iterator<Item = Plane>| {
+            let ranked = planes.filter_map(|plane| {
+                let tally = self.packs.tally(&plane, tolerance);
+                let score = is_allowed(tally, budget / list.len() as f64).then(|| draft.tree.options.score(tally));
+                observer.candidate(draft.next_id(), plane, tally, score);
+                self.turn += 1;
+                Some((draft.rank(self.turn - 1, score?), plane))
+            });
+            ranked.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, plane)| (plane, tolerance))
         };
-        let first_round = axes.into_iter().flatten().chain(faces((judged / FACES.0).min(FACES.1)));
-        let has_one = first_round.fold(false, |_, plane| try_plane(plane));
-        if !has_one && judged == list.len() && judged > 2 * LEAF_SIZE {
-            faces(SECOND_FACES).for_each(|plane| _ = try_plane(plane));
-        }
-        Some((best?, tolerance))
+        let tries_more = judged == list.len() && judged > 2 * LEAF_SIZE;
+        best_of(&mut axes.into_iter().flatten().chain(faces((judged / FACES.0).min(FACES.1))))
+            .or_else(|| best_of(&mut faces(if tries_more { SECOND_FACES } else { 0 })))
     }
 
     /// The planes across an axis on either side of the sample's middle triangle.

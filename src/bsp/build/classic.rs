@@ -3,13 +3,10 @@
 use super::tally::Packs;
 use super::{BuildError, Draft, Link, Tally};
 use crate::bsp::{Node, NodeId, Observer};
-use crate::geom::{Aabb, Plane, ROUNDING, Side, Triangle};
+use crate::geom::{Aabb, Pack, Plane, ROUNDING, Side, Triangle};
 
 /// The original's tolerance, in the level's own units.
 const TOLERANCE: f32 = 0.001;
-
-/// What a piece adds to the tree at the least, since each ends up in a node of its own.
-const BYTES_PER_PIECE: usize = size_of::<Node>() + size_of::<Triangle>() + size_of::<u32>();
 
 /// The part of a subtree's time that goes to choosing its first plane, where planes halve the list.
 const FIRST_PLANE_SHARE: f64 = 0.4;
@@ -31,7 +28,7 @@ struct Job {
 
 pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Observer) -> Result<(), BuildError> {
     let mut waiting = usable.len();
-    draft.check(waiting.saturating_mul(BYTES_PER_PIECE))?;
+    draft.check(bytes_to_come(draft, waiting))?;
     let whole = |source: u32| {
         let shape = draft.triangles[source as usize];
         Piece { shape, plane: shape.plane(), source }
@@ -47,12 +44,12 @@ pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Obse
     while let Some(mut job) = jobs.pop() {
         let (id, count) = (draft.next_id(), job.pieces.len());
         let winner = job.pieces.swap_remove(choose(draft, &job, done, &mut packs, tolerance, observer)?);
-        draft.add_node(job.link, Some(winner.plane), thickness, &[winner.source], observer);
+        draft.add_node(job.link, Some(winner.plane), thickness, &[winner.source]);
         draft.tree.pieces.push(winner.shape);
 
         let (front, back) = partition(draft, id, job.pieces, &winner.plane, tolerance, observer);
         waiting = waiting - count + front.len() + back.len();
-        draft.check(waiting.saturating_mul(BYTES_PER_PIECE))?;
+        draft.check(bytes_to_come(draft, waiting))?;
 
         // A list's time goes by its length squared. Cuts can make the children outweigh the parent.
         let work = |length: usize| (length as f64).powi(2);
@@ -67,6 +64,12 @@ pub(super) fn grow(draft: &mut Draft, usable: Vec<u32>, observer: &mut impl Obse
         }
     }
     Ok(())
+}
+
+/// At the least: each waiting piece ends up in a node of its own, and each node gets a pack at the end.
+fn bytes_to_come(draft: &Draft, waiting: usize) -> usize {
+    const PER_PIECE: usize = size_of::<Node>() + size_of::<Triangle>() + size_of::<u32>() + size_of::<Pack>();
+    waiting.saturating_mul(PER_PIECE).saturating_add(draft.tree.nodes.len() * size_of::<Pack>())
 }
 
 /// The position of the first piece whose plane has the lowest score.

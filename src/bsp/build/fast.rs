@@ -69,7 +69,7 @@ fn grow_in_parallel(draft: &mut Draft, job: Job) -> Result<(), BuildError> {
     /// A job with fewer triangles, or a smaller share, is not worth handing to another thread.
     const GRAIN: (usize, f64) = (256, 1.0 / 128.0);
 
-    if job.triangles.len() < GRAIN.0 || job.share < GRAIN.1 {
+    if job.triangles.len() < GRAIN.0 || job.share < GRAIN.1 || !has_threads() {
         return grow_in_turn(draft, job, &mut ());
     }
     let Some([front, back]) = add_node(draft, job, &mut Chooser::default(), &mut ())? else { return Ok(()) };
@@ -81,6 +81,18 @@ fn grow_in_parallel(draft: &mut Draft, job: Job) -> Result<(), BuildError> {
     Ok(())
 }
 
+/// Where the system refuses to start its threads, Rayon would panic.
+#[cfg(feature = "parallel")]
+fn has_threads() -> bool {
+    use std::error::Error;
+
+    // The error for a pool that is already running has no source.
+    static IS_RUNNING: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        rayon_core::ThreadPoolBuilder::new().build_global().err().is_none_or(|error| error.source().is_none())
+    });
+    rayon_core::current_thread_index().is_some() || *IS_RUNNING
+}
+
 /// Returns the jobs for its front and its back, unless it is a leaf.
 fn add_node<O: Observer>(
     draft: &mut Draft,
@@ -90,11 +102,11 @@ fn add_node<O: Observer>(
 ) -> Result<Option<[Job; 2]>, BuildError> {
     draft.check(0)?;
     let Some(Halves { plane, thickness, front, back }) = divide(draft, &job, chooser, observer) else {
-        draft.add_node(job.link, None, 0.0, &job.triangles, observer);
+        draft.add_node(job.link, None, 0.0, &job.triangles);
         return Ok(None);
     };
     let (id, count) = (draft.next_id(), front.len() + back.len());
-    draft.add_node(job.link, Some(plane), thickness, &[], observer);
+    draft.add_node(job.link, Some(plane), thickness, &[]);
     draft.tree.cuts += count - job.triangles.len();
     if O::IS_WATCHING {
         // Every list is in order of index.

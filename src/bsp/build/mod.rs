@@ -109,21 +109,12 @@ impl Draft<'_> {
         if self.forced == Some((self.next_id(), turn)) { f64::NEG_INFINITY } else { score }
     }
 
-    fn add_node(
-        &mut self,
-        link: Link,
-        plane: Option<Plane>,
-        thickness: f32,
-        triangles: &[u32],
-        observer: &mut impl Observer,
-    ) {
-        let id = self.next_id();
+    fn add_node(&mut self, link: Link, plane: Option<Plane>, thickness: f32, triangles: &[u32]) {
         self.hang_next(link);
         let tree = &mut self.tree;
         let first = tree.references.len() as u32;
         tree.references.extend(triangles);
         tree.nodes.push(Node::new(plane.unwrap_or_default(), thickness, first..tree.references.len() as u32));
-        observer.node_built(id, plane, triangles);
     }
 
     fn hang_next(&mut self, link: Link) {

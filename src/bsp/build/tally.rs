@@ -1,8 +1,8 @@
 //! Sorting a list of triangles against many planes, which is nearly all of a build's time.
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
-use crate::geom::{Pack, Plane, Triangle, Wide};
+use crate::geom::{Pack, Plane, Triangle};
 
 /// How many triangles lie on each side of a plane. One that is cut counts on neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,12 +33,7 @@ impl Packs {
 
     /// The largest coordinate.
     pub fn magnitude(&self) -> f32 {
-        let most = self
-            .packs
-            .iter()
-            .map(Pack::boxes)
-            .fold(Wide::splat(Vec3::ZERO), |most, (low, high)| most.max(low.abs().max(high.abs())));
-        most.max_element().max_element()
+        Pack::bounds(self.packs.iter()).magnitude()
     }
 
     pub fn tally(&self, plane: &Plane, tolerance: f32) -> Tally {

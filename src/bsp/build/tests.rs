@@ -21,17 +21,12 @@ fn fins(count: u32) -> Vec<Triangle> {
 #[derive(Default)]
 struct Log {
     root_scores: Vec<Option<f64>>,
-    nodes: usize,
     cuts: usize,
 }
 
 impl Observer for Log {
     fn candidate(&mut self, node: NodeId, _: Plane, _: Tally, score: Option<f64>) {
         self.root_scores.extend((node == 0).then_some(score));
-    }
-
-    fn node_built(&mut self, _: NodeId, _: Option<Plane>, _: &[u32]) {
-        self.nodes += 1;
     }
 
     fn triangle_cut(&mut self, _: NodeId, _: u32) {
@@ -133,6 +128,14 @@ fn either_builder_stops_at_the_size_limit() {
 }
 
 #[test]
+fn classic_refuses_before_it_scores_a_plane_where_the_limit_cannot_hold() {
+    let (max_bytes, mut log) = (Bsp::build(fins(200), classic()).unwrap().stats().bytes - 1, Log::default());
+    let options = BuildOptions { max_bytes, ..classic() };
+    assert!(Bsp::build_observed(fins(200), |_| true, options, None, &Progress::new(), &mut log).is_err());
+    assert!(log.root_scores.is_empty());
+}
+
+#[test]
 fn endless_input_is_refused() {
     let options = BuildOptions { max_bytes: 1 << 16, ..BuildOptions::default() };
     assert!(matches!(Bsp::build(std::iter::repeat(fins(1)[0]), options), Err(BuildError::TooLarge { .. })));
@@ -142,7 +145,7 @@ fn endless_input_is_refused() {
 fn a_build_reports_progress_and_stops_when_cancelled() {
     struct CancelMidway<'a>(&'a Progress);
     impl Observer for CancelMidway<'_> {
-        fn node_built(&mut self, _: NodeId, _: Option<Plane>, _: &[u32]) {
+        fn candidate(&mut self, _: NodeId, _: Plane, _: Tally, _: Option<f64>) {
             if self.0.fraction() > 0.5 {
                 self.0.cancel();
             }
@@ -177,7 +180,7 @@ proptest! {
             let mut log = Log::default();
             let observed = Bsp::build_observed(level.clone(), |_| true, options, None, &Progress::new(), &mut log).unwrap();
             let plain = Bsp::build(level.clone(), options).unwrap();
-            prop_assert_eq!((log.nodes, log.cuts), (plain.stats().nodes, plain.stats().cuts));
+            prop_assert_eq!(log.cuts, plain.stats().cuts);
             prop_assert_eq!((observed.nodes, observed.references), (plain.nodes, plain.references));
         }
     }

@@ -54,7 +54,7 @@ impl<'a> Narrator<'a> {
         };
         match self.query {
             Query::Sphere(center) => {
-                format!("At node {id}, the centre is {}, and the search goes to each side in reach.", place(center))
+                format!("At node {id}, the centre is {}, so that side is searched first.", place(center))
             }
             Query::Segment(from, to) => {
                 let order = match (plane.distance(from) < 0.0, plane.distance(to) < 0.0) {
@@ -80,6 +80,7 @@ impl Observer for Narrator<'_> {
             Skip::OtherSide => "the query stays on the other side of its parent's plane",
             Skip::OutOfBounds => "the query misses the box around its triangles",
             Skip::PastHit => "the segment has already hit something nearer",
+            Skip::PastNearest => "a nearer triangle is already found, and only the deepest contact is wanted",
         };
         self.tell(node, Event::Skipped, |_| format!("Node {node} and all under it are skipped: {why}."));
     }
@@ -139,5 +140,18 @@ impl Story {
             event: Event::Row(index),
         });
         Self { steps: narrator.steps.into_iter().chain(rows).collect(), subject: Subject::Sphere(Box::new(trace)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deep_sphere_skips_nodes_for_being_further_than_its_nearest_and_not_for_being_out_of_reach() {
+        let level = Level::built_in("courtyard");
+        let story = Story::of_sphere(&level, level.frame.local(glam::dvec3(0.0, 0.2, 15.0)), 500.0);
+        let skips: Vec<&Step> = story.steps.iter().filter(|step| step.event == Event::Skipped).collect();
+        assert!(!skips.is_empty() && skips.iter().all(|step| step.sentence.contains("a nearer triangle")), "{skips:?}");
     }
 }

@@ -12,6 +12,7 @@ mod scenery;
 mod shadow;
 mod shapes;
 mod surfaces;
+mod textures;
 mod tints;
 
 use glam::UVec2;
@@ -65,6 +66,8 @@ pub struct Renderer {
     globals_group: wgpu::BindGroup,
     surface_layouts: SurfaceLayouts,
     surfaces: Surfaces,
+    /// What is drawn until those are whole and tinted, so that a reload does not blink.
+    stand_in: Option<Surfaces>,
     targets: Targets,
     shadow_pass: ShadowPass,
     scene_pass: Option<ScenePass>,
@@ -89,6 +92,7 @@ impl Renderer {
             globals,
             globals_layout,
             surfaces: Surfaces::new(&gpu, &surface_layouts, Scenery::default()),
+            stand_in: None,
             surface_layouts,
             targets: Targets::new(device, UVec2::ONE, 1),
             shadow_pass,
@@ -99,7 +103,9 @@ impl Renderer {
     }
 
     pub fn set_scenery(&mut self, scenery: Scenery) {
-        self.surfaces = Surfaces::new(&self.gpu, &self.surface_layouts, scenery);
+        let is_revision = scenery.is_revision;
+        let old = std::mem::replace(&mut self.surfaces, Surfaces::new(&self.gpu, &self.surface_layouts, scenery));
+        self.stand_in = self.stand_in.take().or(Some(old)).filter(|_| is_revision);
         self.shadow_pass.forget();
     }
 
@@ -107,7 +113,7 @@ impl Renderer {
     pub fn draw(&mut self, scene: &Scene, overlay: &mut Overlay, target: &wgpu::Texture) {
         let samples = if scene.look.anti_aliasing && self.can_multisample() { SAMPLES } else { 1 };
         self.upload(scene);
-        let gpu = &self.gpu;
+        let (gpu, surfaces) = (&self.gpu, self.stand_in.as_ref().unwrap_or(&self.surfaces));
         if (self.targets.size, self.targets.samples) != (scene.camera.viewport, samples) {
             self.targets = Targets::new(&gpu.device, scene.camera.viewport, samples);
         }
@@ -119,11 +125,11 @@ impl Renderer {
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         if scene.look.shadows {
-            self.shadow_pass.draw(gpu, &mut encoder, &self.surfaces, scene);
+            self.shadow_pass.draw(gpu, &mut encoder, surfaces, scene);
         }
         let mut pass = self.targets.begin(&mut encoder);
         pass.set_bind_group(0, &self.globals_group, &[]);
-        scene_pass.draw(gpu, &mut pass, &self.surfaces, scene);
+        scene_pass.draw(gpu, &mut pass, surfaces, scene);
         drop(pass);
         self.present_pass.finish(gpu, encoder, &self.targets.color, overlay, target);
     }
@@ -137,7 +143,9 @@ impl Renderer {
         let has_grown = self.surfaces.upload_some(&self.gpu, &self.surface_layouts, scene.camera.eye, UPLOAD_BYTES);
         let hides_others =
             self.surfaces.tints.update(&self.gpu, scene.coat, &scene.shapes.highlights, UPLOAD_BYTES / 2);
-        if has_grown || hides_others {
+        let is_ready = !self.is_behind() && !scene.coat.row_sums.is_empty();
+        let has_swapped = self.stand_in.take_if(|_| is_ready).is_some();
+        if has_swapped || (self.stand_in.is_none() && (has_grown || hides_others)) {
             self.shadow_pass.forget();
         }
     }

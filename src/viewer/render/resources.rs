@@ -3,6 +3,8 @@
 use glam::UVec2;
 use wgpu::{BindingResource, BindingType, Device, TextureFormat, TextureUsages};
 
+use super::Gpu;
+
 pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
@@ -146,4 +148,11 @@ pub fn cleared_depth(
 ) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
     Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
+}
+
+/// Writes a rectangle of one mip, at four bytes a texel.
+pub fn write_texels(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, corner: UVec2, size: UVec2, bytes: &[u8]) {
+    let origin = wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 };
+    let target = wgpu::TexelCopyTextureInfo { origin, mip_level, ..texture.as_image_copy() };
+    gpu.queue.write_texture(target, bytes, rows_of(size.x), extent(size));
 }

@@ -56,6 +56,8 @@ pub struct Scenery {
     pub pictures: Vec<Option<Picture>>,
     pub triangle_count: usize,
     pub warnings: Vec<String>,
+    /// Whether it is a new version of the last one, which can stand in for it until it is uploaded.
+    pub is_revision: bool,
 }
 
 /// How a material is drawn.
@@ -85,7 +87,7 @@ impl Scenery {
                 chunks.push(chunk(mesh, &paints, list.iter().map(|(index, _)| *index).collect()));
             }
         }
-        Self { chunks, pictures, triangle_count: mesh.faces.len(), warnings }
+        Self { chunks, pictures, triangle_count: mesh.faces.len(), warnings, is_revision: false }
     }
 }
 

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::{BVec3, Mat4, Vec3, uvec2};
-use image::{Rgba, RgbaImage};
+use glam::{BVec3, Mat4, Vec3};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, TextureSampleType, TextureViewDimension};
 
 use super::Gpu;
-use super::resources::{COLOR_FORMAT, Pipeline, extent, group, group_layout, plain_texture, rows_of, texture_binding};
+use super::resources::{Pipeline, group, group_layout, texture_binding};
 use super::scenery::{Finish, Scenery, Vertex};
+use super::textures::Texture;
 use super::tints::Tints;
 use crate::geom::Aabb;
 use crate::mesh::Wrap;
@@ -52,7 +52,7 @@ pub struct Surfaces {
     chunks: Vec<Chunk>,
     finishes: HashMap<Finish, wgpu::BindGroup>,
     /// By the picture's index. `None` stands for the white one of an untextured surface.
-    textures: HashMap<Option<usize>, wgpu::TextureView>,
+    textures: HashMap<Option<usize>, Texture>,
     samplers: HashMap<Option<[Wrap; 2]>, wgpu::Sampler>,
     /// What is yet to be uploaded.
     waiting: Scenery,
@@ -69,41 +69,43 @@ impl Surfaces {
         !self.waiting.chunks.is_empty()
     }
 
-    /// Uploads the chunks nearest to `eye`, with their pictures, until it has done `bytes`.
-    /// Returns whether there were any.
-    pub fn upload_some(&mut self, gpu: &Gpu, layouts: &SurfaceLayouts, eye: Vec3, bytes: usize) -> bool {
+    /// Uploads about `budget` bytes of the chunks nearest to `eye`, each after its pictures.
+    /// Returns whether there are more chunks to draw now.
+    pub fn upload_some(&mut self, gpu: &Gpu, layouts: &SurfaceLayouts, eye: Vec3, mut budget: usize) -> bool {
         let distance = |bounds: Aabb| eye.distance_squared(eye.max(bounds.min).min(bounds.max));
         self.waiting.chunks.sort_by(|a, b| distance(b.bounds).total_cmp(&distance(a.bounds)));
-        let mut done = 0;
-        while done < bytes
+        let before = self.chunks.len();
+        while budget > 0
             && let Some(chunk) = self.waiting.chunks.pop()
         {
-            done += chunk.draws.iter().map(|(finish, _)| self.upload_finish(gpu, layouts, *finish)).sum::<usize>();
+            if !chunk.draws.iter().all(|(finish, _)| self.upload_finish(gpu, layouts, *finish, &mut budget)) {
+                self.waiting.chunks.push(chunk);
+                break;
+            }
             let contents = bytemuck::cast_slice(&chunk.vertices);
             let descriptor =
                 wgpu::util::BufferInitDescriptor { label: None, contents, usage: wgpu::BufferUsages::VERTEX };
-            done += contents.len();
+            budget = budget.saturating_sub(contents.len());
             let vertices = gpu.device.create_buffer_init(&descriptor);
             self.chunks.push(Chunk { bounds: chunk.bounds, vertices, draws: chunk.draws });
         }
-        done > 0
+        self.chunks.len() > before
     }
 
-    /// Returns the bytes that it took, which are none if its picture is there already.
-    fn upload_finish(&mut self, gpu: &Gpu, layouts: &SurfaceLayouts, finish: Finish) -> usize {
-        let ((index, wrap), mut bytes) = (finish.picture.unzip(), 0);
-        let view = self.textures.entry(index).or_insert_with(|| {
-            let picture = index.and_then(|index| self.waiting.pictures[index].take());
-            let mips =
-                picture.map_or_else(|| vec![RgbaImage::from_pixel(1, 1, Rgba([255; 4]))], |picture| picture.mips);
-            bytes = mips.iter().map(|mip| mip.len()).sum();
-            upload(gpu, &mips)
-        });
+    /// Returns whether it is ready to draw with.
+    fn upload_finish(&mut self, gpu: &Gpu, layouts: &SurfaceLayouts, finish: Finish, budget: &mut usize) -> bool {
+        let (index, wrap) = finish.picture.unzip();
+        let start = || Texture::new(gpu, index.and_then(|index| self.waiting.pictures[index].take()));
+        let texture = self.textures.entry(index).or_insert_with(start);
         let sampler = self.samplers.entry(wrap).or_insert_with(|| sampler(&gpu.device, wrap));
         self.finishes.entry(finish).or_insert_with(|| {
-            group(&gpu.device, &layouts.finish, [BindingResource::TextureView(view), BindingResource::Sampler(sampler)])
+            group(
+                &gpu.device,
+                &layouts.finish,
+                [BindingResource::TextureView(&texture.view), BindingResource::Sampler(sampler)],
+            )
         });
-        bytes
+        texture.upload_some(gpu, budget)
     }
 
     /// Draws the chunks that are in view. With `cuts_away`, any surface may get holes.
@@ -133,21 +135,6 @@ fn is_in_view(bounds: Aabb, clip_from_level: Mat4) -> bool {
         let towards: BVec3 = side.truncate().cmpgt(Vec3::ZERO);
         side.dot(Vec3::select(towards, bounds.max, bounds.min).extend(1.0)) >= 0.0
     })
-}
-
-/// Leaves out the levels that are too large for the device.
-fn upload(gpu: &Gpu, mips: &[RgbaImage]) -> wgpu::TextureView {
-    let size = |mip: &RgbaImage| uvec2(mip.width(), mip.height());
-    let mips = &mips[mips.partition_point(|mip| size(mip).max_element() > gpu.max_texture_side())..];
-    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let descriptor = plain_texture(size(&mips[0]), COLOR_FORMAT, usage);
-    let texture =
-        gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count: mips.len() as u32, ..descriptor });
-    for (mip_level, mip) in (0..).zip(mips) {
-        let target = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
-        gpu.queue.write_texture(target, mip, rows_of(mip.width()), extent(size(mip)));
-    }
-    texture.create_view(&Default::default())
 }
 
 /// With no wrap, a cheap one for the white stand-in of an untextured surface.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{UVec2, uvec2};
 use wgpu::TextureUsages;
 
-use super::resources::{extent, group, plain_texture, rows_of};
+use super::resources::{group, plain_texture, write_texels};
 use super::{Coat, Gpu};
 use crate::inspect::draw::Tint;
 
@@ -78,8 +78,6 @@ impl Tints {
     }
 
     fn write(&self, gpu: &Gpu, corner: UVec2, size: UVec2, tints: &[Tint]) {
-        let origin = wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 };
-        let target = wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() };
-        gpu.queue.write_texture(target, bytemuck::cast_slice(tints), rows_of(size.x), extent(size));
+        write_texels(gpu, &self.texture, 0, corner, size, bytemuck::cast_slice(tints));
     }
 }

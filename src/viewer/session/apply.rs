@@ -21,7 +21,7 @@ impl Session {
             Command::SaveTree(path) => self.save_tree(path),
             Command::SetUp(up) => {
                 self.level.up_basis = Basis::Chosen;
-                self.set_frame(Frame { up, ..self.level.frame });
+                self.set_frame(Frame { up, ..self.wanted_frame() });
             }
             Command::SetScale(scale) => self.set_scale(scale),
             Command::SetSolid(name, is_solid) => self.set_solid(name, is_solid),
@@ -109,14 +109,19 @@ impl Session {
         match Frame::check_scale(scale) {
             Ok(scale) => {
                 self.level.scale_basis = Basis::Chosen;
-                self.set_frame(Frame { scale, ..self.level.frame });
+                self.set_frame(Frame { scale, ..self.wanted_frame() });
             }
             Err(error) => self.complain(&error),
         }
     }
 
-    /// It takes effect once the new spawn is found.
-    fn set_frame(&mut self, frame: Frame) {
+    /// The frame in use, or the one that is about to be.
+    pub fn wanted_frame(&self) -> Frame {
+        self.jobs.wanted_frame.unwrap_or(self.level.frame)
+    }
+
+    pub(super) fn set_frame(&mut self, frame: Frame) {
+        self.jobs.wanted_frame = Some(frame);
         let level = Level { frame, ..self.level.clone() };
         let found = self.jobs.reframe.ask(level.mesh.faces.len(), move || (frame, level.spawn()));
         self.take_frame(found);
@@ -124,7 +129,8 @@ impl Session {
 
     /// The body keeps its size in metres, and starts again from the new spawn.
     pub(super) fn take_frame(&mut self, found: Option<(Frame, Pose)>) {
-        let Some((frame, spawn)) = found else { return };
+        let Some((frame, spawn)) = found.filter(|(frame, _)| Some(*frame) == self.jobs.wanted_frame) else { return };
+        self.jobs.wanted_frame = None;
         let setups = self.setups_at(frame.scale);
         (self.level.frame, self.spawn) = (frame, spawn);
         self.start_with(&setups);

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 
-use super::Session;
 use super::prepared::{Playback, Prepared};
+use super::{Session, dialog};
 use crate::BuildOptions;
 use crate::inspect::atlas::Division;
 use crate::inspect::coloring::Painting;
@@ -18,9 +18,6 @@ use crate::sim::State;
 use crate::viewer::job::{Job, Refresh};
 use crate::viewer::lessons::LESSONS;
 use crate::viewer::render::Coat;
-
-/// Nobody cancels a file dialog this fast, so there was none.
-const NO_DIALOG: Duration = Duration::from_millis(400);
 
 pub struct Load {
     pub job: Job<Prepared>,
@@ -50,7 +47,8 @@ pub struct Jobs {
     pub saves: Vec<Job<String>>,
     pub painting: Option<Job<Painting>>,
     pub(super) coat: Refresh<(Coat, Division)>,
-    /// Another up axis or unit, with its spawn.
+    /// Another up axis or unit, which takes effect once `reframe` has found its spawn.
+    pub(super) wanted_frame: Option<Frame>,
     pub(super) reframe: Refresh<(Frame, Pose)>,
     dialog: Option<Job<Option<PathBuf>>>,
 }
@@ -103,24 +101,7 @@ impl Session {
     }
 
     pub(super) fn start_dialog(&mut self) {
-        if self.jobs.dialog.is_some() {
-            return;
-        }
-        let dialog = rfd::AsyncFileDialog::new().set_title("Open a level");
-        // macOS wants a dialog made on the main thread, but any thread may wait for it.
-        let choice = dialog
-            .add_filter("Levels and recordings", &["obj", "gltf", "glb", "bspw", "bsp", "json"])
-            .add_filter("All files", &["*"])
-            .pick_file();
-        let started = Instant::now();
-        self.jobs.dialog = Some(Job::start(move |_| {
-            let path = pollster::block_on(choice).map(|file| file.path().to_owned());
-            ensure!(
-                path.is_some() || started.elapsed() > NO_DIALOG,
-                "This desktop has no file dialog. Type the path, drop the file on the window, or install zenity."
-            );
-            Ok(path)
-        }));
+        self.jobs.dialog.get_or_insert_with(dialog::choose_level);
     }
 
     /// The names that are not solid, or will not be once the rebuild has ended.
@@ -176,13 +157,15 @@ impl Session {
                     self.begin_lesson(index);
                 }
             }
-            self.retire(old);
+            self.log_tree();
+            retire(old);
         }
         if let Some(rebuilt) = self.jobs.rebuild.as_ref().and_then(|rebuild| rebuild.job.outcome(patience)) {
             self.jobs.rebuild = None;
             let old = self.level.clone();
             self.take_rebuilt(rebuilt?);
-            self.retire(old);
+            self.log_tree();
+            retire(old);
         }
         if let Some(saved) = self.jobs.saves.first().and_then(|save| save.outcome(patience)) {
             self.jobs.saves.remove(0);
@@ -229,7 +212,7 @@ impl Session {
         }
     }
 
-    fn take_reloaded(&mut self, Prepared { level, spawn, scenery, watch, .. }: Prepared) {
+    fn take_reloaded(&mut self, Prepared { level, spawn, mut scenery, watch, .. }: Prepared) {
         let old = std::mem::replace(&mut self.level, level);
         // The user may have changed the frame while the file was being read.
         self.level.frame = Frame { origin: self.level.frame.origin, ..old.frame };
@@ -237,11 +220,15 @@ impl Session {
         let state = self.player.next_state(&old);
         self.player.jump_to(State { position: self.level.frame.local(old.frame.in_file(state.position)), ..state });
         (self.spawn, self.watch, self.pick, self.notice) = (spawn, watch, None, None);
+        scenery.is_revision = self.level.frame.origin == old.frame.origin;
         self.set_scenery(scenery);
         self.pins.clear();
-        self.jobs.reframe = Refresh::default();
         self.start_new_history();
         self.follow_level(true);
+        self.jobs.reframe = Refresh::default();
+        if let Some(wanted) = self.jobs.wanted_frame {
+            self.set_frame(Frame { origin: self.level.frame.origin, ..wanted });
+        }
         if let Some(Rebuild { options, excluded, .. }) = self.jobs.rebuild.take() {
             self.start_rebuild(options, excluded);
         }
@@ -275,10 +262,13 @@ impl Session {
         }
     }
 
-    /// Freeing a large level takes several frames' time, so another thread does it.
-    fn retire(&self, old: Level) {
-        std::thread::spawn(move || drop(old));
+    fn log_tree(&self) {
         let (options, stats) = (self.level.tree.options(), self.level.stats);
         log::debug!("tree of {} nodes at weights {}:{}", stats.nodes, options.cut_weight, options.unbalance_weight);
     }
+}
+
+/// Freeing a large level takes several frames' time, so another thread does it.
+fn retire(old: Level) {
+    std::thread::spawn(move || drop(old));
 }

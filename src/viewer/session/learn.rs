@@ -66,8 +66,7 @@ impl Session {
     pub(super) fn apply_to_study(&mut self, command: StudyCommand) {
         let (level, Some(study)) = (&self.level, self.view.study_mut()) else { return };
         let select = |study: &mut Study, node: Option<NodeId>| {
-            let tool = if study.options.tool == Tool::Build { Tool::Build } else { Tool::Explore };
-            node.into_iter().for_each(|node| study.set(level, StudyOptions { node, tool, ..study.options.clone() }));
+            node.into_iter().for_each(|node| study.set(level, study.options.with_selected(node)));
             study.hovered = None;
         };
         let node = study.current_node();

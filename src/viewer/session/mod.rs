@@ -4,6 +4,7 @@ mod apply;
 mod body;
 mod coloring;
 mod comparison;
+mod dialog;
 mod jobs;
 mod learn;
 mod prepared;
@@ -22,7 +23,7 @@ use std::time::Duration;
 pub use learn::{MOST_DOT_NODES, MOST_TRIAL_TRIANGLES, StudyCommand};
 pub use prepared::Prepared;
 pub use rewind::{Rewind, RewindCommand, RewindOptions};
-pub use study::{Study, StudyOptions, line_through};
+pub use study::{Study, StudyOptions};
 pub use view::View;
 
 use self::comparison::Follower;

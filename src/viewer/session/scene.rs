@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
-use super::{Session, View};
+use super::{Session, StudyOptions, View};
 use crate::inspect::body::{draw_body, draw_contacts};
 use crate::inspect::coloring::Coloring;
 use crate::inspect::draw::DrawList;
@@ -81,7 +81,13 @@ impl Session {
     pub(super) fn follow_level(&mut self, is_other_level: bool) {
         (self.painting, self.jobs.coat) = Default::default();
         match self.view.study_mut() {
-            Some(_) if is_other_level => self.start_study(),
+            Some(study) if is_other_level => {
+                let tool = study.options.tool;
+                self.start_study();
+                if let Some(study) = self.view.study_mut() {
+                    study.set(&self.level, StudyOptions { tool, ..study.options.clone() });
+                }
+            }
             Some(study) => study.adopt(&self.level),
             None => {}
         }

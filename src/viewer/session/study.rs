@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use crate::bsp::{Faults, NodeId, ROOT};
 use crate::geom::Plane;
-use crate::inspect::atlas::{Atlas, Division, crossings};
+use crate::inspect::atlas::{Atlas, Division, line_through};
 use crate::inspect::draw::DrawList;
 use crate::inspect::palette;
 use crate::inspect::story::{Event, Story};
@@ -40,6 +40,13 @@ pub struct StudyOptions {
     pub flight: usize,
     pub faults: Faults,
     pub shows_answer: bool,
+}
+
+impl StudyOptions {
+    /// Only Building has a node of its own to show, so any other tool gives way to Explore.
+    pub fn with_selected(&self, node: NodeId) -> Self {
+        Self { node, tool: if self.tool == Tool::Build { Tool::Build } else { Tool::Explore }, ..self.clone() }
+    }
 }
 
 /// A sweep in the background. Dropping it cancels all its builds.
@@ -105,7 +112,8 @@ impl Study {
             slice: if data.is_some() {
                 bounds.min.dot(up) + 0.1 * (bounds.max - bounds.min).dot(up)
             } else {
-                you.eye.dot(up)
+                // Out of doors, little is as high as the eye.
+                under.map_or(f32::INFINITY, |point| point.dot(up) + frame.units(0.2)).min(you.eye.dot(up))
             },
             is_first_person: false,
             flight: 0,
@@ -286,10 +294,4 @@ fn slice_of(tree: &Bsp, plane: Plane, center: Vec3) -> Lines {
         lines.truncate(MOST_LINES);
     }
     lines
-}
-
-/// Where a plane cuts a convex polygon.
-pub fn line_through(polygon: &[Vec3], plane: Plane) -> Option<[Vec3; 2]> {
-    let mut ends = crossings(polygon, plane).filter_map(|(_, crossing)| crossing);
-    Some([ends.next()?, ends.next()?])
 }

@@ -236,7 +236,8 @@ fn passes_over_a_large_level_run_in_the_background_and_then_the_window_rests() {
     assert_eq!(tinted(&session), 0);
 
     session.apply(Command::SetScale(2.0));
+    session.apply(Command::SetUp(Up::Z));
     assert_eq!(session.level.frame.scale, 1.0);
     settle(&mut session);
-    assert_eq!((session.level.frame.scale, session.spawn), (2.0, session.level.spawn()));
+    assert_eq!((session.level.frame.scale, session.level.frame.up, session.spawn), (2.0, Up::Z, session.level.spawn()));
 }

@@ -1,7 +1,7 @@
 use egui::{ComboBox, DragValue, Label, ScrollArea, Ui};
 
 use super::widgets::{all_start_open, choice, figure, table};
-use crate::level::{Basis, Level, UNITS, Up};
+use crate::level::{Basis, Frame, UNITS, Up};
 use crate::text::{counted, grouped, printable};
 use crate::viewer::command::Command;
 use crate::viewer::session::Session;
@@ -26,7 +26,7 @@ pub fn level_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) 
         figure(ui, "Size", "Width, depth and height, in metres.", size);
         let about = "A triangle is skipped if it has no area, or a corner that is not a number.";
         figure(ui, "Triangles", about, format!("{}, {} skipped", grouped(summary.kept), grouped(summary.skipped)));
-        frame_rows(ui, level, commands);
+        frame_rows(ui, session.wanted_frame(), commands);
     });
     let guesses = [(level.up_basis, "up axis"), (level.scale_basis, "unit")]
         .into_iter()
@@ -47,8 +47,8 @@ pub fn level_panel(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) 
     });
 }
 
-fn frame_rows(ui: &mut Ui, level: &Level, commands: &mut Vec<Command>) {
-    let (mut up, mut scale) = (level.frame.up, level.frame.scale);
+fn frame_rows(ui: &mut Ui, frame: Frame, commands: &mut Vec<Command>) {
+    let (mut up, mut scale) = (frame.up, frame.scale);
     if choice(ui, "Up", "The file's axis that points up.", &mut up, AXES) {
         commands.push(Command::SetUp(up));
     }
@@ -70,7 +70,7 @@ fn frame_rows(ui: &mut Ui, level: &Level, commands: &mut Vec<Command>) {
         ui.add(typed).labelled_by(label.id).on_hover_text("The unit in metres. Click to type any length.");
     });
     ui.end_row();
-    if scale != level.frame.scale {
+    if scale != frame.scale {
         commands.push(Command::SetScale(scale));
     }
 }

@@ -6,11 +6,12 @@ use glam::Vec3;
 use super::Wishes;
 use crate::bsp::NodeId;
 use crate::geom::{Aabb, Plane, Side};
+use crate::inspect::atlas::line_through;
 use crate::inspect::palette;
 use crate::inspect::story::Subject;
 use crate::level::Frame;
 use crate::viewer::lessons::Tool;
-use crate::viewer::session::{Session, Study, StudyCommand, line_through};
+use crate::viewer::session::{Session, Study, StudyCommand};
 use crate::viewer::ui::widgets::{CANVAS, color32};
 
 /// A scene of so few triangles is drawn whole under its slice, with their numbers.
@@ -124,7 +125,7 @@ pub fn map(ui: &mut Ui, session: &Session, study: &Study, size: egui::Vec2, view
         wishes.hovered = cell.filter(|_| study.options.tool == Tool::Explore);
         wishes.hovered.filter(|_| response.clicked()).into_iter().for_each(|node| wishes.select(node));
     }
-    draw(&sheet, session, study);
+    draw(&sheet, study);
 
     let options = &mut wishes.options;
     let drag =
@@ -164,7 +165,7 @@ pub fn map(ui: &mut Ui, session: &Session, study: &Study, size: egui::Vec2, view
     }
 }
 
-fn draw(sheet: &Sheet, session: &Session, study: &Study) {
+fn draw(sheet: &Sheet, study: &Study) {
     let (atlas, division) = (&study.atlas, &study.division);
     let slice = Plane { normal: sheet.frame.up.vector(), offset: study.options.slice };
     sheet.painter.rect_filled(sheet.painter.clip_rect(), 4, CANVAS);
@@ -183,7 +184,7 @@ fn draw(sheet: &Sheet, session: &Session, study: &Study) {
             None => sheet.line(ends, 1.5, Color32::from_gray(150)),
         }
     }
-    let is_few = session.level.stats.triangles <= FEW_TRIANGLES && study.options.tool != Tool::Flight;
+    let is_few = atlas.tree.triangles().len() <= FEW_TRIANGLES && study.options.tool != Tool::Flight;
     for (index, triangle) in atlas.tree.triangles().iter().enumerate().take(if is_few { FEW_TRIANGLES } else { 0 }) {
         let [a, b, c] = triangle.corners;
         [[a, b], [b, c], [c, a]].into_iter().for_each(|ends| sheet.line(ends, 1.0, Color32::from_gray(150)));

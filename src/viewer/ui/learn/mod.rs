@@ -48,8 +48,7 @@ impl Wishes<'_> {
     }
 
     fn select(&mut self, node: NodeId) {
-        self.options.node = node;
-        self.options.tool = if self.options.tool == Tool::Build { Tool::Build } else { Tool::Explore };
+        self.options = self.options.with_selected(node);
     }
 }
 

@@ -66,7 +66,7 @@ fn explore(ui: &mut Ui, session: &Session, study: &Study, dot_path: &mut String,
     let (node, eye) = (study.hovered.unwrap_or(study.options.node), session.player.shown(&session.level, 1.0).1);
     table(ui, "node", 2, |ui| {
         let under = counted(study.atlas.size(node) - 1, "node");
-        figure(ui, "Node", "The node that is hovered, or else selected.", format!("{node}, with {under} under it"));
+        figure(ui, "Node", "The node that is hovered, or else selected.", format!("{node}, above {under}"));
         let (depth, cell) = study.atlas.path_to(eye).enumerate().last().unwrap_or_default();
         figure(
             ui,
