@@ -111,9 +111,10 @@ impl Study {
             radius: frame.units(0.5),
             slice: if data.is_some() {
                 bounds.min.dot(up) + 0.1 * (bounds.max - bounds.min).dot(up)
+            } else if you.eye.dot(up) < bounds.max.dot(up) {
+                you.eye.dot(up)
             } else {
-                // Out of doors, little is as high as the eye.
-                under.map_or(f32::INFINITY, |point| point.dot(up) + frame.units(0.2)).min(you.eye.dot(up))
+                bounds.center().dot(up)
             },
             is_first_person: false,
             flight: 0,
