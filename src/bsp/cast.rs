@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::nearby::Fence;
+use super::nearby::{Fence, Neighbour};
 use super::obstacle::Shape;
 use super::pusher::{IGNORED_OVERLAP, Pusher};
 use super::{Bsp, Observer};
@@ -33,7 +33,7 @@ impl Pusher {
         let Shape { radius, axis } = self.shape;
         let reach = radius * (1.0 + TOUCH);
         let run = |fence: &Fence, limit| {
-            let facet = fence.neighbour(tree).facet;
+            let facet = Neighbour::of(tree, fence.index).facet;
             let advance = |radius, limit| advance(&facet, from, axis, direction, radius, limit);
             // A body that leans on a wall grazes every edge in it, and those must not stop it.
             advance(radius, limit).filter(|_| advance(radius * (1.0 - 2.0 * IGNORED_OVERLAP), f64::INFINITY).is_some())

@@ -86,12 +86,12 @@ impl Bsp {
     }
 
     /// The first triangle that is crossed, of those that `counts`.
-    pub(super) fn first_crossing(
+    pub(super) fn first_crossing<O: Observer>(
         &self,
         from: DVec3,
         to: DVec3,
         counts: impl Fn(u32) -> bool,
-        observer: &mut impl Observer,
+        observer: &mut O,
     ) -> Option<Crossing> {
         let segment = Segment::new(from, to);
         let sight = Sight::new(&segment);
@@ -116,7 +116,9 @@ impl Bsp {
             for (pack, indices) in self.packs_of(node) {
                 let lanes = Lanes::first(indices.len());
                 let likely = lanes & pack.may_cross(&sight, slack);
-                for lane in told(observer, lanes, likely).iter() {
+                // An observer also hears of the triangles that their pack has ruled out.
+                let told = if O::IS_WATCHING { lanes } else { likely };
+                for lane in told.iter() {
                     let triangle = pack.triangle(lane);
                     let crossing = if likely.has(lane) { segment.crossing(triangle.precise_corners()) } else { None };
                     observer.triangle_tested(indices[lane], crossing.is_some());
@@ -151,9 +153,4 @@ impl Bsp {
         }
         first.t.is_finite().then_some(first)
     }
-}
-
-/// An observer also hears of the triangles that their pack has ruled out.
-fn told<O: Observer>(_: &O, all: Lanes, likely: Lanes) -> Lanes {
-    if O::IS_WATCHING { all } else { likely }
 }

@@ -182,12 +182,15 @@ impl Bsp {
 
     #[inline]
     fn has_area(&self, index: u32) -> bool {
-        !self.has_specks || self.triangles[index as usize].normal() != glam::Vec3::ZERO
+        !self.has_specks || !self.is_speck(index)
+    }
+
+    fn is_speck(&self, index: u32) -> bool {
+        self.triangles[index as usize].normal() == glam::Vec3::ZERO
     }
 
     fn finish_loaded(&mut self) {
-        let is_speck = |triangle: &Triangle| triangle.normal() == glam::Vec3::ZERO;
-        self.has_specks = self.references.iter().any(|&index| is_speck(&self.triangles[index as usize]));
+        self.has_specks = self.references.iter().any(|&index| self.is_speck(index));
         self.finish();
     }
 

@@ -12,6 +12,12 @@ pub(super) struct Neighbour {
     pub facet: Facet,
 }
 
+impl Neighbour {
+    pub fn of(tree: &Bsp, index: u32) -> Self {
+        Self { index, facet: Facet::new(&tree.triangles[index as usize]) }
+    }
+}
+
 /// A plane between a triangle and the body, as that was when it was gathered.
 ///
 /// The body cannot reach the triangle without reaching the plane, which one dot product can tell.
@@ -26,10 +32,6 @@ pub(super) struct Fence {
 impl Fence {
     fn gap_after(&self, shift: Vec3) -> f64 {
         (self.gap + self.normal.dot(shift)).into()
-    }
-
-    pub fn neighbour(&self, tree: &Bsp) -> Neighbour {
-        Neighbour { index: self.index, facet: Facet::new(&tree.triangles[self.index as usize]) }
     }
 }
 
@@ -93,7 +95,7 @@ impl Nearby {
     pub fn within(&self, tree: &Bsp, point: DVec3, reach: f64) -> impl Iterator<Item = (Neighbour, Nearest)> {
         let shift = self.shift(point);
         (self.fences.iter().filter(move |fence| fence.gap_after(shift) <= reach))
-            .map(move |fence| self.measure(tree, fence, point))
+            .map(move |fence| self.measure(tree, fence.index, point))
             .filter(move |(_, nearest)| nearest.distance < reach)
     }
 
@@ -104,7 +106,7 @@ impl Nearby {
             reach,
             // A capsule that pierces a triangle is at a negative distance, which no fence bounds.
             |fence| Some(fence.gap_after(shift)).filter(|gap| *gap > 0.0).unwrap_or(f64::NEG_INFINITY),
-            |fence, _| Some(self.measure(tree, fence, point)).map(|found| (found.1.distance, found)),
+            |fence, _| Some(self.measure(tree, fence.index, point)).map(|found| (found.1.distance, found)),
         )
     }
 
@@ -154,8 +156,9 @@ impl Nearby {
         best
     }
 
-    fn measure(&self, tree: &Bsp, fence: &Fence, point: DVec3) -> (Neighbour, Nearest) {
-        let neighbour = fence.neighbour(tree);
+    /// Any triangle, gathered or not, with its nearest point to the body at `point`.
+    pub fn measure(&self, tree: &Bsp, index: u32, point: DVec3) -> (Neighbour, Nearest) {
+        let neighbour = Neighbour::of(tree, index);
         (neighbour, neighbour.facet.nearest_to_segment(point, self.region.axis))
     }
 

@@ -10,7 +10,7 @@ use super::nearby::{Nearby, Neighbour, Region};
 use super::obstacle::{Obstacle, Shape, Walls};
 use super::tuning::Tuning;
 use super::{Bsp, Contact, Observer};
-use crate::geom::{Facet, Feature, HalfSpace, nearest_inside};
+use crate::geom::{Feature, HalfSpace, nearest_inside};
 
 /// Overlap under this many radii counts as none, so that a body at rest stays at rest.
 pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
@@ -185,7 +185,7 @@ impl Pusher {
             self.cover(tree, from.midpoint(to), reach + way.length() / 2.0, observer);
         }
         self.nearby.along(from, to, reach).any(|fence| {
-            let neighbour = fence.neighbour(tree);
+            let neighbour = Neighbour::of(tree, fence.index);
             let at_end = neighbour.facet.nearest_to_segment(to, self.shape.axis);
             let leaving = at_end.distance * at_end.normal.dot(way);
             if leaving <= 0.0 {
@@ -243,10 +243,7 @@ impl Pusher {
     fn crossed(&self, tree: &Bsp, from: DVec3, to: DVec3) -> Option<Obstacle> {
         let (margin, middle) = (IGNORED_OVERLAP * self.shape.radius, self.shape.axis / 2.0);
         let beyond = to + (to - from).normalize_or_zero() * margin;
-        let measure = |index: u32| {
-            let facet = Facet::new(&tree.triangles[index as usize]);
-            (Neighbour { index, facet }, facet.nearest_to_segment(from, self.shape.axis))
-        };
+        let measure = |index| self.nearby.measure(tree, index, from);
         // A centre that starts on a triangle came from neither side.
         let counts = |index| tree.has_area(index) && measure(index).1.distance > margin;
         let index = tree.first_crossing(from + middle, beyond + middle, counts, &mut ())?.index;

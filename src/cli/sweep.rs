@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use super::level_args::{LEVEL_HELP, LevelOptions, open};
 use super::{Failure, Outcome, progress_bar};
 use crate::Progress;
-use crate::inspect::sweep::{MEASURES, WEIGHTS, sweep, verdict};
+use crate::inspect::sweep::{MEASURES, WEIGHTS, fraction_done, sweep, verdict};
 
 /// Build a tree for each of a range of weights, and measure it
 ///
@@ -33,7 +33,7 @@ pub fn run(Arguments { level, csv, options }: Arguments) -> Outcome {
     let builder = request.tree.builder.take();
     let level = open(&request)?;
     let builds = WEIGHTS.map(|_| Progress::new());
-    let stage = || ("sweeping", builds.iter().map(Progress::fraction).sum::<f32>() / builds.len() as f32);
+    let stage = || ("sweeping", fraction_done(&builds));
     let samples = progress_bar::show(stage, || sweep(&level, builder.unwrap_or(level.tree.options().builder), &builds));
     let samples = samples.map_err(|error| Failure::Refused(error.into()))?;
 

@@ -44,15 +44,12 @@ impl Facet {
     }
 
     pub fn is_above(&self, point: DVec3) -> bool {
-        let [a, b, c] = self.corners;
-        self.normal != DVec3::ZERO
-            && ![(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| self.is_outside(from, to, point))
+        self.normal != DVec3::ZERO && !self.edges().into_iter().any(|(from, to)| self.is_outside(from, to, point))
     }
 
     pub fn nearest(&self, to: DVec3) -> Nearest {
-        let [a, b, c] = self.corners;
         let (mut point, mut feature, mut least) = (to, Feature::Face, f64::INFINITY);
-        for (start, end) in [(a, b), (b, c), (c, a)] {
+        for (start, end) in self.edges() {
             if self.is_outside(start, end, to) {
                 let (on_edge, part) = nearest_on_edge(start, end, to);
                 if on_edge.distance_squared(to) < least {
@@ -98,9 +95,7 @@ impl Facet {
                 feature: Feature::Face,
             };
         }
-        let [a, b, c] = self.corners;
-        let beside_edges =
-            [(a, b), (b, c), (c, a)].into_iter().map(|(start, end)| nearest_share(from, axis, start, end));
+        let beside_edges = self.edges().into_iter().map(|(start, end)| nearest_share(from, axis, start, end));
         for share in [1.0].into_iter().chain(beside_edges.filter(|share| 0.0 < *share && *share < 1.0)) {
             let other = self.nearest(from + axis * share);
             if other.distance < best.distance {
@@ -114,6 +109,12 @@ impl Facet {
         let height = self.normal.dot(to - self.corners[0]);
         let normal = if height < 0.0 { -self.normal } else { self.normal };
         Nearest { point: to - self.normal * height, normal, distance: height.abs(), feature: Feature::Face }
+    }
+
+    #[inline]
+    fn edges(&self) -> [(DVec3, DVec3); 3] {
+        let [a, b, c] = self.corners;
+        [(a, b), (b, c), (c, a)]
     }
 
     /// Whether `point` is on the outer side of an edge.

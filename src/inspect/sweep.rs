@@ -57,6 +57,11 @@ pub fn sweep(level: &Level, builder: Builder, builds: &[Progress]) -> Result<Vec
     WEIGHTS.iter().zip(builds).map(sample).collect()
 }
 
+/// The share of a sweep that is done, from the handles that it was given.
+pub fn fraction_done(builds: &[Progress]) -> f32 {
+    builds.iter().map(Progress::fraction).sum::<f32>() / builds.len() as f32
+}
+
 /// Segments in all directions, each from just off one of the triangles.
 fn queries(level: &Level) -> Vec<(Vec3, Vec3)> {
     let (members, frame): (Vec<_>, _) = (level.tree.members().collect(), level.frame);

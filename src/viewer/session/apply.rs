@@ -73,10 +73,7 @@ impl Session {
             return;
         }
         let paused = self.view.take_paused();
-        if std::mem::take(&mut self.view).activity() == Activity::Learn || activity == Activity::Learn {
-            (self.coloring, self.jobs.coat) = Default::default();
-            self.start_painting();
-        }
+        let left = std::mem::take(&mut self.view).activity();
         match (activity, paused) {
             (Activity::Walk, paused) => {
                 paused.into_iter().for_each(|rewind| self.resume(*rewind));
@@ -86,12 +83,14 @@ impl Session {
             }
             (Activity::Inspect, None) => self.pause(),
             (Activity::Inspect, Some(rewind)) => self.view = View::Inspect(rewind),
-            (Activity::Learn, None) => self.start_study(),
-            (Activity::Learn, Some(rewind)) => {
-                self.player.jump_to(rewind.trace.after);
-                self.view = View::Inspect(rewind);
-                self.start_study();
+            (Activity::Learn, paused) => {
+                paused.iter().for_each(|rewind| self.player.jump_to(rewind.trace.after));
+                self.view = View::Learn(Box::new(self.new_study()), paused);
             }
+        }
+        if left == Activity::Learn || activity == Activity::Learn {
+            (self.coloring, self.jobs.coat) = Default::default();
+            self.start_painting();
         }
     }
 

@@ -43,17 +43,17 @@ impl Session {
         self.lesson = Some(index);
         self.start_with(&[self.setup_for(Mode::Noclip)]);
         LESSONS[index].you.into_iter().for_each(|point| self.player.teleport(self.level.frame.local(point)));
-        self.start_study();
+        self.view = View::Learn(Box::new(self.new_study()), None);
+        self.recoat();
     }
 
-    pub(super) fn start_study(&mut self) {
+    /// A study of the level from where the player is.
+    pub(super) fn new_study(&self) -> Study {
         let you = Pose {
             eye: self.player.shown(&self.level, 1.0).1,
             forward: self.level.frame.direction(self.player.yaw, 0.0),
         };
-        let paused = self.view.take_paused();
-        self.view = View::Learn(Box::new(Study::new(&self.level, you, self.lesson)), paused);
-        self.recoat();
+        Study::new(&self.level, you, self.lesson)
     }
 
     /// Highlights the node that holds what the cursor is over in the 3D view.

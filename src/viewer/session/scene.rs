@@ -80,16 +80,14 @@ impl Session {
     /// Call when the level's tree has changed, or with `is_other_level` its triangles or its frame.
     pub(super) fn follow_level(&mut self, is_other_level: bool) {
         (self.painting, self.jobs.coat) = Default::default();
-        match self.view.study_mut() {
-            Some(study) if is_other_level => {
-                let tool = study.options.tool;
-                self.start_study();
-                if let Some(study) = self.view.study_mut() {
-                    study.set(&self.level, StudyOptions { tool, ..study.options.clone() });
-                }
+        let fresh = self.view.study().filter(|_| is_other_level).map(|_| self.new_study());
+        match (self.view.study_mut(), fresh) {
+            (Some(study), Some(fresh)) => {
+                let tool = std::mem::replace(study, fresh).options.tool;
+                study.set(&self.level, StudyOptions { tool, ..study.options.clone() });
             }
-            Some(study) => study.adopt(&self.level),
-            None => {}
+            (Some(study), None) => study.adopt(&self.level),
+            (None, _) => {}
         }
         self.start_painting();
     }

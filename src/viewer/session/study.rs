@@ -12,7 +12,7 @@ use crate::inspect::atlas::{Atlas, Division, line_through};
 use crate::inspect::draw::DrawList;
 use crate::inspect::palette;
 use crate::inspect::story::{Event, Story};
-use crate::inspect::sweep::{Sample, WEIGHTS, sweep};
+use crate::inspect::sweep::{Sample, WEIGHTS, fraction_done, sweep};
 use crate::level::{Level, Pose};
 use crate::viewer::job::{Job, Refresh};
 use crate::viewer::lessons::{LESSONS, Lesson, Tool};
@@ -57,7 +57,7 @@ pub struct Sweeping {
 
 impl Sweeping {
     pub fn fraction(&self) -> f32 {
-        self.builds.iter().map(Progress::fraction).sum::<f32>() / WEIGHTS.len() as f32
+        fraction_done(self.builds.as_slice())
     }
 }
 

@@ -241,3 +241,18 @@ fn passes_over_a_large_level_run_in_the_background_and_then_the_window_rests() {
     settle(&mut session);
     assert_eq!((session.level.frame.scale, session.level.frame.up, session.spawn), (2.0, Up::Z, session.level.spawn()));
 }
+
+#[test]
+fn learn_keeps_its_tool_over_a_reload() {
+    let (mut session, _folder, path) = on_pond();
+    session.apply(Command::SetActivity(Activity::Learn));
+    let (tool, before) = (crate::viewer::lessons::Tool::Build, session.level.stats.triangles);
+    session.apply(Command::Study(StudyCommand::Set(StudyOptions {
+        tool,
+        ..session.view.study().unwrap().options.clone()
+    })));
+    change_file(&mut session, &path, &format!("{POND}f 1 2 3\n")).unwrap();
+    let study = session.view.study().unwrap();
+    assert!(study.options.tool == tool && Arc::ptr_eq(&study.atlas.tree, &session.level.tree));
+    assert_eq!(session.level.stats.triangles, before + 1);
+}
