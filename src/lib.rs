@@ -55,6 +55,8 @@ mod inspect;
 #[cfg(feature = "viewer")]
 mod level;
 #[cfg(feature = "viewer")]
+mod limits;
+#[cfg(feature = "viewer")]
 mod mesh;
 #[cfg(feature = "viewer")]
 mod names;

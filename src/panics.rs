@@ -2,13 +2,17 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::{Once, OnceLock};
 
 use anyhow::{Result, anyhow};
 
 thread_local! {
     static IS_CONTAINED: Cell<bool> = const { Cell::new(false) };
 }
+
+/// Where a panic aborts instead of unwinding, a platform may put a function here that runs some work and returns
+/// even if the work aborts. What the work had allocated is then never freed.
+pub static CATCH_ABORT: OnceLock<fn(&mut dyn FnMut())> = OnceLock::new();
 
 /// Wrap only the other crate's call, so that a panic in this program's own code is still seen.
 pub fn contain_panic<T, E: Into<anyhow::Error>>(decode: impl FnOnce() -> Result<T, E>) -> Result<T> {
@@ -22,9 +26,14 @@ pub fn contain_panic<T, E: Into<anyhow::Error>>(decode: impl FnOnce() -> Result<
         }));
     });
     let was_contained = IS_CONTAINED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(decode));
+    let (mut decode, mut result) = (Some(decode), None);
+    let mut work = || result = decode.take().map(|decode| decode());
+    match CATCH_ABORT.get() {
+        Some(catch_abort) => catch_abort(&mut work),
+        None => _ = panic::catch_unwind(AssertUnwindSafe(work)),
+    }
     IS_CONTAINED.set(was_contained);
-    result.map_err(|_| anyhow!("its decoder cannot make sense of it"))?.map_err(Into::into)
+    result.ok_or_else(|| anyhow!("its decoder cannot make sense of it"))?.map_err(Into::into)
 }
 
 #[cfg(test)]

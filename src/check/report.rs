@@ -86,7 +86,7 @@ async fn explore(search: &mut Search<'_>, progress: &TaskProgress, monitor: &Mon
     let mut stage = progress.begin("exploring");
     let mut has_gained = true;
     loop {
-        while !search.is_full() && !monitor.is_stopped() && search.advance() {
+        while !search.is_full() && !monitor.is_stopped() && search.advance().await {
             stage.reach(EXPLORED * explored_fraction(search, expected_area));
             monitor.show(&search.graph, &search.level.frame);
             yield_now().await;

@@ -12,6 +12,7 @@ use super::mover::{Expansion, Landing, Mover, Outcome};
 use super::moves::{Heading, Headings, Move};
 use super::settings::CheckSettings;
 use crate::level::Level;
+use crate::task::yield_now;
 
 /// The places in a batch of walks.
 const WALK_BATCH: usize = 4096;
@@ -21,6 +22,9 @@ pub const JUMP_BATCH: usize = 64;
 
 /// The most places that are looked through to fill one batch, which keeps a slice short.
 const MAX_SCANNED: usize = 16 * WALK_BATCH;
+
+/// The places in a slice where there is only one thread, which a browser's page must share.
+const SINGLE_THREAD_SLICE: usize = 8;
 
 /// One place at an obstacle in this many also makes a random move.
 const WANDER_SPACING: PlaceId = 4;
@@ -97,7 +101,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs one batch. Returns false if every stage has been tried from every place.
-    pub fn advance(&mut self) -> bool {
+    pub async fn advance(&mut self) -> bool {
         let end = self.graph.ids().end;
         let Some(index) = self.cursors.iter().position(|cursor| *cursor < end) else { return false };
         let stage = STAGES[index];
@@ -112,43 +116,54 @@ impl<'a> Search<'a> {
                 batch.push(id);
             }
         }
-        self.expand(stage, Target::NewGround, &batch);
+        self.expand(stage, Target::NewGround, &batch).await;
         true
     }
 
     /// Tries the moves of one stage from some places.
-    pub fn expand(&mut self, stage: Stage, target: Target, ids: &[PlaceId]) {
+    pub async fn expand(&mut self, stage: Stage, target: Target, ids: &[PlaceId]) {
         match stage {
             // One heading at a time, so that no two places walk to the same new cell.
-            Stage::Walk => Heading::MAIN.into_iter().for_each(|heading| self.walk(heading, target, ids)),
-            Stage::Crouch => self.run(target, ids, |search, mover, _, id| {
-                search.headings(stage, id).iter().for_each(|heading| mover.walk(&search.graph[id], heading, true));
-            }),
-            Stage::Jump => self.run(target, ids, |search, mover, ahead, id| {
-                let place = &search.graph[id];
-                for heading in search.headings(stage, id).filter(|heading| ahead.is_worth_a_jump(place, heading)).iter()
-                {
-                    mover.jump(place, heading);
+            Stage::Walk => {
+                for heading in Heading::MAIN {
+                    self.walk(heading, target, ids).await;
                 }
-            }),
-            Stage::Wander => self.wander(target, ids, 0),
+            }
+            Stage::Crouch => {
+                self.run(target, ids, |search, mover, _, id| {
+                    search.headings(stage, id).iter().for_each(|heading| mover.walk(&search.graph[id], heading, true));
+                })
+                .await
+            }
+            Stage::Jump => {
+                self.run(target, ids, |search, mover, ahead, id| {
+                    let place = &search.graph[id];
+                    for heading in
+                        search.headings(stage, id).filter(|heading| ahead.is_worth_a_jump(place, heading)).iter()
+                    {
+                        mover.jump(place, heading);
+                    }
+                })
+                .await
+            }
+            Stage::Wander => self.wander(target, ids, 0).await,
         }
     }
 
     /// One random move from each of `ids`, which may name a place several times.
-    pub fn wander(&mut self, target: Target, ids: &[PlaceId], seed: u32) {
+    pub async fn wander(&mut self, target: Target, ids: &[PlaceId], seed: u32) {
         let turns: Vec<(u64, PlaceId)> = (u64::from(seed) << 48..).zip(ids.iter().copied()).collect();
         let ahead = self.lookahead(target);
         let wander = |mover: &mut Mover, &(turn, id): &(u64, PlaceId)| {
             mover.wander(&self.graph[id], &mut Rng::with_seed(turn ^ u64::from(id) << 16));
-            (id, mover.take_expansion())
+            Some((id, mover.take_expansion()))
         };
-        let expansions = turns.par_iter().map_init(|| Mover::new(ahead), wander).collect();
+        let expansions = expand_each(&turns, ahead, wander).await;
         self.merge(expansions);
     }
 
     /// On open ground, a walk to a place that is known already would find nothing.
-    fn walk(&mut self, heading: Heading, target: Target, ids: &[PlaceId]) {
+    async fn walk(&mut self, heading: Heading, target: Target, ids: &[PlaceId]) {
         self.run(target, ids, |search, mover, ahead, id| {
             let place = &search.graph[id];
             let is_a_seed = place.parent.is_none() && search.reached.is_some();
@@ -160,7 +175,8 @@ impl<'a> Search<'a> {
             if is_needed {
                 mover.walk(place, heading, false);
             }
-        });
+        })
+        .await;
     }
 
     /// The headings in which a stage may have a move from a place.
@@ -205,14 +221,19 @@ impl<'a> Search<'a> {
         Lookahead { level: self.level, settings: &self.settings, graph: &self.graph, reached: self.reached, target }
     }
 
-    fn run(&mut self, target: Target, ids: &[PlaceId], moves: impl Fn(&Self, &mut Mover, &Lookahead, PlaceId) + Sync) {
+    async fn run(
+        &mut self,
+        target: Target,
+        ids: &[PlaceId],
+        moves: impl Fn(&Self, &mut Mover, &Lookahead, PlaceId) + Sync,
+    ) {
         let ahead = self.lookahead(target);
         let expand = |mover: &mut Mover, &id: &PlaceId| {
             moves(self, mover, &ahead, id);
             let expansion = mover.take_expansion();
             (expansion.ticks > 0).then_some((id, expansion))
         };
-        let expansions = ids.par_iter().map_init(|| Mover::new(ahead), expand).flatten_iter().collect();
+        let expansions = expand_each(ids, ahead, expand).await;
         self.merge(expansions);
     }
 
@@ -261,4 +282,19 @@ impl<'a> Search<'a> {
         }
         self.graph.link(from, to);
     }
+}
+
+/// Makes the moves of a batch, in order. Nothing is merged meanwhile, so the slices do not change the result.
+async fn expand_each<T: Sync>(
+    batch: &[T],
+    ahead: Lookahead<'_>,
+    expand: impl Fn(&mut Mover, &T) -> Option<(PlaceId, Expansion)> + Sync,
+) -> Vec<(PlaceId, Expansion)> {
+    let slice = if rayon::current_num_threads() == 1 { SINGLE_THREAD_SLICE } else { usize::MAX };
+    let mut expansions = Vec::new();
+    for part in batch.chunks(slice) {
+        expansions.par_extend(part.par_iter().map_init(|| Mover::new(ahead), &expand).flatten_iter());
+        yield_now().await;
+    }
+    expansions
 }

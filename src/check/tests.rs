@@ -12,7 +12,7 @@ use crate::level::tests::level_of;
 use crate::level::{Level, find_spawn};
 use crate::scenes::{floor, strip};
 use crate::sim::WalkerConfig;
-use crate::task::Task;
+use crate::task::{Task, TaskProgress};
 use crate::testing::{cuboid, every_tree};
 
 const EAST: Vec3 = vec3(3.0, 0.0, 0.0);
@@ -201,10 +201,16 @@ fn search_that_ends_early_keeps_its_falls_and_claims_no_trap() {
 
     let monitor = Arc::new(Monitor::default());
     let (shared, settings) = (Arc::clone(&monitor), report.settings);
-    let mut task =
-        Task::new(Arc::default(), async move |progress| Ok(check_level(&level, settings, progress, &shared).await));
+    let progress = Arc::new(TaskProgress::default());
+    let mut task = Task::new(Arc::clone(&progress), async move |progress| {
+        Ok(check_level(&level, settings, progress, &shared).await)
+    });
+    // The progress moves once in a batch, however many slices that takes.
     for _ in 0..12 {
-        assert!(task.advance(Duration::ZERO).is_none(), "the check has ended before it could be stopped");
+        let before = progress.fraction();
+        while progress.fraction() == before {
+            assert!(task.advance(Duration::ZERO).is_none(), "the check has ended before it could be stopped");
+        }
     }
     monitor.stop();
     let stopped = task.advance(Duration::MAX).unwrap().unwrap();

@@ -8,7 +8,6 @@ use super::lookahead::Target;
 use super::search::{JUMP_BATCH, Search, Stage};
 use super::{Finding, FindingKind, Monitor, Witness};
 use crate::geom::Aabb;
-use crate::task::yield_now;
 use crate::text::area;
 
 /// How many random moves must fail before a group of places is called a trap, and how many make a batch.
@@ -29,8 +28,7 @@ pub async fn try_ways_back(search: &mut Search<'_>, monitor: &Monitor) -> bool {
     for stage in [Stage::Walk, Stage::Crouch, Stage::Jump] {
         for batch in suspects.chunks(JUMP_BATCH).take_while(|_| !monitor.is_stopped()) {
             let batch: Vec<PlaceId> = batch.iter().copied().filter(|&id| !search.graph[id].returns).collect();
-            search.expand(stage, Target::WayBack, &batch);
-            yield_now().await;
+            search.expand(stage, Target::WayBack, &batch).await;
         }
     }
     suspects.iter().any(|&id| search.graph[id].returns)
@@ -44,8 +42,7 @@ pub async fn try_random_escapes(search: &mut Search<'_>, monitor: &Monitor) -> b
         for batch in 1..=ESCAPE_TRIES / ESCAPE_BATCH {
             let picks = std::iter::repeat_with(|| group[rng.u32(..group.len() as u32) as usize]).take(ESCAPE_BATCH);
             let picks: Vec<PlaceId> = picks.filter(|&id| !search.graph[id].returns).collect();
-            search.wander(Target::WayBack, &picks, batch as u32);
-            yield_now().await;
+            search.wander(Target::WayBack, &picks, batch as u32).await;
         }
     }
     suspects.iter().any(|&id| search.graph[id].returns)

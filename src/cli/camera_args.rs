@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::values::point;
 use crate::level::Pose;
-use crate::text::quoted;
+use crate::setup::view_named;
 use crate::viewer::LoadedLevel;
 
 #[derive(clap::Args)]
@@ -25,17 +25,10 @@ impl CameraOptions {
     /// `None` if no flag is given.
     pub fn pose(&self, LoadedLevel { level, spawn, setup, .. }: &LoadedLevel) -> Result<Option<Pose>> {
         if let Some(name) = &self.view {
-            let view = setup.views.iter().find(|view| view.name.to_lowercase() == name.to_lowercase());
-            let view = view.with_context(|| {
-                let names: Vec<String> = setup.views.iter().map(|view| quoted(&view.name)).collect();
-                let known = if names.is_empty() { "none".into() } else { names.join(", ") };
-                format!("there is no view named {}; the setup has {known}", quoted(name))
-            })?;
-            return Ok(Some(view.viewpoint().pose(&level.frame)));
+            return Ok(Some(view_named(&setup.views, name)?.pose(&level.frame)));
         }
-        let eye = self.eye.map_or(spawn.eye, |eye| level.frame.local(eye));
-        let forward = self.look_at.map_or(spawn.forward, |target| level.frame.local(target) - eye);
-        let forward = forward.try_normalize().context("--look-at is where the eye is; name another point")?;
-        Ok(self.eye.or(self.look_at).map(|_| Pose { eye, forward }))
+        let pose = spawn.with(self.eye, self.look_at, &level.frame);
+        let pose = pose.context("--look-at is where the eye is; name another point")?;
+        Ok(self.eye.or(self.look_at).map(|_| pose))
     }
 }

@@ -1,8 +1,9 @@
 //! Where bytes come from and go to. Readers and levels see only the [`Files`] trait, never the disk.
 
+#[cfg(not(target_family = "wasm"))]
 mod disk;
 mod finder;
-mod index;
+pub mod index;
 mod memory;
 mod text;
 mod zip;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use indicatif::HumanBytes;
 
+#[cfg(not(target_family = "wasm"))]
 pub use disk::{Disk, write_atomically};
 pub use finder::FileFinder;
 pub use memory::MemoryFiles;
@@ -27,6 +29,7 @@ pub enum Entry {
     },
     Folder,
     /// A device or a pipe. Such an entry is never read, since the read might never end.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a disk has these"))]
     Special,
 }
 

@@ -10,10 +10,11 @@ use zip::ZipArchive;
 
 use super::index::FileIndex;
 use super::{Entry, Files, decode_text};
+use crate::limits::by_address_space;
 use crate::panics::contain_panic;
 
 /// The most that all the files of an archive may unpack to.
-const MAX_UNPACKED_BYTES: u64 = 4 << 30;
+const MAX_UNPACKED_BYTES: u64 = by_address_space(4 << 30, 1 << 30);
 
 pub struct ZipFiles {
     archive: Mutex<ZipArchive<Cursor<Vec<u8>>>>,

@@ -16,6 +16,7 @@ pub const READER: Reader = Reader {
     signatures: &[],
     looks_like,
     read: |input| Box::pin(async move { read(&input.bytes) }),
+    references: |_| Vec::new(),
 };
 
 /// The format has no signature. Without the extension, a file is recognised by its first node: a triangle of

@@ -22,6 +22,7 @@ pub const READER: Reader = Reader {
     signatures: &[MAGIC.split_at(4).0],
     looks_like: |head| head.is_binary() && head.extension == "bspw",
     read: |input| Box::pin(async move { read(&input.bytes) }),
+    references: |_| Vec::new(),
 };
 
 /// The JSON that follows the tree in a `.bspw`.

@@ -8,16 +8,17 @@ use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
 
 use crate::files::Files;
+use crate::limits::by_address_space;
 use crate::mesh::{Image, Mesh, MipChain};
 use crate::panics::contain_panic;
 use crate::task::yield_now;
 
 /// An image file with a longer side than this is not decoded.
 const MAX_SIDE: u32 = 65_536;
-const MAX_IMAGE_BYTES: u64 = 1 << 30;
+const MAX_IMAGE_BYTES: u64 = by_address_space(1 << 30, 256 << 20);
 
-/// The most texels in all textures together, which is 1 GiB of RGBA. Textures are halved in size until they fit.
-const TEXEL_BUDGET: usize = 1 << 28;
+/// The most texels in all textures together, of four bytes each. Textures are halved in size until they fit.
+const TEXEL_BUDGET: usize = by_address_space(1 << 28, 1 << 26) as usize;
 
 /// One texture for each image. An image that cannot be read gives `None`, and adds to `warnings`.
 pub async fn load_textures(mesh: &Mesh, files: &dyn Files, warnings: &mut Vec<String>) -> Vec<Option<MipChain>> {

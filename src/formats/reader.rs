@@ -8,11 +8,12 @@ use anyhow::Result;
 
 use super::head::FileHead;
 use crate::files::Files;
+use crate::limits::by_address_space;
 use crate::mesh::{Mesh, Up};
 use crate::{Bsp, Progress};
 
 /// The largest level file or buffer file that is read.
-pub const MAX_FILE_BYTES: u64 = 4 << 30;
+pub const MAX_FILE_BYTES: u64 = by_address_space(4 << 30, 256 << 20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -34,12 +35,15 @@ pub struct Reader {
     pub extensions: &'static [&'static str],
     pub role: Role,
     /// Whether the format is a list of lines, so that a half-written file can still be valid.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a reload asks"))]
     pub is_line_based: bool,
     /// A file that starts with one of these has this format, whatever else it looks like.
     pub signatures: &'static [&'static [u8]],
     /// Whether a file that starts with no known signature has this format.
     pub looks_like: fn(&FileHead) -> bool,
     pub read: fn(ReadInput<'_>) -> ReadFuture<'_>,
+    /// The names of the files that a file with these bytes refers to, for fetching them before it is read.
+    pub references: fn(&[u8]) -> Vec<String>,
 }
 
 pub struct ReadInput<'a> {

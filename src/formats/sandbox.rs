@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -22,6 +22,7 @@ pub const READER: Reader = Reader {
     signatures: &[],
     looks_like: |head| FORMAT.recognises(head),
     read: |input| Box::pin(async move { contents(&parse(&input.bytes)?) }),
+    references: |_| Vec::new(),
 };
 
 #[derive(Deserialize)]
@@ -39,13 +40,7 @@ pub fn contents(plan: &FloorPlan) -> Result<Contents> {
 
 fn parse(bytes: &[u8]) -> Result<FloorPlan> {
     let SandboxFile { walls, .. } = FORMAT.parse(bytes)?;
-    let (most, reach) = (FloorPlan::MAX_WALLS, FloorPlan::REACH);
-    ensure!(walls.len() <= most, "it has {} walls, and a sandbox holds at most {most}", walls.len());
-    for (index, wall) in walls.iter().enumerate() {
-        let is_on_floor = wall.iter().all(|coordinate| coordinate.abs() <= reach);
-        ensure!(is_on_floor, "walls[{index}]: each of its four numbers must be from -{reach} to {reach}");
-    }
-    Ok(FloorPlan::of(&walls))
+    FloorPlan::checked(&walls)
 }
 
 /// One wall a line.

@@ -24,7 +24,7 @@ const UNKNOWN: (&str, Advice) = ("in a format that is not read", Export);
 /// Each row has the bytes that a file may start with, the name of its format, and the advice for the user.
 const SIGNATURES: &[(&[&[u8]], &str, Advice)] = &[
     #[cfg(not(feature = "fbx"))]
-    (&[b"Kaydara FBX", b"; FBX"], "an FBX file, and this build lacks the feature `fbx`", Convert),
+    (&[b"Kaydara FBX", b"; FBX"], "an FBX file, which only the desktop program reads, with its feature `fbx`", Convert),
     (&[b"BLENDER"], BLENDER.0, BLENDER.1),
     (
         &[b"2PSB", b"IBSP", b"QBSP", b"VBSP", b"RBSP"],

@@ -7,6 +7,7 @@ mod guess;
 mod open;
 mod pose;
 mod probe;
+mod references;
 mod request;
 mod save;
 mod source;
@@ -28,6 +29,7 @@ pub use pose::{Pose, Viewpoint};
 #[cfg(feature = "app")]
 pub use probe::floor_samples;
 pub use probe::{point_in, raycast};
+pub use references::references;
 pub use request::{LevelRequest, TreeChoice};
 #[cfg(feature = "app")]
 pub use save::check_not_a_source;
@@ -36,6 +38,7 @@ pub use source::Source;
 pub use spawn::{find_spawn, is_sound_spawn, pose_at_hit};
 
 use crate::bsp::{BuildObserver, BuildRules, NodeLinks};
+use crate::limits::by_address_space;
 use crate::mesh::{FloorPlan, MarkerKind, Mesh, Up};
 use crate::task::run_to_end;
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
@@ -46,6 +49,8 @@ pub const FALL_DEPTH: f32 = 1.1;
 /// An item is dropped from this many metres over its place, by at most the second.
 const ITEM_LIFT: f32 = 0.15;
 const MAX_ITEM_DROP: f32 = 6.5;
+
+const MAX_TREE_BYTES: usize = by_address_space(2 << 30, 512 << 20) as usize;
 
 /// An open level. Cheap to clone.
 ///
@@ -155,12 +160,13 @@ impl Level {
 async fn build_solid_tree(
     mesh: &Mesh,
     excluded: &BTreeSet<String>,
-    options: BuildOptions,
+    mut options: BuildOptions,
     mut rules: BuildRules,
     progress: &Progress,
     observer: &mut impl BuildObserver,
 ) -> Result<Bsp, BuildError> {
     options.validate()?;
+    options.max_bytes = options.max_bytes.min(MAX_TREE_BYTES);
     if mesh.floor_plan.is_some() {
         rules.wall_picks.get_or_insert_default();
     }

@@ -13,6 +13,15 @@ pub struct Pose {
     pub forward: Vec3,
 }
 
+impl Pose {
+    /// This pose, with the points that are given in the file's coordinates. `None` if the eye is what it looks at.
+    pub fn with(self, eye: Option<DVec3>, look_at: Option<DVec3>, frame: &Frame) -> Option<Self> {
+        let eye = eye.map_or(self.eye, |eye| frame.local(eye));
+        let forward = look_at.map_or(self.forward, |target| frame.local(target) - eye);
+        Some(Self { eye, forward: forward.try_normalize()? })
+    }
+}
+
 /// A pose in the file's own coordinates, which a reload does not change.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,10 +5,11 @@ use glam::DVec3;
 
 use super::{Face, Material, Mesh, Shading, Summary};
 use crate::geom::{Triangle, is_sliver};
+use crate::limits::by_address_space;
 use crate::text::grouped;
 
 /// The most triangles that a level may have.
-const MAX_TRIANGLES: usize = 20_000_000;
+const MAX_TRIANGLES: usize = by_address_space(20_000_000, 2_000_000) as usize;
 
 /// Ends the name of an object that its file hides.
 pub const HIDDEN_SUFFIX: &str = " (hidden)";

@@ -1,6 +1,6 @@
 //! Upright walls on a square floor, as a student draws them from above. In metres, with Y up.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{DVec3, Vec2, Vec3, vec3};
 
 use super::{Material, Mesh, MeshBuilder};
@@ -26,6 +26,17 @@ impl FloorPlan {
     /// Each wall as x and z of its first end, and then of its second.
     pub fn of(walls: &[[f32; 4]]) -> Self {
         Self { walls: walls.iter().map(|wall| [Vec2::from_slice(wall), Vec2::from_slice(&wall[2..])]).collect() }
+    }
+
+    /// As [`of`](Self::of), for walls from a file or a link.
+    pub fn checked(walls: &[[f32; 4]]) -> Result<Self> {
+        let (most, reach) = (Self::MAX_WALLS, Self::REACH);
+        ensure!(walls.len() <= most, "it has {} walls, and a sandbox holds at most {most}", walls.len());
+        for (index, wall) in walls.iter().enumerate() {
+            let is_on_floor = wall.iter().all(|coordinate| coordinate.abs() <= reach);
+            ensure!(is_on_floor, "walls[{index}]: each of its four numbers must be from -{reach} to {reach}");
+        }
+        Ok(Self::of(walls))
     }
 
     /// The point of the floor at (x, z).

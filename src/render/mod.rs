@@ -4,7 +4,7 @@ mod camera;
 mod capture;
 mod cavity;
 mod globals;
-mod gpu;
+pub mod gpu;
 mod mesh;
 mod present;
 mod reach;
@@ -23,7 +23,7 @@ pub use camera::Camera;
 #[cfg(feature = "app")]
 pub use capture::render_target;
 pub use capture::{capture, write_png};
-pub use gpu::{COMMANDS_WITHOUT_GPU, Gpu, no_adapter};
+pub use gpu::{Gpu, no_adapter};
 pub use mesh::RenderMesh;
 pub use present::Overlay;
 pub use renderer::Renderer;

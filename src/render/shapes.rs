@@ -36,6 +36,9 @@ impl Batch {
     }
 
     fn draw(&self, pass: &mut wgpu::RenderPass, vertices: u32, instances: u32) {
+        if vertices == 0 || instances == 0 {
+            return;
+        }
         pass.set_vertex_buffer(0, self.buffer.slice(..));
         for pipeline in &self.pipelines {
             pass.set_pipeline(pipeline);

@@ -8,4 +8,4 @@ mod tests;
 
 pub use body::SetupBody;
 pub use file::{check_setup_path, read_setup, resolve_setup, write_setup};
-pub use schema::{NamedView, Setup};
+pub use schema::{NamedView, Setup, view_named};

@@ -9,6 +9,7 @@ use crate::check::KnownFinding;
 use crate::level::{Frame, Level, LevelRequest, Switches, Viewpoint};
 use crate::mesh::Up;
 use crate::sim::Bodies;
+use crate::text::quoted;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -39,6 +40,16 @@ impl NamedView {
     pub fn viewpoint(&self) -> Viewpoint {
         Viewpoint { eye: self.eye, look_at: self.look_at }
     }
+}
+
+/// The name may be in any letter case.
+pub fn view_named(views: &[NamedView], name: &str) -> Result<Viewpoint> {
+    let view = views.iter().find(|view| view.name.to_lowercase() == name.to_lowercase());
+    view.map(NamedView::viewpoint).with_context(|| {
+        let names: Vec<String> = views.iter().map(|view| quoted(&view.name)).collect();
+        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+        format!("there is no view named {}; the setup has {known}", quoted(name))
+    })
 }
 
 impl Setup {

@@ -12,6 +12,9 @@ mod stages;
 
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use web_time::Instant;
 
 pub use progress::Progress;
 #[cfg(feature = "viewer")]
@@ -29,6 +32,19 @@ pub(crate) async fn yield_now() {
 pub(crate) async fn report_and_yield(progress: &Progress, done: usize, total: usize) {
     progress.reach(done as f64 / total as f64);
     yield_now().await;
+}
+
+/// The output of `work`, and the time that its slices took, without the pauses between them.
+pub(crate) async fn timed<T>(work: impl Future<Output = T>) -> (T, Duration) {
+    let mut work = pin!(work);
+    let mut time = Duration::ZERO;
+    let output = std::future::poll_fn(|context| {
+        let started = Instant::now();
+        let poll = work.as_mut().poll(context);
+        time += started.elapsed();
+        poll
+    });
+    (output.await, time)
 }
 
 /// Runs all the slices of `work` on this thread.

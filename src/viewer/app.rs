@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use image::RgbImage;
 
 use super::command::{Command, TabId};
 use super::document::{LoadPurpose, LoadedLevel, Loader};
+use super::file_choice::{Opening, choose_among};
 use super::keys::Steering;
+use super::link::{Link, as_link, link_to};
 use super::notices::Notices;
 use super::platform::{self, FILES};
 use super::saves::Saves;
@@ -27,9 +29,13 @@ use crate::render::{RenderMesh, write_png};
 use crate::sim::Mode;
 use crate::verify::PathOptions;
 
+const BAD_LINK: &str = "The link cannot be opened";
+
 pub struct Viewer {
     /// `None` until the first level is open.
     workspace: Option<Workspace>,
+    /// What the user named to open it: the level, or its setup or recording.
+    opened: Source,
     loader: Loader,
     memory: SetupMemory,
     saves: Saves,
@@ -60,6 +66,7 @@ impl Viewer {
 
     fn new(workspace: Option<Workspace>, view: ViewOptions, store: SetupStore) -> Self {
         Self {
+            opened: workspace.as_ref().map(|workspace| workspace.document.level.source.clone()).unwrap_or_default(),
             workspace,
             loader: Loader::new(store.clone()),
             memory: SetupMemory::new(store),
@@ -102,28 +109,54 @@ impl Viewer {
     pub fn source(&self) -> Option<&Source> {
         let open = self.workspace.as_ref().map(|workspace| &workspace.document.level.source);
         let coming =
-            self.loader.current().map(|load| &load.request).or(self.loader.choice().map(|(_, request)| request));
+            self.loader.current().map(|load| &load.request).or(self.loader.choice().map(|choice| &choice.request));
         open.or(coming.map(|request| &request.source))
     }
 
     /// Whether the next frame would differ even if the user did nothing.
     pub fn is_busy(&self) -> bool {
-        self.loader.current().is_some()
+        self.loader.activity().is_some()
             || self.saves.is_busy()
             || self.notices.is_counting_down()
             || self.workspace.as_ref().is_some_and(Workspace::is_busy)
     }
 
+    pub fn link(&self) -> Result<Link> {
+        link_to(self.workspace.as_ref().context("no level is open")?, &self.opened, platform::download_address)
+    }
+
     pub fn apply(&mut self, command: Command) {
+        if let Err(error) = self.try_apply(command) {
+            self.notices.show_error(&error);
+        }
+    }
+
+    fn apply_all(&mut self, commands: Vec<Command>) {
+        commands.into_iter().for_each(|command| self.apply(command));
+    }
+
+    fn try_apply(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::Load { request, then } => self.load(request, then),
-            Command::LoadNamed(name) => {
-                self.load(LevelRequest::new(Source::named(FILES, &name, Path::new(""))), Vec::new())
+            Command::Load { request, then } => self.load(request, then)?,
+            Command::LoadNamed(name) => match name.to_str().and_then(as_link) {
+                Some(link) => self.apply(Command::OpenLink(link)),
+                None => self.load(LevelRequest::new(Source::named(FILES, &name, Path::new(""))), Vec::new())?,
+            },
+            Command::OpenFiles(paths) => match choose_among(FILES, &paths)? {
+                Opening::Command(command) => self.apply(command),
+                Opening::Ask(choice) => self.loader.ask(choice),
+            },
+            Command::OpenLink(text) => self.open_link(&text).context(BAD_LINK)?,
+            Command::FinishLink(link) => {
+                let commands = self.workspace.as_ref().map(|workspace| link.finish(workspace));
+                self.apply_all(commands.transpose().context("The link is only partly open")?.unwrap_or_default());
             }
             Command::Browse => self.loader.browse(),
             Command::SaveSetup(path) => self.save_setup(path),
             Command::ForgetSetup => self.forget_setup(),
             Command::CancelLoad => self.loader.cancel(),
+            Command::ShowNotice(text) => self.notices.show_notice(text),
+            Command::ShowError(text) => return Err(anyhow!(text)),
             Command::DismissNotice => self.notices.clear(),
             Command::Screenshot => self.wants_screenshot = true,
             Command::View(command) => self.view.apply(command),
@@ -133,20 +166,24 @@ impl Viewer {
                 }
             }
         }
+        Ok(())
     }
 
-    fn load(&mut self, request: LevelRequest, then: Vec<Command>) {
+    fn open_link(&mut self, text: &str) -> Result<()> {
+        let link: Link = text.parse()?;
+        match link.file.clone() {
+            Some(address) => self.loader.start_download(&address, link),
+            None => self.try_apply(link.load(FILES, None)?),
+        }
+    }
+
+    fn load(&mut self, request: LevelRequest, then: Vec<Command>) -> Result<()> {
         let kind = request.source.file().and_then(|file| identify(FILES, file).ok());
         match (kind, &request.source) {
-            (Some(FileKind::Lessons), Source::File(file)) => match read_course(FILES, file) {
-                Ok(course) => self.apply(open_lesson(&course, 0)),
-                Err(error) => self.notices.show_error(&error),
-            },
+            (Some(FileKind::Lessons), Source::File(file)) => self.apply(open_lesson(&read_course(FILES, file)?, 0)),
             (Some(FileKind::Path), Source::File(file)) if self.workspace.is_some() => {
                 self.notices.clear();
-                Command::open_path(file.clone(), Mode::Walk, PathOptions::default())
-                    .into_iter()
-                    .for_each(|command| self.apply(command));
+                self.apply_all(Command::open_path(file.clone(), Mode::Walk, PathOptions::default()));
             }
             _ => {
                 // The level may be opened again, and must then find its latest setup.
@@ -154,6 +191,7 @@ impl Viewer {
                 self.loader.start(request, then);
             }
         }
+        Ok(())
     }
 
     fn remember_setup(&mut self) {
@@ -230,6 +268,9 @@ impl Viewer {
     }
 
     fn take_finished_jobs(&mut self, timeout: Duration) -> Result<()> {
+        if let Some((link, file)) = self.loader.poll_download(timeout) {
+            self.apply(file.and_then(|file| link.load(FILES, Some(file))).context(BAD_LINK)?);
+        }
         if let Some((loaded, purpose)) = self.loader.poll(timeout) {
             self.adopt(loaded?, purpose);
         }
@@ -237,7 +278,7 @@ impl Viewer {
             let path = path?;
             self.remember_setup();
             self.memory.on_saved(&path)?;
-            let message = format!("Saved {}", platform::full_path(&path));
+            let message = format!("Saved {}", platform::save_place(&path));
             log::debug!("{message}");
             self.notices.clear();
             self.notices.show_notice(&message);
@@ -254,13 +295,12 @@ impl Viewer {
         match (purpose, &mut self.workspace) {
             (LoadPurpose::Reload, Some(workspace)) => workspace.reload(loaded, &mut self.notices, &mut self.saves),
             (LoadPurpose::Reload, None) => {}
-            (LoadPurpose::Open { then }, workspace) => {
+            (LoadPurpose::Open { opened, then }, workspace) => {
+                self.opened = opened;
                 let origin = std::mem::take(&mut loaded.origin);
                 let workspace = Workspace::open(workspace, loaded, &mut self.notices, &mut self.saves);
                 self.memory.on_open(origin, workspace.setup(), &mut self.notices);
-                for command in then {
-                    self.apply(command);
-                }
+                self.apply_all(then);
             }
         }
     }
@@ -280,13 +320,14 @@ impl Viewer {
         match self.loader.poll_dialog() {
             None => return false,
             Some(Ok(None)) => {}
-            Some(Ok(Some(file))) => self.load(LevelRequest::new(Source::File(file)), Vec::new()),
+            Some(Ok(Some(file))) => self.apply(Command::OpenFiles(vec![file])),
             Some(Err(error)) => self.notices.show_error(&error),
         }
         true
     }
 
     /// Waits for the files that are being written, so that closing the window loses none.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page cannot wait"))]
     pub fn finish_saves(&mut self) {
         self.remember_setup();
         while let Some(result) = self.saves.poll(Duration::MAX) {

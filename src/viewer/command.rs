@@ -6,6 +6,7 @@ use glam::{UVec2, Vec2};
 
 use super::document::DocumentCommand;
 use super::level_check::LevelCheckCommand;
+use super::link::Link;
 use super::play::PlayCommand;
 use super::sandbox::SandboxCommand;
 use super::tabs::{CheckCommand, InspectCommand, LearnCommand, PickCommand};
@@ -22,13 +23,21 @@ pub enum Command {
         request: LevelRequest,
         then: Vec<Command>,
     },
-    /// Opens the file or the built-in scene of this name.
+    /// Opens the file, the built-in scene or the link of this name.
     LoadNamed(PathBuf),
+    /// Opens the level among files that came together.
+    OpenFiles(Vec<PathBuf>),
+    /// Opens what follows the `#` of a link.
+    OpenLink(String),
+    /// Applies the rest of a link whose level has opened.
+    FinishLink(Box<Link>),
     Browse,
     SaveSetup(PathBuf),
     /// Deletes the remembered setup, and opens the level again without it.
     ForgetSetup,
     CancelLoad,
+    ShowNotice(&'static str),
+    ShowError(String),
     DismissNotice,
     /// Asks the next frame for a picture of itself.
     Screenshot,

@@ -39,6 +39,8 @@ pub struct FrameInput {
     pub egui: egui::RawInput,
     /// How long the last few frames took, for the panels to show.
     pub frame_time: Option<Duration>,
+    /// The address that a link starts with, where the viewer has one.
+    pub page_address: Option<String>,
 }
 
 pub struct FrameOutput {
@@ -70,6 +72,7 @@ pub fn run_frame(
     let info = FrameInfo {
         is_captured: input.pointer == Pointer::Captured,
         frame_time: input.frame_time,
+        page_address: input.page_address.as_deref(),
         memory: viewer.memory(),
     };
     let mut commands = Vec::new();

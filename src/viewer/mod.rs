@@ -6,12 +6,14 @@
 mod app;
 mod command;
 mod document;
+mod file_choice;
 mod frame;
 #[cfg(feature = "app")]
 mod frame_times;
 mod keys;
 mod latest;
 mod level_check;
+mod link;
 mod notices;
 #[cfg(feature = "app")]
 mod offscreen;

@@ -51,7 +51,15 @@ impl Offscreen {
         egui.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(pixels_per_point);
         self.frames += 1;
         let steering = Steering::default();
-        FrameInput { viewport: self.size, seconds: 0.0, steering, pointer: Pointer::Captured, egui, frame_time: None }
+        FrameInput {
+            viewport: self.size,
+            seconds: 0.0,
+            steering,
+            pointer: Pointer::Captured,
+            egui,
+            frame_time: None,
+            page_address: None,
+        }
     }
 }
 

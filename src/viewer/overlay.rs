@@ -4,7 +4,6 @@ use egui::{Align2, Color32, Ui};
 
 use super::app::Viewer;
 use super::command::{Command, TabId};
-use super::document::Load;
 use super::notices::Notice;
 use super::play::PlayCommand;
 use super::tabs::{self, FrameInfo};
@@ -12,8 +11,10 @@ use super::widgets::{
     button, color32, follow_settings, help_panel, level_choice, pinned, pinned_in_front, progress_with_cancel,
     unit_question,
 };
+use super::workspace::Workspace;
 use crate::inspect::draw::DrawList;
 use crate::render::Camera;
+use crate::task::TaskProgress;
 
 const MESSAGE_WIDTH: f32 = 480.0;
 
@@ -29,11 +30,11 @@ pub fn show_overlay(
     follow_settings(ui, &view.settings);
     let mut bar_bottom = 0.0;
     if let Some(workspace) = viewer.workspace().filter(|_| view.panels) {
-        bar_bottom = tab_bar(ui, workspace.tabs.active().id(), workspace.play.ghost.is_some(), commands);
+        bar_bottom = tab_bar(ui, viewer, workspace, info.page_address, commands);
     }
-    messages(ui, bar_bottom, viewer.loader().current(), viewer.notices().current(), commands);
-    if let Some((several, request)) = viewer.loader().choice() {
-        level_choice(ui, several, request, commands);
+    messages(ui, bar_bottom, viewer.loader().activity(), viewer.notices().current(), commands);
+    if let Some(choice) = viewer.loader().choice() {
+        level_choice(ui, choice, commands);
     }
     let Some(workspace) = viewer.workspace() else { return };
     if let Some(scales) = workspace.document.level.unsure_scales().filter(|_| view.panels) {
@@ -50,7 +51,14 @@ pub fn show_overlay(
 }
 
 /// Returns how far down the view the bar ends.
-fn tab_bar(ui: &Ui, active: TabId, has_ghost: bool, commands: &mut Vec<Command>) -> f32 {
+fn tab_bar(
+    ui: &Ui,
+    viewer: &Viewer,
+    workspace: &Workspace,
+    page_address: Option<&str>,
+    commands: &mut Vec<Command>,
+) -> f32 {
+    let (active, has_ghost) = (workspace.tabs.active().id(), workspace.play.ghost.is_some());
     let bar = pinned(ui, "tabs", Align2::CENTER_TOP, |ui| {
         ui.horizontal(|ui| {
             for id in TabId::ALL {
@@ -62,21 +70,42 @@ fn tab_bar(ui: &Ui, active: TabId, has_ghost: bool, commands: &mut Vec<Command>)
             if has_ghost && button(ui, "Remove ghost", "Stop the ghost that follows you.") {
                 commands.push(Command::play(PlayCommand::RemoveGhost));
             }
+            if let Some(page) = page_address {
+                copy_link_button(ui, viewer, page, commands);
+            }
         });
     });
     bar.bottom()
 }
 
+fn copy_link_button(ui: &mut Ui, viewer: &Viewer, page: &str, commands: &mut Vec<Command>) {
+    if button(ui, "Copy link", "Copy a link that opens this view, lesson or drawing, with your picks and prediction.") {
+        match viewer.link() {
+            Ok(link) => {
+                ui.copy_text(format!("{page}#{link}"));
+                commands.push(Command::ShowNotice("The link is copied"));
+            }
+            Err(error) => commands.push(Command::ShowError(format!("{error:#}"))),
+        }
+    }
+}
+
 /// The level that is loading, and the latest notice.
-fn messages(ui: &Ui, top: f32, load: Option<&Load>, notice: Option<&Notice>, commands: &mut Vec<Command>) {
+fn messages(
+    ui: &Ui,
+    top: f32,
+    load: Option<(String, &TaskProgress)>,
+    notice: Option<&Notice>,
+    commands: &mut Vec<Command>,
+) {
     if load.is_none() && notice.is_none() {
         return;
     }
     pinned_in_front(ui, "messages", Align2::CENTER_TOP, top, |ui| {
         ui.set_max_width(MESSAGE_WIDTH);
-        if let Some(load) = load {
-            ui.strong(format!("{}: {}", load.request.source.title(), load.progress().stage_name()));
-            if progress_with_cancel(ui, load.progress().fraction(), "Stop opening this level.") {
+        if let Some((title, progress)) = load {
+            ui.strong(format!("{title}: {}", progress.stage_name()));
+            if progress_with_cancel(ui, progress.fraction(), "Stop opening this level.") {
                 commands.push(Command::CancelLoad);
             }
         }

@@ -30,6 +30,9 @@ pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub const VIEWPORT: UVec2 = UVec2::new(1280, 720);
 
+/// The address that the overlay takes for its own.
+pub const PAGE: &str = "https://class.test/bspwalk/";
+
 /// One job can start another, as a load starts a lesson's build. No chain is longer than this.
 const LONGEST_JOB_CHAIN: usize = 3;
 
@@ -111,7 +114,8 @@ pub fn overlay(scene: &str) -> Overlay {
     let show = |ui: &mut egui::Ui, viewer: &mut Viewer| {
         let mut commands = Vec::new();
         let (camera, tab_scene) = look(viewer, VIEWPORT);
-        let info = FrameInfo { is_captured: false, frame_time: None, memory: viewer.memory() };
+        let info =
+            FrameInfo { is_captured: false, frame_time: None, page_address: Some(PAGE), memory: viewer.memory() };
         show_overlay(ui, viewer, &camera, &tab_scene.shapes, info, &mut commands);
         for command in commands {
             viewer.apply(command);

@@ -11,8 +11,6 @@ mod tests;
 #[cfg(feature = "viewer")]
 mod walls;
 
-use web_time::Instant;
-
 pub use options::{BuildError, BuildOptions, Builder};
 pub(crate) use side_counts::SideCounts;
 pub(crate) use state::ForcedPlane;
@@ -22,7 +20,7 @@ pub(crate) use walls::{WallPick, wall_triangles};
 use self::state::{BuildState, Link};
 use super::{Bsp, BuildObserver};
 use crate::geom::{Pack, Triangle};
-use crate::task::{Progress, run_to_end};
+use crate::task::{Progress, run_to_end, timed};
 
 /// What the program can ask of a build, and the public options cannot.
 #[derive(Clone, Default)]
@@ -77,7 +75,19 @@ impl Bsp {
         progress: &Progress,
         observer: &mut impl BuildObserver,
     ) -> Result<Self, BuildError> {
-        let started = Instant::now();
+        let (tree, build_time) =
+            timed(Self::build_untimed(triangles, is_solid, options, rules, progress, observer)).await;
+        Ok(Self { build_time, ..tree? })
+    }
+
+    async fn build_untimed(
+        triangles: Vec<Triangle>,
+        is_solid: impl Fn(usize) -> bool,
+        options: BuildOptions,
+        rules: BuildRules,
+        progress: &Progress,
+        observer: &mut impl BuildObserver,
+    ) -> Result<Self, BuildError> {
         let mut state = BuildState {
             tree: Self::unbuilt(Vec::new(), options),
             triangles: &triangles,
@@ -106,7 +116,6 @@ impl Bsp {
         tree.references.shrink_to_fit();
         tree.pieces.shrink_to_fit();
         tree.finish();
-        tree.build_time = started.elapsed();
         progress.reach(1.0);
         Ok(tree)
     }

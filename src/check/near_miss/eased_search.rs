@@ -22,7 +22,7 @@ const MAX_PUSH: f32 = 0.3;
 const WITNESS_DEPTH: usize = 10;
 
 /// The places that are looked at between two slices.
-const SLICE: usize = 4096;
+const SLICE: usize = 1024;
 
 /// A place of the true search, and the obstacles there that are worth trying again.
 #[derive(Clone, Copy)]
@@ -98,8 +98,8 @@ impl EasedSearch {
         // Every seed goes first, since the ground behind one of them may fill the search.
         let ids: Vec<PlaceId> = search.graph.ids().collect();
         for batch in ids.chunks(4 * JUMP_BATCH).take_while(|_| !monitor.is_stopped()) {
-            search.expand(Stage::Walk, Target::NewGround, batch);
-            search.expand(Stage::Crouch, Target::NewGround, batch);
+            search.expand(Stage::Walk, Target::NewGround, batch).await;
+            search.expand(Stage::Crouch, Target::NewGround, batch).await;
             // The search jumps towards a place's obstacles. So far those were the ones to walk at.
             for &id in batch {
                 let seed = seeds[id as usize];
@@ -107,10 +107,9 @@ impl EasedSearch {
                 search.graph.places[id as usize].obstacles =
                     Obstacles { blocked, off_edge: seed.jumps, ..Default::default() };
             }
-            search.expand(Stage::Jump, Target::NewGround, batch);
-            yield_now().await;
+            search.expand(Stage::Jump, Target::NewGround, batch).await;
         }
-        while !search.is_full() && !monitor.is_stopped() && search.advance() {
+        while !search.is_full() && !monitor.is_stopped() && search.advance().await {
             yield_now().await;
         }
 

@@ -30,6 +30,7 @@ pub const READER: Reader = Reader {
     signatures: &[b"Kaydara FBX", b"; FBX", b"\xef\xbb\xbf; FBX"],
     looks_like: |head| head.text.as_ref().is_some_and(|text| text.contains("FBXHeaderExtension:")),
     read: |input| Box::pin(read(input)),
+    references: |_| Vec::new(),
 };
 
 /// ufbx may take this many times the file's length in memory, within the two bounds.

@@ -14,11 +14,12 @@ use super::compression::MeshoptView;
 use super::lists::item;
 use crate::files::{FileFinder, Files, folder_of};
 use crate::formats::reader::MAX_FILE_BYTES;
+use crate::limits::by_address_space;
 use crate::mesh::Mesh;
 use crate::text::quoted;
 
 /// The most that all the compressed data of a file may unpack to.
-const MAX_DECODED_BYTES: u64 = 2 << 30;
+const MAX_DECODED_BYTES: u64 = by_address_space(2 << 30, 256 << 20);
 
 pub enum Resource {
     Bytes(Vec<u8>),

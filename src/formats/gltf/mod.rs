@@ -37,7 +37,17 @@ pub const READER: Reader = Reader {
     signatures: &[b"glTF"],
     looks_like: |head| head.json().is_some(),
     read: |input| Box::pin(read_gltf(input)),
+    references: files_named_in,
 };
+
+/// The buffers and images that lie outside the file.
+fn files_named_in(bytes: &[u8]) -> Vec<String> {
+    let Ok((root, ..)) = container::parse(bytes, &mut Vec::new()) else { return Vec::new() };
+    let buffers = root.buffers.iter().map(|buffer| &buffer.uri);
+    let uris = buffers.chain(root.images.iter().map(|image| &image.uri)).flatten();
+    let files = uris.filter(|uri| !uri.starts_with("data:"));
+    files.map(|uri| percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into()).collect()
+}
 
 async fn read_gltf(ReadInput { bytes, path, files, progress }: ReadInput<'_>) -> Result<Contents> {
     let mut builder = MeshBuilder::default();

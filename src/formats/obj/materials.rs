@@ -193,6 +193,13 @@ impl<'a> MaterialLibrary<'a> {
     }
 }
 
+/// The names of the textures that an MTL file with these bytes uses.
+pub fn textures_named_in(bytes: &[u8]) -> Vec<String> {
+    let is_texture = |statement: &Statement| matches!(&*statement.keyword(), "map_kd" | "map_ke" | "map_d");
+    let text = decode_text(bytes);
+    statements(&text).filter(is_texture).map(|statement| TextureMap::parse(statement.name()).file.into()).collect()
+}
+
 /// A material's name in lower case and without a trailing comment, for when the exact name matches nothing. A
 /// `#` before a digit starts no comment, since 3ds Max makes names like `Material #25`.
 fn loose_name(name: &str) -> String {

@@ -13,9 +13,12 @@ use std::io::{self, BufReader, Read};
 use anyhow::Result;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
+pub use materials::textures_named_in;
+
 use self::header::Header;
 use self::materials::{MaterialLibrary, UvTransform};
 use self::normalise::{CleanObj, PROGRESS_FRACTION, Run, normalise};
+use self::statements::statements;
 use super::reader::{Contents, ReadInput, Reader, Role};
 use crate::Progress;
 use crate::files::{decode_text, folder_of};
@@ -35,7 +38,21 @@ pub const READER: Reader = Reader {
             Ok(Contents { commented_scale: header.scale, ..Contents::new(read_obj(input, header).await?) })
         })
     },
+    references: libraries_named_in,
 };
+
+/// An `mtllib` line may be one name with spaces in it, or several names.
+fn libraries_named_in(bytes: &[u8]) -> Vec<String> {
+    let mut names = Vec::new();
+    for statement in statements(&decode_text(bytes)).filter(|statement| statement.keyword() == "mtllib") {
+        if statement.words().all(|word| word.to_lowercase().ends_with(".mtl")) {
+            names.extend(statement.words().map(String::from));
+        } else {
+            names.push(statement.name().into());
+        }
+    }
+    names
+}
 
 async fn read_obj(ReadInput { bytes, path, files, progress }: ReadInput<'_>, header: Header) -> Result<Mesh> {
     let CleanObj { text, runs, objects, materials, libraries, mut warnings, .. } =

@@ -18,12 +18,13 @@ use super::head::FileHead;
 use super::table::level_extensions;
 use crate::Progress;
 use crate::files::Files;
+use crate::limits::by_address_space;
 use crate::task::report_and_yield;
 use crate::text::grouped;
 
 pub const EXTENSIONS: [&str; 4] = ["csv", "tsv", "jsonl", "ndjson"];
 
-const MAX_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = by_address_space(1 << 30, 256 << 20);
 
 /// The header is looked for in this many of the file's first bytes.
 const HEAD_BYTES: u64 = 1 << 16;

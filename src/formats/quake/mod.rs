@@ -33,4 +33,5 @@ pub const READER: Reader = Reader {
             if input.bytes.starts_with(b"IBSP") { quake3::read(input).await } else { quake1::read(input).await }
         })
     },
+    references: |_| Vec::new(),
 };

@@ -14,7 +14,7 @@ use crate::sim::Bodies;
 use crate::sim::history::History;
 use crate::sim::presets::Preset;
 use crate::sim::recording::Recording;
-use crate::task::TaskProgress;
+use crate::task::{TaskProgress, timed};
 use crate::viewer::platform::FileWatch;
 use crate::viewer::setup_store::{SetupOrigin, SetupStore};
 
@@ -93,7 +93,9 @@ impl LoadedLevel {
         Recording::check_level_is_there(files, &request.source)?;
         let loaded = Self::open_level(request, files, progress).await?;
         let script = recording.script(&loaded.level.frame)?;
-        let history = History::of(&script, &loaded.level, &progress.begin("running the ticks")).await?;
+        let (history, time) = timed(History::of(&script, &loaded.level, &progress.begin("running the ticks"))).await;
+        let history = history?;
+        log::debug!("ran {} ticks in {} s", history.len(), time.as_secs_f64());
         let ends_elsewhere = recording.warning_about_end(&loaded.level.frame, &history.end());
         let warning = recording.warning_about(&loaded.level).or(ends_elsewhere);
         Ok(Self { recording: Some(LoadedRecording { history, warning }), ..loaded })

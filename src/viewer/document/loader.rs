@@ -8,16 +8,19 @@ use anyhow::Result;
 use super::loaded::LoadedLevel;
 use super::open_level::Reload;
 use crate::formats::SeveralLevels;
-use crate::level::LevelRequest;
+use crate::level::{LevelRequest, Source, references};
 use crate::task::TaskProgress;
+use crate::text::counted;
 use crate::viewer::command::Command;
+use crate::viewer::file_choice::LevelChoice;
+use crate::viewer::link::Link;
 use crate::viewer::platform::{self, FILES, Job};
 use crate::viewer::setup_store::SetupStore;
 use crate::viewer::start::LaunchFlags;
 
 pub enum LoadPurpose {
-    /// Another level. The commands are applied once it is open.
-    Open { then: Vec<Command> },
+    /// Another level, by the level, setup or recording that the user named. The commands are applied once it is open.
+    Open { opened: Source, then: Vec<Command> },
     /// A newer version of the open level.
     Reload,
 }
@@ -28,16 +31,17 @@ pub struct Load {
     job: Job<LoadedLevel>,
 }
 
-impl Load {
-    pub fn progress(&self) -> &TaskProgress {
-        self.job.progress()
-    }
+/// The file that a link names.
+struct Download {
+    link: Link,
+    job: Job<PathBuf>,
 }
 
 /// A new load cancels the one that is under way.
 pub struct Loader {
     load: Option<Load>,
-    choice: Option<(SeveralLevels, LevelRequest)>,
+    download: Option<Download>,
+    choice: Option<LevelChoice>,
     /// Kept until a level is open, since the user may first have to choose one.
     flags: Option<LaunchFlags>,
     dialog: Option<Job<Option<PathBuf>>>,
@@ -46,16 +50,39 @@ pub struct Loader {
 
 impl Loader {
     pub fn new(store: SetupStore) -> Self {
-        Self { load: None, choice: None, flags: None, dialog: None, store }
+        Self { load: None, download: None, choice: None, flags: None, dialog: None, store }
     }
 
     pub fn current(&self) -> Option<&Load> {
         self.load.as_ref()
     }
 
-    /// The levels of an archive that the user has yet to choose among, and the request that led to it.
-    pub fn choice(&self) -> Option<&(SeveralLevels, LevelRequest)> {
+    /// The name of what is being downloaded or opened, and its progress.
+    pub fn activity(&self) -> Option<(String, &TaskProgress)> {
+        let load = self.load.as_ref().map(|load| (load.request.source.title(), load.job.progress()));
+        load.or_else(|| Some(("The link's file".into(), self.download.as_ref()?.job.progress())))
+    }
+
+    pub fn choice(&self) -> Option<&LevelChoice> {
         self.choice.as_ref()
+    }
+
+    pub fn ask(&mut self, choice: LevelChoice) {
+        self.cancel();
+        self.choice = Some(choice);
+    }
+
+    pub fn start_download(&mut self, address: &str, link: Link) -> Result<()> {
+        let job = platform::download(address, references)?;
+        self.cancel();
+        self.download = Some(Download { link, job });
+        Ok(())
+    }
+
+    /// The link and the path of its file, if the download ends within `timeout`.
+    pub fn poll_download(&mut self, timeout: Duration) -> Option<(Link, Result<PathBuf>)> {
+        let result = self.download.as_ref()?.job.poll(timeout)?;
+        Some((self.download.take()?.link, result))
     }
 
     pub fn start(&mut self, request: LevelRequest, then: Vec<Command>) {
@@ -67,8 +94,8 @@ impl Loader {
             }
             Ok(loaded)
         });
-        self.load = Some(Load { request, purpose: LoadPurpose::Open { then }, job });
-        self.choice = None;
+        self.cancel();
+        self.load = Some(Load { purpose: LoadPurpose::Open { opened: request.source.clone(), then }, request, job });
     }
 
     /// As [`start`](Self::start), with flags that apply once the level is open.
@@ -88,6 +115,7 @@ impl Loader {
 
     pub fn cancel(&mut self) {
         self.load = None;
+        self.download = None;
         self.choice = None;
     }
 
@@ -100,8 +128,12 @@ impl Loader {
                 self.flags = None;
                 Some((Ok(loaded), purpose))
             }
-            Err(Ok(several)) => {
-                self.choice = Some((several, request));
+            Err(Ok(SeveralLevels { archive, levels })) => {
+                let heading =
+                    format!("{} holds {}", Source::File(archive.clone()).title(), counted(levels.len(), "level"));
+                let sources =
+                    levels.into_iter().map(|entry| Source::Packed { archive: archive.clone(), entry }).collect();
+                self.choice = Some(LevelChoice { heading, sources, request });
                 None
             }
             Err(Err(error)) => Some((Err(error), purpose)),

@@ -1,15 +1,26 @@
-//! All that differs between platforms: the window, dialogs, background work, saving and settings.
+//! The window, and all that differs between platforms: dialogs, background work, saving and settings.
 //!
-//! The rest of the viewer uses only the names that are exported here.
+//! `desktop` and `web` export the same names, and the one that is built is called `host`. The rest of the
+//! viewer uses only the names that are exported here.
 
+#[cfg(not(target_family = "wasm"))]
 mod desktop;
+mod display;
+mod input;
+mod job;
+mod shell;
+#[cfg(target_family = "wasm")]
+mod web;
+mod window;
 
-pub use desktop::dialog::{can_drop_files, choose_file};
-pub use desktop::event_loop::run_viewer;
+#[cfg(not(target_family = "wasm"))]
+use desktop as host;
+pub use host::{
+    FILES, FileWatch, OPEN_HINT, can_reopen, choose_file, delete_own, download, download_address, drop_in_background,
+    expand_home, files_note, full_path, run_viewer, save, save_own, save_place,
+};
 #[cfg(feature = "app")]
-pub use desktop::event_loop::run_window;
-pub use desktop::job::{Job, drop_in_background};
-pub use desktop::storage::{FILES, delete_own, expand_home, full_path, save, save_own};
-#[cfg(feature = "app")]
-pub use desktop::thread_clock::thread_clock;
-pub use desktop::watch::FileWatch;
+pub use host::{run_window, thread_clock};
+pub use job::Job;
+#[cfg(target_family = "wasm")]
+use web as host;

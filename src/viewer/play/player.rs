@@ -8,7 +8,7 @@ use web_time::Instant;
 
 use crate::Contact;
 use crate::geom::Feature;
-use crate::level::Level;
+use crate::level::{Level, Pose};
 use crate::sim::{BodyConfig, Input, Mode, Sim, State, TICK_RATE};
 use crate::viewer::keys::Steering;
 
@@ -123,6 +123,13 @@ impl Player {
     }
 
     /// By radians to the right and down.
+    /// It includes a teleport that the next tick has yet to make.
+    pub fn pose(&self, level: &Level) -> Pose {
+        let (state, frame) = (self.next_state(level), level.frame);
+        let eye = state.position + frame.up.vector() * state.eye_height();
+        Pose { eye, forward: frame.direction(self.yaw, self.pitch) }
+    }
+
     pub fn turn(&mut self, by: Vec2) {
         self.yaw = (self.yaw - by.x) % TAU;
         self.pitch = (self.pitch - by.y).clamp(-FRAC_PI_2, FRAC_PI_2);

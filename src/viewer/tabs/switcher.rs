@@ -40,6 +40,12 @@ impl Tabs {
         (self.active() as &dyn std::any::Any).downcast_ref()
     }
 
+    /// The open tab of this type, active or not.
+    pub fn find<T: Tab>(&self) -> Option<&T> {
+        let mut open = std::iter::once(&self.active).chain(&self.background);
+        open.find_map(|tab| (tab.as_ref() as &dyn std::any::Any).downcast_ref())
+    }
+
     pub fn switch(&mut self, to: TabId, context: &mut TabContext) {
         if to == self.active.id() {
             return;

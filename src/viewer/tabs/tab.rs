@@ -64,6 +64,7 @@ pub struct TabView<'a> {
 pub struct FrameInfo<'a> {
     pub is_captured: bool,
     pub frame_time: Option<Duration>,
+    pub page_address: Option<&'a str>,
     pub memory: &'a SetupMemory,
 }
 

@@ -56,6 +56,7 @@ pub fn choice<T: Copy + PartialEq>(
         ui.spacing_mut().item_spacing.x = 3.0;
         for &(option, name, about) in options {
             let response = ui.add(Button::new(name).selected(*value == option));
+            log::trace!("{name} choice at {:?}", response.rect);
             if response.on_hover_text(about).on_disabled_hover_text(about).clicked() {
                 *value = option;
             }
@@ -96,6 +97,7 @@ pub fn legend(ui: &mut Ui, entries: &[(Color, String)]) {
 
 /// A bar with a button beside it. Returns whether that was clicked.
 pub fn progress_with_cancel(ui: &mut Ui, fraction: f32, about_cancel: &str) -> bool {
+    log::trace!("progress at {fraction}");
     let row = ui.horizontal(|ui| {
         let bar = ProgressBar::new(fraction).desired_width(COLUMN_WIDTH - 70.0).show_percentage();
         ui.add(bar).on_hover_text("An estimate of how much of the work is done.");

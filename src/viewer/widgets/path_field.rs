@@ -6,12 +6,12 @@ use egui::{Button, Label, RichText, TextEdit, Ui, vec2};
 
 use super::layout::NAME_WIDTH;
 use crate::text::printable;
-use crate::viewer::platform::{expand_home, full_path};
+use crate::viewer::platform::{OPEN_HINT, expand_home, save_place};
 use crate::viewer::saves::SavePath;
 
 /// Returns the path when the user asks to open it.
 pub fn open_field(ui: &mut Ui, action: &str, about: &str, text: &mut String) -> Option<PathBuf> {
-    if text_field(ui, action, about, text, "path of a file") { typed_path(text) } else { None }
+    if text_field(ui, action, about, text, OPEN_HINT) { typed_path(text) } else { None }
 }
 
 /// Returns where to save when the user asks to. The whole path is shown under the field.
@@ -19,7 +19,7 @@ pub fn save_field(ui: &mut Ui, action: &str, about: &str, text: &mut String, sug
     let hint = printable(&suggested.file_name().unwrap_or_default().to_string_lossy());
     let is_asked = text_field(ui, action, about, text, &hint);
     let typed = typed_path(text);
-    let whole = RichText::new(full_path(typed.as_deref().unwrap_or(suggested))).size(11.0);
+    let whole = RichText::new(save_place(typed.as_deref().unwrap_or(suggested))).size(11.0);
     ui.add(Label::new(whole).wrap()).on_hover_text("Where the file will be saved.");
     is_asked.then(|| typed.map_or(SavePath::Suggested, SavePath::Typed))
 }

@@ -1,34 +1,32 @@
-//! What the viewer asks when it opens a file: which of an archive's levels, and which unit.
+//! What the viewer asks when it opens a file: which of several levels, and which unit.
 
 use egui::{Align2, ScrollArea, Ui};
 
 use super::controls::button;
 use super::layout::pinned_in_front;
-use crate::formats::SeveralLevels;
 use crate::level::{Level, LevelRequest, Source, UNITS};
-use crate::text::{counted, printable};
+use crate::text::printable;
 use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
+use crate::viewer::file_choice::LevelChoice;
 
 const LIST_HEIGHT: f32 = 320.0;
 
 /// How far over the bottom of the view the question of the unit is, which leaves room for the hint.
 const ABOVE_THE_HINT: f32 = 44.0;
 
-pub fn level_choice(
-    ui: &Ui,
-    SeveralLevels { archive, levels }: &SeveralLevels,
-    request: &LevelRequest,
-    commands: &mut Vec<Command>,
-) {
+pub fn level_choice(ui: &Ui, LevelChoice { heading, sources, request }: &LevelChoice, commands: &mut Vec<Command>) {
     pinned_in_front(ui, "level choice", Align2::CENTER_CENTER, 0.0, |ui| {
-        ui.heading(format!("{} holds {}", Source::File(archive.clone()).title(), counted(levels.len(), "level")));
+        ui.heading(heading);
         let list = ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
-        list.show_rows(ui, ui.spacing().interact_size.y, levels.len(), |ui, rows| {
-            for entry in &levels[rows] {
-                if button(ui, &printable(&entry.to_string_lossy()), "Open this level.") {
-                    let source = Source::Packed { archive: archive.clone(), entry: entry.clone() };
-                    commands.push(Command::load(LevelRequest { source, ..request.clone() }));
+        list.show_rows(ui, ui.spacing().interact_size.y, sources.len(), |ui, rows| {
+            for source in &sources[rows] {
+                let name = match source {
+                    Source::Packed { entry, .. } => printable(&entry.to_string_lossy()),
+                    _ => source.to_string(),
+                };
+                if button(ui, &name, "Open this one.") {
+                    commands.push(Command::load(LevelRequest { source: source.clone(), ..request.clone() }));
                 }
             }
         });

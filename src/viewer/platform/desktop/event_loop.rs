@@ -1,40 +1,35 @@
 //! The event loop, and the life of the window in it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
-use web_time::Instant;
+use anyhow::{Context, Result, anyhow};
 use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::WindowId;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::{Fullscreen, Window, WindowId};
 
-use super::storage::{load_settings, own_folder, save_settings};
-use super::window::OpenWindow;
 use crate::level::LevelRequest;
-use crate::render::COMMANDS_WITHOUT_GPU;
-use crate::viewer::app::Viewer;
-use crate::viewer::settings::Settings;
-use crate::viewer::setup_store::SetupStore;
+use crate::render::gpu::COMMANDS_WITHOUT_GPU;
+use crate::viewer::platform::display::Display;
+use crate::viewer::platform::shell::Shell;
+use crate::viewer::platform::window::OpenWindow;
 use crate::viewer::start::{Start, Stop};
 
 /// A level that loads within this time, or is refused, does so before any window shows.
 const HEAD_START: Duration = Duration::from_millis(200);
 
-/// How often an idle window wakes to look for changed files, and to save changed settings.
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
-
 /// Opens the window on the built-in level, for a build with no command line.
-pub fn run_viewer() -> anyhow::Result<()> {
+pub fn run_viewer() -> Result<()> {
     let start = Start::Level(LevelRequest::default().into(), None);
     run_window(start).map_err(|(Stop::Level(error) | Stop::Machine(error))| error)
 }
 
 /// Returns when the window has closed.
 pub fn run_window(start: Start) -> Result<(), Stop> {
-    let settings = load_settings();
-    let mut viewer = Viewer::start(start, settings, SetupStore { folder: own_folder() });
-    viewer.poll_jobs(HEAD_START).map_err(Stop::Level)?;
+    let mut shell = Shell::new(start);
+    shell.viewer.poll_jobs(HEAD_START).map_err(Stop::Level)?;
 
     // winit panics where a library that it loads at run time is missing.
     let event_loop = match std::panic::catch_unwind(EventLoop::new) {
@@ -42,11 +37,11 @@ pub fn run_window(start: Start) -> Result<(), Stop> {
         failed => {
             log::debug!("{:?}", failed.map(Result::err));
             // If the level is refused too, that is the more useful message.
-            viewer.poll_jobs(10 * HEAD_START).map_err(Stop::Level)?;
+            shell.viewer.poll_jobs(10 * HEAD_START).map_err(Stop::Level)?;
             return Err(Stop::Machine(no_display()));
         }
     };
-    let mut app = App { viewer, window: None, saved_settings: settings, last_poll: Instant::now(), stop: None };
+    let mut app = App { shell, is_full_screen: false, stop: None };
     event_loop.run_app(&mut app).map_err(|error| Stop::Machine(error.into()))?;
     app.stop.map_or(Ok(()), Err)
 }
@@ -59,11 +54,24 @@ fn no_display() -> anyhow::Error {
     )
 }
 
+fn open_window(event_loop: &ActiveEventLoop) -> Result<OpenWindow> {
+    let attributes = Window::default_attributes()
+        .with_title("bspwalk")
+        .with_inner_size(LogicalSize::new(1280, 720))
+        .with_min_inner_size(LogicalSize::new(600, 400));
+    let window = Arc::new(event_loop.create_window(attributes).context("no window can be opened")?);
+    Ok(OpenWindow::new(open_display(window, event_loop)?))
+}
+
+fn open_display(window: Arc<Window>, event_loop: &ActiveEventLoop) -> Result<Display> {
+    let handle = Box::new(event_loop.owned_display_handle());
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
+    pollster::block_on(Display::new(window, instance))
+}
+
 struct App {
-    viewer: Viewer,
-    window: Option<OpenWindow>,
-    saved_settings: Settings,
-    last_poll: Instant,
+    shell: Shell,
+    is_full_screen: bool,
     stop: Option<Stop>,
 }
 
@@ -73,77 +81,63 @@ impl App {
         event_loop.exit();
     }
 
-    fn save_changed_settings(&mut self) {
-        let settings = self.viewer.view().settings;
-        if self.saved_settings != settings {
-            self.saved_settings = settings;
-            match save_settings(&settings) {
-                Ok(()) => log::debug!("settings saved"),
-                Err(error) => log::warn!("the settings will not be remembered: {error:#}"),
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Stop> {
+        let Shell { viewer, window: Some(window), .. } = &mut self.shell else { return Ok(()) };
+        match window.frame(viewer) {
+            Err(Stop::Machine(error)) => {
+                let display = window.drop_display(error).and_then(|window| open_display(window, event_loop));
+                window.set_display(display.map_err(Stop::Machine)?, viewer);
             }
+            result => _ = result?,
         }
-    }
-
-    fn redraw(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(window) = &mut self.window else { return };
-        let result = match window.frame(&mut self.viewer) {
-            Err(Stop::Machine(error)) => window.recover(error, event_loop, &mut self.viewer).map_err(Stop::Machine),
-            result => result,
-        };
-        match result {
-            Err(stop) => self.exit_with(event_loop, stop),
-            // The user has cancelled the first level.
-            Ok(()) if self.viewer.source().is_none() => event_loop.exit(),
-            Ok(()) => {}
+        if self.is_full_screen != viewer.view().settings.full_screen {
+            self.is_full_screen ^= true;
+            window.window.set_fullscreen(self.is_full_screen.then_some(Fullscreen::Borderless(None)));
         }
+        // The user has cancelled the first level.
+        if viewer.source().is_none() {
+            event_loop.exit();
+        }
+        Ok(())
     }
 }
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.window.is_none() {
-            match OpenWindow::new(event_loop) {
-                Ok(window) => self.window = Some(window),
+        if self.shell.window.is_none() {
+            match open_window(event_loop) {
+                Ok(window) => self.shell.window = Some(window),
                 Err(error) => self.exit_with(event_loop, Stop::Machine(error)),
             }
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match (event, &mut self.window) {
+        match (event, &mut self.shell.window) {
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => event_loop.exit(),
             (WindowEvent::RedrawRequested, _) if event_loop.exiting() => {}
-            (WindowEvent::RedrawRequested, _) => self.redraw(event_loop),
-            (event, Some(window)) => window.handle(event, &mut self.viewer),
+            (WindowEvent::RedrawRequested, _) => {
+                if let Err(stop) = self.redraw(event_loop) {
+                    self.exit_with(event_loop, stop);
+                }
+            }
+            (event, Some(window)) => window.handle(event, &mut self.shell.viewer),
             (_, None) => {}
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (DeviceEvent::MouseMotion { delta }, Some(window)) = (event, &mut self.window) {
-            window.input.mouse_moved(delta.into(), &mut self.viewer);
-        }
+        self.shell.device_event(event);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.last_poll.elapsed() >= POLL_INTERVAL {
-            self.last_poll = Instant::now();
-            self.save_changed_settings();
-            if self.viewer.poll_files()
-                && let Some(window) = &self.window
-            {
-                window.request_redraw();
-            }
-        }
-        let next_frame = self.window.as_mut().and_then(|window| window.schedule(&self.viewer));
-        let next_poll = self.last_poll + POLL_INTERVAL;
-        event_loop.set_control_flow(ControlFlow::WaitUntil(next_frame.map_or(next_poll, |at| at.min(next_poll))));
+        self.shell.about_to_wait(event_loop);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.save_changed_settings();
-        self.viewer.finish_saves();
+        self.shell.save_changed_settings();
+        self.shell.viewer.finish_saves();
         // Some platforms crash if the surface outlives the event loop.
-        self.window = None;
+        self.shell.window = None;
     }
 }

@@ -13,6 +13,7 @@ pub enum LearnCommand {
     /// The lesson's scene must be the open level.
     BeginLesson(OpenLesson),
     Set(Box<LearnOptions>),
+    Restore(LearnProgress),
     Hover(Option<NodeId>),
     GoToParent,
     GoToFront,
@@ -26,6 +27,14 @@ pub enum LearnCommand {
     CancelSweep,
     SaveDot(SavePath),
     SaveSandbox(SavePath),
+}
+
+/// What a student has done, as a link holds it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LearnProgress {
+    pub tool: Option<Tool>,
+    pub picks: Vec<WallPick>,
+    pub prediction: Option<String>,
 }
 
 /// What the panels set directly. Points are in the level's coordinates.

@@ -45,6 +45,9 @@ pub struct Lesson {
     /// What `scene` names, once the file has been read.
     #[serde(skip)]
     source: Source,
+    /// The file that has this lesson. `None` for a built-in one.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
     builder: Option<ByName<Builder>>,
     pub tool: Tool,
     pub text: String,
@@ -67,7 +70,7 @@ pub type Course = Arc<[Lesson]>;
 
 pub static LESSONS: LazyLock<Course> = LazyLock::new(|| {
     let bytes = include_bytes!("../../../../assets/lessons.json");
-    parse(bytes, &MemoryFiles::default(), Path::new("")).expect("the tests read this file")
+    parse(bytes, &MemoryFiles::default(), None).expect("the tests read this file")
 });
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,15 +89,16 @@ impl std::ops::Deref for OpenLesson {
 
 /// An error names the file, and the place of the mistake in it.
 pub fn read_course(files: &dyn Files, path: &Path) -> Result<Course> {
-    let course = files.read(path, LESSONS_FORMAT.max_bytes).and_then(|bytes| parse(&bytes, files, folder_of(path)));
+    let course = files.read(path, LESSONS_FORMAT.max_bytes).and_then(|bytes| parse(&bytes, files, Some(path)));
     course.with_context(|| Source::File(path.into()).to_string())
 }
 
-fn parse(bytes: &[u8], files: &dyn Files, folder: &Path) -> Result<Course> {
+fn parse(bytes: &[u8], files: &dyn Files, file: Option<&Path>) -> Result<Course> {
     let LessonsFile { mut lessons, .. } = LESSONS_FORMAT.parse(bytes)?;
     ensure!((1..=MAX_LESSONS).contains(&lessons.len()), "lessons: it must have from 1 to {MAX_LESSONS} of them");
     for (index, lesson) in lessons.iter_mut().enumerate() {
-        lesson.source = Source::named(files, &lesson.scene, folder);
+        lesson.source = Source::named(files, &lesson.scene, file.map_or(Path::new(""), folder_of));
+        lesson.file = file.map(PathBuf::from);
         let checked =
             lesson.check_scene(files).and_then(|()| lesson.check_numbers()).and_then(|()| lesson.clean_texts());
         if let Err(error) = checked {

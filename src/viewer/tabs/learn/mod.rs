@@ -20,15 +20,12 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
-pub use command::{LearnCommand, LearnOptions};
-#[cfg(feature = "app")]
-pub use lessons::LESSONS;
-pub use lessons::{Course, read_course};
-pub use open::open_lesson;
+pub use command::{LearnCommand, LearnOptions, LearnProgress};
+pub use lessons::{Course, LESSONS, OpenLesson, read_course};
+pub use open::{lesson_load, open_lesson};
 pub use tool::Tool;
 
 use self::files::LearnFiles;
-use self::lessons::OpenLesson;
 use self::state::LearnState;
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
 use crate::inspect::coloring::Coloring;
@@ -86,6 +83,7 @@ impl LearnTab {
         match command {
             LearnCommand::BeginLesson(lesson) => self.begin_lesson(lesson, context),
             LearnCommand::Set(options) => state.set_options(level, *options),
+            LearnCommand::Restore(progress) => state.restore(level, progress),
             LearnCommand::Hover(node) => state.hover(node),
             LearnCommand::GoToParent => state.select(level, state.navigator.parent(node)),
             LearnCommand::GoToFront => state.select(level, level.tree.node(node).front),
@@ -249,5 +247,5 @@ impl Tab for LearnTab {
 }
 
 fn player_pose(play: &Play, level: &Level) -> Pose {
-    Pose { eye: play.player.shown(level, 1.0).eye, forward: level.frame.direction(play.player.yaw, 0.0) }
+    Pose { forward: level.frame.direction(play.player.yaw, 0.0), ..play.player.pose(level) }
 }

@@ -8,10 +8,14 @@ use crate::viewer::sandbox::SandboxCommand;
 
 /// Opens the lesson's scene, and then begins the lesson in the Learn tab.
 pub fn open_lesson(course: &Course, index: usize) -> Command {
-    let lesson = OpenLesson { course: course.clone(), index };
-    let request = lesson.request();
-    let then = vec![Command::switch_tab(TabId::Learn), Command::learn(LearnCommand::BeginLesson(lesson))];
+    let (request, then) = lesson_load(course, index);
     Command::Load { request, then }
+}
+
+/// The lesson's scene, and the commands that begin the lesson once that is open.
+pub fn lesson_load(course: &Course, index: usize) -> (LevelRequest, Vec<Command>) {
+    let lesson = OpenLesson { course: course.clone(), index };
+    (lesson.request(), vec![Command::switch_tab(TabId::Learn), Command::learn(LearnCommand::BeginLesson(lesson))])
 }
 
 /// The sandbox comes back as it was last drawn.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::Vec3;
 
-use super::command::LearnOptions;
+use super::command::{LearnOptions, LearnProgress};
 use super::framing::{Framing, initial_options};
 use super::lessons::OpenLesson;
 use super::shown::ShownTree;
@@ -188,6 +188,19 @@ impl LearnState {
             }
         }
         self.update_views(level);
+    }
+
+    /// The tool is left out while it is the lesson's own.
+    pub fn progress(&self) -> LearnProgress {
+        let LearnOptions { tool, picks, prediction, .. } = self.options.clone();
+        let is_lessons_tool = self.lesson.as_ref().is_some_and(|lesson| lesson.tool == tool);
+        LearnProgress { tool: (!is_lessons_tool).then_some(tool), picks, prediction }
+    }
+
+    /// A tool that the level does not offer is passed over.
+    pub fn restore(&mut self, level: &Level, LearnProgress { tool, picks, prediction }: LearnProgress) {
+        let tool = tool.filter(|tool| self.offers(level, *tool)).unwrap_or(self.options.tool);
+        self.set_options(level, LearnOptions { tool, picks, prediction, ..self.options.clone() });
     }
 
     pub fn hover(&mut self, node: Option<NodeId>) {

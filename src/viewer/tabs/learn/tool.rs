@@ -1,11 +1,11 @@
 //! The things that the Learn tab can show, and what each needs.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::inspect::navigator::TreeNavigator;
 use crate::level::Level;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tool {
     Draw,

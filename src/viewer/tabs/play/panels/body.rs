@@ -102,7 +102,7 @@ fn figures(ui: &mut Ui, level: &Level, player: &Player, frame_time: Option<Durat
     let about =
         "How often the solver took a contact and moved the body in this tick. A corner needs one for each wall.";
     figure(ui, "Passes", about, format!("{}{}", report.passes, if report.is_stuck { ", does not fit" } else { "" }));
-    let about = "How long the collision of one tick takes.";
+    let about = "How long the collision of one tick takes. A browser's clock is too coarse to tell.";
     figure(ui, "Move time", about, player.move_time.map_or("-".into(), duration));
     let about = "How long a frame takes, with any wait for the screen. No frames are drawn while nothing changes.";
     figure(ui, "Frame time", about, frame_time.map_or("-".into(), duration));

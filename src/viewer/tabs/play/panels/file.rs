@@ -1,22 +1,17 @@
 use std::path::{Path, PathBuf};
 
-use egui::Ui;
+use egui::{RichText, Ui};
 
 use crate::formats::{SETUP_EXTENSION, describe_level_files};
 use crate::level::{BuiltIn, LevelRequest, Source};
 use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
-use crate::viewer::platform::{can_drop_files, full_path};
+use crate::viewer::platform::{can_reopen, files_note, full_path};
 use crate::viewer::saves::SavePath;
 use crate::viewer::setup_memory::SetupMemory;
 use crate::viewer::widgets::{button, open_field, save_field, with_draft};
 
-pub fn about() -> String {
-    let dropping = if can_drop_files() { " You can also drop a file on the window." } else { "" };
-    format!(
-        "Open another level, or save this one's setup or tree.{dropping} An open file is read again when it changes."
-    )
-}
+pub const ABOUT: &str = "Open another level, or save this one's setup or tree.";
 
 #[derive(Clone, Default)]
 struct TypedPaths {
@@ -42,6 +37,7 @@ pub fn file_panel(ui: &mut Ui, source: &Source, memory: &SetupMemory, commands: 
         });
         menu.response.on_hover_text("The courtyard, and small scenes that each hold one hard case.");
     });
+    ui.label(RichText::new(files_note()).size(11.0));
     with_draft(ui, source, |ui, typed| path_fields(ui, source, memory, typed, commands));
     if memory.remembers().is_some() {
         // The menu is there so that one stray click loses nothing.
@@ -56,6 +52,7 @@ pub fn file_panel(ui: &mut Ui, source: &Source, memory: &SetupMemory, commands: 
 
 fn recent_menu(ui: &mut Ui, levels: &[PathBuf], commands: &mut Vec<Command>) {
     let menu = ui.menu_button("Recent", |ui| {
+        let levels: Vec<_> = levels.iter().filter(|level| can_reopen(level)).collect();
         if levels.is_empty() {
             ui.label("No level has been opened yet.");
         }
@@ -75,7 +72,7 @@ fn path_fields(
     typed: &mut TypedPaths,
     commands: &mut Vec<Command>,
 ) {
-    if let Some(path) = open_field(ui, "Open", "Open the file at this path.", &mut typed.open) {
+    if let Some(path) = open_field(ui, "Open", "Open the file or the link that is typed here.", &mut typed.open) {
         commands.push(Command::LoadNamed(path));
     }
     let mut save = |action, about, text, suggested: PathBuf| match save_field(ui, action, about, text, &suggested)? {

@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, tab: &PlayTab, view: &TabView, info: FrameInfo, command
     }
     hint::status_card(ui, view, info.is_captured, surroundings.why_held_up());
     column(ui, Align2::LEFT_TOP, |ui| {
-        section(ui, "File", &file::about(), false, |ui| file::file_panel(ui, &level.source, info.memory, commands));
+        section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, &level.source, info.memory, commands));
         let is_users_level = level.source.file().is_some();
         section(ui, "Level", level::ABOUT, is_users_level, |ui| level::level_panel(ui, document, commands));
         section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, level, document.previous_tree));

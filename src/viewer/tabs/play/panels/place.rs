@@ -25,7 +25,7 @@ pub fn place_panel(ui: &mut Ui, view: &TabView, memory: &SetupMemory, shows_plan
     let TabView { document, play, .. } = view;
     let (level, frame, state) = (&document.level, document.level.frame, play.player.sim.state);
     let eye_offset = frame.up.vector() * state.eye_height();
-    let pose = Pose { eye: state.position + eye_offset, forward: frame.direction(play.player.yaw, play.player.pitch) };
+    let pose = play.player.pose(level);
     let here = Viewpoint::of(pose, &frame);
     let about = "A walker's feet, or a sphere's centre, in the file's own axes and units.";
     table(ui, "place", 2, |ui| figure(ui, "Position", about, vector(frame.in_file(state.position))));

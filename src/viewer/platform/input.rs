@@ -6,9 +6,9 @@ use std::time::Duration;
 use glam::{DVec2, UVec2, Vec2};
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::{CursorGrabMode, Window};
+use winit::window::Window;
 
-use crate::level::{LevelRequest, Source};
+use super::host::{grab_cursor, page_address};
 use crate::viewer::app::Viewer;
 use crate::viewer::command::{Command, MouseEvent, Pointer};
 use crate::viewer::frame::{FrameInput, Painter};
@@ -27,7 +27,7 @@ const TOUCHPAD_POINTS_PER_NOTCH: f32 = 40.0;
 
 pub struct WindowInput {
     window: Arc<Window>,
-    egui: egui_winit::State,
+    pub egui: egui_winit::State,
     keys: HeldKeys,
     has_command_modifier: bool,
     /// In pixels, while the cursor is over the window.
@@ -77,17 +77,24 @@ impl WindowInput {
             pointer: self.pointer(viewport),
             egui: self.egui.take_egui_input(&self.window),
             frame_time,
+            page_address: page_address(),
         }
     }
 
-    pub fn end_frame(&mut self, has_used_steering: bool, mut egui: egui::PlatformOutput) {
+    /// Returns the text that the panels have copied, if any.
+    pub fn end_frame(&mut self, has_used_steering: bool, mut egui: egui::PlatformOutput) -> Option<String> {
         if has_used_steering {
             self.keys.mark_used();
         }
         if self.is_captured {
             egui.cursor_icon = egui::CursorIcon::None;
         }
+        let copied = egui.commands.iter().find_map(|command| match command {
+            egui::OutputCommand::CopyText(text) => Some(text.clone()),
+            _ => None,
+        });
         self.egui.handle_platform_output(&self.window, egui);
+        copied
     }
 
     pub fn handle(&mut self, event: WindowEvent, viewport: Option<UVec2>, viewer: &mut Viewer) {
@@ -105,7 +112,7 @@ impl WindowInput {
             WindowEvent::ModifiersChanged(keys) => {
                 self.has_command_modifier = keys.state().control_key() || keys.state().super_key()
             }
-            WindowEvent::DroppedFile(path) => viewer.apply(Command::load(LevelRequest::new(Source::File(path)))),
+            WindowEvent::DroppedFile(path) => viewer.apply(Command::OpenFiles(vec![path])),
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 self.key(&event, panels_took_it || is_synthetic, viewer)
             }
@@ -234,11 +241,8 @@ impl WindowInput {
         }
     }
 
-    fn set_captured(&mut self, wanted: bool) {
-        // X11 refuses to lock the cursor, and macOS refuses to confine it.
-        let modes: &[_] =
-            if wanted { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
-        self.is_captured = modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok()) && wanted;
+    pub fn set_captured(&mut self, wanted: bool) {
+        self.is_captured = grab_cursor(&self.window, wanted);
         self.window.set_cursor_visible(!self.is_captured);
         log::debug!("mouse captured: {}", self.is_captured);
         if self.is_captured {

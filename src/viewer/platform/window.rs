@@ -3,15 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use glam::UVec2;
 use web_time::Instant;
-use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
-use winit::window::{Fullscreen, Window};
+use winit::window::Window;
 
 use super::display::Display;
+use super::host::set_title;
 use super::input::WindowInput;
 use crate::viewer::app::Viewer;
 use crate::viewer::command::Command;
@@ -25,8 +24,8 @@ const RECOVERY_INTERVAL: Duration = Duration::from_secs(60);
 
 pub struct OpenWindow {
     pub input: WindowInput,
-    window: Arc<Window>,
-    /// `None` only if it failed and could not be made again.
+    pub window: Arc<Window>,
+    /// `None` from a failure of the device until there is a new one.
     display: Option<Display>,
     is_occluded: bool,
     /// `None` after a pause in drawing, so that the pause is no time for the body.
@@ -35,20 +34,14 @@ pub struct OpenWindow {
     next_frame: Option<Instant>,
     frame_time: Option<Duration>,
     last_recovery: Option<Instant>,
-    is_full_screen: bool,
     title: String,
 }
 
 impl OpenWindow {
-    pub fn new(event_loop: &ActiveEventLoop) -> Result<Self> {
-        let attributes = Window::default_attributes()
-            .with_title("bspwalk")
-            .with_inner_size(LogicalSize::new(1280, 720))
-            .with_min_inner_size(LogicalSize::new(600, 400));
-        let window = Arc::new(event_loop.create_window(attributes).context("no window can be opened")?);
-        let display = Display::new(Arc::clone(&window), event_loop.owned_display_handle())?;
+    pub fn new(display: Display) -> Self {
+        let window = Arc::clone(&display.window);
         window.request_redraw();
-        Ok(Self {
+        Self {
             input: WindowInput::new(Arc::clone(&window), &display.painter),
             window,
             display: Some(display),
@@ -57,9 +50,8 @@ impl OpenWindow {
             next_frame: None,
             frame_time: None,
             last_recovery: None,
-            is_full_screen: false,
             title: String::new(),
-        })
+        }
     }
 
     pub fn request_redraw(&self) {
@@ -91,9 +83,9 @@ impl OpenWindow {
         self.next_frame
     }
 
-    pub fn frame(&mut self, viewer: &mut Viewer) -> Result<(), Stop> {
-        let Some(viewport) = self.viewport() else { return Ok(()) };
-        let display = self.display.as_mut().ok_or_else(|| Stop::Machine(anyhow!("the window has no surface")))?;
+    /// Returns the text that the panels have copied, for a platform whose clipboard egui does not reach.
+    pub fn frame(&mut self, viewer: &mut Viewer) -> Result<Option<String>, Stop> {
+        let (Some(viewport), Some(display)) = (self.viewport(), &mut self.display) else { return Ok(None) };
         let started = Instant::now();
         let elapsed = self.last_frame.replace(started).map_or(Duration::ZERO, |last| started - last);
         let target = display.acquire(viewport).map_err(Stop::Machine)?;
@@ -101,49 +93,46 @@ impl OpenWindow {
         let input = self.input.frame_input(viewer, viewport, elapsed, self.frame_time);
         let texture = target.as_ref().map(|target| &target.texture);
         let output = run_frame(viewer, &mut display.painter, input, texture).map_err(Stop::Level)?;
-        self.input.end_frame(output.has_used_steering, output.egui);
+        let copied = self.input.end_frame(output.has_used_steering, output.egui);
         self.next_frame = Instant::now().checked_add(output.next_frame_in);
         if let Some(picture) = output.picture {
             viewer.save_screenshot(picture);
         }
 
         display.present(target).map_err(Stop::Machine)?;
-        self.follow_title_and_full_screen(viewer);
+        self.follow_title(viewer);
         self.frame_time = Some(running_mean(self.frame_time, started.elapsed()));
         log::trace!("frame of {viewport}");
-        Ok(())
+        Ok(copied)
     }
 
-    fn viewport(&self) -> Option<UVec2> {
+    pub fn viewport(&self) -> Option<UVec2> {
         self.display.as_ref()?.viewport()
     }
 
-    fn follow_title_and_full_screen(&mut self, viewer: &Viewer) {
+    fn follow_title(&mut self, viewer: &Viewer) {
         let title = viewer.source().map_or("bspwalk".into(), |source| format!("{} - bspwalk", source.title()));
         if self.title != title {
-            self.window.set_title(&title);
+            set_title(&self.window, &title);
             self.title = title;
-        }
-        let wants_full_screen = viewer.view().settings.full_screen;
-        if self.is_full_screen != wants_full_screen {
-            self.window.set_fullscreen(wants_full_screen.then_some(Fullscreen::Borderless(None)));
-            self.is_full_screen = wants_full_screen;
         }
     }
 
-    /// Starts over on a new device, as after a driver reset.
-    pub fn recover(&mut self, error: anyhow::Error, event_loop: &ActiveEventLoop, viewer: &mut Viewer) -> Result<()> {
+    /// Gives up a device that has failed, as in a driver reset. Returns the window, to make a new display for.
+    pub fn drop_display(&mut self, error: anyhow::Error) -> Result<Arc<Window>> {
         if self.last_recovery.replace(Instant::now()).is_some_and(|last| last.elapsed() < RECOVERY_INTERVAL) {
             return Err(error);
         }
         log::warn!("starting the renderer again: {error:#}");
         // A window takes one surface at a time.
         self.display = None;
-        let display = Display::new(Arc::clone(&self.window), event_loop.owned_display_handle())?;
+        Ok(Arc::clone(&self.window))
+    }
+
+    pub fn set_display(&mut self, display: Display, viewer: &mut Viewer) {
         self.input.connect_to(&display.painter);
         self.display = Some(display);
         viewer.apply(Command::document(DocumentCommand::ResendMesh));
         self.request_redraw();
-        Ok(())
     }
 }

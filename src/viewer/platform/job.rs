@@ -1,17 +1,15 @@
-//! Background work, on a thread of its own.
+//! Background work. The desktop runs it on a thread, and the browser between frames.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use crate::task::{Task, TaskProgress};
+use super::host;
+use crate::task::TaskProgress;
 
-/// How long a task runs between two looks at whether it was cancelled.
-const CANCEL_LATENCY: Duration = Duration::from_millis(5);
-
-/// A [`Task`] that is being advanced. Dropping the job cancels the task, without waiting for it.
+/// A [`Task`](crate::task::Task) that is being advanced. Dropping the job cancels the task, without waiting for it.
 pub struct Job<T> {
     progress: Arc<TaskProgress>,
     result: Receiver<Result<T>>,
@@ -19,30 +17,26 @@ pub struct Job<T> {
 
 impl<T: Send + 'static> Job<T> {
     pub fn start(work: impl AsyncFnOnce(&TaskProgress) -> Result<T> + Send + 'static) -> Self {
-        let progress = Arc::new(TaskProgress::default());
-        let shared = Arc::clone(&progress);
-        let (sender, result) = channel();
-        std::thread::spawn(move || {
-            let mut task = Task::new(shared, work);
-            loop {
-                if let Some(result) = task.advance(CANCEL_LATENCY) {
-                    // The send fails if the job was dropped, and then nobody wants the result.
-                    return drop(sender.send(result));
-                }
-            }
-        });
-        Self { progress, result }
+        Self::driven_by(|progress, sender| host::run_in_background(progress, work, sender))
     }
 }
 
 impl<T> Job<T> {
+    /// `start` begins the work, which sends its result when it ends.
+    pub(super) fn driven_by(start: impl FnOnce(Arc<TaskProgress>, Sender<Result<T>>)) -> Self {
+        let progress = Arc::new(TaskProgress::default());
+        let (sender, result) = channel();
+        start(Arc::clone(&progress), sender);
+        Self { progress, result }
+    }
+
     pub fn progress(&self) -> &TaskProgress {
         &self.progress
     }
 
     /// The result, if the job ends within `timeout`. It is given only once, so drop the job after that.
     pub fn poll(&self, timeout: Duration) -> Option<Result<T>> {
-        match self.result.recv_timeout(timeout) {
+        match host::receive(&self.result, timeout) {
             Ok(result) => Some(result),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => Some(Err(anyhow!("the work stopped on a fault in this program"))),
@@ -61,10 +55,6 @@ impl<T> Drop for Job<T> {
     fn drop(&mut self) {
         self.progress.cancel();
     }
-}
-
-pub fn drop_in_background(value: impl Send + 'static) {
-    std::thread::spawn(move || drop(value));
 }
 
 #[cfg(test)]

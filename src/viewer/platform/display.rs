@@ -5,7 +5,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use glam::UVec2;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
-use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use crate::render::{Gpu, Renderer, no_adapter};
@@ -18,22 +17,20 @@ pub struct Display {
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     instance: wgpu::Instance,
-    window: Arc<Window>,
+    pub window: Arc<Window>,
 }
 
 impl Display {
-    pub fn new(window: Arc<Window>, handle: OwnedDisplayHandle) -> Result<Self> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(handle)));
+    pub async fn new(window: Arc<Window>, instance: wgpu::Instance) -> Result<Self> {
         let surface = instance.create_surface(Arc::clone(&window)).map_err(|error| {
             log::debug!("{error}");
             no_adapter()
         })?;
-        let gpu = pollster::block_on(Gpu::new(&instance, Some(&surface)))?;
+        let gpu = Gpu::new(&instance, Some(&surface)).await?;
         let mut config = surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(no_adapter)?;
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let plain =
-            [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm].into_iter().find(|format| formats.contains(format));
+            formats.into_iter().find(|format| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm));
         config.format = plain.unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let painter = Painter::new(Renderer::new(gpu, config.format));
@@ -74,7 +71,7 @@ impl Display {
         match status {
             Success(frame) | Suboptimal(frame) => return Ok(Some(frame)),
             Timeout | Outdated | Lost | Validation => self.window.request_redraw(),
-            // With no frame to wait for, the event loop would spin.
+            // With no frame to wait for, the event loop would spin. A browser's canvas never reports this.
             Occluded => std::thread::sleep(std::time::Duration::from_millis(30)),
         }
         Ok(None)

@@ -1,0 +1,60 @@
+"""Files that are dropped or picked, and what the browser remembers of them."""
+
+import pytest
+from levels import magenta_room, shows_magenta, write, zipped
+
+
+def wait_for_magenta(viewer):
+    viewer.wait(lambda: shows_magenta(viewer.picture()), "texture")
+
+
+def test_zip_opens_with_its_texture_and_stays_open_when_bad_files_follow(viewer, tmp_path):
+    archive = zipped(magenta_room("art/paint.png"))
+    viewer.open("scene=spike", "spike")
+    viewer.drop({"room.zip": archive})
+    viewer.wait_for_level("room.zip")
+    wait_for_magenta(viewer)
+
+    for name, contents, message in [
+        ("cut.zip", archive[:-40], "cut.zip: the archive is damaged"),
+        ("cut.glb", b"glTF\x02\0\0\0\xff\xff\0\0\xff\xff\xff\xffJSON{", "cut.glb: "),
+        ("<b>.fbx", b"Kaydara FBX Binary  \0", "<b>.fbx: this is an FBX file, which only the desktop program reads"),
+    ]:
+        viewer.drop({name: contents})
+        viewer.wait_for(message)
+    with open(tmp_path / "huge.obj", "wb") as huge:
+        huge.truncate(600 << 20)
+    viewer.pick([tmp_path / "huge.obj"])
+    viewer.wait_for("over 512.00 MiB, which is the limit in a browser")
+    assert viewer.page.title() == "room.zip - bspwalk"
+    assert shows_magenta(viewer.picture())
+
+
+def test_picked_level_has_its_texture_and_its_setup_is_back_after_a_reload(viewer, tmp_path):
+    write(tmp_path, magenta_room())
+    viewer.open("scene=spike", "spike")
+    viewer.pick(sorted(tmp_path.iterdir()))
+    viewer.wait_for_level("room.obj")
+    wait_for_magenta(viewer)
+    viewer.click("Body section")
+    viewer.click("Place section")
+    viewer.click("Keep view button")
+    viewer.wait_for("setup remembered, with 0 goals and 1 views")
+
+    viewer.page.reload()
+    viewer.open()
+    viewer.lines.clear()
+    viewer.pick(sorted(tmp_path.iterdir()))
+    viewer.wait_for("setup remembered, with 0 goals and 1 views")
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+def test_dropped_folder_opens_with_the_textures_in_its_subfolders(viewer, tmp_path):
+    write(tmp_path / "export", magenta_room("art/paint.png"))
+    viewer.open("scene=spike", "spike")
+    session = viewer.context.new_cdp_session(viewer.page)
+    data = {"items": [], "files": [str(tmp_path / "export")], "dragOperationsMask": 1}
+    for step in ["dragEnter", "dragOver", "drop"]:
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 500, "y": 300, "data": data})
+    viewer.wait_for_level("room.obj")
+    wait_for_magenta(viewer)

@@ -1,0 +1,68 @@
+"""Opening links, and making them."""
+
+import json
+
+import pytest
+from levels import magenta_room, shows_magenta, write
+
+
+def test_lesson_opens_by_link_and_is_handed_in_with_its_prediction(viewer):
+    viewer.open("lesson=9", "l-room")
+    viewer.click("2 button")
+    assert viewer.copied_link() == f"{viewer.address}#prediction=2&lesson=9"
+
+
+def test_drawing_is_in_the_address_bar_and_outlasts_a_reload(viewer):
+    viewer.open("walls=-3,0,3,0;0,-2,0,2&tool=choose", "sandbox")
+    viewer.click("Pick for me button")
+    viewer.wait(lambda: "picks=" in viewer.page.url, "picks in the address")
+    address = viewer.page.url
+    viewer.lines.clear()
+    viewer.page.reload()
+    assert viewer.copied_link() == address
+
+
+def test_setups_address_brings_its_level_and_textures_and_nothing_from_elsewhere(viewer, site):
+    files = magenta_room("art/wall paint.png")
+    files["room.mtl"] += b"map_Ke http://localhost/paint.png\n"
+    files["paint.png"] = files["art/wall paint.png"]
+    view = {"name": "the door", "eye": [2, 1.5, 3], "look_at": [2, 1.5, -7]}
+    setup = {"format": "bspwalk-setup", "version": 1, "level": "../maps/room.obj", "scale": 1, "views": [view]}
+    write(site / "maps", files)
+    write(site / "week 1", {"room.setup.json": json.dumps(setup).encode()})
+    viewer.open("file=week%201/room.setup.json&view=the%20door&mode=fly", "room.obj")
+    viewer.wait(lambda: shows_magenta(viewer.picture()), "texture")
+    link = viewer.copied_link()
+    assert link.startswith(f"{viewer.address}#file={viewer.address}week%25201/room.setup.json&")
+    assert link.endswith("&eye=2,1.5,3&look-at=2,1.5,-7")
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+def test_recording_opens_by_an_address_that_is_pasted(viewer, site):
+    recording = {"version": 1, "level": "stairs", "start": [-4, 2, 0], "inputs": [{"ticks": 90, "velocity": [1, 0, 0]}]}
+    (site / "run.json").write_text(json.dumps(recording))
+    viewer.open("scene=spike", "spike")
+    viewer.click("File section")
+    viewer.page.evaluate("text => navigator.clipboard.writeText(text)", f"{viewer.address}run.json")
+    viewer.click("Open button", across=2)
+    viewer.page.keyboard.press("Control+v")
+    viewer.frames(2)
+    viewer.page.keyboard.press("Enter")
+    viewer.wait_for("ran 90 ticks")
+    viewer.wait_for_level("stairs")
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+def test_bad_link_stays_text_and_leaves_a_level_open(viewer):
+    viewer.open("scene=<img src=x onerror=alert(1)>")
+    viewer.wait_for('"<img src=x onerror=alert(1)>" is none of the built-in scenes')
+    viewer.open("file=javascript:alert(1)")
+    viewer.wait_for('"javascript:alert(1)" is no web address')
+    assert viewer.page.locator("img").count() == 0
+
+    # Chromium itself reports every failed request.
+    with viewer.page.expect_console_message(lambda message: message.type == "error"):
+        viewer.page.goto(f"{viewer.address}#file=gone.glb")
+    assert "404" in viewer.errors.pop()
+    viewer.wait_for("its server answers with the status 404")
+    assert viewer.page.title() == "courtyard - bspwalk"

@@ -1,0 +1,77 @@
+"""The page itself: its size, its canvas, its storage, and what it says when the program cannot run."""
+
+import json
+
+import pytest
+from driver import Viewer, launch
+from PIL import Image
+
+
+def test_download_is_under_5_mb(site):
+    assert sum(path.stat().st_size for path in [site / "index.html", *site.glob("bspwalk-*/*")]) < 5_000_000
+
+
+def test_canvas_fills_the_page_at_the_screens_density_with_every_effect_on(playwright, backend, address):
+    # Chromium's emulated density does not reach the ResizeObserver that winit asks, and this flag does.
+    with launch(playwright, backend, "--force-device-scale-factor=2", "--window-size=500,400") as browser:
+        viewer = Viewer(browser, address, settings={}, viewport=None, no_viewport=True)
+        viewer.open()
+        assert viewer.wait_for("drawing with").endswith(f" on {backend}")
+        width, height = viewer.page.evaluate("[innerWidth, innerHeight]")
+        viewer.wait_for(f"frame of [{2 * width}, {2 * height}]")
+        assert len(viewer.picture().getcolors(1 << 24)) > 1000
+        assert viewer.errors == []
+
+
+def test_settings_outlast_a_reload_and_a_screenshot_is_a_download(viewer):
+    viewer.open("scene=spike", "spike")
+    viewer.page.keyboard.press("F11")
+    viewer.wait(lambda: viewer.page.evaluate("Boolean(document.fullscreenElement)"), "full screen")
+    viewer.wait_for("settings saved")
+    viewer.lines.clear()
+    viewer.page.reload()
+    viewer.wait_for("settings saved")
+    stored = json.loads(viewer.page.evaluate("localStorage['bspwalk/settings.json']"))
+    assert (stored["full_screen"], stored["shadows"]) == (False, False)
+
+    viewer.page.wait_for_selector("#cover", state="hidden")
+    with viewer.page.expect_download() as started:
+        viewer.page.keyboard.press("F12")
+    assert len(Image.open(started.value.path()).getcolors(1 << 24)) > 100
+
+
+@pytest.mark.parametrize("backend", ["none"])
+def test_browser_with_no_graphics_is_told_so(viewer):
+    viewer.page.goto(viewer.address)
+    viewer.page.get_by_text("neither WebGPU nor WebGL 2").wait_for()
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+@pytest.mark.parametrize(
+    ("fault", "detail"),
+    [
+        # wgpu unwraps each new buffer.
+        ("WebGL2RenderingContext.prototype.createFramebuffer = () => null; devicePixelRatio = NaN", "panicked at"),
+        ("WebGL2RenderingContext.prototype.drawArrays = null", "TypeError"),
+        ("document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()", ""),
+    ],
+)
+def test_crash_is_put_in_words(browser, address, fault, detail):
+    viewer = Viewer(browser, address)
+    viewer.open("lesson=1", "parallel-walls")
+    viewer.page.evaluate(f"() => {{ {fault} }}")
+    viewer.page.keyboard.press("Shift")
+    viewer.page.get_by_text("has stopped on a fault").wait_for()
+    assert detail in viewer.page.inner_text("#detail")
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+def test_download_shows_a_bar_and_its_failure_is_put_in_words(browser, address):
+    page = Viewer(browser, address).page
+    held = []
+    page.route("**/bspwalk.bin", lambda route: held.append(route))
+    with page.expect_request("**/bspwalk.bin"):
+        page.goto(address, wait_until="commit")
+    page.get_by_role("progressbar").wait_for()
+    held[0].fulfill(body=b"cut short")
+    page.get_by_text("could not be downloaded").wait_for()

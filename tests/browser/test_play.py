@@ -1,0 +1,117 @@
+"""Moving, recording, and long work."""
+
+import json
+import os
+import subprocess
+from itertools import groupby
+
+import pytest
+from levels import shards
+
+
+def test_camera_turns_under_a_locked_pointer_and_slides_along_a_wall(viewer):
+    # The wall is the plane z = 0, and the camera starts at z = 7.5 facing it.
+    viewer.open("scene=thin-wall", "thin-wall")
+    viewer.page.mouse.click(550, 400)
+    viewer.wait(lambda: viewer.page.evaluate("Boolean(document.pointerLockElement)"), "lock")
+    viewer.page.keyboard.down("w")
+    touch = viewer.wait_until(lambda at: at[2] < 0.501)
+    viewer.page.mouse.move(700, 400, steps=5)
+    viewer.wait_until(lambda at: abs(at[0] - touch[0]) > 2)
+    viewer.page.keyboard.up("w")
+    assert min(z for _, _, z in viewer.positions()) > 0.499
+    assert viewer.positions()[-1][2] < 0.501
+
+    # Esc does this without telling the page of the key.
+    viewer.lines.clear()
+    viewer.page.evaluate("document.exitPointerLock()")
+    viewer.wait_for("mouse captured: false")
+
+
+def replay(download, folder):
+    """The desktop's positions. A level whose triangles differ by a bit would give a warning."""
+    file = folder / download.suggested_filename
+    download.save_as(file)
+    run = subprocess.run([os.environ["BSPWALK"], "replay", "--json", file], capture_output=True, text=True, check=True)
+    assert run.stderr == ""
+    return [json.loads(line)["position"] for line in run.stdout.splitlines()]
+
+
+def without_repeats(positions):
+    return [position for position, _ in groupby(positions)]
+
+
+def test_recording_replays_on_the_desktop_bit_for_bit(viewer, tmp_path):
+    viewer.open("scene=stairs&eye=-4,1.7,0&look-at=4,1.2,0.3", "stairs")
+    viewer.page.keyboard.down("w")
+    viewer.wait_until(lambda at: at[0] > -2)
+    viewer.page.keyboard.press("m")
+    viewer.page.keyboard.press("Space")
+    viewer.wait_until(lambda at: at[0] > 3)
+    viewer.page.keyboard.up("w")
+    viewer.page.keyboard.press("p")
+    replayed = without_repeats(replay(viewer.download("Save button"), tmp_path))
+    walked = without_repeats(viewer.positions())
+    assert len(walked) > 60
+    # The log leaves out the ticks in which the body stood still, as it did at first.
+    assert walked in (replayed, replayed[1:])
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+def test_scenes_made_with_sines_have_the_desktops_triangles(viewer, tmp_path):
+    for scene in ["acute-corner", "wedge", "spike", "funnel"]:
+        viewer.open(f"scene={scene}", scene)
+        viewer.lines.clear()
+        viewer.page.keyboard.down("w")
+        viewer.wait_until(lambda at: at[2] < 7)
+        viewer.page.keyboard.up("w")
+        viewer.page.keyboard.press("p")
+        assert replay(viewer.download("Save button"), tmp_path)[-1] == viewer.positions()[-1]
+
+
+def wait_for_progress(viewer):
+    """Waits for frames that show the bar at three places."""
+    viewer.lines.clear()
+    viewer.wait(lambda: len({line for line in viewer.lines if line.startswith("progress at")}) >= 3, "progress")
+
+
+def cancel(viewer):
+    """Returns once a frame has no bar."""
+    viewer.click("Cancel button")
+
+    def is_gone():
+        viewer.lines.clear()
+        viewer.frames(2)
+        return not any(line.startswith("progress at") for line in viewer.lines)
+
+    viewer.wait(is_gone, "end of the work")
+
+
+def test_check_shows_progress_and_finds_the_keeps_three_faults(viewer):
+    viewer.open("scene=keep", "keep")
+    viewer.page.keyboard.press("k")
+    viewer.page.keyboard.press("Enter")
+    wait_for_progress(viewer)
+    assert viewer.wait_for("check ended") == "check ended with 3 findings"
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+def test_classic_build_sweep_and_check_show_progress_and_can_be_cancelled(viewer, site):
+    (site / "shards.obj").write_bytes(shards(12_000))
+    link = "file=shards.obj&up=y&scale=1&eye=0,1.7,50"
+    viewer.open(link, "shards.obj")
+    viewer.click("Classic choice", index=0)
+    viewer.click("Rebuild button")
+    wait_for_progress(viewer)
+    cancel(viewer)
+
+    viewer.page.keyboard.press("k")
+    viewer.page.keyboard.press("Enter")
+    wait_for_progress(viewer)
+    cancel(viewer)
+
+    viewer.page.goto(f"{viewer.address}#{link}&tool=weights")
+    viewer.click("Classic choice")
+    viewer.click("Sweep button")
+    wait_for_progress(viewer)
+    cancel(viewer)
