@@ -12,7 +12,9 @@ SOURCE = Path(__file__).parent.parent / "src"
 
 # A module uses only those before it.
 CORE = "task geom bsp solver body"
-PROGRAM = "scenes text limits names panics files mesh formats level sim verify soak check setup inspect render viewer cli"
+PROGRAM = (
+    "scenes text limits names panics files mesh formats level sim verify soak check setup inspect render viewer cli"
+)
 LAYERS = f"{CORE} {PROGRAM}".split()
 
 DISK_OR_THREAD = re.compile(r"\bfs::|\bFile::|\bthread::(spawn|scope)|\bDisk\b")

@@ -42,6 +42,10 @@ impl TintTexture {
     /// Writes what has changed, up to about `bytes`. Returns true if the upload is complete and the set of
     /// hidden triangles has changed.
     pub fn update(&mut self, gpu: &Gpu, tint_map: &TintMap, highlights: &[(usize, Tint)], bytes: usize) -> bool {
+        // A renderer that has replaced a lost one is given the level's tints before it has the level's mesh again.
+        if tint_map.row_checksums.len() > self.row_checksums.len() {
+            return false;
+        }
         self.write_rows(gpu, tint_map, bytes);
         self.write_highlights(gpu, tint_map, highlights);
         if self.is_uploading {

@@ -105,6 +105,21 @@ mod tests {
 
     #[test]
     #[ignore = "needs a graphics adapter: run it under scripts/headless"]
+    fn new_renderer_draws_before_it_has_the_mesh_again() {
+        let start = || {
+            let level = loaded(crate::level::Level::built_in("keep"));
+            Offscreen::new(level, UVec2::splat(64), ViewOptions::new(Settings::default())).unwrap()
+        };
+        let (mut lost, mut new) = (start(), start());
+        lost.viewer.prepare_to_draw();
+        lost.viewer.apply(Command::Screenshot);
+        let input = new.next_input();
+        let picture = run_frame(&mut lost.viewer, &mut new.painter, input, None).unwrap().picture.unwrap();
+        assert_eq!(picture.unwrap().dimensions(), (64, 64));
+    }
+
+    #[test]
+    #[ignore = "needs a graphics adapter: run it under scripts/headless"]
     fn frames_on_a_device_that_has_failed_give_an_error_and_no_panic() {
         for frames_before in [0, 2] {
             let level = loaded(crate::level::Level::built_in("keep"));

@@ -14,7 +14,7 @@ import time
 from PIL import Image
 
 # No test is meant to come near this many seconds.
-TIMEOUT = 60
+TIMEOUT = 180
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 SOFTWARE_GL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]

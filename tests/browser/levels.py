@@ -1,6 +1,7 @@
 """Small level files for the tests to drop and to serve."""
 
 import io
+import struct
 import zipfile
 
 from PIL import Image
@@ -38,10 +39,16 @@ def write(folder, files):
         (folder / name).write_bytes(contents)
 
 
+def quake_map_with_half_an_edge():
+    """The crate that decodes the map's lumps panics on it."""
+    lumps = [(124, 2 if number == 12 else 0) for number in range(15)]
+    return struct.pack("<31i", 29, *(value for lump in lumps for value in lump)) + bytes(2)
+
+
 def shards(count):
     """An OBJ of triangles that each have a plane of their own, over a floor. The classic builder is slow on it."""
     lines = ["v -300 0 -300\nv -300 0 300\nv 300 0 300\nv 300 0 -300\nf 1 2 3 4"]
     for index in range(count):
-        x, z, lean = index % 200 - 100, index // 200 - 100, index * 0.618 % 1
+        x, z, lean = index % 200 - 100, -(index // 200) / 2, index * 0.618 % 1
         lines.append(f"v {x} 3 {z}\nv {x + 0.5} {3 + lean} {z}\nv {x} {3.5 - lean * lean} {z + 0.5}\nf -3 -2 -1")
     return "\n".join([*lines, ""]).encode()

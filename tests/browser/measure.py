@@ -66,7 +66,9 @@ def tick_on_desktop(recording):
         file = Path(folder) / "trip.json"
         file.write_bytes(recording)
         variables = {**os.environ, "RUST_LOG": "bspwalk=debug", "BSPWALK_SETTINGS": f"{folder}/settings.json"}
-        with subprocess.Popen([os.environ["BSPWALK"], file], env=variables, stderr=subprocess.PIPE, text=True) as window:
+        with subprocess.Popen(
+            [os.environ["BSPWALK"], file], env=variables, stderr=subprocess.PIPE, text=True
+        ) as window:
             line = next(line for line in window.stderr if f"ran {TICKS} ticks" in line)
             window.kill()
     return microseconds_a_tick(line)

@@ -1,7 +1,7 @@
 """Files that are dropped or picked, and what the browser remembers of them."""
 
 import pytest
-from levels import magenta_room, shows_magenta, write, zipped
+from levels import magenta_room, quake_map_with_half_an_edge, shows_magenta, write, zipped
 
 
 def wait_for_magenta(viewer):
@@ -18,6 +18,7 @@ def test_zip_opens_with_its_texture_and_stays_open_when_bad_files_follow(viewer,
     for name, contents, message in [
         ("cut.zip", archive[:-40], "cut.zip: the archive is damaged"),
         ("cut.glb", b"glTF\x02\0\0\0\xff\xff\0\0\xff\xff\xff\xffJSON{", "cut.glb: "),
+        ("odd.bsp", quake_map_with_half_an_edge(), "its decoder cannot make sense of it"),
         ("<b>.fbx", b"Kaydara FBX Binary  \0", "<b>.fbx: this is an FBX file, which only the desktop program reads"),
     ]:
         viewer.drop({name: contents})

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from driver import Viewer, launch
+from levels import magenta_room, shows_magenta
 from PIL import Image
 
 
@@ -40,6 +41,23 @@ def test_settings_outlast_a_reload_and_a_screenshot_is_a_download(viewer):
     assert len(Image.open(started.value.path()).getcolors(1 << 24)) > 100
 
 
+@pytest.mark.parametrize("backend", ["webgpu"])
+def test_lost_device_is_replaced_and_the_level_is_drawn_again(viewer):
+    viewer.page.add_init_script("""{
+        const { requestDevice } = GPUAdapter.prototype;
+        GPUAdapter.prototype.requestDevice = async function (options) {
+            return globalThis.device = await requestDevice.call(this, options);
+        };
+    }""")
+    viewer.open("scene=spike", "spike")
+    viewer.drop(magenta_room())
+    viewer.wait(lambda: shows_magenta(viewer.picture()), "texture")
+    viewer.page.evaluate("device.destroy()")
+    viewer.frames(1)
+    viewer.wait_for("starting the renderer again")
+    viewer.wait(lambda: shows_magenta(viewer.picture()), "texture")
+
+
 @pytest.mark.parametrize("backend", ["none"])
 def test_browser_with_no_graphics_is_told_so(viewer):
     viewer.page.goto(viewer.address)
@@ -50,9 +68,8 @@ def test_browser_with_no_graphics_is_told_so(viewer):
 @pytest.mark.parametrize(
     ("fault", "detail"),
     [
-        # wgpu unwraps each new buffer.
-        ("WebGL2RenderingContext.prototype.createFramebuffer = () => null; devicePixelRatio = NaN", "panicked at"),
-        ("WebGL2RenderingContext.prototype.drawArrays = null", "TypeError"),
+        ("window.requestAnimationFrame = null", "panicked at"),
+        ("WebGL2RenderingContext.prototype.viewport = null", "TypeError"),
         ("document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()", ""),
     ],
 )

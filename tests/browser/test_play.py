@@ -69,22 +69,27 @@ def test_scenes_made_with_sines_have_the_desktops_triangles(viewer, tmp_path):
         assert replay(viewer.download("Save button"), tmp_path)[-1] == viewer.positions()[-1]
 
 
+def progress(lines):
+    return [float(line.split()[-1]) for line in lines if line.startswith("progress at")]
+
+
 def wait_for_progress(viewer):
     """Waits for frames that show the bar at three places."""
-    viewer.lines.clear()
-    viewer.wait(lambda: len({line for line in viewer.lines if line.startswith("progress at")}) >= 3, "progress")
+    start = len(viewer.lines)
+    viewer.wait(lambda: len(set(progress(viewer.lines[start:]))) >= 3, "progress")
 
 
 def cancel(viewer):
-    """Returns once a frame has no bar."""
+    """Expects the bar to be gone well before it is full."""
     viewer.click("Cancel button")
 
     def is_gone():
-        viewer.lines.clear()
+        start = len(viewer.lines)
         viewer.frames(2)
-        return not any(line.startswith("progress at") for line in viewer.lines)
+        return not progress(viewer.lines[start:])
 
     viewer.wait(is_gone, "end of the work")
+    assert progress(viewer.lines)[-1] < 0.6
 
 
 def test_check_shows_progress_and_finds_the_keeps_three_faults(viewer):
@@ -97,8 +102,8 @@ def test_check_shows_progress_and_finds_the_keeps_three_faults(viewer):
 
 @pytest.mark.parametrize("backend", ["gl"])
 def test_classic_build_sweep_and_check_show_progress_and_can_be_cancelled(viewer, site):
-    (site / "shards.obj").write_bytes(shards(12_000))
-    link = "file=shards.obj&up=y&scale=1&eye=0,1.7,50"
+    (site / "shards.obj").write_bytes(shards(100_000))
+    link = "file=shards.obj&up=y&scale=1&eye=0,1.7,50&look-at=0,1.7,60"
     viewer.open(link, "shards.obj")
     viewer.click("Classic choice", index=0)
     viewer.click("Rebuild button")
@@ -111,6 +116,7 @@ def test_classic_build_sweep_and_check_show_progress_and_can_be_cancelled(viewer
     cancel(viewer)
 
     viewer.page.goto(f"{viewer.address}#{link}&tool=weights")
+    viewer.wait_for("Sweep button at")
     viewer.click("Classic choice")
     viewer.click("Sweep button")
     wait_for_progress(viewer)
