@@ -9,6 +9,7 @@ use super::level_check::LevelCheckCommand;
 use super::link::Link;
 use super::play::PlayCommand;
 use super::sandbox::SandboxCommand;
+pub use super::tab_id::TabId;
 use super::tabs::{CheckCommand, InspectCommand, LearnCommand, PickCommand};
 use super::view::ViewCommand;
 use crate::inspect::coloring::Coloring;
@@ -61,19 +62,6 @@ pub enum WorkspaceCommand {
     Aim(Pointer, UVec2),
     /// For the active tab. It is ignored if it belongs to another.
     Tab(TabCommand),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TabId {
-    Play,
-    Check,
-    Inspect,
-    Learn,
-}
-
-impl TabId {
-    /// In the order of the tab bar.
-    pub const ALL: [Self; 4] = [Self::Play, Self::Check, Self::Inspect, Self::Learn];
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -30,6 +30,7 @@ mod setup_store;
 mod setup_tests;
 mod shortcuts;
 mod start;
+mod tab_id;
 mod tabs;
 #[cfg(test)]
 mod testing;

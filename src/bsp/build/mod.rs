@@ -11,6 +11,8 @@ mod tests;
 #[cfg(feature = "viewer")]
 mod walls;
 
+use std::time::Duration;
+
 pub use options::{BuildError, BuildOptions, Builder};
 pub(crate) use side_counts::SideCounts;
 pub(crate) use state::ForcedPlane;
@@ -77,7 +79,8 @@ impl Bsp {
     ) -> Result<Self, BuildError> {
         let (tree, build_time) =
             timed(Self::build_untimed(triangles, is_solid, options, rules, progress, observer)).await;
-        Ok(Self { build_time, ..tree? })
+        // Zero means a tree that was loaded, and a browser's clock may not move during a small build.
+        Ok(Self { build_time: build_time.max(Duration::from_nanos(1)), ..tree? })
     }
 
     async fn build_untimed(

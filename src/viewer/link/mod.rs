@@ -15,7 +15,7 @@ use glam::DVec3;
 pub use text::as_link;
 pub use write::link_to;
 
-use super::command::TabId;
+use super::tab_id::TabId;
 use super::tabs::learn::LearnProgress;
 use crate::level::{BuiltIn, TreeChoice};
 use crate::mesh::{FloorPlan, Up};

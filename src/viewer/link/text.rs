@@ -16,7 +16,6 @@ use crate::level::{BuiltIn, Frame, TreeChoice, parse_point};
 use crate::mesh::FloorPlan;
 use crate::names::{ByName, Named};
 use crate::text::{printable, quoted};
-use crate::viewer::command::TabId;
 use crate::viewer::tabs::learn::LearnProgress;
 
 const MAX_LINK_BYTES: usize = 200_000;
@@ -25,11 +24,6 @@ const MAX_PREDICTION_CHARS: usize = 500;
 /// What stays as it is keeps numbers and addresses readable. Mail and chat programs take it as a part of a link.
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b',').remove(b';').remove(b'/').remove(b':');
-
-impl Named for TabId {
-    const NAMES: &'static [&'static str] = &["explore", "check", "inspect", "learn"];
-    const VALUES: &'static [Self] = &Self::ALL;
-}
 
 /// The link that the user means by typing `text`, if that is a page's address with a link, or a file's address.
 pub fn as_link(text: &str) -> Option<String> {
