@@ -6,9 +6,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::head::FileHead;
 use super::own_json::LESSONS_FORMAT;
-use super::path::looks_like_path;
+use super::path::{self, looks_like_path};
 use super::reader::Reader;
-use super::table::READERS;
+use super::table::{ARCHIVE_EXTENSIONS, READERS, level_extensions};
 use super::unsupported::{known_refusal, unknown_refusal};
 use crate::files::Files;
 
@@ -27,6 +27,11 @@ pub enum FileKind {
 /// The value of `format` in a setup file, and the usual end of its name.
 pub const SETUP_FORMAT: &str = "bspwalk-setup";
 pub const SETUP_EXTENSION: &str = "setup.json";
+
+/// Of every file that the window opens: levels, archives, logged paths, and the program's own JSON.
+pub fn openable_extensions() -> impl Iterator<Item = &'static str> {
+    level_extensions().chain(ARCHIVE_EXTENSIONS).chain(path::EXTENSIONS).chain(["json"])
+}
 
 /// Identifies a file. For an unsupported one, the error says what the file is and what to do about it.
 pub fn identify(files: &dyn Files, path: &Path) -> Result<FileKind> {

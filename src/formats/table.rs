@@ -1,7 +1,7 @@
 //! The table of readers. The file dialog's filter, the help and the error messages follow from it.
 
 use super::reader::{Reader, Role};
-use super::{ati, bspw, gltf, obj, path, quake, sandbox};
+use super::{ati, bspw, gltf, obj, quake, sandbox};
 
 /// If two readers accept a file, the earlier one is used.
 pub const READERS: &[Reader] = &[
@@ -19,11 +19,6 @@ pub const ARCHIVE_EXTENSIONS: [&str; 2] = ["zip", "pk3"];
 
 pub fn level_extensions() -> impl Iterator<Item = &'static str> {
     READERS.iter().flat_map(|reader| reader.extensions).copied()
-}
-
-/// Of every file that the window opens: levels, archives, logged paths, and the program's own JSON.
-pub fn openable_extensions() -> impl Iterator<Item = &'static str> {
-    level_extensions().chain(ARCHIVE_EXTENSIONS).chain(path::EXTENSIONS).chain(["json"])
 }
 
 /// The formats that a modelling program can export, as in "OBJ, glTF or GLB".
