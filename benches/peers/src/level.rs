@@ -16,11 +16,28 @@ pub struct Level {
 }
 
 impl Level {
-    pub fn read_table(table: Option<&Path>) -> Result<Vec<Self>> {
-        let Some(table) = table else {
-            let courtyard = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/courtyard.obj");
-            return Ok(vec![Self::read("courtyard", Path::new(courtyard), false, 1.0, DVec3::new(0.0, 0.0, 6.0))?]);
+    /// One of the program's built-in levels.
+    pub fn asset(name: &str) -> Result<Self> {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../assets/{name}.obj"));
+        Self::read(name, &path, false, 1.0, DVec3::new(0.0, 0.0, 6.0))
+    }
+
+    /// Equal corners become one vertex, as an exporter writes them.
+    pub fn of_triangles(name: &str, triangles: &[Triangle]) -> Self {
+        let mut vertices = Vec::new();
+        let mut numbers = HashMap::new();
+        let mut number = |corner: Vec3| {
+            *numbers.entry(corner.to_array().map(f32::to_bits)).or_insert_with(|| {
+                vertices.push(corner);
+                vertices.len() as u32 - 1
+            })
         };
+        let usable = triangles.iter().filter(|triangle| !triangle.is_degenerate());
+        let indices = usable.map(|triangle| triangle.corners.map(&mut number)).collect();
+        Self { name: name.into(), vertices, indices, is_z_up: false, scale: 1.0, floor: DVec3::ZERO }
+    }
+
+    pub fn read_table(table: &Path) -> Result<Vec<Self>> {
         let text = std::fs::read_to_string(table).with_context(|| table.display().to_string())?;
         let mut lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
         let header = lines.next().context("the table is empty")?;

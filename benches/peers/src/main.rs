@@ -1,38 +1,51 @@
-//! Times bspwalk beside Jolt, Rapier and parry, on the same inputs and in one run.
+//! Times bspwalk beside Jolt, Rapier, parry and obvhs, on the same inputs and in one run.
 //! `docs/performance.md` has the results, and what makes each comparison unfair.
 
+mod controller;
+mod generated;
 #[cfg(feature = "jolt")]
 mod jolt;
 mod level;
 mod ours;
+mod parry;
 mod paths;
+mod queries;
+mod random;
 mod rapier;
-mod work;
+mod report;
+mod task;
+mod travel;
+mod trips;
+mod wide_bvh;
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use crate::level::Level;
-use crate::work::{Runner, Task, Work};
-
-/// Each round times every side once, and the best round of each counts.
-const ROUNDS: usize = 9;
+use crate::ours::Ours;
+use crate::queries::{Queries, time_runners};
+use crate::report::{Measured, Report};
+use crate::task::Task;
+use crate::travel::{Side, time_trips};
+use crate::trips::Obstacles;
 
 /// The classic builder is quadratic, so it is only timed up to this many triangles.
 const MAX_CLASSIC_TRIANGLES: usize = 11_000;
 
 #[derive(Parser)]
-#[command(about = "Times bspwalk beside Jolt, Rapier and parry")]
+#[command(about = "Times bspwalk beside Jolt, Rapier, parry and obvhs")]
 struct Arguments {
-    /// A tab-separated table with the columns name, file, up, scale and floor [default: the courtyard]
+    /// A tab-separated table with the columns name, file, up, scale and floor [default: the generated levels]
     #[arg(long, value_name = "TABLE")]
     levels: Option<PathBuf>,
     /// Only these tasks
     #[arg(long, value_delimiter = ',')]
     tasks: Vec<Task>,
+    /// Only these peers, such as jolt,parry
+    #[arg(long, value_delimiter = ',')]
+    peers: Vec<String>,
     /// Print one JSON object for each comparison
     #[arg(long)]
     json: bool,
@@ -41,97 +54,94 @@ struct Arguments {
     paths: Option<PathBuf>,
 }
 
-fn peers<'a>(task: Task, level: &'a Level, work: &'a Work) -> Result<Vec<(&'static str, Runner<'a>)>> {
-    let mut peers = vec![(if task.is_travel() { "rapier" } else { "parry" }, rapier::runner(task, level, work)?)];
-    #[cfg(feature = "jolt")]
-    if task.is_travel() {
-        peers.insert(0, ("jolt", work::traveller(task, work, jolt::controller(task, level)?)));
+impl Arguments {
+    fn has_task(&self, task: Task) -> bool {
+        self.tasks.is_empty() || self.tasks.contains(&task)
     }
-    if task == Task::Push {
-        peers.push(("parry-repeated", rapier::repeated_push(level, work)?));
+
+    fn has_side(&self, side: &str) -> bool {
+        side == "ours" || self.peers.is_empty() || self.peers.iter().any(|peer| peer == side)
     }
-    if task == Task::Build && level.indices.len() <= MAX_CLASSIC_TRIANGLES {
-        peers.push(("classic", ours::builder(level, bspwalk::Builder::Classic)));
-    }
-    Ok(peers)
 }
 
-fn write_paths(folder: &Path, level: &Level) -> Result<()> {
-    let work = Work::new(level);
+fn controllers(level: &Level, arguments: &Arguments) -> Result<Vec<Side>> {
+    let mut sides: Vec<Side> = vec![
+        ("ours", Box::new(Ours::new(level)?)),
+        #[cfg(feature = "jolt")]
+        ("jolt", Box::new(jolt::Jolt::new(level)?)),
+        ("rapier", Box::new(rapier::Rapier::new(level)?)),
+    ];
+    sides.retain(|(side, _)| arguments.has_side(side));
+    Ok(sides)
+}
+
+fn write_paths(folder: &Path, level: &Level, arguments: &Arguments) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    for task in [Task::Fly, Task::Walk] {
-        let sides = [
-            #[cfg(feature = "jolt")]
-            ("jolt", jolt::controller(task, level)?),
-            ("rapier", rapier::controller(task, level)?),
-            ("ours", ours::controller(task, level)?),
-        ];
-        for (side, controller) in sides {
+    for (side, mut controller) in controllers(level, arguments)? {
+        for (task, trips) in [Task::Fly, Task::Walk].into_iter().zip(paths::logged_trips()) {
             let file = folder.join(format!("{}-{task}-{side}.csv", level.name));
-            paths::write_path(&file, task, level, &work, controller).with_context(|| file.display().to_string())?;
+            paths::write_path(&file, level, &trips, controller.as_mut()).with_context(|| file.display().to_string())?;
         }
     }
     Ok(())
 }
 
-/// For each runner, its best time in nanoseconds and the amount of work that it reports.
-fn time_in_turns(runners: &mut [(&str, Runner)]) -> Vec<(f64, f64)> {
-    let mut results = vec![(f64::INFINITY, 0.0); runners.len()];
-    for _ in 0..ROUNDS {
-        for ((_, run), (best, amount)) in runners.iter_mut().zip(&mut results) {
-            let started = Instant::now();
-            *amount = std::hint::black_box(run());
-            *best = best.min(started.elapsed().as_secs_f64() * 1e9);
+fn compare_controllers(level: &Level, arguments: &Arguments, report: &mut Report) -> Result<()> {
+    for [mean, worst] in [[Task::Fly, Task::FlyWorst], [Task::Walk, Task::WalkWorst]] {
+        if !(arguments.has_task(mean) || arguments.has_task(worst)) {
+            continue;
+        }
+        let obstacles = Obstacles::of(level)?;
+        let trips = trips::trips(level, mean == Task::Walk, &obstacles)?;
+        let results = time_trips(&mut controllers(level, arguments)?, &trips, &obstacles)?;
+        if arguments.has_task(mean) {
+            report.add(&level.name, mean, &results)?;
+        }
+        if arguments.has_task(worst) {
+            report.add(&level.name, worst, &results.into_iter().map(Measured::worst).collect::<Vec<_>>())?;
         }
     }
-    results
+    Ok(())
+}
+
+fn compare_queries(level: &Level, arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let (ours, mesh) = (Ours::new(level)?, parry::mesh(level)?);
+    let queries = Queries::new(level, &ours.tree);
+    for task in Task::QUERIES.into_iter().filter(|task| arguments.has_task(*task)) {
+        let mut runners =
+            vec![("ours", ours.runner(task, level, &queries)), ("parry", parry::runner(task, level, &mesh, &queries))];
+        match task {
+            Task::Ray => runners.push(("obvhs", wide_bvh::ray_runner(level, &queries))),
+            Task::Push => runners.push(("parry-repeated", parry::repeated_push(&mesh, &queries))),
+            Task::Build if level.indices.len() <= MAX_CLASSIC_TRIANGLES => {
+                runners.push(("classic", ours::builder(level, bspwalk::Builder::Classic)))
+            }
+            _ => {}
+        }
+        runners.retain(|(side, _)| arguments.has_side(side));
+        report.add(&level.name, task, &time_runners(task, &mut runners))?;
+    }
+    Ok(())
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let mut ratios: Vec<(Task, &str, f64)> = Vec::new();
-    for level in Level::read_table(arguments.levels.as_deref())? {
+    let levels = match &arguments.levels {
+        Some(table) => Level::read_table(table)?,
+        // `bspwalk verify` needs the level too, and has the courtyard built in.
+        None if arguments.paths.is_some() => vec![Level::asset("courtyard")?],
+        None => generated::levels()?,
+    };
+    let mut report = Report { is_json: arguments.json, ..Report::default() };
+    for level in &levels {
         if let Some(folder) = &arguments.paths {
-            write_paths(folder, &level)?;
-            continue;
-        }
-        let work = Work::new(&level);
-        for task in Task::ALL.into_iter().filter(|task| arguments.tasks.is_empty() || arguments.tasks.contains(task)) {
-            let mut runners = peers(task, &level, &work)?;
-            runners.push(("ours", ours::runner(task, &level, &work)?));
-            let results = time_in_turns(&mut runners);
-            let count = task.count() as f64;
-            let (our_time, our_work) = results[results.len() - 1];
-            let ours_ns = our_time / count;
-            for ((peer, _), (time, peer_work)) in runners.iter().zip(&results).take(results.len() - 1) {
-                let name = &level.name;
-                let peer_ns = time / count;
-                let work_ratio = our_work / peer_work;
-                ensure!(
-                    task.is_same_work(work_ratio),
-                    "{name}, {task}: we did {our_work} of work and {peer} did {peer_work}"
-                );
-                ratios.push((task, peer, peer_ns / ours_ns));
-                if arguments.json {
-                    let task = task.to_string();
-                    let line = serde_json::json!({
-                        "level": name, "task": task, "peer": peer, "ours_ns": ours_ns, "peer_ns": peer_ns,
-                        "ours_work": our_work, "peer_work": peer_work,
-                    });
-                    println!("{line}");
-                } else {
-                    let ratio = peer_ns / ours_ns;
-                    println!(
-                        "{name:11} {task:6} {peer:14} {ours_ns:11.0} ns {peer_ns:11.0} ns {ratio:6.2}x   work {work_ratio:.2} of theirs"
-                    );
-                }
-            }
+            write_paths(folder, level, &arguments)?;
+        } else {
+            eprintln!("{}: {} triangles", level.name, level.indices.len());
+            compare_controllers(level, &arguments, &mut report)?;
+            compare_queries(level, &arguments, &mut report)?;
         }
     }
-    ratios.sort_by_key(|&(task, peer, _)| (task, peer));
-    for same in ratios.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|_| !arguments.json) {
-        let mean = (same.iter().map(|(.., ratio)| ratio.ln()).sum::<f64>() / same.len() as f64).exp();
-        println!("geometric mean: {:6} {:14} {mean:6.2}x", same[0].0, same[0].1);
-    }
+    report.print_means();
     Ok(())
 }

@@ -1,8 +1,39 @@
 use anyhow::Result;
-use bspwalk::{Bsp, BuildOptions, Builder, Sphere, WalkState, Walker, WalkerSize, Wish};
+use bspwalk::glam::Vec3;
+use bspwalk::{Bsp, BuildOptions, Builder, Sphere, WalkState, Walker, Wish};
 
+use crate::controller::{Body, Controller, Moved, Mover, TICK};
 use crate::level::Level;
-use crate::work::{Controller, Moved, Runner, SPHERE_RADIUS, TICK, Task, Work, traveller};
+use crate::queries::{CLOSEST_REACH, Queries, Runner, SPHERE_RADIUS, count_hits};
+use crate::task::Task;
+
+pub struct Ours {
+    pub tree: Bsp,
+}
+
+impl Ours {
+    pub fn new(level: &Level) -> Result<Self> {
+        Ok(Self { tree: Bsp::build(level.triangles(), BuildOptions::default())? })
+    }
+
+    pub fn runner<'a>(&'a self, task: Task, level: &'a Level, queries: &'a Queries) -> Runner<'a> {
+        let (tree, Queries { rays, casts, points }) = (&self.tree, queries);
+        match task {
+            Task::Closest => Box::new(move || {
+                let closest = points.iter().filter_map(|point| tree.closest_point(*point, CLOSEST_REACH));
+                closest.map(|closest| f64::from(closest.distance)).sum()
+            }),
+            Task::Cast => Box::new(move || count_hits(casts, |(from, to)| tree.cast_sphere(from, to, SPHERE_RADIUS))),
+            Task::Ray => Box::new(move || count_hits(rays, |(from, to)| tree.intersect(from, to))),
+            Task::Push => Box::new(move || {
+                count_hits(points, |center| {
+                    Some(tree.push_sphere(center, SPHERE_RADIUS)).filter(|push| push.iterations > 0)
+                })
+            }),
+            _ => builder(level, Builder::Fast),
+        }
+    }
+}
 
 /// Like parry, it copies a mesh that is already in the form that it takes.
 pub fn builder(level: &Level, builder: Builder) -> Runner<'_> {
@@ -11,38 +42,26 @@ pub fn builder(level: &Level, builder: Builder) -> Runner<'_> {
     Box::new(move || Bsp::build(triangles.iter().copied(), options).map_or(0.0, |tree| tree.triangles().len() as f64))
 }
 
-pub fn controller(task: Task, level: &Level) -> Result<Controller> {
-    let tree = Bsp::build(level.triangles(), BuildOptions::default())?;
-    let start = task.start();
-    if task == Task::Walk {
-        let mut walker = Walker::new(WalkerSize::default(), bspwalk::glam::Vec3::Y)?;
-        let mut state = WalkState::default();
-        return Ok(Box::new(move |is_first, velocity| {
-            let before = if is_first { WalkState::at(start) } else { state };
-            state = walker.step(&tree, before, Wish::new(velocity), TICK).state;
-            Moved { position: state.feet, grounded: state.grounded }
-        }));
+impl Controller for Ours {
+    fn spawn(&mut self, body: Body, start: Vec3) -> Result<Mover<'_>> {
+        let tree = &self.tree;
+        Ok(match body {
+            Body::Walk(size) => {
+                let mut walker = Walker::new(size, Vec3::Y)?;
+                let mut state = WalkState::at(start);
+                Box::new(move |velocity| {
+                    state = walker.step(tree, state, Wish::new(velocity), TICK).state;
+                    Moved { position: state.feet, grounded: state.grounded }
+                })
+            }
+            Body::Fly(radius) => {
+                let mut sphere = Sphere::new(radius)?;
+                let mut center = start;
+                Box::new(move |velocity| {
+                    center = sphere.slide(tree, center, velocity * TICK).position;
+                    Moved { position: center, grounded: false }
+                })
+            }
+        })
     }
-    let mut sphere = Sphere::new(SPHERE_RADIUS)?;
-    let mut center = start;
-    Ok(Box::new(move |is_first, velocity| {
-        center = sphere.slide(&tree, if is_first { start } else { center }, velocity * TICK).position;
-        Moved { position: center, grounded: false }
-    }))
-}
-
-pub fn runner<'a>(task: Task, level: &'a Level, work: &'a Work) -> Result<Runner<'a>> {
-    let tree = Bsp::build(level.triangles(), BuildOptions::default())?;
-    Ok(match task {
-        Task::Fly | Task::Walk => traveller(task, work, controller(task, level)?),
-        Task::Ray => Box::new(move || {
-            work.rays.iter().filter_map(|&(from, to)| tree.intersect(from, to)).map(std::hint::black_box).count() as f64
-        }),
-        Task::Push => Box::new(move || {
-            let pushes =
-                work.centers.iter().map(|&center| std::hint::black_box(tree.push_sphere(center, SPHERE_RADIUS)));
-            pushes.filter(|push| push.iterations > 0).count() as f64
-        }),
-        Task::Build => builder(level, Builder::Fast),
-    })
 }
