@@ -24,7 +24,7 @@ const UNKNOWN: (&str, Advice) = ("in a format that is not read", Export);
 /// Each row has the bytes that a file may start with, the name of its format, and the advice for the user.
 const SIGNATURES: &[(&[&[u8]], &str, Advice)] = &[
     #[cfg(not(feature = "fbx"))]
-    (&[b"Kaydara FBX", b"; FBX"], "an FBX file, which only the desktop program reads, with its feature `fbx`", Convert),
+    (&[b"Kaydara FBX", b"; FBX"], "an FBX file, which only a full build of the desktop program reads", Convert),
     (&[b"BLENDER"], BLENDER.0, BLENDER.1),
     (
         &[b"2PSB", b"IBSP", b"QBSP", b"VBSP", b"RBSP"],
@@ -71,7 +71,8 @@ pub fn known_refusal(head: &FileHead) -> Option<String> {
             ("a glTF file with text before its JSON", Custom("remove that text, since JSON has no comments"))
         }
         ("mtl", _) if head.json().is_none() => ("a material file", OPEN_LEVEL),
-        ("stl" | "3ds" | "max" | "skp" | "mb" | "bin", _) if head.is_binary() => UNKNOWN,
+        ("bin", _) if head.is_binary() => ("a buffer file", OPEN_LEVEL),
+        ("stl" | "3ds" | "max" | "skp" | "mb", _) if head.is_binary() => UNKNOWN,
         _ => return None,
     };
     Some(message(kind))

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::command::Command;
 use crate::files::Files;
 use crate::formats::{FileKind, Role, has_extension, identify, level_extensions, openable_extensions};
-use crate::level::{LevelRequest, Source};
+use crate::level::{LevelRequest, Source, references};
 use crate::sim::Mode;
 use crate::text::counted;
 use crate::verify::PathOptions;
@@ -19,6 +19,7 @@ pub struct LevelChoice {
     pub sources: Vec<Source>,
     /// For whichever is chosen.
     pub request: LevelRequest,
+    pub then: Vec<Command>,
 }
 
 pub enum Opening {
@@ -26,15 +27,28 @@ pub enum Opening {
     Ask(LevelChoice),
 }
 
-/// Textures and the like are passed over. A setup, a recording or a file of lessons goes before the level that it names.
+/// Textures and the like are passed over, and so is a level that a setup, a recording or a lesson among the files names.
 pub fn choose_among(files: &dyn Files, paths: &[PathBuf]) -> Result<Opening> {
-    let load = |path: &PathBuf, then| {
-        Ok(Opening::Command(Command::Load { request: LevelRequest::new(Source::File(path.clone())), then }))
-    };
-    if let [only] = paths {
-        return load(only, Vec::new());
+    let (mut openable, logs) = if paths.len() == 1 { (paths.to_vec(), Vec::new()) } else { sort_out(files, paths)? };
+    let mut then = Vec::new();
+    match &logs[..] {
+        [log] if !openable.is_empty() => then = Command::open_path(log.clone(), Mode::Walk, PathOptions::default()),
+        _ => openable.extend(logs),
     }
-    let (mut levels, mut logs, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    openable.sort();
+    let sources: Vec<Source> = openable.into_iter().map(Source::File).collect();
+    Ok(match &sources[..] {
+        [only] => Opening::Command(Command::Load { request: LevelRequest::new(only.clone()), then }),
+        _ => {
+            let heading = format!("Which of these {}?", counted(sources.len(), "file"));
+            Opening::Ask(LevelChoice { heading, sources, request: LevelRequest::default(), then })
+        }
+    })
+}
+
+/// The files that open a level, and the logged paths. It fails if there is neither.
+fn sort_out(files: &dyn Files, paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let (mut openable, mut logs, mut named) = (Vec::new(), Vec::new(), Vec::new());
     let mut first_refusal = None;
     // A build that cannot read FBX must still say so.
     for path in paths.iter().filter(|path| has_extension(path, openable_extensions().chain(["fbx"]))) {
@@ -42,31 +56,21 @@ pub fn choose_among(files: &dyn Files, paths: &[PathBuf]) -> Result<Opening> {
             // Any JSON would pass for glTF, and any text for OBJ.
             Ok(FileKind::Level(reader)) if reader.role != Role::Sandbox && !has_extension(path, level_extensions()) => {
             }
-            Ok(FileKind::Level(_) | FileKind::Archive) => levels.push(path),
-            Ok(FileKind::Path) => logs.push(path),
-            Ok(FileKind::Setup | FileKind::Recording | FileKind::Lessons) => others.push(path),
+            Ok(FileKind::Level(_) | FileKind::Archive) => openable.push(path.clone()),
+            Ok(FileKind::Path) => logs.push(path.clone()),
+            Ok(FileKind::Setup | FileKind::Recording | FileKind::Lessons) => {
+                openable.push(path.clone());
+                named.extend(references(files, path).iter().filter_map(|level| files.canonical(level)));
+            }
             Err(error) => _ = first_refusal.get_or_insert(error),
         }
     }
-    match (&levels[..], &logs[..], &others[..]) {
-        ([], [], []) => match first_refusal {
-            Some(error) => Err(error),
-            None => bail!("there is no level among {}; add the level's own file", counted(paths.len(), "file")),
-        },
-        ([level], [], []) | ([] | [_], [], [level]) | ([], [level], []) => load(level, Vec::new()),
-        ([level], [log], []) | ([_], [log], [level]) => {
-            load(level, Command::open_path((*log).clone(), Mode::Walk, PathOptions::default()))
-        }
-        _ => {
-            let mut paths = [levels, logs, others].concat();
-            paths.sort();
-            Ok(Opening::Ask(LevelChoice {
-                heading: format!("Which of these {}?", counted(paths.len(), "file")),
-                sources: paths.into_iter().map(|path| Source::File(path.clone())).collect(),
-                request: LevelRequest::default(),
-            }))
-        }
+    openable.retain(|path| files.canonical(path).is_none_or(|path| !named.contains(&path)));
+    if openable.is_empty() && logs.is_empty() {
+        let none = || anyhow!("there is no level among {}; add the level's own file", counted(paths.len(), "file"));
+        return Err(first_refusal.unwrap_or_else(none));
     }
+    Ok((openable, logs))
 }
 
 #[cfg(test)]
@@ -84,7 +88,7 @@ mod tests {
             .with("notes.txt", b"to do\n")
             .with("package.json", b"{}")
             .with("a.blend.zip", b"Rar!")
-            .with("a.setup.json", b"{}")
+            .with("a.setup.json", br#"{"level": "a.obj"}"#)
             .with("run.csv", b"time,x,y,z\n0,0,0,0\n");
         match choose_among(&files, &names.iter().map(PathBuf::from).collect::<Vec<_>>()) {
             Ok(Opening::Command(Command::Load { request, then })) => {
@@ -101,6 +105,7 @@ mod tests {
         for (names, expected) in [
             (&["brick.png", "._a.obj", "a.mtl", "a.obj", "notes.txt", "package.json"][..], "a.obj and 0 commands"),
             (&["a.obj", "a.setup.json"], "a.setup.json and 0 commands"),
+            (&["b.OBJ", "a.setup.json"], "a.setup.json or b.OBJ"),
             (&["run.csv", "a.obj"], "a.obj and 2 commands"),
             (&["b.OBJ", "a.obj", "a.mtl"], "a.obj or b.OBJ"),
             (&["a.mtl", "brick.png"], "there is no level among 2 files"),

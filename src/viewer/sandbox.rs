@@ -12,6 +12,8 @@ pub enum SandboxCommand {
         plan: FloorPlan,
         continues: bool,
     },
+    /// Walls to start from. Undo goes back only to what the user has drawn before.
+    Start(FloorPlan),
     Undo,
     Redo,
     /// Puts the walls that were drawn last into the open sandbox.
@@ -60,6 +62,11 @@ impl Edits {
                 self.undo.extend(self.last_drawn.take().filter(|drawn| drawn != current));
                 self.undo.push(current.clone());
                 self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
+                self.redo.clear();
+                plan
+            }
+            SandboxCommand::Start(plan) => {
+                self.undo.extend(self.last_drawn.take().filter(|drawn| *drawn != plan));
                 self.redo.clear();
                 plan
             }

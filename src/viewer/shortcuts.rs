@@ -38,7 +38,7 @@ pub static GLOBAL_SHORTCUTS: &[Shortcut] = &[
     Shortcut::once(&["Y"], "Clay view", Command::View(ViewCommand::ToggleClay)),
     Shortcut::once(&["H"], "Hide or show the panels", Command::View(ViewCommand::TogglePanels)),
     Shortcut::once(&["F11"], "Full screen", Command::View(ViewCommand::ToggleFullScreen)),
-    Shortcut::once(&["F12"], "Save a screenshot in the current folder", Command::Screenshot),
+    Shortcut::once(&["F12"], "Save a screenshot", Command::Screenshot),
     Shortcut::once(&["F1"], "This help", Command::View(ViewCommand::ToggleHelp)),
 ];
 

@@ -19,7 +19,7 @@ def test_zip_opens_with_its_texture_and_stays_open_when_bad_files_follow(viewer,
         ("cut.zip", archive[:-40], "cut.zip: the archive is damaged"),
         ("cut.glb", b"glTF\x02\0\0\0\xff\xff\0\0\xff\xff\xff\xffJSON{", "cut.glb: "),
         ("odd.bsp", quake_map_with_half_an_edge(), "its decoder cannot make sense of it"),
-        ("<b>.fbx", b"Kaydara FBX Binary  \0", "<b>.fbx: this is an FBX file, which only the desktop program reads"),
+        ("<b>.fbx", b"Kaydara FBX Binary  \0", "<b>.fbx: this is an FBX file, which only a full build of the desktop"),
     ]:
         viewer.drop({name: contents})
         viewer.wait_for(message)

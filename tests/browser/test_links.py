@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from levels import magenta_room, shows_magenta, write
+from levels import ROOM, magenta_room, shows_magenta, write, zipped
 
 
 def test_lesson_opens_by_link_and_is_handed_in_with_its_prediction(viewer):
@@ -21,6 +21,12 @@ def test_drawing_is_in_the_address_bar_and_outlasts_a_reload(viewer):
     viewer.page.reload()
     assert viewer.copied_link() == address
 
+    viewer.drop(magenta_room())
+    viewer.wait(lambda: viewer.page.url == viewer.address, "empty link")
+    viewer.page.go_back()
+    viewer.wait_for_level("sandbox")
+    assert viewer.copied_link() == address
+
 
 def test_setups_address_brings_its_level_and_textures_and_nothing_from_elsewhere(viewer, site):
     files = magenta_room("art/wall paint.png")
@@ -35,6 +41,24 @@ def test_setups_address_brings_its_level_and_textures_and_nothing_from_elsewhere
     link = viewer.copied_link()
     assert link.startswith(f"{viewer.address}#file={viewer.address}week%25201/room.setup.json&")
     assert link.endswith("&eye=2,1.5,3&look-at=2,1.5,-7")
+
+    viewer.click("File section")
+    viewer.download("Save setup as button")
+    assert viewer.copied_link() == link
+    viewer.click("Save setup as button", across=1.5)
+    viewer.page.keyboard.type("mine.setup.json")
+    saved = viewer.download("Save setup as button")
+    assert saved.suggested_filename == "mine.setup.json"
+    assert json.loads(saved.path().read_text())["level"] == "../maps/room.obj"
+
+
+@pytest.mark.parametrize("backend", ["gl"])
+def test_link_to_a_zip_of_several_levels_keeps_its_view(viewer, site):
+    (site / "two.zip").write_bytes(zipped({"a.obj": ROOM, "b.obj": ROOM}))
+    viewer.open("file=two.zip&up=y&scale=1&eye=2,1.5,3&look-at=2,1.5,-7")
+    viewer.click("b.obj button")
+    viewer.wait_for_level("b.obj")
+    assert viewer.copied_link().endswith("two.zip&entry=b.obj&up=y&scale=1&mode=fly&eye=2,1.5,3&look-at=2,1.5,-7")
 
 
 @pytest.mark.parametrize("backend", ["gl"])

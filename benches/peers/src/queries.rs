@@ -21,7 +21,7 @@ const RAY_LENGTH: f32 = 10.0;
 const CAST_LENGTH: f32 = 3.0;
 
 /// Each round times every side once, and the best round of each counts.
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 5;
 
 /// Does a whole task once, and returns how much it did: hits, metres to the closest points, or triangles.
 pub type Runner<'a> = Box<dyn FnMut() -> f64 + 'a>;

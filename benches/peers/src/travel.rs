@@ -13,6 +13,9 @@ use crate::trips::Obstacles;
 /// Each tick counts with its best time in this many rounds, so a worst tick is the solver's and not the machine's.
 const ROUNDS: usize = 5;
 
+/// A side whose round takes longer than this many nanoseconds runs only two.
+const SLOW_ROUND: f64 = 2e9;
+
 pub type Side = (&'static str, Box<dyn Controller>);
 
 /// The sides take turns.
@@ -20,9 +23,10 @@ pub fn time_trips(sides: &mut [Side], trips: &[Trip], obstacles: &Obstacles) -> 
     let count = trips.iter().map(|trip| trip.velocities.len()).sum();
     let mut times = vec![vec![f64::INFINITY; count]; sides.len()];
     let mut paths = vec![Vec::new(); sides.len()];
-    for _ in 0..ROUNDS {
+    for round in 0..ROUNDS {
         for (index, (_, controller)) in sides.iter_mut().enumerate() {
-            paths[index] = run(controller.as_mut(), trips, &mut times[index])?;
+            if round < 2 || times[index].iter().sum::<f64>() < SLOW_ROUND {
+ paths[index] = run(controller.as_mut(), trips, &mut times[index])?; }
         }
     }
     let overhead = clock_overhead();

@@ -15,6 +15,10 @@ const TRIPS: usize = 100;
 const TRIP_TICKS: usize = 120;
 const MAX_TRIES: usize = 2000 * TRIPS;
 
+/// A level of more triangles than this gets fewer trips, since a peer's tick can take many milliseconds there.
+const DENSE_TRIANGLES: usize = 80_000;
+const DENSE_TRIPS: usize = 10;
+
 /// In metres a second.
 const SPEEDS: [f32; 2] = [1.0, 10.0];
 
@@ -91,9 +95,10 @@ impl Floors {
 pub fn trips(level: &Level, walks: bool, obstacles: &Obstacles) -> Result<Vec<Trip>> {
     let rng = &mut Rng::with_seed(random::SEED);
     let (mut ours, floors) = (Ours::new(level)?, Floors::of(level));
+    let count = if level.indices.len() > DENSE_TRIANGLES { DENSE_TRIPS } else { TRIPS };
     let mut trips = Vec::new();
     for _ in 0..MAX_TRIES {
-        let Some(floor) = floors.point(rng).filter(|_| trips.len() < TRIPS) else { break };
+        let Some(floor) = floors.point(rng).filter(|_| trips.len() < count) else { break };
         let size = walker(trips.len());
         let (body, lift) = if walks { (Body::Walk(size), 0.2) } else { (Body::Fly(size.radius), size.radius + 0.3) };
         let start = floor + Vec3::Y * lift;
@@ -110,7 +115,7 @@ pub fn trips(level: &Level, walks: bool, obstacles: &Obstacles) -> Result<Vec<Tr
         }
     }
     ensure!(
-        trips.len() == TRIPS,
+        trips.len() == count,
         "{}: it has too few floors by a wall or a slope; check its axis and scale",
         level.name
     );

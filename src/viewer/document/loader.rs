@@ -133,7 +133,8 @@ impl Loader {
                     format!("{} holds {}", Source::File(archive.clone()).title(), counted(levels.len(), "level"));
                 let sources =
                     levels.into_iter().map(|entry| Source::Packed { archive: archive.clone(), entry }).collect();
-                self.choice = Some(LevelChoice { heading, sources, request });
+                let then = if let LoadPurpose::Open { then, .. } = purpose { then } else { Vec::new() };
+                self.choice = Some(LevelChoice { heading, sources, request, then });
                 None
             }
             Err(Err(error)) => Some((Err(error), purpose)),

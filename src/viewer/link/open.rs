@@ -59,7 +59,7 @@ impl Link {
         let mut commands = Vec::new();
         if let Some(plan) = self.walls {
             ensure!(document.level.floor_plan().is_some(), "it has walls, but its level is no sandbox");
-            commands.push(Command::sandbox(SandboxCommand::Edit { plan, continues: false }));
+            commands.push(Command::sandbox(SandboxCommand::Start(plan)));
         }
         // A recording brings its own body and place.
         if !play.is_paused() {

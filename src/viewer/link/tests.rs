@@ -75,6 +75,7 @@ fn copied_view_comes_back_even_inside_a_wall() {
 #[test]
 fn homework_is_handed_in_with_its_walls_and_picks() {
     let mut student = opened(fixture(2));
+    assert!(!student.state().parts().sandbox.can_undo(&student.state().level().source));
     assert_shows(&student, "1 piece to place");
     click(&mut student, "Pick for me");
     click(&mut student, "Explore");

@@ -19,7 +19,6 @@ use crate::text::{printable, quoted};
 use crate::viewer::tabs::learn::LearnProgress;
 
 const MAX_LINK_BYTES: usize = 200_000;
-const MAX_PREDICTION_CHARS: usize = 500;
 
 /// What stays as it is keeps numbers and addresses readable. Mail and chat programs take it as a part of a link.
 const ESCAPED: &AsciiSet =
@@ -46,6 +45,7 @@ impl FromStr for Link {
         }
         let has_other_level = link.file.is_some() || link.lesson.is_some();
         ensure!(link.scene.is_none() || !has_other_level, "it names a scene, and also a file or a lesson; keep one");
+        ensure!(link.entry.is_none() || link.file.is_some(), "it names an entry, but no file");
         Ok(link)
     }
 }
@@ -64,10 +64,7 @@ impl Link {
             "walls" => self.walls = Some(FloorPlan::checked(&rows(value)?)?),
             "tool" => self.progress.tool = Some(from_word(value)?),
             "picks" => self.progress.picks = rows(value)?.into_iter().map(pick).collect(),
-            "prediction" => {
-                ensure!(value.chars().count() <= MAX_PREDICTION_CHARS, "it is over {MAX_PREDICTION_CHARS} characters");
-                self.progress.prediction = Some(printable(value));
-            }
+            "prediction" => self.progress.prediction = Some(printable(value)),
             "tab" => self.view.tab = Some(from_word::<ByName<_>>(value)?.0),
             "mode" => self.view.mode = Some(from_word(value)?),
             "view" => self.view.name = Some(value.into()),
@@ -94,7 +91,7 @@ impl fmt::Display for Link {
             ("scene", scene.map(|scene| scene.name.into())),
             ("file", file.clone()),
             ("entry", entry.as_ref().map(|entry| entry.to_string_lossy().into())),
-            ("prediction", prediction.as_ref().map(|text| text.chars().take(MAX_PREDICTION_CHARS).collect())),
+            ("prediction", prediction.clone()),
             ("lesson", lesson.map(|number| number.to_string())),
             ("up", up.and_then(to_word)),
             ("scale", scale.map(|scale| scale.to_string())),

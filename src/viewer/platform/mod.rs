@@ -17,7 +17,7 @@ mod window;
 use desktop as host;
 pub use host::{
     FILES, FileWatch, OPEN_HINT, can_reopen, choose_file, delete_own, download, download_address, drop_in_background,
-    expand_home, files_note, full_path, run_viewer, save, save_own, save_place,
+    expand_home, files_note, full_path, path_to_save, run_viewer, save, save_own, save_place,
 };
 #[cfg(feature = "app")]
 pub use host::{run_window, thread_clock};

@@ -6,7 +6,7 @@ use egui::{Button, Label, RichText, TextEdit, Ui, vec2};
 
 use super::layout::NAME_WIDTH;
 use crate::text::printable;
-use crate::viewer::platform::{OPEN_HINT, expand_home, save_place};
+use crate::viewer::platform::{OPEN_HINT, expand_home, path_to_save, save_place};
 use crate::viewer::saves::SavePath;
 
 /// Returns the path when the user asks to open it.
@@ -18,7 +18,7 @@ pub fn open_field(ui: &mut Ui, action: &str, about: &str, text: &mut String) -> 
 pub fn save_field(ui: &mut Ui, action: &str, about: &str, text: &mut String, suggested: &Path) -> Option<SavePath> {
     let hint = printable(&suggested.file_name().unwrap_or_default().to_string_lossy());
     let is_asked = text_field(ui, action, about, text, &hint);
-    let typed = typed_path(text);
+    let typed = typed_path(text).map(|typed| path_to_save(typed, suggested));
     let whole = RichText::new(save_place(typed.as_deref().unwrap_or(suggested))).size(11.0);
     ui.add(Label::new(whole).wrap()).on_hover_text("Where the file will be saved.");
     is_asked.then(|| typed.map_or(SavePath::Suggested, SavePath::Typed))

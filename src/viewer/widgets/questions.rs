@@ -15,7 +15,11 @@ const LIST_HEIGHT: f32 = 320.0;
 /// How far over the bottom of the view the question of the unit is, which leaves room for the hint.
 const ABOVE_THE_HINT: f32 = 44.0;
 
-pub fn level_choice(ui: &Ui, LevelChoice { heading, sources, request }: &LevelChoice, commands: &mut Vec<Command>) {
+pub fn level_choice(
+    ui: &Ui,
+    LevelChoice { heading, sources, request, then }: &LevelChoice,
+    commands: &mut Vec<Command>,
+) {
     pinned_in_front(ui, "level choice", Align2::CENTER_CENTER, 0.0, |ui| {
         ui.heading(heading);
         let list = ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
@@ -26,7 +30,8 @@ pub fn level_choice(ui: &Ui, LevelChoice { heading, sources, request }: &LevelCh
                     _ => source.to_string(),
                 };
                 if button(ui, &name, "Open this one.") {
-                    commands.push(Command::load(LevelRequest { source: source.clone(), ..request.clone() }));
+                    let request = LevelRequest { source: source.clone(), ..request.clone() };
+                    commands.push(Command::Load { request, then: then.clone() });
                 }
             }
         });

@@ -34,6 +34,11 @@ pub fn can_reopen(_: &Path) -> bool {
     true
 }
 
+/// Where a file goes whose path the user has typed in place of the suggested one.
+pub fn path_to_save(typed: PathBuf, _suggested: &Path) -> PathBuf {
+    typed
+}
+
 /// For showing the user where a file goes.
 pub fn save_place(path: &Path) -> String {
     full_path(path)

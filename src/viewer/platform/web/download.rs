@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use indicatif::HumanBytes;
 use js_sys::Uint8Array;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use wasm_bindgen::prelude::*;
@@ -34,11 +34,13 @@ pub fn download(address: &str, references: References) -> Result<Job<PathBuf>> {
     }))
 }
 
-async fn download_all(url: &Url, references: References, progress: &Arc<TaskProgress>) -> Result<PathBuf> {
-    let first = path_of(url);
+async fn download_all(url: &Url, references: References, progress: &TaskProgress) -> Result<PathBuf> {
     let mut bytes_left = MAX_BATCH_BYTES;
+    let (bytes, redirected) =
+        fetch(&url.href(), &mut bytes_left, progress).await.map_err(|error| failure(&url.href(), &error))?;
+    let first = path_of(&redirected);
     begin_batch();
-    fetch(&url.href(), &first, &mut bytes_left, progress).await.with_context(|| quoted(&url.href()))?;
+    hold(&first, bytes, Some(url.href()));
 
     let mut waiting = VecDeque::from(references(FILES, &first));
     let mut seen = BTreeSet::from([first.clone()]);
@@ -47,14 +49,26 @@ async fn download_all(url: &Url, references: References, progress: &Arc<TaskProg
             continue;
         }
         ensure!(seen.len() <= MAX_FILES, "the link leads to over {MAX_FILES} files; put them in a zip");
-        // The reader says what is missing, and whether the level can do without it.
-        match fetch(&address_of(&path, url), &path, &mut bytes_left, progress).await {
-            Ok(()) => waiting.extend(references(FILES, &path)),
-            Err(error) => log::warn!("{}: {error:#}", quoted(&path.to_string_lossy())),
+        let address = address_of(&path, &redirected);
+        match fetch(&address, &mut bytes_left, progress).await {
+            Ok((bytes, _)) => {
+                hold(&path, bytes, Some(address));
+                waiting.extend(references(FILES, &path));
+            }
+            // The reader says what is missing, and whether the level can do without it.
+            Err(error) if error.name() == "NotFoundError" => {}
+            Err(error) => return Err(failure(&address, &error)),
         }
         ensure!(!progress.is_cancelled(), "cancelled");
     }
     Ok(first)
+}
+
+fn failure(address: &str, error: &js_sys::Error) -> anyhow::Error {
+    if error.name() == "RangeError" {
+        return anyhow!("its files are over {}, which is the limit in a browser", HumanBytes(MAX_BATCH_BYTES));
+    }
+    anyhow!("{}: {}", quoted(address), error.message())
 }
 
 /// The address's whole path, so that `level.obj` of two sites or folders never share textures or a setup.
@@ -69,16 +83,19 @@ fn address_of(path: &Path, url: &Url) -> String {
     format!("{}/{}", url.origin(), utf8_percent_encode(&on_host.to_string_lossy(), ESCAPED))
 }
 
-async fn fetch(address: &str, path: &Path, bytes_left: &mut u64, progress: &TaskProgress) -> Result<()> {
+/// The bytes, and the address that any redirects have led to.
+async fn fetch(
+    address: &str,
+    bytes_left: &mut u64,
+    progress: &TaskProgress,
+) -> Result<(Uint8Array, Url), js_sys::Error> {
     let stage = progress.begin("downloading");
     let goes_on = Closure::new(move |fraction| {
         stage.reach(fraction);
         !stage.is_cancelled()
     });
-    let fetched = page::fetch_bytes(address, *bytes_left as f64, &goes_on).await;
-    let message = |error: JsValue| anyhow!(String::from(error.unchecked_into::<js_sys::Error>().message()));
-    let bytes: Uint8Array = fetched.map_err(message)?.unchecked_into();
+    let fetched: js_sys::Array = page::fetch_bytes(address, *bytes_left as f64, &goes_on).await?.into();
+    let bytes = Uint8Array::from(fetched.get(0));
     *bytes_left -= u64::from(bytes.length());
-    hold(path, bytes, Some(address.into()));
-    Ok(())
+    Ok((bytes, Url::new(&fetched.get(1).as_string().unwrap_or_default())?))
 }

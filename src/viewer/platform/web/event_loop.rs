@@ -55,7 +55,7 @@ struct App {
     is_shown: bool,
     is_full_screen: bool,
     /// The link to what was open at the last look. `None` while the address bar's own link is being opened.
-    last_link: Option<String>,
+    last_link: Option<Link>,
 }
 
 impl App {
@@ -123,9 +123,11 @@ impl App {
         if viewer.workspace().is_none() || viewer.loader().activity().is_some() || !self.waiting.is_empty() {
             return;
         }
-        let link = viewer.link().map(|link| Link { view: Default::default(), ..link }.to_string()).unwrap_or_default();
-        if self.last_link.as_ref().is_some_and(|last| *last != link) {
-            page::show_link(&link);
+        // A level that is only on this machine has the empty link.
+        let link = Link { view: Default::default(), ..viewer.link().unwrap_or_default() };
+        if let Some(last) = self.last_link.as_ref().filter(|last| **last != link) {
+            let is_other_level = (last.scene, &last.file, last.lesson) != (link.scene, &link.file, link.lesson);
+            page::show_link(&link.to_string(), is_other_level);
         }
         self.last_link = Some(link);
     }

@@ -120,7 +120,7 @@ pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
     write(&mut bytes)?;
     let bytes = Uint8Array::from(bytes.as_slice());
     page::save_bytes(&name.to_string_lossy(), &bytes);
-    hold(path, bytes, None);
+    hold(path, bytes, download_address(path));
     Ok(())
 }
 
@@ -143,6 +143,11 @@ pub fn settings_path() -> Option<PathBuf> {
 /// Files of an earlier visit are gone.
 pub fn can_reopen(level: &Path) -> bool {
     level.ancestors().any(|path| FILES.is_file(path))
+}
+
+/// A download has only a name. It counts as lying beside the level, so that a setup or a recording names the level alone.
+pub fn path_to_save(typed: PathBuf, suggested: &Path) -> PathBuf {
+    suggested.with_file_name(typed.file_name().unwrap_or_default())
 }
 
 pub fn save_place(path: &Path) -> String {

@@ -12,8 +12,8 @@ mod watch;
 pub use download::download;
 pub use event_loop::run_viewer;
 pub use files::{
-    FILES, OPEN_HINT, can_reopen, choose_file, delete_own, download_address, expand_home, files_note, full_path, save,
-    save_own, save_place, settings_path,
+    FILES, OPEN_HINT, can_reopen, choose_file, delete_own, download_address, expand_home, files_note, full_path,
+    path_to_save, save, save_own, save_place, settings_path,
 };
 pub use page::{grab_cursor, page_address, set_title};
 pub use tasks::{drop_in_background, receive, run_in_background};

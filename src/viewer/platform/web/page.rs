@@ -31,7 +31,7 @@ extern "C" {
     #[wasm_bindgen(js_name = pageAddress)]
     pub fn address() -> String;
     #[wasm_bindgen(js_name = showLink)]
-    pub fn show_link(fragment: &str);
+    pub fn show_link(fragment: &str, is_new_entry: bool);
     #[wasm_bindgen(js_name = setTitle)]
     fn set_page_title(title: &str);
     #[wasm_bindgen(js_name = userAgent)]

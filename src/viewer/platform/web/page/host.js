@@ -108,9 +108,13 @@ export function pageAddress() {
   return location.origin + location.pathname;
 }
 
-/** @param {string} link */
-export function showLink(link) {
-  history.replaceState(null, "", link ? `#${link}` : location.pathname + location.search);
+/**
+ * @param {string} link
+ * @param {boolean} isNewEntry Whether Back is to return to the address that is shown now.
+ */
+export function showLink(link, isNewEntry) {
+  const address = link ? `#${link}` : location.pathname + location.search;
+  history[isNewEntry ? "pushState" : "replaceState"](null, "", address);
 }
 
 /** @param {string} title */
@@ -123,17 +127,21 @@ export function userAgent() {
 }
 
 /**
- * The message of an error is for the user.
+ * The message of an error is for the user. Its name is `NotFoundError` or `RangeError` where the caller must tell.
  * @param {string} address
  * @param {number} limit The most bytes.
  * @param {(fraction: number) => boolean} goesOn Is told the progress, and returns false to cancel.
- * @returns {Promise<Uint8Array>}
+ * @returns {Promise<[Uint8Array, string]>} The bytes, and the address that any redirects have led to.
  */
 export async function fetchBytes(address, limit, goesOn) {
   const response = await fetch(address, { cache: "no-cache" }).catch(() => {
     throw new Error("its server does not answer, or lets no other site read it (CORS); download it, and drop it here");
   });
-  if (!response.ok || !response.body) throw new Error(`its server answers with the status ${response.status}`);
+  if (!response.ok || !response.body) {
+    // Some hosts answer 403 for a file that is not there.
+    const name = [403, 404, 410].includes(response.status) ? "NotFoundError" : "Error";
+    throw Object.assign(new Error(`its server answers with the status ${response.status}`), { name });
+  }
   const length = Number(response.headers.get("Content-Length"));
   const reader = response.body.getReader();
   const chunks = [];
@@ -142,12 +150,12 @@ export async function fetchBytes(address, limit, goesOn) {
     const isTooLarge = Math.max(length, total) > limit;
     if (isTooLarge || !goesOn(length ? total / length : 0)) {
       await reader.cancel();
-      throw new Error(isTooLarge ? "it is over the limit of 512 MiB for a link's files in a browser" : "cancelled");
+      throw isTooLarge ? new RangeError() : new Error("cancelled");
     }
     const { value } = await reader.read().catch(() => {
       throw new Error("the download broke off; try again");
     });
-    if (!value) return new Uint8Array(await new Blob(chunks).arrayBuffer());
+    if (!value) return [new Uint8Array(await new Blob(chunks).arrayBuffer()), response.url];
     chunks.push(value);
     total += value.length;
   }

@@ -36,17 +36,12 @@ function keepInputFromBrowser() {
 function passEventsTo(inbox) {
   addEventListener("hashchange", () => inbox.openLink(location.hash.slice(1)));
   picker.addEventListener("change", () => openItems(inbox, [...(picker.files ?? [])]));
-  addEventListener("drop", (event) => openItems(inbox, droppedItems(event)));
   document.addEventListener("paste", (event) => inbox.paste(event.clipboardData?.getData("text") ?? ""));
   document.addEventListener("pointerlockchange", () => document.pointerLockElement || inbox.pointerFreed());
   document.addEventListener("pointerlockerror", () => inbox.pointerFreed());
   document.addEventListener("fullscreenchange", () => inbox.fullScreenChanged(Boolean(document.fullscreenElement)));
   document.addEventListener("visibilitychange", () => document.hidden && inbox.hidden());
 }
-
-// Without these two, the browser would leave the page to show a dropped file.
-addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => event.preventDefault());
 
 /**
  * An error that has passed through the program leaves it broken. Running out of memory is one, and is no panic.
@@ -59,9 +54,18 @@ addEventListener("error", (event) => noteTrap(event.error));
 addEventListener("unhandledrejection", (event) => noteTrap(event.reason));
 canvas.addEventListener("webglcontextlost", () => showCrash("the WebGL context was lost"));
 
+const started = downloadProgram().then(() => runViewer(canvas));
+
+// By default the browser would leave the page to show a dropped file. One that is dropped early waits for the program.
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", async (event) => {
+  event.preventDefault();
+  const items = droppedItems(event);
+  await openItems(await started, items);
+});
+
 try {
-  await downloadProgram();
-  const inbox = runViewer(canvas);
+  const inbox = await started;
   keepInputFromBrowser();
   passEventsTo(inbox);
   if (location.hash.length > 1) inbox.openLink(location.hash.slice(1));
