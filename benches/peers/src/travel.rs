@@ -26,7 +26,8 @@ pub fn time_trips(sides: &mut [Side], trips: &[Trip], obstacles: &Obstacles) -> 
     for round in 0..ROUNDS {
         for (index, (_, controller)) in sides.iter_mut().enumerate() {
             if round < 2 || times[index].iter().sum::<f64>() < SLOW_ROUND {
- paths[index] = run(controller.as_mut(), trips, &mut times[index])?; }
+                paths[index] = run(controller.as_mut(), trips, &mut times[index])?;
+            }
         }
     }
     let overhead = clock_overhead();
