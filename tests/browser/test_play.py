@@ -92,26 +92,28 @@ def cancel(viewer):
     assert progress(viewer.lines)[-1] < 0.6
 
 
-def test_check_shows_progress_and_finds_the_keeps_three_faults(viewer):
-    viewer.open("scene=keep", "keep")
-    viewer.page.keyboard.press("k")
+def test_check_finds_the_keeps_three_faults(viewer):
+    viewer.open("scene=keep&tab=check", "keep")
     viewer.page.keyboard.press("Enter")
-    wait_for_progress(viewer)
     assert viewer.wait_for("check ended") == "check ended with 3 findings"
 
 
+def test_check_shows_progress_and_can_be_cancelled(viewer, site):
+    # A software adapter draws only two or three frames while the keep is checked. This plain takes minutes.
+    (site / "plain.obj").write_bytes(shards(0))
+    viewer.open("file=plain.obj&up=y&scale=1&tab=check", "plain.obj")
+    viewer.page.keyboard.press("Enter")
+    wait_for_progress(viewer)
+    cancel(viewer)
+
+
 @pytest.mark.parametrize("backend", ["gl"])
-def test_classic_build_sweep_and_check_show_progress_and_can_be_cancelled(viewer, site):
+def test_classic_build_and_sweep_show_progress_and_can_be_cancelled(viewer, site):
     (site / "shards.obj").write_bytes(shards(100_000))
     link = "file=shards.obj&up=y&scale=1&eye=0,1.7,50&look-at=0,1.7,60"
     viewer.open(link, "shards.obj")
     viewer.click("Classic choice", index=0)
     viewer.click("Rebuild button")
-    wait_for_progress(viewer)
-    cancel(viewer)
-
-    viewer.page.keyboard.press("k")
-    viewer.page.keyboard.press("Enter")
     wait_for_progress(viewer)
     cancel(viewer)
 

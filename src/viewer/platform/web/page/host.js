@@ -149,7 +149,8 @@ export async function fetchBytes(address, limit, goesOn) {
   for (;;) {
     const isTooLarge = Math.max(length, total) > limit;
     if (isTooLarge || !goesOn(length ? total / length : 0)) {
-      await reader.cancel();
+      // A stream that has broken off meanwhile refuses even this.
+      await reader.cancel().catch(() => {});
       throw isTooLarge ? new RangeError() : new Error("cancelled");
     }
     const { value } = await reader.read().catch(() => {
