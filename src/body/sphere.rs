@@ -32,8 +32,8 @@ pub struct Motion<'a> {
 
 /// A sphere that slides along whatever it meets, such as a flying camera.
 ///
-/// The caller keeps the position. A `Sphere` holds only its settings and the buffers that its moves
-/// reuse, so no move depends on an earlier one.
+/// The caller keeps the position. A `Sphere` holds only its settings, its buffers and the triangles that
+/// were near its last move, so no result depends on an earlier move. Moves are fastest with one `Sphere` for each body.
 #[derive(Clone, Debug)]
 pub struct Sphere {
     radius: f32,

@@ -1,8 +1,10 @@
 //! The order in which to draw a classic tree's pieces with no depth buffer.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
-use super::{Bsp, Builder, NodeId, ROOT, Stack};
+use super::stack::INLINE_DEPTH;
+use super::{Bsp, Builder, NodeId, ROOT};
 use crate::geom::Triangle;
 
 /// A triangle of a classic tree, or a part that the builder's splits have left of one.
@@ -36,7 +38,7 @@ impl Bsp {
 
     /// Each node comes after its subtree on the far side from `eye`, and before that on the near side.
     pub(crate) fn nodes_back_to_front(&self, eye: Vec3) -> impl Iterator<Item = NodeId> + '_ {
-        let mut stack = Stack::from_iter([Visit::Subtree(ROOT)]);
+        let mut stack = SmallVec::<[_; INLINE_DEPTH]>::from_iter([Visit::Subtree(ROOT)]);
         std::iter::from_fn(move || {
             loop {
                 let id = match stack.pop()? {

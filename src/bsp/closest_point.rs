@@ -1,11 +1,10 @@
 //! The point of the level that is nearest to a given point.
 
-use std::cell::Cell;
+use glam::{Vec3, Vec3A, Vec4};
+use smallvec::SmallVec;
 
-use glam::{DVec3, Vec3};
-
-use super::{Bsp, GatherRegion, ROOT, SeparatingPlane};
-use crate::geom::{Feature, Nearest};
+use super::{Bsp, Node, ROOT, Stack};
+use crate::geom::{Feature, Lanes, Nearest, Pack, PackedAxis, ROUNDING};
 
 /// The outcome of [`Bsp::closest_point`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,19 +38,10 @@ impl Bsp {
     /// # Ok::<(), bspwalk::BuildError>(())
     /// ```
     pub fn closest_point(&self, point: Vec3, max_distance: f32) -> Option<ClosestPoint> {
-        thread_local! {
-            /// Kept so that a query allocates nothing.
-            static BUFFER: Cell<Vec<SeparatingPlane>> = Cell::default();
-        }
         if !(point.is_finite() && max_distance >= 0.0) {
             return None;
         }
-        // A thread that is ending may have dropped its buffer already.
-        let mut planes = BUFFER.try_with(Cell::take).unwrap_or_default();
-        let closest = self.nearest_triangle(point.into(), max_distance.into(), &mut planes);
-        BUFFER.try_with(|buffer| buffer.set(planes)).ok();
-
-        let (index, Nearest { point, normal, distance, feature }) = closest?;
+        let (index, Nearest { point, normal, distance, feature }) = Search::new(self, point, max_distance).run()?;
         Some(ClosestPoint {
             point: point.as_vec3(),
             normal: normal.as_vec3(),
@@ -60,23 +50,114 @@ impl Bsp {
             feature,
         })
     }
+}
 
-    fn nearest_triangle(
-        &self,
-        center: DVec3,
-        max_distance: f64,
-        planes: &mut Vec<SeparatingPlane>,
-    ) -> Option<(u32, Nearest)> {
-        // The gather's margin for rounding grows with its reach, so the reach ends at the level's far corner.
-        let bounds = self.nodes[ROOT as usize].bounds;
-        let to_far_corner = (center - bounds.min.as_dvec3()).abs().max((center - bounds.max.as_dvec3()).abs());
-        let reach = max_distance.min(to_far_corner.length());
-        self.gather(GatherRegion { center, axis: DVec3::ZERO, reach, band: 0.0 }, planes, &mut ());
-        let measure =
-            |plane: &SeparatingPlane| (plane.index, self.triangles[plane.index as usize].precise().nearest(center));
-        let in_reach = planes.iter().map(measure).filter(|(_, nearest)| nearest.distance <= max_distance);
-        in_reach.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance).then(a.0.cmp(&b.0)))
+/// The search tests in `f32`, and puts off the exact tests until it has this many candidates or ends.
+/// By then it has found nearer triangles than most of them.
+const MAX_CANDIDATES: usize = 16;
+
+/// A triangle that may be the nearest.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    index: u32,
+    lower_bound: f32,
+    /// The pack's copy of the triangle is already in the CPU's cache, unlike `Bsp::triangles`.
+    pack: &'a Pack,
+    lane: usize,
+}
+
+/// The state of one search.
+struct Search<'a> {
+    tree: &'a Bsp,
+    point: Vec3,
+    packed_point: PackedAxis,
+    max_distance: f32,
+    /// No triangle that is further than this can be the nearest, even allowing for rounding.
+    reach: f32,
+    candidates: SmallVec<[Candidate<'a>; MAX_CANDIDATES]>,
+    best: Option<(u32, Nearest)>,
+}
+
+impl<'a> Search<'a> {
+    #[inline]
+    fn new(tree: &'a Bsp, point: Vec3, max_distance: f32) -> Self {
+        let packed_point = PackedAxis::new(point, Vec3::ZERO);
+        let reach = with_rounding(max_distance);
+        Self { tree, point, packed_point, max_distance, reach, candidates: SmallVec::new(), best: None }
     }
+
+    #[inline]
+    fn run(&mut self) -> Option<(u32, Nearest)> {
+        let point = Vec3A::from(self.point);
+        let plane_error = ROUNDING * point.abs().max_element();
+        let mut far_sides = Stack::of((ROOT, 0.0));
+        while let Some((start, gap)) = far_sides.pop() {
+            let mut next = Some(start).filter(|_| gap <= self.reach);
+            while let Some(id) = next {
+                let node = &self.tree.nodes[id as usize];
+                if node.bounds.squared_gap_to(point, point) > self.reach * self.reach {
+                    break;
+                }
+                if !node.references.is_empty() {
+                    self.collect_candidates(node);
+                }
+                let height = node.plane.distance(self.point);
+                let (near, far) = node.near_and_far(height >= 0.0);
+                if let Some(far) = far {
+                    let gap = height.abs() - node.thickness - plane_error;
+                    far_sides.push_if(gap <= self.reach, (far, gap));
+                }
+                next = near;
+            }
+        }
+        self.measure_candidates();
+        self.best
+    }
+
+    #[inline]
+    fn collect_candidates(&mut self, node: &Node) {
+        for (pack, indices) in self.tree.packs_of(node) {
+            if !pack.may_reach(&self.packed_point, self.reach).any() {
+                continue;
+            }
+            let distances = pack.distance_bounds(&self.packed_point);
+            // A triangle with no area is never the answer, so it must not rule others out.
+            if !self.tree.has_zero_area_triangles {
+                self.reach = self.reach.min(with_rounding(distances.upper.min_element()));
+            }
+            let out_of_reach = Lanes::less_than(Vec4::splat(self.reach), distances.lower);
+            for lane in (Lanes::first(indices.len()) & !out_of_reach).iter() {
+                if self.candidates.len() == MAX_CANDIDATES {
+                    self.measure_candidates();
+                }
+                let lower_bound = distances.lower.as_ref()[lane];
+                self.candidates.push(Candidate { index: indices[lane], lower_bound, pack, lane });
+            }
+        }
+    }
+
+    #[inline]
+    fn measure_candidates(&mut self) {
+        while let Some(Candidate { index, lower_bound, pack, lane }) = self.candidates.pop() {
+            let (best_distance, best_index) = match self.best {
+                Some((index, nearest)) => (nearest.distance, index),
+                None => (self.max_distance.into(), u32::MAX),
+            };
+            if lower_bound > self.reach || index == best_index || !self.tree.has_area(index) {
+                continue;
+            }
+            let nearest = pack.triangle(lane).precise().nearest(self.point.into());
+            if (nearest.distance, index) < (best_distance, best_index) {
+                self.best = Some((index, nearest));
+                self.reach = self.reach.min(with_rounding(nearest.distance as f32));
+            }
+        }
+    }
+}
+
+#[inline]
+fn with_rounding(distance: f32) -> f32 {
+    distance * (1.0 + ROUNDING)
 }
 
 #[cfg(test)]

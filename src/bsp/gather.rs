@@ -1,10 +1,10 @@
 //! The search for the triangles around a body.
 
-use glam::{DVec3, Vec3, Vec3A, Vec4};
+use glam::{DVec3, Vec3A, Vec4};
 
 use super::observer::SkipReason;
-use super::{Bsp, Node, NodeId, ROOT, SearchObserver, Stack};
-use crate::geom::{Aabb, Lanes, PackedAxis, ROUNDING};
+use super::{Bsp, Node, ROOT, SearchObserver, SeparatingPlanes, Stack};
+use crate::geom::{Aabb, DistanceBounds, Lanes, Pack, PackedAxis, ROUNDING};
 
 /// What a gather searches: the space around the segment from `center` to `center + axis`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,49 +17,47 @@ pub(crate) struct GatherRegion {
     /// The gather may leave out triangles that are over this much further away than the nearest one. A body
     /// that is deep in a dense mesh has thousands of triangles in reach, and its push needs only the nearest.
     pub band: f64,
+    /// How much of `reach` is only for later moves. The gather gives that up in a dense mesh.
+    pub spare_reach: f64,
 }
 
-/// A plane between a triangle and the region's segment.
-///
-/// A body cannot reach the triangle without reaching this plane, and testing the plane takes one dot product.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SeparatingPlane {
-    /// The triangle's index.
-    pub index: u32,
-    /// Points from the triangle towards the segment.
-    pub normal: Vec3,
-    /// The distance from the plane to the segment.
-    pub gap: f32,
+/// What a gather has found out, besides its triangles.
+pub(crate) struct Gathered {
+    /// No triangle within this distance of the segment was left out.
+    pub reach: f64,
+    /// An upper bound on the distance to the nearest triangle, or infinity if none was found.
+    pub nearest_bound: f64,
+    /// Whether the mesh was so dense that the spare reach was given up.
+    pub is_crowded: bool,
 }
 
-impl SeparatingPlane {
-    /// A lower bound on the distance to the triangle, once the segment has moved by `shift`.
-    #[inline]
-    pub fn gap_after(&self, shift: Vec3) -> f64 {
-        (self.gap + self.normal.dot(shift)).into()
-    }
-}
+/// A gather that has found more packs than this is crowded.
+const CROWDED_PACKS: usize = 32;
+
+/// How many triangles a gather remembers having tested.
+const MAILBOXES: usize = 128;
 
 /// The state of one gather.
 struct Search<'a> {
     axis: PackedAxis,
-    /// The corners of the axis's bounding box.
-    min: Vec3A,
-    max: Vec3A,
-    /// Starts as the region's reach, and shrinks to `nearest_bound + band` as triangles are found.
+    /// Starts as the region's reach. It shrinks to `nearest_bound + band` as triangles are found, and to
+    /// `needed_reach` once the gather is crowded.
     reach: f32,
+    /// The reach without what is spare.
+    needed_reach: f32,
     band: f32,
     /// An upper bound on the distance to the nearest triangle so far.
     nearest_bound: f32,
-    planes: &'a mut Vec<SeparatingPlane>,
+    /// A triangle that was cut is in several leaves. This small hash table of the latest triangles to be
+    /// tested catches most of those repeats.
+    mailboxes: [u32; MAILBOXES],
+    planes: &'a mut Vec<SeparatingPlanes>,
 }
 
 impl Search<'_> {
-    /// The squared distance between `bounds` and the axis's bounding box.
     #[inline]
-    fn squared_gap(&self, bounds: &Aabb) -> f32 {
-        let separation = (Vec3A::from(bounds.min) - self.max).max(self.min - Vec3A::from(bounds.max)).max(Vec3A::ZERO);
-        separation.length_squared()
+    fn is_first_test_of(&mut self, index: u32) -> bool {
+        std::mem::replace(&mut self.mailboxes[index as usize % MAILBOXES], index) != index
     }
 
     /// Adds a separating plane for each of the node's own triangles that may be in reach.
@@ -72,47 +70,61 @@ impl Search<'_> {
             if !lanes.any() {
                 continue;
             }
-            let distances = pack.distance_bounds(&self.axis);
-            let out_of_reach = Lanes::less_than(Vec4::splat(self.reach), distances.lower);
-            for lane in (lanes & !out_of_reach).iter() {
-                let index = indices[lane];
-                if tree.has_area(index) {
-                    // Allow for the rounding in `gap_after`, whose shift is no longer than the reach.
-                    let gap = distances.lower.as_ref()[lane] - ROUNDING * self.reach;
-                    self.planes.push(SeparatingPlane { index, normal: distances.normal.lane(lane), gap });
-                    self.nearest_bound = self.nearest_bound.min(distances.upper.as_ref()[lane]);
-                }
+            let indices = std::array::from_fn(|lane| indices[lane.min(indices.len() - 1)]);
+            let lanes = lanes & Lanes::matching(indices, |index| self.is_first_test_of(index) && tree.has_area(index));
+            if lanes.any() {
+                self.add_planes(pack, indices, lanes);
             }
-            self.reach = self.reach.min(self.nearest_bound + self.band);
         }
+    }
+
+    #[inline]
+    fn add_planes(&mut self, pack: &Pack, indices: [u32; 4], lanes: Lanes) {
+        let DistanceBounds { normal, lower, upper } = pack.distance_bounds(&self.axis);
+        // Allow for the rounding in `gaps_after`, whose shift is no longer than the reach.
+        let gap = lanes.select(lower - ROUNDING * self.reach, Vec4::INFINITY);
+        let mut planes = SeparatingPlanes { indices, normal, gap };
+        planes.retain_within(self.reach);
+        if !planes.occupied().any() {
+            return;
+        }
+        self.planes.push(planes);
+        self.nearest_bound = self.nearest_bound.min(lanes.select(upper, Vec4::INFINITY).min_element());
+        self.reach = self.reach.min(self.nearest_bound + self.band);
+        if self.is_crowded() {
+            self.reach = self.reach.min(self.needed_reach);
+        }
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.planes.len() > CROWDED_PACKS
     }
 }
 
 impl Bsp {
     /// Fills `planes` with a separating plane for every triangle in `region`. Triangles outside the
     /// region may be included too, and a triangle may appear more than once.
-    ///
-    /// Returns an upper bound on the distance to the nearest triangle, or infinity if none was found.
     pub(crate) fn gather(
         &self,
         region: GatherRegion,
-        planes: &mut Vec<SeparatingPlane>,
+        planes: &mut Vec<SeparatingPlanes>,
         observer: &mut impl SearchObserver,
-    ) -> f64 {
+    ) -> Gathered {
         let from = region.center.as_vec3();
         let axis = region.axis.as_vec3();
         let half_axis = axis / 2.0;
         let middle = from + half_axis;
         let bounds = Aabb::around([from, from + axis]);
         let slack = ROUNDING * (region.reach as f32 + bounds.magnitude());
+        let (min, max) = (Vec3A::from(bounds.min), Vec3A::from(bounds.max));
         planes.clear();
         let mut search = Search {
             axis: PackedAxis::new(from, axis),
-            min: bounds.min.into(),
-            max: bounds.max.into(),
             reach: region.reach as f32 + slack,
+            needed_reach: (region.reach - region.spare_reach) as f32 + slack,
             band: region.band as f32 + 2.0 * slack,
             nearest_bound: f32::INFINITY,
+            mailboxes: [u32::MAX; MAILBOXES],
             planes,
         };
 
@@ -120,8 +132,7 @@ impl Bsp {
         let skip_reason =
             |gap: f32, if_too_far: SkipReason| if gap <= full_reach { SkipReason::PastNearest } else { if_too_far };
 
-        let mut far_sides: Stack<NodeId> = Stack::new();
-        far_sides.push(ROOT);
+        let mut far_sides = Stack::of(ROOT);
         while let Some(start) = far_sides.pop() {
             // Descend through the near children first, since their triangles shrink the reach. A bounds
             // test seldom ends such a descent, so only its first node and nodes with triangles get one.
@@ -129,7 +140,7 @@ impl Bsp {
             while let Some(id) = next {
                 let node = &self.nodes[id as usize];
                 let has_triangles = !node.references.is_empty();
-                let squared_gap = if has_triangles || id == start { search.squared_gap(&node.bounds) } else { 0.0 };
+                let squared_gap = if has_triangles || id == start { node.bounds.squared_gap_to(min, max) } else { 0.0 };
                 if squared_gap > search.reach * search.reach {
                     observer.node_skipped(id, skip_reason(squared_gap.sqrt(), SkipReason::OutOfBounds));
                     break;
@@ -141,15 +152,25 @@ impl Bsp {
                 let height = node.plane.distance(middle);
                 let (near, far) = node.near_and_far(height >= 0.0);
                 let gap_to_far_side = height.abs() - node.plane.normal.dot(half_axis).abs() - node.thickness;
-                match far {
-                    Some(far) if gap_to_far_side <= search.reach => far_sides.push(far),
-                    Some(far) => observer.node_skipped(far, skip_reason(gap_to_far_side, SkipReason::OtherSide)),
-                    None => {}
+                if let Some(far) = far {
+                    let is_in_reach = gap_to_far_side <= search.reach;
+                    far_sides.push_if(is_in_reach, far);
+                    if !is_in_reach {
+                        observer.node_skipped(far, skip_reason(gap_to_far_side, SkipReason::OtherSide));
+                    }
                 }
                 next = near;
             }
         }
-        search.planes.retain(|plane| plane.gap <= search.reach);
-        (search.nearest_bound + slack).into()
+        let is_crowded = search.is_crowded();
+        if search.reach < full_reach {
+            search.planes.retain_mut(|planes| {
+                planes.retain_within(search.reach);
+                planes.occupied().any()
+            });
+        }
+        let nearest_bound = f64::from(search.nearest_bound + slack);
+        let reach = if is_crowded { region.reach - region.spare_reach } else { region.reach };
+        Gathered { reach: reach.min(nearest_bound + region.band), nearest_bound, is_crowded }
     }
 }

@@ -15,12 +15,15 @@ mod observer;
 mod saved;
 #[cfg(test)]
 mod saved_tests;
+mod separating_planes;
+mod stack;
 mod stats;
 #[cfg(test)]
 mod tests;
 mod traverse;
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 pub use back_to_front::Piece;
@@ -32,8 +35,9 @@ pub use load_error::LoadError;
 pub use saved::Saved;
 pub use stats::Stats;
 
-pub(crate) use gather::{GatherRegion, SeparatingPlane};
+pub(crate) use gather::{GatherRegion, Gathered};
 pub(crate) use observer::{BuildObserver, SearchObserver, SkipReason};
+pub(crate) use separating_planes::SeparatingPlanes;
 #[cfg(feature = "viewer")]
 pub(crate) use {
     ati::AtiNodes,
@@ -42,6 +46,7 @@ pub(crate) use {
     saved::MAGIC,
 };
 
+use self::stack::Stack;
 use crate::geom::{Aabb, Pack, Plane, Triangle};
 
 /// A binary space partitioning tree over a level's triangles.
@@ -51,6 +56,8 @@ use crate::geom::{Aabb, Pack, Plane, Triangle};
 /// its weights.
 #[derive(Clone)]
 pub struct Bsp {
+    /// Shared by no other tree but a clone, so a body can tell whether its last gather still holds.
+    id: u64,
     /// All the source triangles in their original order, including any that no node refers to.
     triangles: Vec<Triangle>,
     /// The root is first, and every node comes before its children.
@@ -117,9 +124,6 @@ impl Node {
     }
 }
 
-/// Nodes that a search has yet to visit. Only a deep classic tree spills onto the heap.
-type Stack<T> = smallvec::SmallVec<[T; 64]>;
-
 impl Bsp {
     /// The triangles that the tree was built from, in order. Hits and contacts give an index into it.
     pub fn triangles(&self) -> &[Triangle] {
@@ -129,6 +133,11 @@ impl Bsp {
     /// The options that the tree was built with.
     pub fn options(&self) -> BuildOptions {
         self.options
+    }
+
+    #[inline]
+    pub(crate) fn id(&self) -> u64 {
+        self.id
     }
 
     /// The triangles that collide, each with its index.
@@ -155,7 +164,9 @@ impl Bsp {
 
     /// A tree with no nodes yet, which cannot be queried until it has some and is [finished](Self::finish).
     fn unbuilt(triangles: Vec<Triangle>, options: BuildOptions) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             triangles,
             nodes: Vec::new(),
             references: Vec::new(),

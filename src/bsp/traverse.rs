@@ -7,7 +7,7 @@ use super::{Bsp, Node, NodeId, ROOT, SearchObserver, Stack};
 use crate::geom::Aabb;
 
 /// An interval of the segment, where 0 is the segment's start and 1 is its end.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Span {
     start: f32,
     end: f32,
@@ -22,12 +22,22 @@ impl Span {
     fn clip_to(self, bounds: &Aabb, from: [Vec3A; 2], inverse_delta: Vec3A) -> Self {
         let low = (Vec3A::from(bounds.min) - from[0]) * inverse_delta;
         let high = (Vec3A::from(bounds.max) - from[1]) * inverse_delta;
-        let start = low.min(high).max(Vec3A::splat(self.start)).max_element();
-        Self { start, end: low.max(high).min(Vec3A::splat(self.end)).min_element() }
+        self.starting_from(low.min(high).max_element()).ending_by(low.max(high).min_element())
     }
 
-    /// Splits the span at a thick plane, into a near part that ends where the segment leaves the slab
-    /// and a far part that starts where the segment enters it. The two overlap inside the slab.
+    /// This and the next take one instruction each, where `f32::max` and `f32::min` take several.
+    #[inline]
+    fn starting_from(self, start: f32) -> Self {
+        Self { start: if start > self.start { start } else { self.start }, ..self }
+    }
+
+    #[inline]
+    fn ending_by(self, end: f32) -> Self {
+        Self { end: if end < self.end { end } else { self.end }, ..self }
+    }
+
+    /// Splits the span at a thick plane, into a part that ends where the segment leaves the slab
+    /// and a part that starts where the segment enters it. The two overlap inside the slab.
     ///
     /// The segment's height over the slab's middle is `start_height + rate × t`. `rate` must not be negative.
     #[inline]
@@ -35,10 +45,7 @@ impl Span {
         let inverse_rate = 1.0 / (rate + f32::MIN_POSITIVE);
         let enters = (-half_thickness - start_height) * inverse_rate;
         let leaves = (half_thickness - start_height) * inverse_rate;
-        [
-            Self { end: if leaves < self.end { leaves } else { self.end }, ..self },
-            Self { start: if enters > self.start { enters } else { self.start }, ..self },
-        ]
+        [self.ending_by(leaves), self.starting_from(enters)]
     }
 
     #[inline]
@@ -52,12 +59,12 @@ impl Span {
     }
 }
 
-/// What a search has yet to do.
-#[derive(Clone, Copy)]
-enum Visit {
-    Subtree(NodeId, Span),
-    /// The triangles that lie in a node's plane.
-    Own(NodeId, Span),
+/// What a search has yet to do: a node's subtree, or only the triangles that lie in its plane.
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    id: NodeId,
+    span: Span,
+    is_own_only: bool,
 }
 
 impl Bsp {
@@ -81,57 +88,56 @@ impl Bsp {
         let shifted_from = [Vec3A::from(from) + margin, Vec3A::from(from) - margin];
 
         let mut first_hit = f32::INFINITY;
-        let mut later: Stack<Visit> = Stack::new();
-        let mut next = Some(Visit::Subtree(ROOT, Span { start: 0.0, end: 1.0 }));
-        while let Some(visit) = next.take().or_else(|| later.pop()) {
-            let (id, reached) = match visit {
-                Visit::Subtree(id, span) => (id, span),
-                Visit::Own(id, span) => {
-                    let skipped_for = span.reason_to_skip(first_hit, SkipReason::OtherSide);
-                    observer.node_resumed(id, skipped_for);
-                    if skipped_for.is_none() {
-                        first_hit = test_node(&self.nodes[id as usize], observer);
-                    }
-                    continue;
+        let mut later = Stack::of(Visit { id: ROOT, span: Span { start: 0.0, end: 1.0 }, is_own_only: false });
+        while let Some(Visit { id, span: mut reached, is_own_only }) = later.pop() {
+            if is_own_only {
+                let skipped_for = reached.reason_to_skip(first_hit, SkipReason::OtherSide);
+                observer.node_resumed(id, skipped_for);
+                if skipped_for.is_none() {
+                    first_hit = test_node(&self.nodes[id as usize], observer);
                 }
-            };
-            let node = &self.nodes[id as usize];
-            let span = reached.clip_to(&node.bounds, shifted_from, inverse_delta);
-            let if_empty = if reached.is_empty() { SkipReason::OtherSide } else { SkipReason::OutOfBounds };
-            if let Some(reason) = span.reason_to_skip(first_hit, if_empty) {
+                continue;
+            }
+            if let Some(reason) = reached.reason_to_skip(first_hit, SkipReason::OtherSide) {
                 observer.node_skipped(id, reason);
                 continue;
             }
-            observer.node_visited(id);
-            if node.plane.normal == Vec3::ZERO && node.front.or(node.back).is_none() {
-                first_hit = test_node(node, observer);
-                continue;
-            }
-
-            let rate = node.plane.normal.dot(delta);
-            let start_height = node.plane.distance(from) * 1f32.copysign(rate);
-            let half_thickness = node.thickness + margin;
-            let (near, far) = node.near_and_far(rate.is_sign_negative());
-            let [near_part, far_part] = span.split(start_height, rate.abs(), half_thickness);
-            // An observer is told of a part that is not reached when its turn comes. Otherwise it is dropped now.
-            let is_wanted = |part: Span| O::IS_WATCHING || !part.is_empty();
-            let mut near = near.filter(|_| is_wanted(near_part)).map(|id| Visit::Subtree(id, near_part));
-            let mut far = far.filter(|_| is_wanted(far_part)).map(|id| Visit::Subtree(id, far_part));
-            // A segment that moves away from the plane reaches only the side that it starts on, so that side is first.
-            if O::IS_WATCHING && start_height > half_thickness {
-                std::mem::swap(&mut near, &mut far);
-            }
-            let in_plane = Span { start: far_part.start, end: near_part.end };
-            if !node.references.is_empty() && is_wanted(in_plane) {
-                later.extend(far.replace(Visit::Own(id, in_plane)));
-            }
-            next = match (near, far) {
-                (Some(near), Some(far)) => {
-                    later.push(far);
-                    Some(near)
+            let mut next = Some(id);
+            while let Some(id) = next {
+                let node = &self.nodes[id as usize];
+                let span = reached.clip_to(&node.bounds, shifted_from, inverse_delta);
+                let if_empty = if reached.is_empty() { SkipReason::OtherSide } else { SkipReason::OutOfBounds };
+                if let Some(reason) = span.reason_to_skip(first_hit, if_empty) {
+                    observer.node_skipped(id, reason);
+                    break;
                 }
-                (near, far) => near.or(far),
-            };
+                observer.node_visited(id);
+                if node.front.or(node.back).is_none() && node.plane.normal == Vec3::ZERO {
+                    first_hit = test_node(node, observer);
+                    break;
+                }
+
+                // Which child is next depends on neither span, so the CPU can fetch it while it works them out.
+                let height = node.plane.distance(from);
+                let front_is_near = height >= 0.0;
+                let (near, far) = node.near_and_far(front_is_near);
+                let rate = node.plane.normal.dot(delta);
+                let start_height = height * 1f32.copysign(rate);
+                let parts @ [before, after] = span.split(start_height, rate.abs(), node.thickness + margin);
+                let moves_away = front_is_near != rate.is_sign_negative();
+                let far_part = parts[usize::from(!moves_away)];
+                // An observer is told of a part that is not reached when its turn comes. Otherwise it is dropped now.
+                let is_wanted = |part: Span| O::IS_WATCHING || !part.is_empty();
+                if let Some(far) = far {
+                    later.push_if(is_wanted(far_part), Visit { id: far, span: far_part, is_own_only: false });
+                }
+                if !node.references.is_empty() {
+                    let in_plane = Span { start: after.start, end: before.end };
+                    later.push_if(is_wanted(in_plane), Visit { id, span: in_plane, is_own_only: true });
+                }
+                next = near;
+                reached = parts[usize::from(moves_away)];
+            }
         }
     }
 }

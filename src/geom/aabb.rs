@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,12 @@ impl Aabb {
     /// Whether `other` lies inside this box. Every box encloses [`EMPTY`](Self::EMPTY).
     pub fn encloses(self, other: Self) -> bool {
         self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
+    }
+
+    /// The squared distance to the box from `min` to `max`.
+    #[inline]
+    pub fn squared_gap_to(&self, min: Vec3A, max: Vec3A) -> f32 {
+        (Vec3A::from(self.min) - max).max(min - Vec3A::from(self.max)).max(Vec3A::ZERO).length_squared()
     }
 
     pub fn grown(self, margin: f32) -> Self {

@@ -17,9 +17,9 @@ pub use triangle::{Split, Triangle};
 pub(crate) use aabb::Aabb;
 pub(crate) use half_spaces::{HalfSpace, nearest_inside};
 pub(crate) use nearest::{Nearest, PreciseTriangle};
-pub(crate) use pack::{Pack, PackedAxis, PackedSegment};
+pub(crate) use pack::{DistanceBounds, Pack, PackedAxis, PackedSegment};
 pub(crate) use segment::Segment;
-pub(crate) use simd::Lanes;
+pub(crate) use simd::{Lanes, Vec3x4};
 pub(crate) use sweep::sweep_sphere;
 pub(crate) use triangle::Side;
 #[cfg(feature = "viewer")]

@@ -22,6 +22,8 @@ pub enum Feature {
 pub(crate) struct PreciseTriangle {
     pub corners: [DVec3; 3],
     pub normal: DVec3,
+    /// The normal before it is divided by its length. A test of a sign uses this, and need not wait for the division.
+    area_vector: DVec3,
 }
 
 /// The point of a triangle that is nearest to a query point.
@@ -38,11 +40,22 @@ pub(crate) struct Nearest {
 impl PreciseTriangle {
     #[inline]
     pub fn new(corners @ [a, b, c]: [DVec3; 3]) -> Self {
-        Self { corners, normal: (b - a).cross(c - a).normalize_or_zero() }
+        let area_vector = (b - a).cross(c - a);
+        Self { corners, normal: area_vector.normalize_or_zero(), area_vector }
     }
 
     pub fn is_above(&self, point: DVec3) -> bool {
         self.normal != DVec3::ZERO && !self.edges().into_iter().any(|(from, to)| self.is_outside(from, to, point))
+    }
+
+    /// How far `point` can move along `direction` and stay [above](Self::is_above) the triangle.
+    pub fn distance_to_rim(&self, point: DVec3, direction: DVec3) -> f64 {
+        let distance_to_edge = |(from, to): (DVec3, DVec3)| {
+            let outwards = (to - from).cross(self.normal);
+            let rate = outwards.dot(direction);
+            if rate > 0.0 { outwards.dot(from - point) / rate } else { f64::INFINITY }
+        };
+        self.edges().into_iter().map(distance_to_edge).fold(f64::INFINITY, f64::min)
     }
 
     pub fn nearest(&self, to: DVec3) -> Nearest {
@@ -88,12 +101,14 @@ impl PreciseTriangle {
         }
     }
 
-    /// The rest of [`nearest_to_segment`](Self::nearest_to_segment). `best` is the result for the segment's start.
-    fn nearest_past_start(&self, from: DVec3, axis: DVec3, mut best: Nearest) -> Nearest {
+    /// The rest of [`nearest_to_segment`](Self::nearest_to_segment), where the distance falls from the start.
+    fn nearest_past_start(&self, from: DVec3, axis: DVec3, at_start: Nearest) -> Nearest {
         let start_height = self.normal.dot(from - self.corners[0]);
         let end_height = self.normal.dot(from + axis - self.corners[0]);
-        let crossing = from + axis * (start_height / (start_height - end_height));
-        if start_height * end_height < 0.0 && self.is_above(crossing) {
+        let to_plane = start_height / (start_height - end_height);
+        let crossing = from + axis * to_plane;
+        let line_crosses = to_plane > 0.0 && to_plane.is_finite() && self.is_above(crossing);
+        if line_crosses && start_height * end_height < 0.0 {
             let (longer, shorter) = if start_height.abs() > end_height.abs() {
                 (start_height, end_height)
             } else {
@@ -106,15 +121,35 @@ impl PreciseTriangle {
                 feature: Feature::Face,
             };
         }
-        // The segment's nearest point is its far end, or its closest approach to one of the edges.
-        let approaches = self.edges().into_iter().map(|(start, end)| closest_approach(from, axis, start, end));
-        for fraction in [1.0].into_iter().chain(approaches.filter(|fraction| 0.0 < *fraction && *fraction < 1.0)) {
-            let other = self.nearest(from + axis * fraction);
-            if other.distance < best.distance {
-                best = other;
+        // The distance is convex, so the segment is nearest where its whole line is, or else at its end.
+        let fraction = if line_crosses { 1.0 } else { self.closest_approach(from, axis).clamp(0.0, 1.0) };
+        let nearest = self.nearest(from + axis * fraction);
+        if nearest.distance < at_start.distance { nearest } else { at_start }
+    }
+
+    /// The `t` at which the line `from + axis × t` comes nearest to the triangle's edges.
+    fn closest_approach(&self, from: DVec3, axis: DVec3) -> f64 {
+        // Seen along `axis`, the line is the origin. Each corner has a place in that view, and a `t`.
+        let dual_axis = axis * axis.length_squared().recip();
+        let project = |corner: DVec3| {
+            let t = (corner - from).dot(dual_axis);
+            (corner - from - axis * t, t)
+        };
+        let [a, b, c] = [project(self.corners[0]), project(self.corners[1]), project(self.corners[2])];
+        let mut closest = 0.0;
+        let mut min_distance_squared = f64::INFINITY;
+        for ((start, start_t), (end, end_t)) in [(a, b), (b, c), (c, a)] {
+            let edge = end - start;
+            let along_edge = -start.dot(edge) / edge.length_squared();
+            // An edge that is parallel to the line gives NaN, and its start is as near as any of it.
+            let along_edge = if along_edge > 0.0 { along_edge.min(1.0) } else { 0.0 };
+            let distance_squared = (start + edge * along_edge).length_squared();
+            if distance_squared < min_distance_squared {
+                closest = start_t + (end_t - start_t) * along_edge;
+                min_distance_squared = distance_squared;
             }
         }
-        best
+        closest
     }
 
     fn nearest_on_face(&self, to: DVec3) -> Nearest {
@@ -131,18 +166,8 @@ impl PreciseTriangle {
 
     /// Whether `point` is on the outer side of an edge.
     fn is_outside(&self, from: DVec3, to: DVec3, point: DVec3) -> bool {
-        (to - from).cross(point - from).dot(self.normal) < 0.0
+        (to - from).cross(point - from).dot(self.area_vector) < 0.0
     }
-}
-
-/// The `t` at which the line `from + axis × t` comes nearest to the edge from `a` to `b`.
-fn closest_approach(from: DVec3, axis: DVec3, a: DVec3, b: DVec3) -> f64 {
-    // Seen along `axis`, the line is a single point.
-    let edge = (b - a).reject_from(axis);
-    let offset = (a - from).reject_from(axis);
-    let along_edge = -offset.dot(edge) / edge.length_squared();
-    let point = if along_edge > 0.0 { a.lerp(b, along_edge.min(1.0)) } else { a };
-    (point - from).dot(axis) / axis.length_squared()
 }
 
 fn nearest_on_edge(a: DVec3, b: DVec3, to: DVec3) -> (DVec3, Feature) {
@@ -178,6 +203,14 @@ mod tests {
             let separation = along_normal(from).min(along_normal(from + axis));
             proptest::prop_assert!((separation - found.distance).abs() < 1e-5, "{separation} along the normal of {found:?}");
         }
+    }
+
+    #[test]
+    fn rim_is_the_first_edge_ahead() {
+        let triangle = Triangle::new(Vec3::ZERO, vec3(0.0, 0.0, 4.0), vec3(4.0, 0.0, 0.0)).precise();
+        let distances =
+            [DVec3::X, DVec3::NEG_X, DVec3::NEG_Z].map(|to| triangle.distance_to_rim(dvec3(1.0, 0.0, 0.5), to));
+        assert_eq!(distances, [2.5, 1.0, 0.5]);
     }
 
     #[test]

@@ -162,7 +162,7 @@ impl Pack {
     /// This guesses a nearest pair of points, one on the triangle and one on the axis. Their distance
     /// is the upper bound, and the gap between the two shapes along the line through the points is the
     /// lower bound. A poor guess, as for a sliver, makes the bounds loose, but never wrong.
-    #[inline]
+    #[inline(always)] // Left to itself, the compiler returns all five vectors through memory.
     pub fn distance_bounds(&self, axis: &PackedAxis) -> DistanceBounds {
         // All points below are relative to the corner `a`.
         let [a, b, c] = self.corners;
@@ -171,12 +171,22 @@ impl Pack {
         let start = axis.from - a;
         let size =
             ab.dot(ab).max(ac.dot(ac)).max(start.dot(start)).sqrt() + axis.delta.map_or(0.0, |(_, length)| length);
-        let on_axis = axis.delta.map_or(start, |(delta, length)| {
-            let to_centroid = (ab + ac) * Vec4::splat(1.0 / 3.0) - start;
-            start + delta * saturate(to_centroid.dot(delta) / (length * length))
-        });
-        let (s, t) = nearest_barycentric(ab, ac, on_axis);
-        let to_axis = on_axis - ab * s - ac * t;
+        let nearest_on_triangle = |point: Vec3x4| {
+            let (s, t) = nearest_barycentric(ab, ac, point);
+            ab * s + ac * t
+        };
+        let to_axis = match axis.delta {
+            None => start - nearest_on_triangle(start),
+            // Each step to the nearest point of the other shape brings the pair closer. The last is to the axis,
+            // since a normal that leans along the axis loses that fraction of the axis's whole length.
+            Some((delta, length)) => {
+                let dual_delta = delta * Vec4::splat((length * length).recip());
+                let nearest_on_axis = |point: Vec3x4| start + delta * saturate((point - start).dot(dual_delta));
+                let centroid = (ab + ac) * Vec4::splat(1.0 / 3.0);
+                let on_triangle = nearest_on_triangle(nearest_on_axis(centroid));
+                nearest_on_axis(on_triangle) - on_triangle
+            }
+        };
         let length = to_axis.dot(to_axis).sqrt();
         let has_direction = length.cmpgt(Vec4::splat(MIN_LENGTH)) & length.cmplt(Vec4::INFINITY);
         let normal = (to_axis * length.recip()).map(|component| Vec4::select(has_direction, component, Vec4::ZERO));
@@ -278,6 +288,13 @@ mod tests {
             if !may_be_loose {
                 prop_assert!(upper.x - lower.x < 0.01, "the bounds are {} and {}", lower.x, upper.x);
             }
+        }
+
+        #[test]
+        fn distance_bounds_are_tight_for_a_tall_capsule_beside_a_small_triangle(corners in [point(0.02), point(0.02), point(0.02)]) {
+            let capsule = PackedAxis::new(Vec3::new(0.4, -1.0, 0.0), Vec3::Y * 2.0);
+            let DistanceBounds { lower, upper, .. } = Pack::new(&[Triangle::from(corners)], |t| *t).distance_bounds(&capsule);
+            prop_assert!(upper.x - lower.x < 0.005, "the bounds are {} and {}", lower.x, upper.x);
         }
 
         #[test]

@@ -24,6 +24,13 @@ impl Vec3x4 {
     }
 
     #[inline]
+    pub fn set_lane(&mut self, lane: usize, vector: Vec3) {
+        for (axis, coordinate) in self.0.iter_mut().zip(vector.to_array()) {
+            axis.as_mut()[lane] = coordinate;
+        }
+    }
+
+    #[inline]
     pub fn dot(self, other: Self) -> Vec4 {
         self[0] * other[0] + self[1] * other[1] + self[2] * other[2]
     }
@@ -96,6 +103,18 @@ impl Lanes {
         Self(low.cmplt(high).bitmask())
     }
 
+    /// The lanes in which `low <= high`, which leaves out any lane with a NaN.
+    #[inline]
+    pub fn at_most(low: Vec4, high: Vec4) -> Self {
+        Self(low.cmple(high).bitmask())
+    }
+
+    /// The lanes whose item passes `test`.
+    #[inline]
+    pub fn matching<T>(items: [T; 4], mut test: impl FnMut(T) -> bool) -> Self {
+        Self(items.into_iter().enumerate().map(|(lane, item)| u32::from(test(item)) << lane).sum())
+    }
+
     /// The first `count` lanes.
     #[inline]
     pub fn first(count: usize) -> Self {
@@ -111,6 +130,12 @@ impl Lanes {
     #[inline]
     pub fn has(self, lane: usize) -> bool {
         self.0 & (1 << lane) != 0
+    }
+
+    /// `inside` in the lanes of the mask, and `outside` in the others.
+    #[inline]
+    pub fn select(self, inside: Vec4, outside: Vec4) -> Vec4 {
+        Vec4::from_array(std::array::from_fn(|lane| if self.has(lane) { inside[lane] } else { outside[lane] }))
     }
 
     /// The indices of the lanes in the mask, lowest first.

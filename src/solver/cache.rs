@@ -1,31 +1,60 @@
 //! The triangles around a body, gathered from the tree once and then queried many times.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec4};
 
 use super::{PreciseContact, SolverObserver};
 use crate::Bsp;
-use crate::bsp::{GatherRegion, SeparatingPlane};
-use crate::geom::ROUNDING;
+use crate::bsp::{GatherRegion, Gathered, SeparatingPlanes};
+use crate::geom::{Lanes, ROUNDING, Vec3x4};
 
-/// Holds every triangle within some reach of a body, in order of index.
+/// Holds every triangle within some reach of a body.
 ///
-/// It may hold more triangles, and which those are depends on the tree. No answer depends on the
-/// tree, since the separating planes only rule triangles out and an exact test decides the rest.
+/// It may hold more triangles, and which those are depends on the tree and on earlier moves. No answer
+/// depends on either, since the separating planes only rule triangles out and an exact test decides the rest.
 #[derive(Clone, Debug, Default)]
 pub(super) struct TriangleCache {
+    /// The id of the tree that was searched.
+    tree: Option<u64>,
     region: GatherRegion,
+    /// Where the planes' gaps are measured from: the region's centre, rounded to `f32`.
+    origin: DVec3,
     /// Some triangle is no further than this from the region's segment.
     nearest_bound: f64,
-    planes: Vec<SeparatingPlane>,
+    planes: Vec<SeparatingPlanes>,
+    /// Buffers for the queries.
+    candidates: Vec<Entry>,
+    bounds: Vec<Vec4>,
+}
+
+/// A triangle, and the place of its plane in the cache.
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    index: u32,
+    pack: u32,
+    lane: u8,
 }
 
 impl TriangleCache {
-    pub fn gather(&mut self, tree: &Bsp, region: GatherRegion, observer: &mut impl SolverObserver) {
-        self.nearest_bound = tree.gather(region, &mut self.planes, observer);
-        self.region = GatherRegion { reach: region.reach.min(self.nearest_bound + region.band), ..region };
-        self.planes.sort_unstable_by_key(|plane| plane.index);
-        self.planes.dedup_by_key(|plane| plane.index);
-        observer.gathered(self.planes.iter().map(|plane| plane.index));
+    /// Returns whether the gather was [crowded](Gathered::is_crowded).
+    pub fn gather(&mut self, tree: &Bsp, region: GatherRegion, observer: &mut impl SolverObserver) -> bool {
+        let Gathered { reach, nearest_bound, is_crowded } = tree.gather(region, &mut self.planes, observer);
+        self.tree = Some(tree.id());
+        self.region = GatherRegion { reach, ..region };
+        self.origin = region.center.as_vec3().into();
+        self.nearest_bound = nearest_bound;
+        let triangles = self.planes.iter().flat_map(|planes| planes.occupied().iter().map(|lane| planes.indices[lane]));
+        observer.gathered(triangles);
+        is_crowded
+    }
+
+    /// How many packs of planes each query has to test.
+    pub fn size(&self) -> usize {
+        self.planes.len()
+    }
+
+    /// Whether the last gather was in this tree, for a body with this axis, and reached `position`.
+    pub fn is_around(&self, tree: &Bsp, position: DVec3, axis: DVec3) -> bool {
+        self.tree == Some(tree.id()) && self.region.axis == axis && self.covers(position, 0.0)
     }
 
     /// Whether the cache holds every triangle within `reach` of the body's axis at `position`.
@@ -51,28 +80,37 @@ impl TriangleCache {
     /// Every triangle that may come within `reach` of the body's axis as it moves from `from` to `to`.
     pub fn candidates_along(&self, from: DVec3, to: DVec3, reach: f64) -> impl Iterator<Item = u32> {
         let (from, to) = (self.shift(from), self.shift(to));
-        let may_touch = move |plane: &&SeparatingPlane| plane.gap_after(from) <= reach || plane.gap_after(to) <= reach;
-        self.planes.iter().filter(may_touch).map(|plane| plane.index)
+        self.planes.iter().flat_map(move |planes| {
+            let gaps = planes.gaps_after(from).min(planes.gaps_after(to));
+            may_be_within(gaps, reach).iter().map(|lane| planes.indices[lane])
+        })
     }
 
-    /// Exactly the triangles that are closer than `reach` to the body's axis at `position`.
-    pub fn within(&self, tree: &Bsp, position: DVec3, reach: f64) -> impl Iterator<Item = PreciseContact> {
+    /// Exactly the triangles that are closer than `reach` to the body's axis at `position`, in order of index.
+    pub fn within(&mut self, tree: &Bsp, position: DVec3, reach: f64) -> impl Iterator<Item = PreciseContact> {
         let shift = self.shift(position);
-        (self.planes.iter().filter(move |plane| plane.gap_after(shift) <= reach))
-            .map(move |plane| PreciseContact::measure(tree, plane.index, position, self.region.axis))
-            .filter(move |contact| contact.nearest.distance < reach)
+        self.candidates.clear();
+        for (pack, planes) in self.planes.iter().enumerate() {
+            for lane in may_be_within(planes.gaps_after(shift), reach).iter() {
+                self.candidates.push(Entry::new(planes, pack, lane));
+            }
+        }
+        self.candidates.sort_unstable_by_key(|entry| entry.index);
+        self.candidates.dedup_by_key(|entry| entry.index);
+        let contacts = (0..self.candidates.len()).map(move |i| self.measure(tree, self.candidates[i], position));
+        contacts.filter(move |contact| contact.nearest.distance < reach)
     }
 
     /// The nearest triangle that is closer than `reach`. Of equally near ones, the lowest index wins.
-    pub fn nearest(&self, tree: &Bsp, position: DVec3, reach: f64) -> Option<PreciseContact> {
+    pub fn nearest(&mut self, tree: &Bsp, position: DVec3, reach: f64) -> Option<PreciseContact> {
         let shift = self.shift(position);
-        let lower_bound = |plane: &SeparatingPlane| {
-            let gap = plane.gap_after(shift);
+        let lower_bounds = |planes: &SeparatingPlanes| {
+            let gaps = planes.gaps_after(shift);
             // A capsule that pierces a triangle is at a negative distance, which the plane cannot bound.
-            if gap > 0.0 { gap } else { f64::NEG_INFINITY }
+            Vec4::select(gaps.cmpgt(Vec4::ZERO), gaps, Vec4::NEG_INFINITY)
         };
-        self.branch_and_bound(reach, lower_bound, |index, _| {
-            let contact = PreciseContact::measure(tree, index, position, self.region.axis);
+        self.branch_and_bound(reach, lower_bounds, |cache, entry, _| {
+            let contact = cache.measure(tree, entry, position);
             Some((contact.nearest.distance, contact))
         })
     }
@@ -82,7 +120,7 @@ impl TriangleCache {
     ///
     /// `distance_to_touch` gives that distance for one triangle. It may give up beyond its second argument.
     pub fn first_touch(
-        &self,
+        &mut self,
         from: DVec3,
         direction: DVec3,
         reach: f64,
@@ -90,61 +128,97 @@ impl TriangleCache {
         distance_to_touch: impl Fn(u32, f64) -> Option<f64>,
     ) -> Option<f64> {
         let shift = self.shift(from);
-        let direction = direction.as_vec3();
-        let distance_to_plane = |plane: &SeparatingPlane| {
-            let gap = plane.gap_after(shift) - reach;
-            let closing_rate = -plane.normal.dot(direction);
-            if gap > 0.0 { gap / f64::from(closing_rate.max(0.0) + ROUNDING) } else { 0.0 }
+        let backwards = Vec3x4::splat(-direction.as_vec3());
+        let distances_to_planes = |planes: &SeparatingPlanes| {
+            let gaps = (planes.gaps_after(shift) - reach as f32).max(Vec4::ZERO);
+            gaps / (planes.normal.dot(backwards).max(Vec4::ZERO) + ROUNDING)
         };
-        self.branch_and_bound(limit, distance_to_plane, |index, limit| {
-            distance_to_touch(index, limit).map(|distance| (distance, distance))
+        self.branch_and_bound(limit, distances_to_planes, |_, entry, limit| {
+            distance_to_touch(entry.index, limit).map(|distance| (distance, distance))
         })
     }
 
     /// Finds the triangle with the least exact value under `limit`, and returns what `exact` gave for it.
     ///
-    /// `lower_bound` is cheap, and never exceeds the exact value. The triangle with the lowest bound
+    /// `lower_bounds` is cheap, and never exceeds the exact values. The triangle with the lowest bound
     /// is measured first, since its value mostly rules out all the others. Ties go to the lowest index.
     fn branch_and_bound<T>(
-        &self,
+        &mut self,
         mut limit: f64,
-        lower_bound: impl Fn(&SeparatingPlane) -> f64,
-        exact: impl Fn(u32, f64) -> Option<(f64, T)>,
+        lower_bounds: impl Fn(&SeparatingPlanes) -> Vec4,
+        exact: impl Fn(&mut Self, Entry, f64) -> Option<(f64, T)>,
     ) -> Option<T> {
-        let mut likeliest = None;
-        let mut lowest_bound = limit;
-        for plane in &self.planes {
-            let bound = lower_bound(plane);
-            if bound < lowest_bound {
-                likeliest = Some(plane);
-                lowest_bound = bound;
-            }
-        }
-        let likeliest = likeliest?;
-        let others = self.planes.iter().filter(|plane| plane.index != likeliest.index);
+        self.bounds.clear();
+        self.bounds.extend(self.planes.iter().map(lower_bounds));
+        let likeliest = self.lowest_bound(limit)?;
         let mut best = None;
         let mut best_index = 0;
-        for plane in std::iter::once(likeliest).chain(others) {
-            if (lower_bound(plane), plane.index) < (limit, best_index)
-                && let Some((value, found)) = exact(plane.index, limit)
-                && (value, plane.index) < (limit, best_index)
-            {
-                best = Some(found);
-                best_index = plane.index;
-                limit = value;
+        if let Some((value, found)) = exact(self, likeliest, limit).filter(|(value, _)| *value < limit) {
+            best = Some(found);
+            best_index = likeliest.index;
+            limit = value;
+        }
+        for pack in 0..self.planes.len() {
+            for lane in may_be_within(self.bounds[pack], limit).iter() {
+                let entry = Entry::new(&self.planes[pack], pack, lane);
+                if entry.index != likeliest.index
+                    && let Some((value, found)) = exact(self, entry, limit)
+                    && (value, entry.index) < (limit, best_index)
+                {
+                    best = Some(found);
+                    best_index = entry.index;
+                    limit = value;
+                }
             }
         }
         best
     }
 
-    /// How far the body has moved since the planes were measured, which was at the centre rounded to `f32`.
-    fn shift(&self, position: DVec3) -> Vec3 {
-        (position - self.region.center.as_vec3().as_dvec3()).as_vec3()
+    /// The triangle that has the lowest of `bounds`, unless all are over `limit`.
+    #[inline]
+    fn lowest_bound(&self, limit: f64) -> Option<Entry> {
+        let lowest = self.bounds.iter().copied().fold(Vec4::INFINITY, Vec4::min);
+        let lane = may_be_within(lowest, limit.min(lowest.min_element().into())).iter().next()?;
+        let pack = self.bounds.iter().position(|bounds| bounds.as_ref()[lane] == lowest.as_ref()[lane])?;
+        Some(Entry::new(&self.planes[pack], pack, lane))
     }
+
+    /// Measures a triangle exactly, and replaces its plane with the one that is best at `position`.
+    ///
+    /// The next queries are close by, so the new plane rules the triangle out of most of them.
+    #[inline]
+    fn measure(&mut self, tree: &Bsp, entry: Entry, position: DVec3) -> PreciseContact {
+        let contact = PreciseContact::measure(tree, entry.index, position, self.region.axis);
+        let normal = contact.nearest.normal;
+        let gap = tree.triangles()[entry.index as usize].gap_along(normal, self.origin, self.region.axis) as f32;
+        let rounding = ROUNDING * (self.region.reach as f32 + gap.abs());
+        self.planes[entry.pack as usize].replace(entry.lane.into(), normal.as_vec3(), gap - rounding);
+        contact
+    }
+
+    /// How far the body is from where the gaps are measured.
+    #[inline]
+    fn shift(&self, position: DVec3) -> Vec3x4 {
+        Vec3x4::splat((position - self.origin).as_vec3())
+    }
+}
+
+impl Entry {
+    #[inline]
+    fn new(planes: &SeparatingPlanes, pack: usize, lane: usize) -> Self {
+        Self { index: planes.indices[lane], pack: pack as u32, lane: lane as u8 }
+    }
+}
+
+/// The lanes whose lower bound is not over `limit`. Rounding the limit loses none, since the bounds are `f32` too.
+#[inline]
+fn may_be_within(lower_bounds: Vec4, limit: f64) -> Lanes {
+    Lanes::at_most(lower_bounds, Vec4::splat((limit as f32).min(f32::MAX)))
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
     use proptest::prelude::*;
 
     use super::*;
@@ -170,13 +244,19 @@ mod tests {
                     let all = tree.solid_triangles().map(|(index, _)| PreciseContact::measure(&tree, index as u32, at, axis));
                     let expected: Vec<_> = all.map(index_and_distance).filter(|(_, distance)| *distance < reach).collect();
                     let nearest = expected.iter().copied().min_by(|a, b| a.1.total_cmp(&b.1));
-                    for band in [0.4, f64::INFINITY] {
+                    for (band, spare_reach) in [(0.4, 0.0), (f64::INFINITY, 0.0), (f64::INFINITY, 2.0)] {
                         let mut cache = TriangleCache::default();
-                        cache.gather(&tree, GatherRegion { center, axis, reach: reach + 0.2, band }, &mut ());
+                        cache.gather(&tree, GatherRegion { center, axis, reach: reach + 0.2 + spare_reach, band, spare_reach }, &mut ());
+                        // A query elsewhere replaces some of the planes.
+                        cache.within(&tree, center - shift.as_dvec3(), reach).for_each(drop);
                         prop_assert!(cache.covers_nearest(at, reach), "at {at}, reach {reach}, band {band}");
                         prop_assert_eq!(cache.nearest(&tree, at, reach).map(index_and_distance), nearest);
                         if cache.covers(at, reach) {
                             prop_assert_eq!(&cache.within(&tree, at, reach).map(index_and_distance).collect::<Vec<_>>(), &expected);
+                            let all_covered = tree.solid_triangles().filter(|(index, _)| {
+                                PreciseContact::measure(&tree, *index as u32, center, axis).nearest.distance < cache.region.reach
+                            });
+                            prop_assert_eq!(all_covered.count(), cache.within(&tree, center, cache.region.reach).count());
                         } else {
                             prop_assert!(band.is_finite(), "with no band, {at} is not covered to {reach}");
                         }

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use crate::Bsp;
-use crate::geom::{Feature, Nearest, PreciseTriangle};
+use crate::geom::{Feature, Nearest};
 
 /// Overlap under this many radii counts as none, so that a body at rest stays at rest.
 pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
@@ -45,7 +45,8 @@ pub struct Contact {
 pub(crate) struct PreciseContact {
     /// The triangle's index in [`Bsp::triangles`].
     pub index: u32,
-    pub triangle: PreciseTriangle,
+    /// The triangle's own normal.
+    pub face_normal: DVec3,
     pub nearest: Nearest,
 }
 
@@ -54,7 +55,7 @@ impl PreciseContact {
     #[inline]
     pub fn measure(tree: &Bsp, index: u32, position: DVec3, axis: DVec3) -> Self {
         let triangle = tree.triangles()[index as usize].precise();
-        Self { index, triangle, nearest: triangle.nearest_to_segment(position, axis) }
+        Self { index, face_normal: triangle.normal, nearest: triangle.nearest_to_segment(position, axis) }
     }
 
     pub fn rounded(&self) -> Contact {

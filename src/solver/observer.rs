@@ -17,7 +17,7 @@ pub(crate) enum StepKind {
 /// Watches the solver at work. `()` watches nothing, and compiles to nothing.
 #[expect(unused_variables, reason = "the names document what an observer is told")]
 pub(crate) trait SolverObserver: SearchObserver {
-    /// A search of the tree around the body has ended, and found `triangles`.
+    /// A search of the tree around the body has ended, and found `triangles`, in no order and some more than once.
     fn gathered(&mut self, triangles: impl Iterator<Item = u32>) {}
     /// A push begins, with the body put at `wish` whatever is there.
     fn push_started(&mut self, wish: DVec3) {}

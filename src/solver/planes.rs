@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::ClimbLimit;
 use super::contact::{Contact, IGNORED_OVERLAP, POLISHED_OVERLAP, PreciseContact, Shape};
+use crate::Bsp;
 use crate::geom::{HalfSpace, nearest_inside};
 
 /// Longest push, in radii. Between walls that are almost parallel, the way out can be miles off.
@@ -15,6 +16,9 @@ const MAX_REFRESHES: u32 = 32;
 
 /// A plane has converged when a refresh turns it by less than this many radians.
 const CONVERGED_TURN: f64 = 1e-5;
+
+/// Two normals that differ by no more than this differ only by rounding.
+const SAME_NORMAL: f64 = 1e-12;
 
 /// Rounding error that the plane solver may ignore, in radii.
 const SOLVER_SLACK: f64 = 1e-8;
@@ -99,14 +103,16 @@ impl PlaneSet {
     ///
     /// The tangent plane of an edge or a corner is only right near the position where it was
     /// measured. Stale planes hold the body off, and it shakes in a slot that is a little too narrow.
-    pub fn solve_and_refresh(&mut self, wish: DVec3) -> Option<DVec3> {
+    pub fn solve_and_refresh(&mut self, tree: &Bsp, wish: DVec3) -> Option<DVec3> {
         let mut position = self.solve(wish)?;
-        // A lone plane was measured at `wish` and pushes along its own normal, so it is still exact.
-        if self.planes.len() == 1 && self.climb_limit.is_none() {
+        // A lone plane was measured at `wish`. If it pushes along its contact's own normal, it is still exact.
+        if let ([plane], [half_space]) = (&self.planes[..], &self.half_spaces[..])
+            && half_space.normal.abs_diff_eq(plane.contact.nearest.normal, SAME_NORMAL)
+        {
             return Some(position);
         }
         for _ in 0..MAX_REFRESHES {
-            if !self.refresh(position) {
+            if !self.refresh(tree, position) {
                 break;
             }
             let Some(nearer) = self.solve(wish) else { break };
@@ -116,12 +122,12 @@ impl PlaneSet {
     }
 
     /// Measures again each plane that the body touches at `position`. Returns whether any moved.
-    fn refresh(&mut self, position: DVec3) -> bool {
+    fn refresh(&mut self, tree: &Bsp, position: DVec3) -> bool {
         let Shape { radius, axis } = self.shape;
         let mut any_moved = false;
         for (plane, half_space) in self.planes.iter_mut().zip(&mut self.half_spaces) {
             if !plane.is_fixed && half_space.margin(position) < IGNORED_OVERLAP * radius {
-                plane.contact.nearest = plane.contact.triangle.nearest_to_segment(position, axis);
+                plane.contact = PreciseContact::measure(tree, plane.contact.index, position, axis);
                 plane.measured_at = position;
                 let old = std::mem::replace(half_space, plane.half_space(radius, self.climb_limit.as_ref()));
                 let shift = (half_space.margin(position) - old.margin(position)).abs();

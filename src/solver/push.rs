@@ -63,7 +63,7 @@ impl PushSolver {
         for _ in 0..self.max_passes {
             self.passes += 1;
             self.planes.add(plane);
-            let solved = self.planes.solve_and_refresh(wish);
+            let solved = self.planes.solve_and_refresh(tree, wish);
             let solved = solved.filter(|solved| !is_clear || solved.distance(position) <= MAX_POLISH * radius);
             let depth = radius - plane.contact.nearest.distance;
             observer.pass(&plane.contact.rounded(), depth, solved.unwrap_or(position));

@@ -12,21 +12,46 @@ use crate::bsp::GatherRegion;
 const MIN_MARGIN: f64 = 0.01;
 const MAX_MARGIN: f64 = 0.5;
 
-/// Searches the tree only when the body leaves the region that the last search covered.
+/// While each move starts where the last one ended, a gather reaches further than its margin by a lookahead,
+/// so that it serves several ticks. These are the least and the most, in radii.
+const MIN_LOOKAHEAD: f64 = 1.0 / 16.0;
+const MAX_LOOKAHEAD: f64 = 2.0;
+
+/// The lookahead doubles after a gather of fewer packs than this, and halves after a crowded one.
+/// Every query tests all the packs, so in a dense mesh a long lookahead costs more than it saves.
+const SPARSE_PACKS: usize = 8;
+
+/// Searches the tree only when the body leaves the region that the last search covered, even in an earlier move.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BodyQuery {
     shape: Shape,
     /// How far each gather of this move reaches beyond what it needs.
     margin: f64,
+    /// In radii. Zero in a move that does not follow on from the last.
+    lookahead: f64,
     cache: TriangleCache,
 }
 
 impl BodyQuery {
     /// Starts a move of about `distance`. One gather serves the whole of a short move.
-    pub fn begin(&mut self, tree: &Bsp, start: DVec3, shape: Shape, distance: f64, observer: &mut impl SolverObserver) {
+    ///
+    /// A move that is watched always starts with a gather, so that what is shown does not depend on the move before.
+    pub fn begin<O: SolverObserver>(
+        &mut self,
+        tree: &Bsp,
+        start: DVec3,
+        shape: Shape,
+        distance: f64,
+        observer: &mut O,
+    ) {
         debug_assert!(shape.radius > 0.0, "a body's radius is {}", shape.radius);
+        self.shape = shape;
         self.margin = (distance + MIN_MARGIN * shape.radius).min(MAX_MARGIN * shape.radius);
-        self.set_shape(tree, start, shape, observer);
+        let follows_on = !O::IS_WATCHING && self.cache.is_around(tree, start, shape.axis);
+        self.lookahead = if follows_on { self.lookahead.max(MIN_LOOKAHEAD) } else { 0.0 };
+        if !(follows_on && self.cache.covers(start, shape.radius + self.margin)) {
+            self.gather(tree, start, shape.radius, self.margin, observer);
+        }
     }
 
     /// Changes the body in the middle of a move.
@@ -104,15 +129,27 @@ impl BodyQuery {
         position: DVec3,
         reach: f64,
         observer: &mut impl SolverObserver,
-    ) -> &TriangleCache {
+    ) -> &mut TriangleCache {
         if !self.cache.covers(position, reach) {
             self.gather(tree, position, reach, f64::INFINITY, observer);
         }
-        &self.cache
+        &mut self.cache
     }
 
     fn gather(&mut self, tree: &Bsp, center: DVec3, reach: f64, band: f64, observer: &mut impl SolverObserver) {
-        let region = GatherRegion { center, axis: self.shape.axis, reach: reach + self.margin, band };
-        self.cache.gather(tree, region, observer);
+        let lookahead = self.lookahead * self.shape.radius;
+        let region = GatherRegion {
+            center,
+            axis: self.shape.axis,
+            reach: reach + self.margin + lookahead,
+            band: band + lookahead,
+            spare_reach: (lookahead - MIN_LOOKAHEAD * self.shape.radius).max(0.0),
+        };
+        let is_crowded = self.cache.gather(tree, region, observer);
+        if is_crowded {
+            self.lookahead /= 2.0;
+        } else if self.cache.size() < SPARSE_PACKS {
+            self.lookahead = (2.0 * self.lookahead).min(MAX_LOOKAHEAD);
+        }
     }
 }

@@ -124,7 +124,10 @@ impl<O: SolverObserver> Slide<'_, O> {
 
     fn max_distance(&self, step: DVec3) -> f64 {
         // A sloping roof that acts as an upright wall turns a rise into a move sideways, on top of that rise.
-        let rise = self.climb_limit.map_or(0.0, |limit| step.dot(limit.up).max(0.0));
+        // The product stays outside of `map_or`. There, the compiler would also run it on the leftover bytes
+        // of a `None`, which are often denormal and then take a sixth of a sphere's tick.
+        let up = self.climb_limit.map_or(DVec3::ZERO, |limit| limit.up);
+        let rise = step.dot(up).max(0.0);
         step.length() + rise + IGNORED_OVERLAP * self.radius()
     }
 

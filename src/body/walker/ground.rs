@@ -25,9 +25,12 @@ const TOE_RADIUS: f64 = 0.15;
 /// together that one of them meets the top of any ridge within 45°.
 const TOE_REACHES: [f64; 4] = [0.0, 0.2, 0.4, 0.6];
 
-/// How far a drop slides before it falls straight again, in radii. The tangent of an edge leads away
-/// from the edge, and a longer slide would sail over the stair below.
+/// How far a drop slides off an edge before it falls straight again, in radii. The tangent of an edge leads away
+/// from the edge, and a longer slide would sail over the stair below. Down a face, it slides to the rim at once.
 const DROP_SLIDE: f64 = 0.2;
+
+/// A shorter slide is only what rounding has left of a drop's depth.
+const MIN_DROP_SLIDE: f64 = 1e-9;
 
 /// How often a drop may touch something that is not ground.
 const MAX_DROP_TOUCHES: u32 = 24;
@@ -96,7 +99,7 @@ pub fn find_support<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec
     let contact = lowest.rounded();
     let normal = lowest.nearest.normal;
     if limits.is_walkable(normal) {
-        let surface = walkable_surface(lowest.triangle.normal, limits);
+        let surface = walkable_surface(lowest.face_normal, limits);
         return Some(Ground { support: Support::Walkable, contact, normal, point: lowest.nearest.point, surface });
     }
     let normal = (limits.up + manifold.fall_line(limits.up)).normalize_or_zero();
@@ -169,6 +172,7 @@ pub fn drop_to_ground<'a, O: WalkObserver>(
     mut accepts: impl FnMut(&mut CapsuleMover<'a, O>, &Standing) -> bool,
 ) -> Option<Standing> {
     let Limits { up, radius, .. } = *mover.limits;
+    let tree = mover.slide.tree;
     let depth_left = |position: DVec3| (depth - (from - position).dot(up)).max(0.0);
     let mut position = from - up * mover.cast(Phase::Drop, from, -up, depth)?;
     for _ in 0..MAX_DROP_TOUCHES {
@@ -178,9 +182,12 @@ pub fn drop_to_ground<'a, O: WalkObserver>(
         {
             return Some(Standing { position, ground });
         }
-        let downhill = mover.touch(position, LANDING_GAP).fall_line(up).try_normalize()?;
-        let length = (DROP_SLIDE * radius).min(depth_left(position) / -downhill.dot(up));
-        if length <= 0.0 {
+        // A support that was turned down may have probed elsewhere, and left other contacts in the manifold.
+        let manifold = if ground.is_some() { mover.touch(position, LANDING_GAP) } else { &mut mover.buffers.manifold };
+        let downhill = manifold.fall_line(up).try_normalize()?;
+        let straight = manifold.distance_along_faces(tree, downhill).max(DROP_SLIDE * radius);
+        let length = straight.min(depth_left(position) / -downhill.dot(up));
+        if length <= MIN_DROP_SLIDE * radius {
             return None;
         }
         if let Some(distance) = mover.cast(Phase::Drop, position, downhill, length) {

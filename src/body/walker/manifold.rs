@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use crate::geom::{HalfSpace, nearest_inside};
+use crate::Bsp;
+use crate::geom::{Feature, HalfSpace, nearest_inside};
 use crate::solver::{IGNORED_OVERLAP, PreciseContact};
 
 /// Rounding in a contact's normal. Without this, two upright walls could hold a body up between them.
@@ -24,7 +25,7 @@ impl Manifold {
             (back.nearest.point - front.nearest.point).dot(front.nearest.normal) <= IGNORED_OVERLAP * radius
         };
         // Of two triangles that share the touched edge, the more level one is kept: a tread, and not its riser.
-        let rank = |contact: &PreciseContact| (contact.nearest.distance as f32, -contact.triangle.normal.dot(up).abs());
+        let rank = |contact: &PreciseContact| (contact.nearest.distance as f32, -contact.face_normal.dot(up).abs());
         self.contacts.clear();
         for new in contacts {
             let is_hidden_by = |old: &PreciseContact| hides(old, &new) && !(hides(&new, old) && rank(&new) < rank(old));
@@ -40,6 +41,18 @@ impl Manifold {
     /// The most upward contact is first.
     pub fn contacts(&self) -> &[PreciseContact] {
         &self.contacts
+    }
+
+    /// How far the body can slide along `direction` while every contact stays on the face that it is on.
+    /// Zero if one is on an edge or a corner.
+    pub fn distance_along_faces(&self, tree: &Bsp, direction: DVec3) -> f64 {
+        let distance = |contact: &PreciseContact| match contact.nearest.feature {
+            Feature::Face => {
+                tree.triangles()[contact.index as usize].precise().distance_to_rim(contact.nearest.point, direction)
+            }
+            Feature::Edge | Feature::Corner => 0.0,
+        };
+        self.contacts.iter().map(distance).reduce(f64::min).unwrap_or(0.0)
     }
 
     /// What the contacts leave of a unit move straight down: the fall line of one contact, the crease

@@ -31,7 +31,8 @@ use crate::solver::{Contact, PushSolver, Slide};
 
 /// A capsule with gravity, which climbs stairs and slopes, jumps and crouches.
 ///
-/// As with [`Sphere`](crate::Sphere), the caller keeps the position, so a tick depends only on its arguments.
+/// As with [`Sphere`](crate::Sphere), the caller keeps the position, so a tick's result depends only on its
+/// arguments. A walker remembers which triangles are near, so ticks are fastest with one `Walker` for each body.
 /// Once the walker's buffers have grown, a tick allocates nothing, provided that the fast builder made the tree.
 ///
 /// ```

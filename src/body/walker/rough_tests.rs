@@ -1,12 +1,14 @@
 //! Walks on rough ground: banks, ditches, ledges, and walls and roofs that lean.
 
 use approx::assert_abs_diff_eq;
-use glam::{Vec2, Vec3, vec2, vec3};
+use glam::{DVec3, Vec2, Vec3, vec2, vec3};
 
 use super::testing::{START, go, ramp, walks, walks_of};
-use super::{WalkState, Walker, WalkerSize, Wish};
+use super::{WalkObserver, WalkState, Walker, WalkerSize, Wish};
+use crate::bsp::SearchObserver;
 use crate::geom::Triangle;
 use crate::scenes::{floor, grid, stairs, strip};
+use crate::solver::SolverObserver;
 use crate::testing::fast_tree;
 
 /// A plane through the origin that rises by these angles along x and along z.
@@ -23,6 +25,59 @@ fn sized(radius: f32, step_height: f32) -> WalkerSize {
 /// Where a body that is let go at `from` comes to rest.
 fn settled(size: WalkerSize, scene: &[Triangle], from: Vec3) -> Vec3 {
     walks_of(size, scene, from, &[(1.0, go(0.0, 0.0))])[0].end()
+}
+
+/// Counts what a tick's cost grows with.
+#[derive(Default)]
+struct Work {
+    casts: u32,
+    gathers: u32,
+}
+
+impl SearchObserver for Work {
+    const IS_WATCHING: bool = false;
+}
+
+impl SolverObserver for Work {
+    fn gathered(&mut self, _: impl Iterator<Item = u32>) {
+        self.gathers += 1;
+    }
+}
+
+impl WalkObserver for Work {
+    fn cast(&mut self, _: DVec3, _: bool) {
+        self.casts += 1;
+    }
+}
+
+/// The work of each tick of a run along x.
+fn work_of_a_run(scene: &[Triangle], start: Vec3, speed: f32) -> Vec<Work> {
+    let tree = fast_tree(scene);
+    let mut walker = Walker::new(WalkerSize::default(), Vec3::Y).unwrap();
+    let mut state = WalkState { grounded: true, ..WalkState::at(start) };
+    let tick = |_| {
+        let mut work = Work::default();
+        state = walker.step_observed(&tree, state, go(speed, 0.0), 1.0 / 60.0, &mut work).state;
+        work
+    };
+    (0..60).map(tick).collect()
+}
+
+#[test]
+fn run_over_the_top_of_a_steep_bank_takes_few_casts_in_any_tick() {
+    for degrees in [48.0f32, 50.0, 60.0, 75.0] {
+        let bank = strip(&[vec2(-8.0, 0.0), Vec2::ZERO, vec2(6.0 / degrees.to_radians().tan(), -6.0)]);
+        for speed in [2.0, 6.0, 10.0] {
+            let most = work_of_a_run(&bank, START, speed).iter().map(|work| work.casts).max().unwrap();
+            assert!(most <= 30, "{most} casts at {speed} m/s over {degrees}°");
+        }
+    }
+}
+
+#[test]
+fn one_gather_serves_several_ticks_on_open_ground() {
+    let gathers: u32 = work_of_a_run(&floor(4), START, 4.0).iter().map(|work| work.gathers).sum();
+    assert!((2..=12).contains(&gathers), "{gathers} gathers in 60 ticks");
 }
 
 #[test]

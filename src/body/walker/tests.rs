@@ -276,4 +276,26 @@ proptest! {
             prop_assert_eq!(other, &path);
         }
     }
+
+    #[test]
+    fn tick_does_not_depend_on_what_the_walker_did_before(
+        loose in clutter(),
+        wishes in proptest::collection::vec((point(8.0), any::<bool>(), any::<bool>(), 0usize..2), 12),
+    ) {
+        // The second level is dense enough for a gather to give up its lookahead.
+        let trees = [fast_tree(&[loose, room(4.5, 2)].concat()), fast_tree(&room(2.0, 32))];
+        let new_walker = || Walker::new(WalkerSize::default(), Vec3::Y).unwrap();
+        let mut walker = new_walker();
+        let mut state = WalkState::default();
+        for (velocity, jump, crouch, level) in wishes {
+            state.feet = state.feet.clamp_length_max(1.6);
+            for _ in 0..15 {
+                let wish = Wish { velocity, jump, crouch };
+                let mut unused = new_walker();
+                let stride = walker.step(&trees[level], state, wish, 1.0 / 60.0);
+                prop_assert_eq!(stride, unused.step(&trees[level], state, wish, 1.0 / 60.0));
+                state = stride.state;
+            }
+        }
+    }
 }

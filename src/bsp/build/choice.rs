@@ -8,7 +8,7 @@ use crate::bsp::BuildObserver;
 use crate::geom::Plane;
 
 /// A node with no more triangles than this becomes a leaf.
-pub(super) const LEAF_SIZE: usize = 24;
+pub(super) const LEAF_SIZE: usize = 32;
 
 /// A node with `n` triangles scores its planes on a sample of `SAMPLE_FACTOR × √n` triangles. A plane
 /// cuts about `√n` of the `n`, so a sample of that size shows about the same number of cuts for any `n`.

@@ -14,7 +14,7 @@ use crate::task::yield_now;
 const MAX_REFERENCES_PER_TRIANGLE: f64 = 4.0;
 
 /// No deeper than the inline capacity of a search's stack, so that a search never allocates, whatever the weights.
-const MAX_DEPTH: u32 = 64;
+const MAX_DEPTH: u32 = crate::bsp::stack::INLINE_DEPTH as u32;
 
 /// Progress is reported in steps of this size, since all threads contend for the one atomic counter.
 const PROGRESS_STEP: f64 = 1.0 / 512.0;

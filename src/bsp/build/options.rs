@@ -4,7 +4,7 @@ use super::SideCounts;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Builder {
-    /// Scores a sample of planes at each node, and stops at leaves of a couple of dozen triangles.
+    /// Scores a sample of planes at each node, and stops at leaves of about thirty triangles.
     /// With the feature `parallel` it uses every core, and makes the same tree.
     #[default]
     Fast,

@@ -34,7 +34,9 @@ impl SearchObserver for Trace {}
 
 impl SolverObserver for Trace {
     fn gathered(&mut self, triangles: impl Iterator<Item = u32>) {
-        let triangles: Vec<usize> = triangles.map(|index| index as usize).collect();
+        let mut triangles: Vec<usize> = triangles.map(|index| index as usize).collect();
+        triangles.sort_unstable();
+        triangles.dedup();
         if !triangles.is_empty() {
             self.add(TraceEvent::Gather(triangles), self.position);
         }
