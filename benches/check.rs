@@ -7,9 +7,11 @@ mod measure;
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use bspwalk::glam::{Vec3, vec3};
 use clap::Parser;
+use serde_json::Value;
 
 /// The side of the ground's quads, and the mean distance between two buildings, in metres.
 const QUAD: u32 = 2;
@@ -41,14 +43,21 @@ fn main() {
         let arguments =
             ["check", "--json", "--allow", "fall,trap,fault"].into_iter().chain(level.iter().map(String::as_str));
         let cost = measure::measure(folder.path(), arguments);
-        let report: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(folder.path().join("stdout.txt")).unwrap()).unwrap();
-        let scale: f64 = level.get(4).map_or(1.0, |scale| scale.parse().unwrap());
+        let report: Value = serde_json::from_slice(&std::fs::read(folder.path().join("stdout.txt")).unwrap()).unwrap();
+        let scale = scale_of(folder.path(), &level);
         let area = report["reached_area"].as_f64().unwrap() * scale * scale;
         let ticks = report["ticks"].as_f64().unwrap() / area;
         let name = Path::new(&level[0]).file_stem().unwrap().display();
         println!("| {name} | {area:.0} | {ticks:.0} | {cost} | {} |", report["findings"].as_array().unwrap().len());
     }
+}
+
+/// Metres in one of the level's units, whether that is given, stated or guessed.
+fn scale_of(folder: &Path, level: &[String]) -> f64 {
+    let level_options = level.iter().take_while(|argument| *argument != "--start");
+    let mut info = Command::new(env!("CARGO_BIN_EXE_bspwalk"));
+    let output = info.current_dir(folder).args(["info", "--json"]).args(level_options).output().unwrap();
+    serde_json::from_slice::<Value>(&output.stdout).unwrap()["scale"].as_f64().unwrap()
 }
 
 /// Hills of up to 22 degrees.

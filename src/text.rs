@@ -7,6 +7,11 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if needs_escape(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// A parser's error, whose message can quote the file.
+pub fn printable_error(error: impl ToString) -> anyhow::Error {
+    anyhow::anyhow!(printable(&error.to_string()))
+}
+
 /// A word or a name in quotes, cut short if it is too long for a message.
 pub fn quoted(text: &str) -> String {
     const MAX_CHARS: usize = 120;
@@ -43,6 +48,13 @@ pub fn length(metres: f32) -> String {
         ..10.0 => format!("{metres:.3} m"),
         _ => format!("{metres:.1} m"),
     }
+}
+
+/// Two lengths to the centimetre, or to the millimetre if they would then look the same.
+pub fn distinct_lengths(metres: [f32; 2]) -> [String; 2] {
+    let with = |decimals: usize| metres.map(|metres| format!("{metres:.decimals$} m"));
+    let [first, second] = with(2);
+    if first == second { with(3) } else { [first, second] }
 }
 
 /// As in "7.2 m²" or "1,883 m²".

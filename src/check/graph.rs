@@ -5,7 +5,7 @@ use glam::{IVec2, IVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::moves::{Effort, Headings, Move};
+use super::moves::{Effort, Headings, KeySequence};
 use crate::level::Frame;
 
 /// Two bodies in one column are in the same place if their heights differ by less than this many cells.
@@ -31,7 +31,7 @@ pub struct Place {
     pub crouched: bool,
     pub parent: Option<PlaceId>,
     /// The move from the parent.
-    pub made: Move,
+    pub made: KeySequence,
     pub needs: Effort,
     /// Whether a way back to the start is known.
     pub returns: bool,
@@ -186,7 +186,7 @@ impl Graph {
         }
     }
 
-    /// The places with no way back that have a move to this one, which has none either.
+    /// The places that have a move to `id`. They are kept only while neither end has a way back.
     pub fn sources_of(&self, id: PlaceId) -> &[PlaceId] {
         self.sources.get(&id).map_or(&[], SmallVec::as_slice)
     }

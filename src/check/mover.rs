@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::graph::{Obstacles, Place};
 use super::lookahead::{Below, Lookahead};
-use super::moves::{Heading, Keys, Move};
-use super::settings::{MAX_FLIGHT_TICKS, ticks_to_leave};
+use super::moves::{Heading, KeySequence, Keys};
+use super::settings::{CheckSettings, MAX_FLIGHT_TICKS};
+use crate::level::{FALL_DEPTH, Level};
 use crate::sim::{Input, Sim, State, TICK_RATE};
 
 /// A tick that gains this fraction of the asked distance is free.
@@ -40,17 +41,17 @@ pub enum Outcome {
     Landed(Landing),
     /// `exit` is where the body first had nothing under it.
     Fell {
-        made: Move,
+        made: KeySequence,
         last_ground: Vec3,
         exit: Vec3,
     },
     /// The move's last tick looks as if it broke one of the solver's rules.
-    Suspect(Move),
+    Suspect(KeySequence),
 }
 
 pub struct Landing {
     pub state: State,
-    pub made: Move,
+    pub made: KeySequence,
     /// Whether every tick was a free one on the ground, so that the same way can be walked back.
     pub is_reversible: bool,
     pub is_on_a_face: bool,
@@ -70,7 +71,7 @@ pub struct Expansion {
 #[derive(Clone, Copy)]
 struct Attempt {
     state: State,
-    made: Move,
+    made: KeySequence,
     last_ground: Vec3,
     /// How long the body has been in the air.
     air_ticks: u16,
@@ -113,7 +114,7 @@ impl<'a> Mover<'a> {
             let feet = attempt.state.position;
             if !attempt.state.grounded {
                 self.expansion.obstacles.off_edge.insert(heading);
-                return self.fly(attempt, keys);
+                return self.fall_until_landed(attempt, keys);
             }
             is_reversible &= gain > FREE && (feet - before.state.position).dot(graph.up).abs() <= max_rise;
             if gain < HELD_UP && !self.expansion.obstacles.blocked.contains(heading) {
@@ -148,7 +149,7 @@ impl<'a> Mover<'a> {
             let keys = Keys { jump: true, crouch, ..run };
             self.has_hit_its_head = false;
             self.tick(&mut attempt, keys);
-            self.fly(attempt, keys.held());
+            self.fall_until_landed(attempt, keys.held());
             if !self.has_hit_its_head {
                 break;
             }
@@ -172,11 +173,11 @@ impl<'a> Mover<'a> {
                 self.tick(&mut attempt, keys.held());
             }
         }
-        self.fly(attempt, random_keys(0.0).0);
+        self.fall_until_landed(attempt, random_keys(0.0).0);
     }
 
     /// Holds `keys` until the body lands or leaves the level.
-    fn fly(&mut self, attempt: Attempt, keys: Keys) {
+    fn fall_until_landed(&mut self, attempt: Attempt, keys: Keys) {
         let mut patches = Vec::new();
         let has_left = self.follow_flight(attempt, keys, &mut patches);
         self.expansion.slopes.extend(patches.into_iter().map(|patch| (patch, has_left)));
@@ -213,7 +214,7 @@ impl<'a> Mover<'a> {
             let can_release = keys.heading.is_some() && attempt.made.has_room() && releases.len() < MAX_RELEASES;
             if is_worth_a_release && is_apart && can_release {
                 releases.push(feet);
-                self.fly(attempt, Keys { heading: None, ..keys });
+                self.fall_until_landed(attempt, Keys { heading: None, ..keys });
             }
             self.tick(&mut attempt, keys);
             self.has_hit_its_head = self.has_hit_its_head || self.could_duck_under_a_contact();
@@ -269,7 +270,7 @@ impl<'a> Mover<'a> {
 
     fn begin(&self, place: &Place) -> Attempt {
         let state = self.ahead.settings.state_at(place.feet, place.crouched);
-        Attempt { state, made: Move::default(), last_ground: place.feet, air_ticks: 0, exit: None }
+        Attempt { state, made: KeySequence::default(), last_ground: place.feet, air_ticks: 0, exit: None }
     }
 
     /// Returns the fraction of the asked distance that the body has gained along its heading.
@@ -314,4 +315,12 @@ impl<'a> Mover<'a> {
         let cells = if self.ahead.reached.is_some() { EASED_WALK_CELLS } else { WALK_CELLS };
         ((cells * self.ahead.graph.cell / self.step()).ceil() as u16).clamp(1, MAX_FLIGHT_TICKS)
     }
+}
+
+/// How many ticks of free fall take a body out of the level, with one to spare.
+fn ticks_to_leave(level: &Level, settings: &CheckSettings, state: &State) -> u16 {
+    let depth = (state.position - level.bounds().min).dot(level.frame.up.vector()) + level.frame.units(FALL_DEPTH);
+    let (speed, gravity) = (state.vertical_speed, settings.walker.size().gravity);
+    let seconds = (speed + (speed * speed + 2.0 * gravity * depth).max(0.0).sqrt()) / gravity;
+    (seconds * TICK_RATE + 2.0).max(1.0) as u16
 }

@@ -90,9 +90,9 @@ impl Keys {
 
 /// Up to three legs, each of keys that are held for a number of ticks. Unused legs have no ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Move([(Keys, u16); 3]);
+pub struct KeySequence([(Keys, u16); 3]);
 
-impl Move {
+impl KeySequence {
     /// Adds ticks. New keys need [room](Self::has_room).
     pub fn push(&mut self, keys: Keys, count: u16) {
         let used = self.0.iter().take_while(|(_, ticks)| *ticks > 0).count();

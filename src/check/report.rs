@@ -66,10 +66,13 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     findings.extend(find_faults(&search));
     if !search.is_full() && !monitor.is_stopped() {
         let stage = progress.begin("near misses");
-        findings.extend(find_traps(&search));
+        let traps = find_traps(&search);
         let near_misses =
             find_near_misses(&mut search, |done| stage.reach(WAYS_TRIED + (1.0 - WAYS_TRIED) * done), monitor).await;
-        findings.extend(near_misses.into_iter().filter(|_| !monitor.is_stopped()));
+        if !monitor.is_stopped() {
+            findings.extend(traps);
+            findings.extend(near_misses);
+        }
     }
     findings.sort_by(|a, b| a.kind.cmp(&b.kind).then(b.size().total_cmp(&a.size())));
     let ending = match (search.is_full(), monitor.is_stopped()) {
@@ -96,7 +99,10 @@ async fn explore(search: &mut Search<'_>, progress: &TaskProgress, monitor: &Mon
         }
         stage = progress.begin("ways back");
         stage.reach(EXPLORED);
-        has_gained = try_ways_back(search, monitor).await || try_random_escapes(search, monitor).await;
+        let places_before = search.graph.places.len();
+        let has_found_a_way = try_ways_back(search, monitor).await || try_random_escapes(search, monitor).await;
+        // A try that fails may still land on new ground, whose own ways back are yet to be tried.
+        has_gained = has_found_a_way || search.graph.places.len() > places_before;
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::graph::{Graph, Place, PlaceId};
-use super::moves::Move;
+use super::moves::KeySequence;
 use super::{CheckSettings, Effort};
 use crate::level::Level;
 use crate::sim::history::History;
@@ -20,7 +20,7 @@ const MAX_SHORTCUT: usize = 256;
 pub struct Witness {
     pub(super) place: PlaceId,
     pub(super) body: Option<WalkerConfig>,
-    pub(super) moves: Vec<Move>,
+    pub(super) moves: Vec<KeySequence>,
 }
 
 /// The ticks from the start to the end of `witness`.
@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
     }
 
     /// `body` takes effect in the move's first tick.
-    fn make(&mut self, made: Move, mut body: Option<WalkerConfig>) {
+    fn make(&mut self, made: KeySequence, mut body: Option<WalkerConfig>) {
         for input in made.inputs(&self.level.frame, self.settings.speed) {
             self.tick(Input { body: body.take().map(BodyConfig::Walk), ..input });
         }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::graph::{Graph, Place, PlaceId};
 use super::lookahead::{Lookahead, Target};
 use super::mover::{Expansion, Landing, Mover, Outcome};
-use super::moves::{Heading, Headings, Move};
+use super::moves::{Heading, Headings, KeySequence};
 use super::settings::CheckSettings;
 use crate::level::Level;
 use crate::task::yield_now;
@@ -44,7 +44,7 @@ pub const STAGES: [Stage; 4] = [Stage::Walk, Stage::Crouch, Stage::Jump, Stage::
 /// A move that has left the level.
 pub struct Fall {
     pub from: PlaceId,
-    pub made: Move,
+    pub made: KeySequence,
     pub last_ground: Vec3,
     /// Where the body first had nothing under it.
     pub exit: Vec3,
@@ -56,7 +56,7 @@ pub struct Search<'a> {
     pub graph: Graph,
     pub falls: Vec<Fall>,
     /// Moves whose last tick may have broken one of the solver's rules.
-    pub suspects: Vec<(PlaceId, Move)>,
+    pub suspects: Vec<(PlaceId, KeySequence)>,
     pub ticks: u64,
     /// In a search with an eased limit, what the true body reaches.
     reached: Option<&'a Graph>,

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use glam::Vec3;
 
-use crate::level::{FALL_DEPTH, Level, raycast};
+use crate::level::Level;
 use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE, WalkerConfig};
 
 /// The most places in a search. With the default radius, that is 735,000 m².
@@ -52,19 +52,4 @@ impl CheckSettings {
     pub fn state_at(&self, feet: Vec3, crouched: bool) -> State {
         State { grounded: true, crouched, ..State::at(feet, BodyConfig::Walk(self.walker)) }
     }
-}
-
-/// How many ticks of free fall take a body out of the level, with one to spare.
-pub fn ticks_to_leave(level: &Level, settings: &CheckSettings, state: &State) -> u16 {
-    let depth = (state.position - level.bounds().min).dot(level.frame.up.vector()) + level.frame.units(FALL_DEPTH);
-    let (speed, gravity) = (state.vertical_speed, settings.walker.size().gravity);
-    let seconds = (speed + (speed * speed + 2.0 * gravity * depth).max(0.0).sqrt()) / gravity;
-    (seconds * TICK_RATE + 2.0).max(1.0) as u16
-}
-
-/// The first surface straight under `point`, or `point` itself if there is none.
-pub fn ground_under(level: &Level, point: Vec3) -> Vec3 {
-    let up = level.frame.up.vector();
-    let depth = (point - level.bounds().min).dot(up) + level.frame.units(1.0);
-    raycast(&level.tree, point, -up, depth).map_or(point, |hit| point - up * hit.distance)
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use approx::assert_abs_diff_eq;
 use glam::{Vec2, Vec3, dvec3, vec2, vec3};
 
-use super::finding::Limit;
+use super::limit::Limit;
 use super::testing::{Checked, Room, check_and_replay, run_check};
 use super::*;
 use crate::WalkerSize;
@@ -26,7 +26,7 @@ fn cannot_jump() -> WalkerSize {
 }
 
 fn from_the_spawn(level: &Level) -> CheckSettings {
-    let start = ground_under(level, find_spawn(level).eye);
+    let start = level.ground_under(find_spawn(level).eye);
     CheckSettings::new(level, start, WalkerConfig::default_for(&level.frame), 4.0).unwrap()
 }
 
@@ -263,7 +263,7 @@ fn move_that_breaks_a_rule_of_the_solver_is_a_fault_and_a_sound_one_is_not() {
     let mut search = search::Search::from_the_start(&level, from_the_spawn(&level));
     let too_narrow =
         search.graph.add(graph::Place { feet: level.frame.local(dvec3(0.0, 0.0, 0.0)), ..Default::default() });
-    let mut made = moves::Move::default();
+    let mut made = moves::KeySequence::default();
     made.push(moves::Keys::default(), 1);
     search.suspects = vec![(0, made), (too_narrow, made), (too_narrow, made)];
     let faults = faults::find_faults(&search);

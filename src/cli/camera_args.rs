@@ -8,7 +8,7 @@ use crate::level::Pose;
 use crate::setup::view_named;
 use crate::viewer::LoadedLevel;
 
-#[derive(clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 pub struct CameraOptions {
     /// Where the camera is [default: the spawn]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 
 use super::body_args::SizeOptions;
 use super::values::point;
-use crate::check::{CheckSettings, ground_under};
+use crate::check::CheckSettings;
 use crate::level::Level;
 use crate::setup::Setup;
 
@@ -22,7 +22,7 @@ impl CheckOptions {
     /// `spawn` finds the eye that the default start is under.
     pub fn settings(&self, level: &Level, setup: &Setup, spawn: impl FnOnce() -> Vec3) -> Result<CheckSettings> {
         let (frame, defaults) = (&level.frame, setup.bodies(level)?);
-        let start = self.start.map_or_else(|| ground_under(level, spawn()), |start| frame.local(start));
+        let start = self.start.map_or_else(|| level.ground_under(spawn()), |start| frame.local(start));
         CheckSettings::new(level, start, self.walker.walker(defaults, frame)?, self.walker.speed(defaults, frame)?)
     }
 }

@@ -17,7 +17,7 @@ pub fn level_help() -> String {
     format!("An {}, a setup, or a built-in scene's name", describe_level_files())
 }
 
-#[derive(clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Level options")]
 pub struct LevelOptions {
     /// The file's axis that points up [default: the file's, or a guess]
@@ -70,7 +70,7 @@ pub fn open_with_setup(request: &LevelRequest) -> Outcome<(Level, Setup)> {
     let setup = setup.unwrap_or_default();
     let request = setup.fill(request);
     let level = run_with_bar(async |progress| open_level(&request, &Disk, progress).await).map_err(Failure::Refused)?;
-    warn(&level.source, &level.mesh.warnings);
+    warn(&level.source, &level.mesh.warnings, ", which `info --json` lists");
     if let Some(scales) = level.unsure_scales() {
         let units: Vec<String> = UNITS
             .iter()
@@ -81,6 +81,7 @@ pub fn open_with_setup(request: &LevelRequest) -> Outcome<(Level, Setup)> {
         warn(
             &level.source,
             &[format!("its unit is guessed to be {guess} m, but unsurely; give --scale {}", units.join(", or "))],
+            "",
         );
     }
     Ok((level, setup))
@@ -91,19 +92,16 @@ pub fn open_to_draw(request: &LevelRequest) -> Outcome<LoadedLevel> {
     let (level, setup) = open_with_setup(request)?;
     let mut loaded = run_to_end(LoadedLevel::prepare(level, request.clone(), &Disk));
     loaded.setup = setup;
-    warn(&loaded.level.source, &loaded.texture_warnings);
+    warn(&loaded.level.source, &loaded.texture_warnings, "");
     Ok(loaded)
 }
 
-fn warn(source: &Source, warnings: &[String]) {
+fn warn(source: &Source, warnings: &[String], where_listed: &str) {
     const MAX_SHOWN: usize = 5;
     for warning in warnings.iter().take(MAX_SHOWN) {
         print_message("warning", &format!("{source}: {warning}"));
     }
     if warnings.len() > MAX_SHOWN {
-        print_message(
-            "warning",
-            &format!("{source}: and {} more, which `info --json` lists", warnings.len() - MAX_SHOWN),
-        );
+        print_message("warning", &format!("{source}: and {} more{where_listed}", warnings.len() - MAX_SHOWN));
     }
 }

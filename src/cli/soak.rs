@@ -12,7 +12,7 @@ use crate::files::{Disk, write_atomically};
 use crate::level::{Level, TreeChoice};
 use crate::names::Named;
 use crate::sim::recording::write_recording;
-use crate::soak::{Event, Fault, soak};
+use crate::soak::{BrokenRule, Event, soak};
 use crate::text::grouped;
 
 #[derive(clap::Args)]
@@ -37,15 +37,15 @@ pub fn run(Arguments { level, ticks, seed, output, header, options }: Arguments)
     let level = open(&options.request(Some(&level)))?;
     let mut out = io::stdout().lock();
     if header {
-        writeln!(out, "| level | ticks | {} |", Fault::NAMES.join(" | "))?;
-        writeln!(out, "|{}", " --- |".repeat(2 + Fault::NAMES.len()))?;
+        writeln!(out, "| level | ticks | {} |", BrokenRule::NAMES.join(" | "))?;
+        writeln!(out, "|{}", " --- |".repeat(2 + BrokenRule::NAMES.len()))?;
     }
     let outcome = soak(&level, ticks, seed);
     if outcome.ticks < ticks {
         return Err(Failure::Refused(anyhow!("{} has no floor with room for a walker", level.source)));
     }
     write!(out, "| {} | {} |", level.source.title(), grouped(outcome.ticks))?;
-    for fault in Fault::VALUES {
+    for fault in BrokenRule::VALUES {
         match outcome.events.iter().filter(|event| event.fault == *fault).count() {
             0 => write!(out, " 0 |")?,
             count => write!(out, " {:.1} |", count as f64 * 1e6 / outcome.ticks as f64)?,

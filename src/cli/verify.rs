@@ -14,13 +14,13 @@ use crate::files::Disk;
 use crate::formats::path::{Sample, read_path};
 use crate::inspect::marks::describe_marks;
 use crate::level::Level;
+use crate::sim::State;
 use crate::sim::judge::Verdict;
-use crate::sim::{Bodies, Mode, SphereConfig, State};
 use crate::task::run_to_end;
 use crate::text::{counted, grouped};
 use crate::verify::{PathSettings, advise, verify};
 
-/// This many take about 300 MB.
+/// The most samples in a path. They take about 300 MB.
 const MAX_SAMPLES: usize = 5_000_000;
 
 /// Judge a path that your own game has logged, and list what went wrong
@@ -78,14 +78,7 @@ pub fn run(Arguments { level, path, json, fit, options, body }: Arguments) -> Ou
         run_with_bar(async |progress| read_path(&Disk, &path, MAX_SAMPLES, &progress.begin("reading the path")).await)
             .map_err(|error| Failure::Refused(error.context(path.display().to_string())))?;
     let (level, setup) = open_with_setup(&options.request(Some(&level)))?;
-    let mut defaults = Bodies { mode: Mode::Walk, ..setup.bodies(&level).map_err(Failure::Refused)? };
-    if setup.body.is_none() {
-        defaults.sphere = SphereConfig::default_for(&level.frame);
-    }
-    let body = body.applied_to(defaults, &level.frame).map_err(Failure::Refused)?.current();
-    if body.mode() == Mode::Noclip {
-        return Err(Failure::Refused(anyhow!("nothing stops a body in noclip; give --mode walk or --mode fly")));
-    }
+    let body = body.for_path(&setup, &level).map_err(Failure::Refused)?.current();
     let settings = PathSettings { body, options: fit.options() };
 
     let mut out = BufWriter::new(io::stdout().lock());

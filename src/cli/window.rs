@@ -1,17 +1,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 
 use super::body_args::BodyOptions;
 use super::camera_args::CameraOptions;
 use super::level_args::{LevelOptions, level_help};
-use super::output::{Failure, Outcome};
+use super::output::{Failure, Outcome, print_message};
 use super::path_args::PathArguments;
 use crate::files::Disk;
 use crate::formats::{FileKind, identify};
 use crate::sim::Mode;
-use crate::viewer::{self, LoadedLevel, Start, Stop};
+use crate::viewer::{self, LoadedLevel, OpenLesson, Start, Stop};
 
 #[derive(clap::Args)]
 #[group(id = "window")]
@@ -35,22 +35,31 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { level, lesson, path, camera, options, mut body, fit } = arguments;
-    if path.is_some() {
-        body.mode = body.mode.filter(|mode| *mode == Mode::Fly).or(Some(Mode::Walk));
-    } else if fit != PathArguments::default() {
+    let Arguments { level, lesson, path, camera, options, body, fit } = arguments;
+    let has_path = path.is_some();
+    if !has_path && fit != PathArguments::default() {
         return Err(Failure::Refused(anyhow!("the path options need a path; give --path FILE")));
     }
+    let lesson = chosen_lesson(level.as_deref(), lesson).map_err(Failure::Refused)?;
+    if lesson.is_some()
+        && (has_path || (&camera, &options, &body) != (&Default::default(), &Default::default(), &Default::default()))
+    {
+        print_message("warning", "a lesson brings its own level, body and view, so the other options are not used");
+    }
     let apply_flags = move |loaded: &mut LoadedLevel| {
-        loaded.bodies = Some(body.applied_to(loaded.setup.bodies(&loaded.level)?, &loaded.level.frame)?);
+        let LoadedLevel { setup, level, .. } = &*loaded;
+        let bodies =
+            if has_path { body.for_path(setup, level) } else { body.applied_to(setup.bodies(level)?, &level.frame) };
+        loaded.bodies = Some(bodies?);
         loaded.first_pose = camera.pose(loaded)?;
         Ok(())
     };
-    let lesson = lesson_start(level.as_deref(), lesson).map_err(Failure::Refused)?;
     let (level, flags) = (options.request(level.as_deref()).into(), Arc::new(apply_flags));
-    let start = match (lesson, path.zip(body.mode)) {
-        (Some(lesson), _) => lesson,
-        (None, Some((file, mode))) => Start::Path { level, flags, file, mode, options: fit.options() },
+    let start = match (lesson, path) {
+        (Some(lesson), _) => Start::Lesson(lesson),
+        (None, Some(file)) => {
+            Start::Path { level, flags, file, mode: body.mode.unwrap_or(Mode::Walk), options: fit.options() }
+        }
         (None, None) => Start::Level(level, Some(flags)),
     };
     viewer::run_window(start).map_err(|stop| match stop {
@@ -60,14 +69,12 @@ pub fn run(arguments: Arguments) -> Outcome {
 }
 
 /// `None` if neither the level nor `--lesson` names a lesson.
-fn lesson_start(level: Option<&Path>, number: Option<usize>) -> Result<Option<Start>> {
+fn chosen_lesson(level: Option<&Path>, number: Option<usize>) -> Result<Option<OpenLesson>> {
     let course = match (level, number) {
         (Some(file), _) if matches!(identify(&Disk, file), Ok(FileKind::Lessons)) => viewer::read_course(&Disk, file)?,
         (_, None) => return Ok(None),
         (Some(_), Some(_)) => bail!("a lesson brings its own level; leave the level out, or name a file of lessons"),
         (None, Some(_)) => viewer::LESSONS.clone(),
     };
-    let number = number.unwrap_or(1);
-    ensure!((1..=course.len()).contains(&number), "--lesson must be from 1 to {}", course.len());
-    Ok(Some(Start::Lesson(course, number - 1)))
+    OpenLesson::numbered(course, number).map(Some)
 }

@@ -47,10 +47,16 @@ pub trait Files: Sync {
     /// The canonical path of an existing entry. Two paths name the same entry if their canonical paths are equal.
     fn canonical(&self, path: &Path) -> Option<PathBuf>;
 
-    /// Reads a whole file, or refuses it if it has more than `limit` bytes.
-    fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+    /// A file's length, or an error if it has more than `limit` bytes.
+    fn length_within(&self, path: &Path, limit: u64) -> Result<u64> {
         let length = self.length(path)?;
         ensure!(length <= limit, "the file has {}, over the limit of {}", HumanBytes(length), HumanBytes(limit));
+        Ok(length)
+    }
+
+    /// Reads a whole file, or refuses it if it has more than `limit` bytes.
+    fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+        self.length_within(path, limit)?;
         self.read_start(path, limit)
     }
 

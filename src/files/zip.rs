@@ -45,7 +45,7 @@ impl ZipFiles {
         Ok(Self { archive: Mutex::new(archive), index })
     }
 
-    /// Of every file, in order.
+    /// The path of every file, sorted.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.index.paths_under(Path::new(""))
     }

@@ -64,7 +64,7 @@ pub fn choose_level(files: &ZipFiles, archive: &Path, wanted: Option<&Path>) -> 
     }
 }
 
-/// macOS adds a file of its own, whose name starts with `._`, for each that it packs.
+/// A name that starts with a dot never matches, since macOS packs a `._` file beside each real one.
 pub fn has_extension(path: &Path, mut extensions: impl Iterator<Item = &'static str>) -> bool {
     let extension = path.extension().unwrap_or_default();
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));

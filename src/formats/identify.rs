@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::head::FileHead;
-use super::own_json::LESSONS_FORMAT;
+use super::own_json::{LESSONS_FORMAT, SETUP_FORMAT};
 use super::path::{self, looks_like_path};
 use super::reader::Reader;
 use super::table::{ARCHIVE_EXTENSIONS, READERS, level_extensions};
@@ -24,10 +24,6 @@ pub enum FileKind {
     Path,
 }
 
-/// The value of `format` in a setup file, and the usual end of its name.
-pub const SETUP_FORMAT: &str = "bspwalk-setup";
-pub const SETUP_EXTENSION: &str = "setup.json";
-
 /// Of every file that the window opens: levels, archives, logged paths, and the program's own JSON.
 pub fn openable_extensions() -> impl Iterator<Item = &'static str> {
     level_extensions().chain(ARCHIVE_EXTENSIONS).chain(path::EXTENSIONS).chain(["json"])
@@ -43,9 +39,7 @@ pub fn identify(files: &dyn Files, path: &Path) -> Result<FileKind> {
     if [b"PK\x03\x04", b"PK\x05\x06"].iter().any(|start| head.bytes.starts_with(*start)) {
         return Ok(FileKind::Archive);
     }
-    // The name also counts, so that a setup whose start is damaged is refused as a setup.
-    let has_setup_name = head.name.ends_with(&format!(".{SETUP_EXTENSION}"));
-    if has_setup_name || head.json().is_some_and(|json| json.contains(&format!("\"{SETUP_FORMAT}\""))) {
+    if SETUP_FORMAT.recognises(&head) {
         return Ok(FileKind::Setup);
     }
     if LESSONS_FORMAT.recognises(&head) {

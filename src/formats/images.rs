@@ -12,6 +12,7 @@ use crate::limits::by_address_space;
 use crate::mesh::{Image, Mesh, MipChain};
 use crate::panics::contain_panic;
 use crate::task::yield_now;
+use crate::text::quoted;
 
 /// An image file with a longer side than this is not decoded.
 const MAX_SIDE: u32 = 65_536;
@@ -51,8 +52,8 @@ fn decode(image: &Image, files: &dyn Files) -> Result<RgbaImage> {
         Image::File { path, mask } => (path, mask),
         Image::Pixels(pixels) => return Ok(pixels.clone()),
         Image::Embedded { name, bytes } => {
-            return Ok(decode_bytes(bytes, ImageFormat::from_path(name.trim_matches('"')).ok())
-                .with_context(|| format!("the texture {name} cannot be read"))?
+            return Ok(decode_bytes(bytes, ImageFormat::from_path(name).ok())
+                .with_context(|| format!("the texture {} cannot be read", quoted(name)))?
                 .into_rgba8());
         }
     };

@@ -26,9 +26,9 @@ mod tests;
 mod unsupported;
 
 pub use archive::{SeveralLevels, choose_level, has_extension};
-pub use identify::{FileKind, SETUP_EXTENSION, SETUP_FORMAT, check_replaces_only, identify, openable_extensions};
+pub use identify::{FileKind, check_replaces_only, identify, openable_extensions};
 pub use images::load_textures;
 pub use obj::textures_named_in;
-pub use own_json::LESSONS_FORMAT;
+pub use own_json::{LESSONS_FORMAT, SETUP_FORMAT};
 pub use reader::{Contents, MAX_FILE_BYTES, ReadInput, Role};
 pub use table::{ARCHIVE_EXTENSIONS, describe_level_files, level_extensions};

@@ -1,12 +1,12 @@
 //! The JSON files that people write by hand for this program. Each starts with its `format` and `version`.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::head::FileHead;
 use crate::files::decode_text;
-use crate::text::printable;
+use crate::text::printable_error;
 
 pub struct JsonFormat {
     /// The value of `format`.
@@ -20,6 +20,9 @@ pub struct JsonFormat {
 pub const LESSONS_FORMAT: JsonFormat =
     JsonFormat { name: "bspwalk-lessons", version: 1, extension: "lessons.json", max_bytes: 1 << 20 };
 
+pub const SETUP_FORMAT: JsonFormat =
+    JsonFormat { name: "bspwalk-setup", version: 1, extension: "setup.json", max_bytes: 4 << 20 };
+
 #[derive(Deserialize)]
 struct Header {
     format: String,
@@ -30,22 +33,22 @@ impl JsonFormat {
     /// The name also counts, so that a file whose start is damaged is refused as what it was meant to be.
     pub(super) fn recognises(&self, head: &FileHead) -> bool {
         head.name.ends_with(&format!(".{}", self.extension))
-            || head.text.as_ref().is_some_and(|text| text.contains(&format!("\"{}\"", self.name)))
+            || head.json().is_some_and(|json| json.contains(&format!("\"{}\"", self.name)))
     }
 
     /// `T` must accept `format` and `version`. An error gives its place, as a path of fields and as a line.
     pub fn parse<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T> {
         ensure!(bytes.len() as u64 <= self.max_bytes, "it is over {} MiB, which is the limit", self.max_bytes >> 20);
         let json = decode_text(bytes);
-        // The version comes before the rest, so that a later format is not refused for its new fields.
-        let Header { format, version } = serde_json::from_str(&json).map_err(as_text)?;
+        self.check_header(&json)?;
+        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(printable_error)
+    }
+
+    /// Call this before the rest is parsed, so that a later version is not refused for its new fields.
+    pub fn check_header(&self, json: &str) -> Result<()> {
+        let Header { format, version } = serde_json::from_str(json).map_err(printable_error)?;
         ensure!(format == self.name, "its `format` must be \"{}\"", self.name);
         ensure!(version == self.version, "it is of version {version}, and this program reads version {}", self.version);
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(as_text)
+        Ok(())
     }
-}
-
-/// The message can quote the file.
-fn as_text(error: impl ToString) -> anyhow::Error {
-    anyhow!(printable(&error.to_string()))
 }

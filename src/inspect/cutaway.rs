@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::pick::just_past;
 use crate::Hit;
 use crate::check::GroundMap;
 use crate::level::Level;
@@ -32,7 +33,7 @@ impl Cutaway {
             if !self.hides(level, ground, &hit) {
                 return Some(hit);
             }
-            from = hit.point + direction * level.frame.units(0.002);
+            from = just_past(level, &hit, direction);
         }
         None
     }

@@ -8,6 +8,7 @@ use crate::WalkerSize;
 use crate::geom::Feature;
 use crate::level::Level;
 use crate::sim::{BodyConfig, Input, Sim, SphereConfig, State, TICK_RATE, WalkerConfig};
+use crate::text::distinct_lengths;
 
 /// A trial asks for this many ticks, each this many radii long.
 const TRIAL_TICKS: u32 = 40;
@@ -125,11 +126,8 @@ impl Trial<'_> {
         sim
     }
 
-    /// To the centimetre, or to the millimetre if the two would then look the same.
     fn in_metres(&self, lengths: [f32; 2]) -> [String; 2] {
-        let with = |decimals: usize| lengths.map(|length| format!("{:.decimals$} m", self.level.frame.metres(length)));
-        let [first, second] = with(2);
-        if first == second { with(3) } else { [first, second] }
+        distinct_lengths(lengths.map(|length| self.level.frame.metres(length)))
     }
 }
 

@@ -61,8 +61,7 @@ impl Pick {
         let mut pick = Self::cast(level, from, direction);
         for _ in 0..MAX_HIDDEN_FACES {
             let Some(hit) = pick.hit.filter(is_hidden) else { return pick };
-            let past = level.frame.units(1e-3).max(1e-6 * hit.point.length());
-            let rest = Self::cast(level, hit.point + direction * past, direction);
+            let rest = Self::cast(level, just_past(level, &hit, direction), direction);
             pick.hit = rest.hit;
             pick.cost.nodes += rest.cost.nodes;
             pick.cost.triangles += rest.cost.triangles;
@@ -80,6 +79,11 @@ impl Pick {
         list.arrow(hit.point, hit.point + hit.normal * size, color);
         list.dot(hit.point, color, 6.0);
     }
+}
+
+/// Where a ray goes on from so as not to hit the same face again, even where `f32` is coarse.
+pub fn just_past(level: &Level, hit: &Hit, direction: Vec3) -> Vec3 {
+    hit.point + direction * level.frame.units(1e-3).max(1e-6 * hit.point.length())
 }
 
 /// The distance, rise and slope from one pinned hit to another.

@@ -107,6 +107,11 @@ impl Length {
     }
 }
 
+/// As [`parse_point`] reads it, with no spaces.
+pub fn format_point(DVec3 { x, y, z }: DVec3) -> String {
+    format!("{x},{y},{z}")
+}
+
 /// Three numbers that are set apart by commas or by spaces, and may be in brackets.
 pub fn parse_point(text: &str) -> Option<DVec3> {
     let words = text.trim().trim_matches(['[', ']', '(', ')']).split([',', ' ', '\t']).filter(|word| !word.is_empty());

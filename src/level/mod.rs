@@ -18,9 +18,11 @@ pub mod tests;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 pub use built_in::{BuiltIn, Geometry};
 pub use exclusion::{Switches, apply_switches, named_by, switches_between};
-pub use frame::{Basis, Frame, Length, parse_point};
+pub use frame::{Basis, Frame, Length, format_point, parse_point};
 pub use guess::UNITS;
 #[cfg(fuzzing)]
 pub use open::fuzz_open;
@@ -35,7 +37,7 @@ pub use request::{LevelRequest, TreeChoice};
 pub use save::check_not_a_source;
 pub use save::{TreeFormat, check_tree_path, write_tree};
 pub use source::Source;
-pub use spawn::{find_spawn, is_sound_spawn, pose_at_hit};
+pub use spawn::{find_spawn, is_usable_spawn, pose_at_hit};
 
 use crate::bsp::{BuildObserver, BuildRules, NodeLinks};
 use crate::limits::by_address_space;
@@ -46,8 +48,10 @@ use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
 /// A walker has left the level once its feet are this many metres under all of it.
 pub const FALL_DEPTH: f32 = 1.1;
 
-/// An item is dropped from this many metres over its place, by at most the second.
+/// An item is dropped from this many metres over its place.
 const ITEM_LIFT: f32 = 0.15;
+
+/// The furthest that an item drops, in metres.
 const MAX_ITEM_DROP: f32 = 6.5;
 
 const MAX_TREE_BYTES: usize = by_address_space(2 << 30, 512 << 20) as usize;
@@ -153,6 +157,13 @@ impl Level {
     /// Whether a walker with its feet at `feet` has fallen out of the level.
     pub fn is_fallen_out(&self, feet: glam::Vec3) -> bool {
         (self.bounds().min - feet).dot(self.frame.up.vector()) > self.frame.units(FALL_DEPTH)
+    }
+
+    /// The first surface straight under `point`, or `point` itself if there is none.
+    pub fn ground_under(&self, point: Vec3) -> Vec3 {
+        let up = self.frame.up.vector();
+        let depth = (point - self.bounds().min).dot(up) + self.frame.units(1.0);
+        raycast(&self.tree, point, -up, depth).map_or(point, |hit| point - up * hit.distance)
     }
 }
 

@@ -110,7 +110,7 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
     yield_now().await;
 
     let stated_up = up.or(request.never_guess.then_some(Up::Y));
-    // A recording that gives no scale has always meant metres in an OBJ file, whatever its comments say.
+    // `never_guess` outranks an OBJ file's comment: a recording with no scale means metres.
     let stated_scale = scale.or(request.never_guess.then_some(1.0)).or(commented_scale);
     let (up, up_basis) = choose(request.up, stated_up, || guess::up(&tree));
     let mut likely_scales = Vec::new();

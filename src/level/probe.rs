@@ -49,7 +49,7 @@ impl<'a> RayBudget<'a> {
         Self { tree, tests_left: Cell::new(Self::TESTS) }
     }
 
-    /// Rays are still cast after that. A caller ends its search at the next good point.
+    /// Whether the budget is used up. Rays can still be cast then, so a caller must end its own search.
     pub fn is_spent(&self) -> bool {
         self.tests_left.get() == 0
     }

@@ -1,7 +1,7 @@
 //! Collects a reader's triangles into a mesh. This is the one place that decides which triangles are skipped.
 
 use anyhow::{Result, ensure};
-use glam::DVec3;
+use glam::{DMat3, DMat4, DVec3};
 
 use super::{Face, Material, Mesh, Shading, Summary};
 use crate::geom::{Triangle, is_sliver};
@@ -122,4 +122,9 @@ pub fn intern<T: Clone + Eq + std::hash::Hash>(
         list.push(item.clone());
         list.len() - 1
     })
+}
+
+/// What `transform` does to normals. Zero if it flattens the mesh.
+pub fn normal_matrix(transform: DMat4) -> DMat3 {
+    DMat3::from_mat4(transform).try_inverse().unwrap_or(DMat3::ZERO).transpose()
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 
-pub use builder::{HIDDEN_SUFFIX, MeshBuilder, intern, short_name};
+pub use builder::{HIDDEN_SUFFIX, MeshBuilder, intern, normal_matrix, short_name};
 pub use floor_plan::FloorPlan;
 pub use marker::{Marker, MarkerKind, is_start_name};
 pub use material::{Image, Lighting, Material, Texture, Wrap, srgb_from_linear};

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow};
 
 /// The end of every message about a machine that cannot draw.
 pub const COMMANDS_WITHOUT_GPU: &str =
-    "`bspwalk info`, `build`, `check`, `query`, `replay` and `sweep` need no display and no GPU";
+    "`bspwalk info`, `build`, `check`, `query`, `replay`, `sweep` and `verify` need no display and no GPU";
 
 /// A wgpu device, and the first error that it has reported.
 pub struct Gpu {

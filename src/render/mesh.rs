@@ -18,7 +18,7 @@ const DEFAULT_COLOR: Vec3 = Vec3::new(0.92, 0.88, 0.81);
 /// Baked light is up to twice as bright as a surface's colour, so it is made for darker colours than the default.
 const BAKED_DIMMING: f32 = 0.55;
 
-/// Besides those of [`Lighting`]: a surface with no colour of its own, and a sky with no texture.
+/// The shading modes that [`Lighting`] lacks: a surface with no colour of its own, and a sky with no texture.
 const BARE: i8 = 0;
 const PLAIN_SKY: i8 = 6;
 

@@ -12,6 +12,9 @@ use crate::check::{Access, GroundMap};
 use crate::inspect::cutaway::{Cutaway, ROOF_HEIGHT};
 use crate::inspect::palette;
 
+/// Beyond `FAR` in the shader, which then cuts no roofs.
+const NO_ROOF_CUT: f32 = 1e30;
+
 const WIDTH: usize = GroundMap::MAX_SIDE;
 
 /// In metres. Without it, the bumps of a level with one storey would be shaded as storeys are.
@@ -62,7 +65,7 @@ impl ReachTexture {
             height_range: (highest - lowest).max(MIN_HEIGHT_RANGE),
             cell: ground.map_or(1.0, |ground| ground.cell),
             cut_height: if let Cutaway::Above(height) = cutaway { camera.frame.metres(*height) } else { f32::MAX },
-            roof_height: if *cutaway == Cutaway::Roofs { ROOF_HEIGHT } else { 1e30 },
+            roof_height: if *cutaway == Cutaway::Roofs { ROOF_HEIGHT } else { NO_ROOF_CUT },
             padding: [0.0; 3],
         };
         gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));

@@ -32,12 +32,15 @@ impl SurfaceLayouts {
 }
 
 /// One pipeline for opaque surfaces, and one for alpha-tested surfaces, which have holes.
-pub struct SurfacePipelines([wgpu::RenderPipeline; 2]);
+pub struct SurfacePipelines {
+    opaque: wgpu::RenderPipeline,
+    cut_out: wgpu::RenderPipeline,
+}
 
 impl SurfacePipelines {
     pub fn new(device: &wgpu::Device, pipeline: Pipeline, opaque: Option<&str>, cut_out: &str) -> Self {
         let pipeline = Pipeline { vertices: Some(Vertex::LAYOUT), ..pipeline };
-        Self([opaque, Some(cut_out)].map(|fragment| pipeline.create(device, fragment)))
+        Self { opaque: pipeline.create(device, opaque), cut_out: pipeline.create(device, Some(cut_out)) }
     }
 }
 
@@ -143,8 +146,8 @@ impl Surfaces {
     ) {
         let chunks = self.chunks.iter().filter(|chunk| is_in_view(chunk.bounds, clip_from_level));
         self.draw_chunks(pass, chunks, |coverage| match coverage {
-            Coverage::Opaque if !cuts_away => Some(&pipelines.0[0]),
-            Coverage::Opaque | Coverage::AlphaTested => Some(&pipelines.0[1]),
+            Coverage::Opaque if !cuts_away => Some(&pipelines.opaque),
+            Coverage::Opaque | Coverage::AlphaTested => Some(&pipelines.cut_out),
             Coverage::Blended => None,
         });
     }

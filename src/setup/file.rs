@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -12,10 +12,7 @@ use super::Setup;
 use crate::files::{Files, decode_text};
 use crate::formats::{FileKind, SETUP_FORMAT, check_replaces_only, identify};
 use crate::level::{LevelRequest, Source};
-use crate::text::printable;
-
-const VERSION: u64 = 1;
-const MAX_BYTES: u64 = 4 << 20;
+use crate::text::printable_error;
 
 /// If `request` names a setup file, returns that setup, and the request with the setup's level as its source.
 pub fn resolve_setup(request: LevelRequest, files: &dyn Files) -> Result<(LevelRequest, Option<Setup>)> {
@@ -32,7 +29,7 @@ pub fn resolve_setup(request: LevelRequest, files: &dyn Files) -> Result<(LevelR
 
 /// The setup, with its level. An error names the file.
 pub fn read_setup(files: &dyn Files, path: &Path) -> Result<(Source, Setup)> {
-    let parsed = files.read(path, MAX_BYTES).and_then(|bytes| parse(&decode_text(&bytes)));
+    let parsed = files.read(path, SETUP_FORMAT.max_bytes).and_then(|bytes| parse(&decode_text(&bytes)));
     let (level, setup) = parsed.with_context(|| format!("the setup {} cannot be read", Source::File(path.into())))?;
     Ok((Source::named(files, &level, path.parent().unwrap_or(path)), setup))
 }
@@ -40,7 +37,12 @@ pub fn read_setup(files: &dyn Files, path: &Path) -> Result<(Source, Setup)> {
 /// A map keeps the last of two equal keys, as a bad merge leaves them. A struct refuses them.
 #[derive(Deserialize)]
 #[expect(dead_code, reason = "only the parsing matters")]
-struct EachListOnce {
+struct EachFieldOnce {
+    level: Option<IgnoredAny>,
+    up: Option<IgnoredAny>,
+    scale: Option<IgnoredAny>,
+    start: Option<IgnoredAny>,
+    visible: Option<IgnoredAny>,
     goals: Option<IgnoredAny>,
     views: Option<IgnoredAny>,
     accepted: Option<IgnoredAny>,
@@ -49,20 +51,15 @@ struct EachListOnce {
 }
 
 fn parse(json: &str) -> Result<(PathBuf, Setup)> {
+    SETUP_FORMAT.check_header(json)?;
+    serde_json::from_str::<EachFieldOnce>(json)?;
     let mut fields: Map<String, Value> = serde_json::from_str(json)?;
-    serde_json::from_str::<EachListOnce>(json)?;
-    ensure!(
-        fields.remove("format").is_some_and(|format| format == SETUP_FORMAT),
-        "its `format` must be \"{SETUP_FORMAT}\""
-    );
-    // The version comes before the rest, so that a later format is not refused for its new fields.
-    let version = fields.remove("version").and_then(|version| version.as_u64()).context("it has no whole `version`")?;
-    ensure!(version == VERSION, "it is of version {version}, and this program reads version {VERSION}");
+    fields.remove("format");
+    fields.remove("version");
     let level = fields.remove("level");
     let level = level.as_ref().and_then(Value::as_str).filter(|level| !level.is_empty());
     let level = level.context("its `level` must be the path of a level, or a built-in scene's name")?;
-    let setup: Setup = serde_path_to_error::deserialize(Value::Object(fields))
-        .map_err(|error| anyhow!(printable(&error.to_string())))?;
+    let setup: Setup = serde_path_to_error::deserialize(Value::Object(fields)).map_err(printable_error)?;
     setup.validate()?;
     Ok((level.into(), setup))
 }
@@ -81,8 +78,8 @@ pub fn check_setup_path(files: &dyn Files, path: &Path) -> Result<()> {
 pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<()> {
     let Setup { up, scale, solid, visible, body, start, goals, views, accepted } = setup;
     let fields = [
-        ("format", line(&SETUP_FORMAT)?),
-        ("version", line(&VERSION)?),
+        ("format", line(&SETUP_FORMAT.name)?),
+        ("version", line(&SETUP_FORMAT.version)?),
         ("level", line(&level)?),
         ("up", line(up)?),
         ("scale", line(scale)?),

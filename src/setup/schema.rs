@@ -53,7 +53,7 @@ pub fn view_named(views: &[NamedView], name: &str) -> Result<Viewpoint> {
 }
 
 impl Setup {
-    /// `request`, with what it leaves open taken from this setup.
+    /// `request`, with this setup's switches and start. The setup's up axis and scale apply only where the request has none.
     pub fn fill(&self, request: LevelRequest) -> LevelRequest {
         LevelRequest {
             up: request.up.or(self.up),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::presets::Preset;
 use crate::level::{Frame, Level};
+use crate::names::Named;
 use crate::{BodyError, Solver, WalkerSize};
 
 /// The sphere's default radius, in metres.
@@ -28,6 +29,11 @@ pub enum Mode {
     Walk,
     /// A point that passes through everything
     Noclip,
+}
+
+impl Named for Mode {
+    const NAMES: &'static [&'static str] = &["fly", "walk", "noclip"];
+    const VALUES: &'static [Self] = &[Self::Fly, Self::Walk, Self::Noclip];
 }
 
 /// A sphere's solver and its radius, in the file's units.

@@ -78,7 +78,7 @@ impl<'a> TickChecker<'a> {
             was_placed: last_input.is_none() || input.body.is_some() || input.teleport.is_some(),
             crossed: observer.crossed,
         });
-        verdict.marks.set(Mark::Unresolved, sim.report.is_stuck);
+        verdict.marks.add_if(Mark::Unresolved, sim.report.is_stuck);
         let mut stats =
             TickStats { verdict, depth: observer.max_depth as f32, passes: sim.report.passes, true_gap: None };
         if let (Some(one_leaf), Some(mut brute_force_sim)) = (&self.brute_force, brute_force_sim)
@@ -88,7 +88,7 @@ impl<'a> TickChecker<'a> {
             let (true_gap, radius) = (true_gap(self.level, &after), after.body.radius());
             let path_differs = after.body.solver() == Solver::Robust && brute_force_sim.state != after;
             let gap_differs = (true_gap.min(Tolerances::OWN.reach * radius) - verdict.gap).abs() > 1e-5 * radius;
-            stats.verdict.marks.set(Mark::Disagrees, path_differs || gap_differs);
+            stats.verdict.marks.add_if(Mark::Disagrees, path_differs || gap_differs);
             stats.true_gap = Some(true_gap);
         }
         stats
@@ -164,7 +164,7 @@ mod tests {
         let walker = Bodies::default_for(&Default::default()).for_mode(Mode::Walk);
         assert_eq!(marks("stairs", walker, dvec3(-900.0, 0.0, 0.0), Vec3::ZERO), ["fell out of the level"]);
         let mut fall = Marks::default();
-        fall.set(Mark::FellOut, true);
+        fall.add_if(Mark::FellOut, true);
         assert_eq!(fall.basic(), Marks::default());
     }
 

@@ -23,7 +23,7 @@ pub fn write_row(
 ) -> io::Result<()> {
     let seconds = tick as f32 / tick_rate;
     let DVec3 { x, y, z } = frame.in_file(state.position);
-    let mode = format!("{:?}", state.body.mode()).to_lowercase();
+    let mode = state.body.mode().name();
     let solver = state.body.solver().name();
     let grounded = state.grounded;
     let TickStats { verdict: Verdict { asked_speed, speed, marks, .. }, depth, passes, .. } = stats;

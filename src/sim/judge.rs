@@ -123,17 +123,18 @@ impl<'a> Judge<'a> {
         let is_walker = after.body.mode() == Mode::Walk;
         let stands_still = is_asked && moved.length() < 0.01 * asked.length();
         let marks = &mut verdict.marks;
-        marks.set(Mark::InsideWall, verdict.gap < -self.tolerances.depth * radius - rounding_error(&after));
-        marks.set(Mark::ThroughWall, step.crossed.is_some());
-        marks.set(Mark::Thrown, self.is_thrown(step, asked, moved));
-        marks.set(Mark::Shaking, shakes);
+        marks.add_if(Mark::InsideWall, verdict.gap < -self.tolerances.depth * radius - rounding_error(&after));
+        marks.add_if(Mark::ThroughWall, step.crossed.is_some());
+        marks.add_if(Mark::Thrown, self.is_thrown(step, asked, moved));
+        marks.add_if(Mark::Shaking, shakes);
         // A jump can carry the body away from what has held it up, so the move's start counts too.
-        marks.set(Mark::Stopped, stands_still && !self.is_blocked(&after, asked) && !self.is_blocked(&before, asked));
-        marks.set(Mark::FellOut, is_walker && self.level.is_fallen_out(after.position));
+        marks
+            .add_if(Mark::Stopped, stands_still && !self.is_blocked(&after, asked) && !self.is_blocked(&before, asked));
+        marks.add_if(Mark::FellOut, is_walker && self.level.is_fallen_out(after.position));
         // An engine may learn a frame late that the ground is gone, so one end of the move is not enough.
-        marks.set(Mark::Hovering, is_walker && self.hovers(&after, nearest) && self.hovers(&before, None));
+        marks.add_if(Mark::Hovering, is_walker && self.hovers(&after, nearest) && self.hovers(&before, None));
         if let Some(mark) = previous.filter(|_| !stands_still).and_then(|previous| self.jolt(&previous, step)) {
-            marks.set(mark, true);
+            marks.add_if(mark, true);
         }
         verdict
     }

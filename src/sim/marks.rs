@@ -2,6 +2,7 @@
 
 use crate::names::Named;
 
+/// The order matters: the marks before `FellOut` fail `replay --check`. A new mark goes at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     Unresolved,
@@ -51,7 +52,7 @@ impl Named for Mark {
 pub struct Marks(u16);
 
 impl Marks {
-    pub fn set(&mut self, mark: Mark, holds: bool) {
+    pub fn add_if(&mut self, mark: Mark, holds: bool) {
         self.0 |= u16::from(holds) << mark as u8;
     }
 

@@ -76,6 +76,10 @@ impl State {
         }
     }
 
+    pub fn eye(&self, up: Vec3) -> Vec3 {
+        self.position + up * self.eye_height()
+    }
+
     /// How far the eye is above the position.
     pub fn eye_height(&self) -> f32 {
         match self.body {

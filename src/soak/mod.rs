@@ -7,5 +7,5 @@ mod rules;
 mod tests;
 mod trip;
 
-pub use rules::Fault;
+pub use rules::BrokenRule;
 pub use trip::{Event, soak};

@@ -31,7 +31,7 @@ const MIN_TREAD: f64 = 0.4;
 const SLOPE_MARGIN: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum BrokenRule {
     Sinking,
     Crossing,
     Thrown,
@@ -42,7 +42,7 @@ pub enum Fault {
     Wedged,
 }
 
-impl Named for Fault {
+impl Named for BrokenRule {
     const NAMES: &'static [&'static str] =
         &["sinking", "crossing", "thrown", "shaking", "leaving-ground", "climbing", "hanging", "wedged"];
     const VALUES: &'static [Self] = &[
@@ -99,18 +99,18 @@ impl<'a> Judge<'a> {
     }
 
     /// The first rule that is broken by the tick in which `input` has led to `state`.
-    pub fn tick(&mut self, input: &Input, state: State) -> Option<Fault> {
+    pub fn tick(&mut self, input: &Input, state: State) -> Option<BrokenRule> {
         let now = self.sample(state);
         let asked = self.horizontal(input.velocity.into()) * self.seconds;
         let rules = [
-            (Fault::Sinking, self.sinks(&now)),
-            (Fault::Crossing, self.reference.is_crossed(self.last.center, now.center)),
-            (Fault::Thrown, self.is_thrown(&now, asked)),
-            (Fault::Shaking, self.shakes(&now, input)),
-            (Fault::LeavingGround, !input.jump && self.leaves_ground(&now, asked)),
-            (Fault::Climbing, self.climbs_too_high(&now, input, asked)),
-            (Fault::Hanging, self.hangs(&now)),
-            (Fault::Wedged, self.is_wedged(&now, asked)),
+            (BrokenRule::Sinking, self.sinks(&now)),
+            (BrokenRule::Crossing, self.reference.is_crossed(self.last.center, now.center)),
+            (BrokenRule::Thrown, self.is_thrown(&now, asked)),
+            (BrokenRule::Shaking, self.shakes(&now, input)),
+            (BrokenRule::LeavingGround, !input.jump && self.leaves_ground(&now, asked)),
+            (BrokenRule::Climbing, self.climbs_too_high(&now, input, asked)),
+            (BrokenRule::Hanging, self.hangs(&now)),
+            (BrokenRule::Wedged, self.is_wedged(&now, asked)),
         ];
         self.last = now;
         rules.into_iter().find_map(|(fault, is_broken)| is_broken.then_some(fault))

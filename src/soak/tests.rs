@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::reference::{Reference, facets_of};
 use super::rules::Judge;
-use super::{Fault, soak};
+use super::{BrokenRule, soak};
 use crate::WalkerSize;
 use crate::level::Level;
 use crate::sim::{BodyConfig, Input, State, WalkerConfig};
@@ -23,7 +23,7 @@ const STANDS: bool = true;
 const FLIES: bool = false;
 
 /// The first fault in a made-up path of feet, with `velocity` asked for all the way.
-fn fault_of(scene: &str, size: WalkerSize, velocity: Vec3, path: &[(DVec3, bool)]) -> Option<Fault> {
+fn fault_of(scene: &str, size: WalkerSize, velocity: Vec3, path: &[(DVec3, bool)]) -> Option<BrokenRule> {
     let level = Level::built_in(scene);
     let facets = facets_of(&level);
     let body = BodyConfig::Walk(WalkerConfig::new(size).unwrap());
@@ -38,18 +38,18 @@ fn each_rule_fires_on_a_path_that_breaks_it() {
     let at = |x, y| dvec3(x, y, 0.5);
     let start = (at(0.0, 0.0), STANDS);
     let hovering = vec![(at(0.0, 1.0), FLIES); 40];
-    type Case<'a> = (Option<Fault>, Vec3, &'a [(DVec3, bool)]);
+    type Case<'a> = (Option<BrokenRule>, Vec3, &'a [(DVec3, bool)]);
     let cases: [Case; 10] = [
         (None, Vec3::X * 3.0, &[start, (at(0.05, 0.0), STANDS)]),
-        (Some(Fault::Sinking), Vec3::ZERO, &[start, (at(0.0, -0.002), STANDS)]),
-        (Some(Fault::Crossing), Vec3::NEG_Z * 60.0, &[start, (dvec3(0.0, 0.0, -0.5), STANDS)]),
-        (Some(Fault::Thrown), Vec3::X * 3.0, &[start, (at(0.06, 0.0), STANDS)]),
-        (Some(Fault::Shaking), Vec3::X * 3.0, &[start, (at(0.01, 0.0), STANDS), start, (at(0.01, 0.0), STANDS)]),
-        (Some(Fault::LeavingGround), Vec3::X * 3.0, &[start, (at(0.05, 0.01), FLIES)]),
-        (Some(Fault::Climbing), Vec3::ZERO, &[(at(0.0, 1.0), FLIES), (at(0.0, 1.1), FLIES)]),
-        (Some(Fault::Hanging), Vec3::ZERO, &hovering),
-        (Some(Fault::Hanging), Vec3::ZERO, &[(at(0.0, 1.0), FLIES), (at(0.0, 0.99), STANDS)]),
-        (Some(Fault::Wedged), Vec3::X * 3.0, &[start, start]),
+        (Some(BrokenRule::Sinking), Vec3::ZERO, &[start, (at(0.0, -0.002), STANDS)]),
+        (Some(BrokenRule::Crossing), Vec3::NEG_Z * 60.0, &[start, (dvec3(0.0, 0.0, -0.5), STANDS)]),
+        (Some(BrokenRule::Thrown), Vec3::X * 3.0, &[start, (at(0.06, 0.0), STANDS)]),
+        (Some(BrokenRule::Shaking), Vec3::X * 3.0, &[start, (at(0.01, 0.0), STANDS), start, (at(0.01, 0.0), STANDS)]),
+        (Some(BrokenRule::LeavingGround), Vec3::X * 3.0, &[start, (at(0.05, 0.01), FLIES)]),
+        (Some(BrokenRule::Climbing), Vec3::ZERO, &[(at(0.0, 1.0), FLIES), (at(0.0, 1.1), FLIES)]),
+        (Some(BrokenRule::Hanging), Vec3::ZERO, &hovering),
+        (Some(BrokenRule::Hanging), Vec3::ZERO, &[(at(0.0, 1.0), FLIES), (at(0.0, 0.99), STANDS)]),
+        (Some(BrokenRule::Wedged), Vec3::X * 3.0, &[start, start]),
     ];
     for (fault, velocity, path) in cases {
         assert_eq!(fault_of("thin-wall", WalkerSize::default(), velocity, path), fault, "{path:?}");
@@ -61,7 +61,7 @@ fn stair_over_the_step_height_is_too_high_to_climb() {
     // From the floor onto the edge of the first stair, which is 0.18 m high.
     let on_the_edge = 0.18 + (0.35f64.powi(2) - 0.3f64.powi(2)).sqrt() - 0.35;
     let path = [(dvec3(-0.31, 0.0, 0.0), STANDS), (dvec3(-0.3, on_the_edge, 0.0), STANDS)];
-    for (step_height, fault) in [(0.18, None), (0.16, Some(Fault::Climbing))] {
+    for (step_height, fault) in [(0.18, None), (0.16, Some(BrokenRule::Climbing))] {
         let size = WalkerSize { step_height, ..WalkerSize::default() };
         assert_eq!(fault_of("stairs", size, Vec3::X * 0.6, &path), fault, "{step_height}");
     }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::reference::{Facet, Reference, facets_of};
-use super::rules::{Fault, Judge};
+use super::rules::{BrokenRule, Judge};
 use crate::level::{Level, floor_samples};
 use crate::names::Named;
 use crate::sim::history::History;
@@ -28,7 +28,7 @@ const KEPT_TICKS: usize = 150;
 
 /// A tick that broke a rule. It ends its trip.
 pub struct Event {
-    pub fault: Fault,
+    pub fault: BrokenRule,
     pub trip: u64,
     /// It ends with that tick.
     pub history: History,
@@ -80,7 +80,7 @@ fn run_trip(level: &Level, facets: &[Facet], starts: &[Vec3], trip: u64) -> Opti
     for input in inputs.take(TICKS_A_TRIP) {
         sim.tick(level, &input, &mut ());
         history.push(input, sim.state);
-        if let Some(fault) = judge.tick(&input, sim.state).or(sim.report.is_stuck.then_some(Fault::Wedged)) {
+        if let Some(fault) = judge.tick(&input, sim.state).or(sim.report.is_stuck.then_some(BrokenRule::Wedged)) {
             let kept = history.part(history.len().saturating_sub(KEPT_TICKS)..history.len());
             return Some((history.len(), Some(Event { fault, trip, history: kept })));
         }

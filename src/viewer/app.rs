@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use image::RgbImage;
 
 use super::command::{Command, TabId};
-use super::document::{LoadPurpose, LoadedLevel, Loader};
+use super::document::{FinishedLoad, LoadPurpose, LoadedLevel, Loader};
 use super::file_choice::{Opening, choose_among};
 use super::keys::Steering;
 use super::link::{Link, as_link, link_to};
@@ -53,7 +53,7 @@ impl Viewer {
             Start::Path { level, flags, file, mode, options } => {
                 viewer.loader.start_with(*level, Some(flags), Command::open_path(file, mode, options))
             }
-            Start::Lesson(course, index) => viewer.apply(open_lesson(&course, index)),
+            Start::Lesson(lesson) => viewer.apply(open_lesson(&lesson.course, lesson.index)),
         }
         viewer
     }
@@ -108,9 +108,7 @@ impl Viewer {
     /// The level that is open, or else the first one while it loads. `None` once that was cancelled.
     pub fn source(&self) -> Option<&Source> {
         let open = self.workspace.as_ref().map(|workspace| &workspace.document.level.source);
-        let coming =
-            self.loader.current().map(|load| &load.request).or(self.loader.choice().map(|choice| &choice.request));
-        open.or(coming.map(|request| &request.source))
+        open.or(self.loader.source())
     }
 
     /// Whether the next frame would differ even if the user did nothing.
@@ -271,17 +269,14 @@ impl Viewer {
         if let Some((link, file)) = self.loader.poll_download(timeout) {
             self.apply(file.and_then(|file| link.load(FILES, Some(file))).context(BAD_LINK)?);
         }
-        if let Some((loaded, purpose)) = self.loader.poll(timeout) {
-            self.adopt(loaded?, purpose);
+        if let Some(FinishedLoad { result, source, purpose }) = self.loader.poll(timeout) {
+            self.adopt(result?, source, purpose);
         }
-        if let Some(path) = self.saves.poll(timeout) {
-            let path = path?;
-            self.remember_setup();
-            self.memory.on_saved(&path)?;
-            let message = format!("Saved {}", platform::save_place(&path));
-            log::debug!("{message}");
-            self.notices.clear();
-            self.notices.show_notice(&message);
+        // A save that fails never stops the viewer, even before the first level is open.
+        if let Some(path) = self.saves.poll(timeout)
+            && let Err(error) = path.and_then(|path| self.on_saved(&path))
+        {
+            self.notices.show_error(&error);
         }
         match &mut self.workspace {
             Some(workspace) => workspace.poll_jobs(timeout, &mut self.notices, &mut self.saves),
@@ -289,14 +284,24 @@ impl Viewer {
         }
     }
 
-    fn adopt(&mut self, mut loaded: LoadedLevel, purpose: LoadPurpose) {
+    fn on_saved(&mut self, path: &Path) -> Result<()> {
+        self.notices.clear();
+        self.remember_setup();
+        self.memory.on_saved(path)?;
+        let message = format!("Saved {}", platform::save_place(path));
+        log::debug!("{message}");
+        self.notices.show_notice(&message);
+        Ok(())
+    }
+
+    fn adopt(&mut self, mut loaded: LoadedLevel, source: Source, purpose: LoadPurpose) {
         self.notices.clear();
         self.remember_setup();
         match (purpose, &mut self.workspace) {
             (LoadPurpose::Reload, Some(workspace)) => workspace.reload(loaded, &mut self.notices, &mut self.saves),
             (LoadPurpose::Reload, None) => {}
-            (LoadPurpose::Open { opened, then }, workspace) => {
-                self.opened = opened;
+            (LoadPurpose::Open { then }, workspace) => {
+                self.opened = source;
                 let origin = std::mem::take(&mut loaded.origin);
                 let workspace = Workspace::open(workspace, loaded, &mut self.notices, &mut self.saves);
                 self.memory.on_open(origin, workspace.setup(), &mut self.notices);
@@ -311,7 +316,7 @@ impl Viewer {
         self.remember_setup();
         // A reload starts a new history, so it waits while the old one is paused for a look.
         if let Some(workspace) = &mut self.workspace
-            && self.loader.current().is_none()
+            && self.loader.is_idle()
             && !workspace.play.is_paused()
             && let Some(reload) = workspace.document.poll_changed_files()
         {

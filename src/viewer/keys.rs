@@ -18,7 +18,7 @@ pub struct Steering {
 pub struct HeldKeys {
     down: HashSet<KeyCode>,
     /// Pressed since the last tick. A tap between two slow frames must not be lost.
-    unused: HashSet<KeyCode>,
+    pressed_since_tick: HashSet<KeyCode>,
 }
 
 const FORWARD: &[KeyCode] = &[KeyCode::KeyW, KeyCode::ArrowUp];
@@ -52,7 +52,7 @@ impl SteeringKeys {
 impl HeldKeys {
     pub fn press(&mut self, key: KeyCode) {
         self.down.insert(key);
-        self.unused.insert(key);
+        self.pressed_since_tick.insert(key);
     }
 
     pub fn release(&mut self, key: KeyCode) {
@@ -65,11 +65,12 @@ impl HeldKeys {
 
     /// Call once a tick has used the steering.
     pub fn mark_used(&mut self) {
-        self.unused.clear();
+        self.pressed_since_tick.clear();
     }
 
     pub fn steering(&self) -> Steering {
-        let held = |keys: &[KeyCode]| keys.iter().any(|key| self.down.contains(key) || self.unused.contains(key));
+        let held =
+            |keys: &[KeyCode]| keys.iter().any(|key| self.down.contains(key) || self.pressed_since_tick.contains(key));
         let axis = |more, less| f32::from(held(more)) - f32::from(held(less));
         let direction = Vec3::new(axis(RIGHT, LEFT), axis(UP, DOWN), axis(FORWARD, BACK));
         Steering { direction, is_fast: held(FASTER) }

@@ -1,10 +1,15 @@
 //! A value that takes long to work out, and may be asked for in every frame.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use glam::Vec3;
 
 use super::platform::Job;
+use crate::geom::Plane;
+use crate::inspect::slice::{SliceLines, slice_level};
+use crate::level::Level;
 
 /// Up to this many triangles, a pass over all of them takes a small part of a frame.
 const SMALL_LEVEL: usize = 16_384;
@@ -64,6 +69,13 @@ impl<T: Send + 'static> Latest<T> {
         {
             self.running = Some(Job::start(async move |_| Ok(work())));
         }
+    }
+}
+
+impl Latest<SliceLines> {
+    pub fn request_slice(&mut self, level: &Level, plane: Plane, center: Vec3) {
+        let tree = Arc::clone(&level.tree);
+        self.request(tree.triangles().len(), move || slice_level(&tree, plane, center));
     }
 }
 

@@ -50,6 +50,6 @@ pub use {
     platform::run_window,
     settings::{EXPOSURE, Settings},
     start::{Start, Stop},
-    tabs::learn::{LESSONS, read_course},
+    tabs::learn::{LESSONS, OpenLesson, read_course},
     view::ViewOptions,
 };

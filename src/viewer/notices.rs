@@ -8,7 +8,7 @@ pub enum Notice {
         text: String,
         seconds_left: f32,
     },
-    /// Stays until it is dismissed.
+    /// Stays until it is dismissed, or until a load or a save succeeds.
     Error(String),
 }
 

@@ -1,5 +1,6 @@
 //! All that egui draws over the scene: the tab bar, messages, labels and the active tab's panels.
 
+use anyhow::Result;
 use egui::{Align2, Color32, Ui};
 
 use super::app::Viewer;
@@ -11,7 +12,6 @@ use super::widgets::{
     button, color32, follow_settings, help_panel, level_choice, pinned, pinned_in_front, progress_with_cancel,
     unit_question,
 };
-use super::workspace::Workspace;
 use crate::inspect::draw::DrawList;
 use crate::render::Camera;
 use crate::task::TaskProgress;
@@ -30,7 +30,8 @@ pub fn show_overlay(
     follow_settings(ui, &view.settings);
     let mut bar_bottom = 0.0;
     if let Some(workspace) = viewer.workspace().filter(|_| view.panels) {
-        bar_bottom = tab_bar(ui, viewer, workspace, info.page_address, commands);
+        let make_link = info.page_address.map(|page| move || Ok(format!("{page}#{}", viewer.link()?)));
+        bar_bottom = tab_bar(ui, workspace.tabs.active().id(), workspace.play.ghost.is_some(), make_link, commands);
     }
     messages(ui, bar_bottom, viewer.loader().activity(), viewer.notices().current(), commands);
     if let Some(choice) = viewer.loader().choice() {
@@ -50,15 +51,14 @@ pub fn show_overlay(
     }
 }
 
-/// Returns how far down the view the bar ends.
+/// Returns how far down the view the bar ends. Only a page can make links.
 fn tab_bar(
     ui: &Ui,
-    viewer: &Viewer,
-    workspace: &Workspace,
-    page_address: Option<&str>,
+    active: TabId,
+    has_ghost: bool,
+    make_link: Option<impl Fn() -> Result<String>>,
     commands: &mut Vec<Command>,
 ) -> f32 {
-    let (active, has_ghost) = (workspace.tabs.active().id(), workspace.play.ghost.is_some());
     let bar = pinned(ui, "tabs", Align2::CENTER_TOP, |ui| {
         ui.horizontal(|ui| {
             for id in TabId::ALL {
@@ -70,19 +70,19 @@ fn tab_bar(
             if has_ghost && button(ui, "Remove ghost", "Stop the ghost that follows you.") {
                 commands.push(Command::play(PlayCommand::RemoveGhost));
             }
-            if let Some(page) = page_address {
-                copy_link_button(ui, viewer, page, commands);
+            if let Some(make_link) = make_link {
+                copy_link_button(ui, make_link, commands);
             }
         });
     });
     bar.bottom()
 }
 
-fn copy_link_button(ui: &mut Ui, viewer: &Viewer, page: &str, commands: &mut Vec<Command>) {
+fn copy_link_button(ui: &mut Ui, make_link: impl Fn() -> Result<String>, commands: &mut Vec<Command>) {
     if button(ui, "Copy link", "Copy a link that opens this view, lesson or drawing, with your picks and prediction.") {
-        match viewer.link() {
+        match make_link() {
             Ok(link) => {
-                ui.copy_text(format!("{page}#{link}"));
+                ui.copy_text(link);
                 commands.push(Command::ShowNotice("The link is copied"));
             }
             Err(error) => commands.push(Command::ShowError(format!("{error:#}"))),

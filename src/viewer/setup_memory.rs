@@ -15,7 +15,7 @@ pub struct SetupMemory {
     recent_levels: Vec<PathBuf>,
     origin: SetupOrigin,
     /// The setup that needs no remembering, since the slot or the setup file has it.
-    kept: Option<Setup>,
+    last_stored: Option<Setup>,
     /// A setup file that the user has written or has been warned about, while this level was open.
     replaceable: Option<PathBuf>,
 }
@@ -26,7 +26,7 @@ impl SetupMemory {
             recent_levels: store.recent_levels(),
             store,
             origin: SetupOrigin::default(),
-            kept: None,
+            last_stored: None,
             replaceable: None,
         }
     }
@@ -36,8 +36,8 @@ impl SetupMemory {
     }
 
     /// The level or the setup file that the open level's setup is remembered for.
-    pub fn remembers(&self) -> Option<&Source> {
-        self.origin.slot.as_ref().and(self.origin.opened.as_ref())
+    pub fn is_remembering(&self) -> bool {
+        self.origin.slot.is_some() && self.origin.opened.is_some()
     }
 
     /// The setup file that the level was opened by.
@@ -59,7 +59,7 @@ impl SetupMemory {
             }
             self.recent_levels = self.store.recent_levels();
         }
-        self.kept = origin.is_setup_file.then_some(setup);
+        self.last_stored = origin.is_setup_file.then_some(setup);
         self.origin = origin;
         self.replaceable = None;
     }
@@ -89,15 +89,15 @@ impl SetupMemory {
     /// Writes the setup if it has changed. After a failure it is not tried again, so that the error shows once.
     pub fn remember(&mut self, setup: Setup, level: &Source) -> Result<()> {
         let Some(slot) = self.origin.slot.take() else { return Ok(()) };
-        if self.kept.as_ref() != Some(&setup) {
+        if self.last_stored.as_ref() != Some(&setup) {
             // Another window on the same level may have written to the slot since.
-            let merged = match (&self.kept, read_setup(FILES, &slot)) {
-                (Some(kept), Ok((_, in_slot))) => setup.merged(kept, in_slot),
+            let merged = match (&self.last_stored, read_setup(FILES, &slot)) {
+                (Some(last_stored), Ok((_, in_slot))) => setup.merged(last_stored, in_slot),
                 _ => setup.clone(),
             };
             remember_setup(&slot, &merged, level)?;
             log::debug!("setup remembered, with {} goals and {} views", setup.goals.len(), setup.views.len());
-            self.kept = Some(setup);
+            self.last_stored = Some(setup);
         }
         self.origin.slot = Some(slot);
         Ok(())

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::platform::{self, FILES};
 use crate::files::decode_text;
-use crate::formats::SETUP_EXTENSION;
+use crate::formats::SETUP_FORMAT;
 use crate::level::Source;
 use crate::setup::{Setup, read_setup, write_setup};
 
@@ -67,7 +67,11 @@ impl SetupStore {
         hasher.update(opened.absolute_name(FILES).as_os_str().as_encoded_bytes());
         hasher.update(&serde_json::to_vec(&from_file).ok()?);
         let title: String = opened.title().chars().filter(char::is_ascii_alphanumeric).take(40).collect();
-        Some(self.folder.as_ref()?.join("setups").join(format!("{title}-{:08x}.{SETUP_EXTENSION}", hasher.finalize())))
+        Some(self.folder.as_ref()?.join("setups").join(format!(
+            "{title}-{:08x}.{}",
+            hasher.finalize(),
+            SETUP_FORMAT.extension
+        )))
     }
 
     /// The newest first. A list that cannot be read is an empty one.

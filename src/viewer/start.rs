@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::document::LoadedLevel;
-use super::tabs::learn::Course;
+use super::tabs::learn::OpenLesson;
 use crate::level::LevelRequest;
 use crate::sim::Mode;
 use crate::verify::PathOptions;
@@ -20,9 +20,8 @@ pub enum Start {
     /// A level, with a logged path in the inspector.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the command line names a path"))]
     Path { level: Box<LevelRequest>, flags: LaunchFlags, file: PathBuf, mode: Mode, options: PathOptions },
-    /// A lesson of this course, by its index.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the command line names a lesson"))]
-    Lesson(Course, usize),
+    Lesson(OpenLesson),
 }
 
 /// Why the window closed before the user closed it.

@@ -28,6 +28,26 @@ fn first_level_that_cannot_be_opened_stops_the_viewer() {
 }
 
 #[test]
+fn save_that_fails_before_a_level_is_open_does_not_stop_the_viewer() {
+    let start = Start::Level(LevelRequest::default().into(), None);
+    let mut viewer = Viewer::start(start, Settings::default(), Default::default());
+    viewer.apply(Command::CancelLoad);
+    viewer.save_screenshot(Err(anyhow::anyhow!("there is no picture")));
+    viewer.poll_jobs(TIMEOUT).unwrap();
+    let notice = format!("{:?}", viewer.notices().current());
+    assert!(notice.contains("there is no picture"), "{notice}");
+}
+
+#[test]
+fn hover_over_a_node_that_is_gone_is_passed_over() {
+    let mut viewer = viewer_of(level_of(&crate::scenes::floor(1)));
+    viewer.apply(Command::switch_tab(TabId::Learn));
+    viewer.apply(Command::learn(LearnCommand::Hover(Some(999))));
+    viewer.prepare_to_draw();
+    assert_eq!(viewer.tab::<LearnTab>().state.hovered, None);
+}
+
+#[test]
 fn passes_over_a_large_level_run_in_the_background_and_then_the_window_rests() {
     let floor = crate::scenes::floor(100);
     let mut viewer = viewer_of(level_of(&floor));

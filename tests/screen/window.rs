@@ -70,7 +70,7 @@ fn changing_a_weight_changes_the_tree() {
     let mut window = Window::open("", &[], "vulkan");
     let before = window.last("tree of");
     let slider = window.last("cut weight slider at");
-    let button = window.last("rebuild button at");
+    let button = window.last("Rebuild button at");
     window.click(slider[0] + 75.0, slider[1].midpoint(slider[3]));
     window.wait_for_frames(2);
     window.click(button[0] + 20.0, button[1].midpoint(button[3]));

@@ -77,49 +77,43 @@ impl Bsp {
         progress: &Progress,
         observer: &mut impl BuildObserver,
     ) -> Result<Self, BuildError> {
-        let (tree, build_time) =
-            timed(Self::build_untimed(triangles, is_solid, options, rules, progress, observer)).await;
+        let build = async {
+            let tree = Self::unbuilt(Vec::new(), options);
+            let mut state = BuildState { tree, triangles: &triangles, forced: rules.forced, progress };
+            add_nodes(&mut state, is_solid, &rules, observer).await?;
+            state.check_can_continue(state.tree.pack_count().saturating_mul(size_of::<Pack>()))?;
+            let mut tree = state.tree;
+            tree.triangles = triangles;
+            tree.nodes.shrink_to_fit();
+            tree.references.shrink_to_fit();
+            tree.pieces.shrink_to_fit();
+            tree.finish();
+            progress.reach(1.0);
+            Ok::<_, BuildError>(tree)
+        };
+        let (tree, build_time) = timed(build).await;
         // Zero means a tree that was loaded, and a browser's clock may not move during a small build.
         Ok(Self { build_time: build_time.max(Duration::from_nanos(1)), ..tree? })
     }
+}
 
-    async fn build_untimed(
-        triangles: Vec<Triangle>,
-        is_solid: impl Fn(usize) -> bool,
-        options: BuildOptions,
-        rules: BuildRules,
-        progress: &Progress,
-        observer: &mut impl BuildObserver,
-    ) -> Result<Self, BuildError> {
-        let mut state = BuildState {
-            tree: Self::unbuilt(Vec::new(), options),
-            triangles: &triangles,
-            forced: rules.forced,
-            progress,
-        };
-        state.check_can_continue(0)?;
-        let numbered = (0..).zip(&triangles);
-        let usable: Vec<u32> = numbered
-            .filter(|&(index, t)| is_solid(index as usize) && !t.is_degenerate())
-            .map(|(index, _)| index)
-            .collect();
-        match options.builder {
-            #[cfg(feature = "viewer")]
-            Builder::Classic if let Some(picks) = rules.wall_picks.as_ref().filter(|_| !usable.is_empty()) => {
-                walls::build(&mut state, usable, picks, observer).await?
-            }
-            Builder::Classic if !usable.is_empty() => classic::build(&mut state, usable, observer).await?,
-            // A classic node needs a triangle, so an empty tree is always the fast builder's single leaf.
-            _ => fast::build(&mut state, usable, observer).await?,
+/// Runs the builder that the options name, on the solid triangles that are not degenerate.
+async fn add_nodes(
+    state: &mut BuildState<'_>,
+    is_solid: impl Fn(usize) -> bool,
+    #[cfg_attr(not(feature = "viewer"), expect(unused_variables))] rules: &BuildRules,
+    observer: &mut impl BuildObserver,
+) -> Result<(), BuildError> {
+    state.check_can_continue(0)?;
+    let is_usable = |(index, triangle): &(u32, &Triangle)| is_solid(*index as usize) && !triangle.is_degenerate();
+    let usable: Vec<u32> = (0..).zip(state.triangles).filter(is_usable).map(|(index, _)| index).collect();
+    match state.tree.options.builder {
+        #[cfg(feature = "viewer")]
+        Builder::Classic if let Some(picks) = rules.wall_picks.as_ref().filter(|_| !usable.is_empty()) => {
+            walls::build(state, usable, picks, observer).await
         }
-        state.check_can_continue(state.tree.pack_count().saturating_mul(size_of::<Pack>()))?;
-        let mut tree = state.tree;
-        tree.triangles = triangles;
-        tree.nodes.shrink_to_fit();
-        tree.references.shrink_to_fit();
-        tree.pieces.shrink_to_fit();
-        tree.finish();
-        progress.reach(1.0);
-        Ok(tree)
+        Builder::Classic if !usable.is_empty() => classic::build(state, usable, observer).await,
+        // A classic node needs a triangle, so an empty tree is always the fast builder's single leaf.
+        _ => fast::build(state, usable, observer).await,
     }
 }

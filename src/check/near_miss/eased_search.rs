@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::check::finding::Limit;
 use crate::check::graph::{Graph, Obstacles, Place, PlaceId};
+use crate::check::limit::Limit;
 use crate::check::lookahead::Target;
 use crate::check::moves::{Heading, Headings};
 use crate::check::search::{JUMP_BATCH, Search, Stage};
@@ -144,7 +144,7 @@ impl EasedSearch {
 
     /// Whether the search has stopped while `region` was still growing.
     pub fn is_cut_short(&self, region: &[PlaceId]) -> bool {
-        // It was, if it has one of the last twentieth of the places.
+        // A region was still growing if it holds one of the last 5% of the places that were found.
         let latest = self.found().end - self.found().len() as PlaceId / 20;
         self.is_full && region.last().is_some_and(|id| *id >= latest)
     }

@@ -7,8 +7,8 @@ use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 use self::eased_search::{EasedSearch, Seed, seeds_for};
-use super::finding::Limit;
 use super::graph::{Graph, PlaceId};
+use super::limit::Limit;
 use super::search::Search;
 use super::{Finding, FindingKind, Monitor, Witness};
 use crate::geom::Aabb;

@@ -3,20 +3,16 @@
 use glam::Vec3;
 
 use crate::WalkerSize;
-use crate::check::finding::Limit;
+use crate::check::limit::Limit;
 use crate::level::Frame;
+use crate::text::distinct_lengths;
 
 /// A ledge that is landed on within this many metres of the take-off has no gap before it that is worth naming.
 const MAX_RUN_UP: f32 = 2.0;
 
 /// `eased` only just gets past the obstacle. `crossing` leads from the ground before it to the first foothold beyond.
 pub fn obstacle(frame: &Frame, limit: Limit, size: WalkerSize, eased: WalkerSize, crossing: Vec3) -> String {
-    // Two sizes that differ must not be printed alike.
-    let pair = |found: f32, own: f32| {
-        let [found, own] = [found, own].map(|units| frame.metres(units));
-        let decimals = if (found - own).abs() < 0.01 { 3 } else { 2 };
-        [found, own].map(|metres| format!("{metres:.decimals$} m"))
-    };
+    let pair = |found: f32, own: f32| distinct_lengths([found, own].map(|units| frame.metres(units)));
     match limit {
         Limit::Radius => {
             let [opening, body] = pair(2.0 * eased.radius, 2.0 * size.radius);

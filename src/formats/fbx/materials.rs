@@ -101,7 +101,7 @@ impl<'a> FbxMaterials<'a> {
                     .find_map(|name| self.finder.find(self.folder, name));
                 found.map(|path| Image::File { path, mask: None })
             } else {
-                Some(Image::Embedded { name: quoted(name), bytes: texture.content.to_vec() })
+                Some(Image::Embedded { name: name.to_string(), bytes: texture.content.to_vec() })
             };
             let Some(image) = image else {
                 mesh.warnings.push(format!("the texture {} is missing", quoted(name)));

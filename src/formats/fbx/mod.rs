@@ -16,7 +16,7 @@ use self::materials::FbxMaterials;
 use super::reader::{Contents, ReadInput, Reader, Role};
 use crate::Progress;
 use crate::mesh::{
-    Face, HIDDEN_SUFFIX, MAX_CORNERS, Marker, MeshBuilder, Shading, Up, intern, short_name, triangulate,
+    Face, HIDDEN_SUFFIX, MAX_CORNERS, Marker, MeshBuilder, Shading, Up, intern, normal_matrix, short_name, triangulate,
 };
 use crate::panics::contain_panic;
 use crate::task::report_and_yield;
@@ -138,7 +138,7 @@ fn add_mesh(
     object: u32,
     slots: &[(u32, DMat4)],
 ) -> Result<()> {
-    let normal_matrix = DMat3::from_mat4(transform).try_inverse().unwrap_or(DMat3::ZERO).transpose();
+    let normal_matrix = normal_matrix(transform);
     let is_mirrored = transform.determinant() < 0.0;
     let mut triangles = Vec::new();
     for (number, face) in mesh.faces.iter().enumerate().filter(|(_, face)| face.num_indices >= 3) {

@@ -8,5 +8,5 @@ pub fn item<'a, T>(list: &'a [T], index: usize, name: &str) -> Result<&'a T> {
 
 /// Its error names the place of the fault, as in `nodes[3].rotation`.
 pub fn typed<T: serde::de::DeserializeOwned>(value: &serde_json::Value) -> Result<T> {
-    serde_path_to_error::deserialize(value).map_err(|error| anyhow::anyhow!(crate::text::printable(&error.to_string())))
+    serde_path_to_error::deserialize(value).map_err(crate::text::printable_error)
 }

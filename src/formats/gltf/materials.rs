@@ -12,7 +12,6 @@ use gltf_json::validation::Checked::Valid;
 use super::buffers::{Buffers, Resource};
 use super::lists::item;
 use crate::mesh::{Image, Lighting, Material, Mesh, Texture, Wrap, srgb_from_linear};
-use crate::text::quoted;
 
 /// Exporters mark leaves and fences as blended. Such a texture is alpha-tested at this cutoff, which needs no sorting.
 const BLEND_CUTOFF: f32 = 0.25;
@@ -121,7 +120,7 @@ fn image(index: usize, buffers: &mut Buffers, bytes_left: &mut usize) -> Result<
     Ok(match resource {
         Resource::File(path) => Image::File { path, mask: None },
         Resource::Bytes(bytes) => {
-            Image::Embedded { name: json.name.as_deref().map_or(index.to_string(), quoted), bytes }
+            Image::Embedded { name: json.name.clone().unwrap_or_else(|| index.to_string()), bytes }
         }
     })
 }

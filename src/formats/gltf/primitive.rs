@@ -12,7 +12,7 @@ use super::buffers::Buffers;
 use super::compression::{DracoPrimitive, decode_draco};
 use super::container;
 use super::materials::UvMapping;
-use crate::mesh::{Face, MeshBuilder, Shading, srgb_from_linear};
+use crate::mesh::{Face, MeshBuilder, Shading, normal_matrix, srgb_from_linear};
 
 /// A vertex has at most this many sets of four joints.
 const MAX_INFLUENCE_SETS: u32 = 2;
@@ -25,10 +25,6 @@ pub fn stated_triangles(root: &Root, primitive: &Primitive) -> usize {
     let corners = primitive.indices.or(primitive.attributes.get(&Valid(Semantic::Positions)).copied());
     let corners = corners.and_then(|index| root.get(index)).map_or(0, |accessor| accessor.count.0);
     triangle_count(primitive, corners.try_into().unwrap_or(usize::MAX))
-}
-
-fn normal_matrix(transform: DMat4) -> DMat3 {
-    DMat3::from_mat4(transform).try_inverse().unwrap_or(DMat3::ZERO).transpose()
 }
 
 /// How many triangles a primitive with `corners` indices has. Points and lines have none.

@@ -12,7 +12,6 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use glam::{DVec3, Vec3};
-use indicatif::HumanBytes;
 
 use super::head::FileHead;
 use super::table::level_extensions;
@@ -75,13 +74,13 @@ struct Row {
 
 /// Reads one to `max_samples` samples, whose times never decrease. The file is never in memory as a whole.
 pub async fn read_path(files: &dyn Files, path: &Path, max_samples: usize, progress: &Progress) -> Result<PathLog> {
-    let length = files.length(path)?;
-    ensure!(length <= MAX_BYTES, "the file has {}, over the limit of {}", HumanBytes(length), HumanBytes(MAX_BYTES));
+    let length = files.length_within(path, MAX_BYTES)?;
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(files.open(path)?);
     let mut head = Vec::new();
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
     ensure!(!head.contains(&0), "this is no text, or UTF-16 with no byte-order mark; save it as CSV in UTF-8");
-    let expected_rows = length as usize * head.split(|byte| *byte == b'\n').count() / head.len().max(1);
+    let head_rows = head.split(|byte| *byte == b'\n').count() as u64;
+    let expected_rows = (length * head_rows / head.len().max(1) as u64) as usize;
 
     let rows: Box<dyn Iterator<Item = Result<Row>>> = if head.trim_ascii_start().starts_with(b"{") {
         Box::new(json_lines::rows(BufReader::new(head.as_slice().chain(text))))

@@ -4,10 +4,10 @@ use glam::{DVec3, Vec3};
 use serde::Deserialize;
 
 use super::sphere::push_formula;
-use super::wording::number;
+use super::wording::{number, rounded_length};
 use super::{Explanation, FlightPaths, Step, StepEvent, Subject};
 use crate::Contact;
-use crate::inspect::trace::{Trace, TraceEvent, TraceRow, short_name};
+use crate::inspect::trace::{Trace, TraceEvent, TraceRow, contact_label};
 use crate::level::Level;
 use crate::sim::checker::{TickChecker, TickStats};
 use crate::sim::marks::Marks;
@@ -115,8 +115,7 @@ pub fn explain_flight(level: &Level, flight: &Flight, start: Vec3, faults: Fault
     if sim.faulty_sphere.is_none() {
         paths.sound_states.clear();
     }
-    let [sink, deviation] = [deepest, furthest].map(|units| level.frame.metres(units));
-    let [sink, deviation] = [sink, deviation].map(|metres| length(if metres < 1e-4 { 0.0 } else { metres }));
+    let [sink, deviation] = [deepest, furthest].map(|units| rounded_length(level, units));
     let marks = if marks.any() { format!("is marked: {}", marks.names().join(", ")) } else { "has no marks".into() };
     steps.push(Step::note(format!(
         "In all, the sphere sinks in by {sink}, strays from a sound solver's path by {deviation}, and {marks}."
@@ -158,7 +157,7 @@ fn step_of_tick(
         sentence: format!("Tick {tick} moves {}, with {pushes}{ending}.", metres(stats.verdict.speed / TICK_RATE)),
         formula,
         line: Some(line),
-        stack: passes.iter().map(|(contact, _)| short_name(contact)).collect(),
+        stack: passes.iter().map(|(contact, _)| contact_label(contact)).collect(),
         node: None,
         event: StepEvent::Tick(tick),
     }

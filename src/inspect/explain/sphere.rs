@@ -8,7 +8,7 @@ use super::{Explanation, Step, StepEvent, Subject};
 use crate::Contact;
 use crate::bsp::{NodeId, SearchObserver, SkipReason};
 use crate::inspect::navigator::TreeNavigator;
-use crate::inspect::trace::{Trace, TraceEvent, short_name};
+use crate::inspect::trace::{Trace, TraceEvent, contact_label};
 use crate::level::Level;
 use crate::sim::{BodyConfig, Input, Sim, SphereConfig, State, TICK_RATE};
 use crate::text::counted;
@@ -99,7 +99,7 @@ pub fn explain_sphere(level: &Level, navigator: &TreeNavigator, center: Vec3, sp
         let (line, formula) = match row.event {
             TraceEvent::Gather(_) if index == 0 => (GATHER, String::new()),
             TraceEvent::Pass { contact, depth } => {
-                kept.push(short_name(&contact));
+                kept.push(contact_label(&contact));
                 (PUSH, push_formula(sphere.radius(), &contact, depth))
             }
             TraceEvent::Nearest { .. } => (OVERLAPS, String::new()),

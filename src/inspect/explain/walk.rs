@@ -2,13 +2,12 @@
 
 use glam::Vec3;
 
-use super::wording::number;
+use super::wording::{number, rounded_length};
 use super::{Explanation, Step, StepEvent, Subject};
 use crate::body::{Phase, StepUpResult};
 use crate::inspect::trace::{Trace, TraceEvent, TraceRow};
 use crate::level::Level;
 use crate::sim::{BodyConfig, Input, Sim, State, WalkerConfig};
-use crate::text::length;
 
 const CODE: &[&str] = &[
     "slide forward",
@@ -28,18 +27,19 @@ const COMPARE: usize = 6;
 
 /// A tick's move, in radii. It is just under one of the walker's substeps, and long enough to see.
 const STRIDE: f32 = 0.38;
-const TICK_RATE: f32 = 20.0;
+const LESSON_TICK_RATE: f32 = 20.0;
 const MAX_TICKS: f32 = 60.0;
 
 /// The walker starts on the ground under `from`, and asks for the way to `to`.
 pub fn explain_walk(level: &Level, from: Vec3, to: Vec3, walker: WalkerConfig) -> Explanation {
     let (up, size) = (level.frame.up.vector(), walker.size());
     let way = (to - from).reject_from_normalized(up);
-    let input = Input { velocity: way.normalize_or_zero() * STRIDE * size.radius * TICK_RATE, ..Input::default() };
+    let input =
+        Input { velocity: way.normalize_or_zero() * STRIDE * size.radius * LESSON_TICK_RATE, ..Input::default() };
     let top = from + up * size.height;
     let ground = level.tree.cast_sphere(top, top - up * 3.0 * size.height, size.radius);
     let feet = ground.map_or(from, |hit| top - up * (3.0 * size.height * hit.t + size.radius));
-    let mut sim = Sim::new(State::at(feet, BodyConfig::Walk(walker)), TICK_RATE);
+    let mut sim = Sim::new(State::at(feet, BodyConfig::Walk(walker)), LESSON_TICK_RATE);
     sim.tick(level, &Input::default(), &mut ());
 
     let start = sim.state;
@@ -50,8 +50,8 @@ pub fn explain_walk(level: &Level, from: Vec3, to: Vec3, walker: WalkerConfig) -
         sim.tick(level, &input, &mut ());
     }
     let moved = sim.state.position - start.position;
-    let [along, rise, asked] =
-        [moved.reject_from_normalized(up).length(), moved.dot(up), way.length()].map(|units| metres(level, units));
+    let [along, rise, asked] = [moved.reject_from_normalized(up).length(), moved.dot(up), way.length()]
+        .map(|units| rounded_length(level, units));
     let sentence = format!("In all, the walker gets {along} further and {rise} higher, on a way of {asked}.");
     steps.push(Step { event: StepEvent::Moved(sim.state, sim.state), ..Step::note(sentence) });
     Explanation { steps, subject: Subject::Walk, code: CODE.to_vec(), stack_title: "so far" }
@@ -71,7 +71,7 @@ fn steps_of_tick(level: &Level, trace: &Trace, step_height: f32, tick: usize) ->
         let mut from = first.from;
         let mut to = rows[1..].last().map_or(from, |last| last.to);
         let [asked, moved] = [first.from.distance(first.to), from.distance(to)];
-        let [asked_text, moved_text] = [asked, moved].map(|units| metres(level, units));
+        let [asked_text, moved_text] = [asked, moved].map(|units| rounded_length(level, units));
         let (name, line, sentence, formula) = match first.event {
             TraceEvent::Phase(Phase::Sideways) => (
                 "slide",
@@ -109,10 +109,4 @@ fn steps_of_tick(level: &Level, trace: &Trace, step_height: f32, tick: usize) ->
         steps.push(Step { sentence, formula, line: Some(line), stack: stack.clone(), node: None, event });
     }
     steps
-}
-
-/// What is under a tenth of a millimetre is only rounding.
-fn metres(level: &Level, units: f32) -> String {
-    let metres = level.frame.metres(units);
-    length(if metres.abs() < 1e-4 { 0.0 } else { metres })
 }

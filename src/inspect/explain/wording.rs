@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use crate::bsp::NodeId;
 use crate::geom::Plane;
 use crate::inspect::navigator::TreeNavigator;
-use crate::level::Frame;
+use crate::level::{Frame, Level};
 use crate::text::length;
 
 /// With as few decimals as it needs, and at most three.
@@ -49,4 +49,10 @@ pub fn node_name(navigator: &TreeNavigator, node: NodeId) -> String {
 pub fn capitalised(text: &str) -> String {
     let (first, rest) = text.split_at(text.ceil_char_boundary(1));
     first.to_uppercase() + rest
+}
+
+/// A length in the level's units. What is under a tenth of a millimetre is only rounding, and reads as zero.
+pub fn rounded_length(level: &Level, units: f32) -> String {
+    let metres = level.frame.metres(units);
+    length(if metres.abs() < 1e-4 { 0.0 } else { metres })
 }

@@ -7,7 +7,7 @@ mod row;
 use glam::{DVec3, Vec3};
 
 pub use pairs::{RowPair, first_difference, pair_rows};
-pub use row::{TraceEvent, TraceRow, feature_name, short_name};
+pub use row::{TraceEvent, TraceRow, contact_label, feature_name};
 
 use self::row::TABLE_HEADER;
 use crate::Contact;

@@ -78,7 +78,7 @@ pub fn feature_name(feature: Feature) -> &'static str {
 }
 
 /// As in "face 5".
-pub fn short_name(contact: &Contact) -> String {
+pub fn contact_label(contact: &Contact) -> String {
     format!("{} {}", feature_name(contact.feature), contact.triangle)
 }
 
@@ -98,17 +98,17 @@ impl TraceRow {
         match &self.event {
             TraceEvent::Gather(triangles) => format!("gather {}", triangles.len()),
             TraceEvent::Wish => "wish".into(),
-            TraceEvent::Pass { contact, .. } => format!("pass: {}", short_name(contact)),
+            TraceEvent::Pass { contact, .. } => format!("pass: {}", contact_label(contact)),
             TraceEvent::Step(StepKind::Pushed) => "step".into(),
             TraceEvent::Step(StepKind::Refined) => "step undone".into(),
             TraceEvent::Step(StepKind::Cautious) => "cautious step".into(),
             TraceEvent::Phase(phase) => format!("{phase:?}").to_uppercase(),
-            TraceEvent::Cast { touch: Some(contact), .. } => format!("cast: {}", short_name(contact)),
+            TraceEvent::Cast { touch: Some(contact), .. } => format!("cast: {}", contact_label(contact)),
             TraceEvent::Cast { is_stopped, .. } => if *is_stopped { "cast" } else { "cast: clear" }.into(),
             TraceEvent::Logged => "logged move".into(),
             TraceEvent::Crossing(contact) => format!("crosses {}", contact.triangle),
-            TraceEvent::Nearest { contact, gap: ..0.0 } => format!("left in {}", short_name(contact)),
-            TraceEvent::Nearest { contact, .. } => format!("near {}", short_name(contact)),
+            TraceEvent::Nearest { contact, gap: ..0.0 } => format!("left in {}", contact_label(contact)),
+            TraceEvent::Nearest { contact, .. } => format!("near {}", contact_label(contact)),
             TraceEvent::StepUp(StepUpResult::Taken) => "step up: taken".into(),
             TraceEvent::StepUp(_) => "step up: dropped".into(),
             TraceEvent::End => "end of tick".into(),
@@ -136,7 +136,8 @@ impl TraceRow {
             TraceEvent::Step(StepKind::Cautious) => {
                 format!("No push works here, so it moves {distance} within the planes of all that is near.")
             }
-            TraceEvent::Phase(Phase::Sideways | Phase::Depenetrate) => {
+            TraceEvent::Phase(Phase::Depenetrate) => "It is pushed out of whatever it starts in.".into(),
+            TraceEvent::Phase(Phase::Sideways) => {
                 format!("It slides sideways by up to {distance}. What is too steep acts as an upright wall.")
             }
             TraceEvent::Phase(Phase::Lift) => {

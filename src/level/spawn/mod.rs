@@ -30,7 +30,7 @@ pub fn find_spawn(level: &Level) -> Pose {
 }
 
 /// Whether an eye is still over a floor, with room around it.
-pub fn is_sound_spawn(level: &Level, eye: Vec3) -> bool {
+pub fn is_usable_spawn(level: &Level, eye: Vec3) -> bool {
     let rays = RayBudget::new(&level.tree);
     let candidate = marked::standing_under(level, &rays, eye);
     candidate.is_some_and(|candidate| level.frame.metres(candidate.eye.distance(eye)) < EYE_CLEARANCE)

@@ -133,6 +133,6 @@ fn object_that_is_named_as_a_start_is_stood_at_and_stays_sound_until_its_floor_g
     let level = open_files(&[("level.obj", obj)]).unwrap();
     let eye = find_spawn(&level).eye;
     assert!(level.frame.in_file(eye).distance(dvec3(20.5, 1.7, -9.0)) < 1.3, "{eye}");
-    assert!(is_sound_spawn(&level, eye));
-    assert!(!is_sound_spawn(&level, eye + Vec3::X * 20.0));
+    assert!(is_usable_spawn(&level, eye));
+    assert!(!is_usable_spawn(&level, eye + Vec3::X * 20.0));
 }

@@ -19,30 +19,41 @@ use crate::viewer::setup_store::SetupStore;
 use crate::viewer::start::LaunchFlags;
 
 pub enum LoadPurpose {
-    /// Another level, by the level, setup or recording that the user named. The commands are applied once it is open.
-    Open { opened: Source, then: Vec<Command> },
+    /// Another level. The commands are applied once it is open.
+    Open { then: Vec<Command> },
     /// A newer version of the open level.
     Reload,
 }
 
-pub struct Load {
-    pub request: LevelRequest,
-    purpose: LoadPurpose,
-    job: Job<LoadedLevel>,
+pub struct FinishedLoad {
+    pub result: Result<LoadedLevel>,
+    /// The level, setup or recording that was named.
+    pub source: Source,
+    pub purpose: LoadPurpose,
 }
 
-/// The file that a link names.
-struct Download {
-    link: Link,
-    job: Job<PathBuf>,
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Idle,
+    /// Fetching the file that a link names.
+    Downloading {
+        link: Box<Link>,
+        job: Job<PathBuf>,
+    },
+    /// Waiting for the user to pick one of several levels.
+    Choosing(LevelChoice),
+    Loading {
+        request: LevelRequest,
+        purpose: LoadPurpose,
+        job: Job<LoadedLevel>,
+    },
 }
 
 /// A new load cancels the one that is under way.
 pub struct Loader {
-    load: Option<Load>,
-    download: Option<Download>,
-    choice: Option<LevelChoice>,
-    /// Kept until a level is open, since the user may first have to choose one.
+    stage: Stage,
+    /// Kept until their load ends, since the user may first have to choose a level.
     flags: Option<LaunchFlags>,
     dialog: Option<Job<Option<PathBuf>>>,
     store: SetupStore,
@@ -50,39 +61,54 @@ pub struct Loader {
 
 impl Loader {
     pub fn new(store: SetupStore) -> Self {
-        Self { load: None, download: None, choice: None, flags: None, dialog: None, store }
+        Self { stage: Stage::Idle, flags: None, dialog: None, store }
     }
 
-    pub fn current(&self) -> Option<&Load> {
-        self.load.as_ref()
+    pub fn is_idle(&self) -> bool {
+        matches!(self.stage, Stage::Idle)
+    }
+
+    #[cfg(any(test, target_family = "wasm"))]
+    pub fn is_loading(&self) -> bool {
+        matches!(self.stage, Stage::Loading { .. })
+    }
+
+    /// What is being opened, or chosen from.
+    pub fn source(&self) -> Option<&Source> {
+        match &self.stage {
+            Stage::Loading { request, .. } | Stage::Choosing(LevelChoice { request, .. }) => Some(&request.source),
+            Stage::Idle | Stage::Downloading { .. } => None,
+        }
     }
 
     /// The name of what is being downloaded or opened, and its progress.
     pub fn activity(&self) -> Option<(String, &TaskProgress)> {
-        let load = self.load.as_ref().map(|load| (load.request.source.title(), load.job.progress()));
-        load.or_else(|| Some(("The link's file".into(), self.download.as_ref()?.job.progress())))
+        match &self.stage {
+            Stage::Downloading { job, .. } => Some(("The link's file".into(), job.progress())),
+            Stage::Loading { request, job, .. } => Some((request.source.title(), job.progress())),
+            Stage::Idle | Stage::Choosing(_) => None,
+        }
     }
 
     pub fn choice(&self) -> Option<&LevelChoice> {
-        self.choice.as_ref()
+        if let Stage::Choosing(choice) = &self.stage { Some(choice) } else { None }
     }
 
     pub fn ask(&mut self, choice: LevelChoice) {
-        self.cancel();
-        self.choice = Some(choice);
+        self.stage = Stage::Choosing(choice);
     }
 
     pub fn start_download(&mut self, address: &str, link: Link) -> Result<()> {
-        let job = platform::download(address, references)?;
-        self.cancel();
-        self.download = Some(Download { link, job });
+        self.stage = Stage::Downloading { link: link.into(), job: platform::download(address, references)? };
         Ok(())
     }
 
     /// The link and the path of its file, if the download ends within `timeout`.
     pub fn poll_download(&mut self, timeout: Duration) -> Option<(Link, Result<PathBuf>)> {
-        let result = self.download.as_ref()?.job.poll(timeout)?;
-        Some((self.download.take()?.link, result))
+        let Stage::Downloading { job, .. } = &self.stage else { return None };
+        let result = job.poll(timeout)?;
+        let Stage::Downloading { link, .. } = std::mem::take(&mut self.stage) else { return None };
+        Some((*link, result))
     }
 
     pub fn start(&mut self, request: LevelRequest, then: Vec<Command>) {
@@ -94,8 +120,7 @@ impl Loader {
             }
             Ok(loaded)
         });
-        self.cancel();
-        self.load = Some(Load { purpose: LoadPurpose::Open { opened: request.source.clone(), then }, request, job });
+        self.stage = Stage::Loading { request, purpose: LoadPurpose::Open { then }, job };
     }
 
     /// As [`start`](Self::start), with flags that apply once the level is open.
@@ -110,35 +135,30 @@ impl Loader {
             watch.check_is_whole()?;
             LoadedLevel::open_level(own_request, FILES, progress).await
         });
-        self.load = Some(Load { request, purpose: LoadPurpose::Reload, job });
+        self.stage = Stage::Loading { request, purpose: LoadPurpose::Reload, job };
     }
 
     pub fn cancel(&mut self) {
-        self.load = None;
-        self.download = None;
-        self.choice = None;
+        self.stage = Stage::Idle;
+        self.flags = None;
     }
 
     /// The load's result, if it ends within `timeout`. An archive of several levels gives a [choice](Self::choice) instead.
-    pub fn poll(&mut self, timeout: Duration) -> Option<(Result<LoadedLevel>, LoadPurpose)> {
-        let result = self.load.as_ref()?.job.poll(timeout)?;
-        let Load { request, purpose, .. } = self.load.take()?;
-        match result.map_err(|error| error.downcast::<SeveralLevels>()) {
-            Ok(loaded) => {
-                self.flags = None;
-                Some((Ok(loaded), purpose))
-            }
-            Err(Ok(SeveralLevels { archive, levels })) => {
-                let heading =
-                    format!("{} holds {}", Source::File(archive.clone()).title(), counted(levels.len(), "level"));
-                let sources =
-                    levels.into_iter().map(|entry| Source::Packed { archive: archive.clone(), entry }).collect();
-                let then = if let LoadPurpose::Open { then, .. } = purpose { then } else { Vec::new() };
-                self.choice = Some(LevelChoice { heading, sources, request, then });
-                None
-            }
-            Err(Err(error)) => Some((Err(error), purpose)),
-        }
+    pub fn poll(&mut self, timeout: Duration) -> Option<FinishedLoad> {
+        let Stage::Loading { job, .. } = &self.stage else { return None };
+        let result = job.poll(timeout)?;
+        let Stage::Loading { request, purpose, .. } = std::mem::take(&mut self.stage) else { return None };
+        let Some(SeveralLevels { archive, levels }) = result.as_ref().err().and_then(|error| error.downcast_ref())
+        else {
+            self.flags = None;
+            return Some(FinishedLoad { result, source: request.source, purpose });
+        };
+        let heading = format!("{} holds {}", Source::File(archive.clone()).title(), counted(levels.len(), "level"));
+        let sources =
+            levels.iter().map(|entry| Source::Packed { archive: archive.clone(), entry: entry.clone() }).collect();
+        let then = if let LoadPurpose::Open { then } = purpose { then } else { Vec::new() };
+        self.ask(LevelChoice { heading, sources, request, then });
+        None
     }
 
     pub fn browse(&mut self) {

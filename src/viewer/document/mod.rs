@@ -11,5 +11,5 @@ mod tests;
 pub use change::{ChangeKind, LevelChange};
 pub use command::DocumentCommand;
 pub use loaded::LoadedLevel;
-pub use loader::{LoadPurpose, Loader};
+pub use loader::{FinishedLoad, LoadPurpose, Loader};
 pub use open_level::Document;

@@ -12,7 +12,7 @@ use super::loaded::{LoadedLevel, prepare_mesh};
 use super::{ChangeKind, DocumentCommand, LevelChange};
 use crate::level::{
     Basis, Frame, Level, LevelRequest, Pose, TreeChoice, TreeFormat, Viewpoint, apply_switches, check_tree_path,
-    find_spawn, is_sound_spawn, switches_between, write_tree,
+    find_spawn, is_usable_spawn, switches_between, write_tree,
 };
 use crate::mesh::FloorPlan;
 use crate::render::RenderMesh;
@@ -111,6 +111,8 @@ impl Document {
         loaded.level.start = self.level.start;
         loaded.spawn = self.level.start.map_or(loaded.spawn, |start| start.pose(&loaded.level.frame));
         loaded.setup = self.setup();
+        let has_missed_a_rebuild =
+            loaded.request.tree != self.request.tree || loaded.request.solid_switches != self.request.solid_switches;
 
         let old = std::mem::replace(self, Self::new(loaded));
         self.previous_tree = old.previous_tree;
@@ -120,6 +122,8 @@ impl Document {
         }
         if let Some(rebuild) = old.rebuild {
             self.start_rebuild(rebuild.options, rebuild.excluded);
+        } else if has_missed_a_rebuild {
+            self.start_rebuild(old.level.tree.options(), old.level.excluded.clone());
         }
         LevelChange { kind: ChangeKind::Reloaded, old: old.level }
     }
@@ -252,7 +256,7 @@ impl Document {
         let (has_other_solids, eye) = (excluded != self.level.excluded, self.spawn.eye);
         let job = Job::start(async move |progress| {
             let level = level.rebuilt(options, &progress.begin("building the tree")).await?;
-            let spawn = (has_other_solids && !is_sound_spawn(&level, eye)).then(|| find_spawn(&level));
+            let spawn = (has_other_solids && !is_usable_spawn(&level, eye)).then(|| find_spawn(&level));
             Ok((level, spawn))
         });
         self.rebuild = Some(Rebuild { options, excluded, job });

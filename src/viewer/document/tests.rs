@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::DocumentCommand;
+use super::{Document, DocumentCommand, LoadedLevel};
+use crate::files::Disk;
 use crate::inspect::draw::Tint;
 use crate::level::{Basis, LevelRequest, Source};
 use crate::mesh::Up;
+use crate::task::run_to_end;
 use crate::viewer::app::Viewer;
 use crate::viewer::command::{Command, TabId};
 use crate::viewer::tabs::LearnCommand;
 use crate::viewer::tabs::learn::{LearnOptions, LearnTab, Tool};
-use crate::viewer::testing::{TestViewer, viewer_on};
+use crate::viewer::testing::{TIMEOUT, TestViewer, viewer_on};
 use crate::{BuildOptions, Builder};
 
 const POND: &str = include_str!("../../../tests/fixtures/pond.obj");
@@ -32,10 +34,10 @@ fn on_pond() -> (Viewer, tempfile::TempDir, PathBuf) {
 fn change_file(viewer: &mut Viewer, path: &Path, text: &str) -> Result<(), String> {
     std::fs::write(path, text).unwrap();
     viewer.poll_files();
-    assert!(viewer.loader().current().is_none(), "the reload did not wait for the writing to end");
+    assert!(viewer.loader().is_idle(), "the reload did not wait for the writing to end");
     viewer.poll_files();
     viewer.poll_files();
-    assert!(viewer.loader().current().is_some(), "the change was not noticed");
+    assert!(viewer.loader().is_loading(), "the change was not noticed");
     viewer.try_finish_jobs()
 }
 
@@ -83,6 +85,21 @@ fn reload_keeps_the_camera_and_the_users_choices() {
     assert_eq!((level.tree.options(), level.stats.triangles), (classic, 34));
     assert_eq!(viewer.parts().play.player.body().radius(), 15.0);
     assert_eq!((0..34).filter(|&index| viewer.parts().tints.map().tint(index) == Tint::HIDDEN).count(), 4);
+}
+
+#[test]
+fn rebuild_that_ends_during_a_reload_is_kept() {
+    let (_, _folder, path) = on_pond();
+    let request = LevelRequest::new(Source::File(path));
+    let open = || run_to_end(LoadedLevel::open_level(request.clone(), &Disk, &Default::default())).unwrap();
+    let mut document = Document::new(open());
+    let reloaded = open();
+    document.apply(DocumentCommand::SetSolid("water".into(), false), &mut Default::default(), &mut Default::default());
+    document.poll_jobs(TIMEOUT).unwrap().unwrap();
+
+    document.reload(reloaded);
+    document.poll_jobs(TIMEOUT).unwrap();
+    assert!(document.level.excluded.contains("water"), "{:?}", document.level.excluded);
 }
 
 #[test]

@@ -6,9 +6,7 @@ use std::time::Duration;
 use glam::{DVec3, Vec3};
 
 use super::changes::Changes;
-use crate::check::{
-    CheckSettings, Ending, GroundMap, KnownFinding, Monitor, Report, check_level, ground_under, match_findings,
-};
+use crate::check::{CheckSettings, Ending, GroundMap, KnownFinding, Monitor, Report, check_level, match_findings};
 use crate::level::Level;
 use crate::setup::Setup;
 use crate::sim::{Bodies, WalkerConfig};
@@ -74,7 +72,7 @@ pub struct LevelCheck {
     /// Whether the ground and the markers stay on in the tabs that move or replay the body.
     pub is_shown_in_play: bool,
     /// The body of a near miss's recording. If the player has it, that is no change of the walker.
-    pub eased_walker: Option<WalkerConfig>,
+    pub near_miss_walker: Option<WalkerConfig>,
     request: Option<Request>,
     status: Status,
     /// The findings of the last complete check.
@@ -87,7 +85,7 @@ impl LevelCheck {
             goals: setup.goals.clone(),
             accepted: setup.accepted.clone(),
             is_shown_in_play: true,
-            eased_walker: None,
+            near_miss_walker: None,
             request: None,
             status: Status::Idle,
             baseline: None,
@@ -157,7 +155,7 @@ impl LevelCheck {
     /// The user's walker, also while the player has the body of a near miss's recording.
     pub fn own_walker(&self, bodies: Bodies) -> WalkerConfig {
         self.request
-            .filter(|_| self.eased_walker == Some(bodies.walker))
+            .filter(|_| self.near_miss_walker == Some(bodies.walker))
             .map_or(bodies.walker, |request| request.walker)
     }
 
@@ -222,7 +220,7 @@ async fn run(
     monitor: &Monitor,
 ) -> anyhow::Result<CheckResult> {
     let feet = match start {
-        CheckStart::Spawn => ground_under(level, spawn),
+        CheckStart::Spawn => level.ground_under(spawn),
         CheckStart::At(feet) => level.frame.local(feet),
     };
     let report = check_level(level, CheckSettings::new(level, feet, walker, speed)?, progress, monitor).await;

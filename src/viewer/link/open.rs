@@ -15,7 +15,7 @@ use crate::viewer::document::Document;
 use crate::viewer::play::PlayCommand;
 use crate::viewer::sandbox::SandboxCommand;
 use crate::viewer::tabs::LearnCommand;
-use crate::viewer::tabs::learn::{LESSONS, LearnProgress, lesson_load, read_course};
+use crate::viewer::tabs::learn::{LESSONS, LearnProgress, OpenLesson, lesson_load, read_course};
 use crate::viewer::workspace::Workspace;
 
 impl Link {
@@ -27,11 +27,7 @@ impl Link {
             None => self.lesson.map(|_| LESSONS.clone()),
         };
         let (request, mut then) = match course {
-            Some(course) => {
-                let number = self.lesson.unwrap_or(1);
-                ensure!((1..=course.len()).contains(&number), "its lesson must be from 1 to {}", course.len());
-                lesson_load(&course, number - 1)
-            }
+            Some(course) => lesson_load(OpenLesson::numbered(course, self.lesson)?),
             None => {
                 ensure!(self.lesson.is_none(), "it names a lesson, but its file has no lessons");
                 (LevelRequest::new(self.source(file)), Vec::new())

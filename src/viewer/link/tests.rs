@@ -122,7 +122,7 @@ fn bad_link_is_refused_by_its_field_and_leaves_the_level_open() {
     let endless = "walls=".to_owned() + &"0,0,1,1;".repeat(100_000);
     for (link, expected) in [
         ("leson=3", "\"leson\": no field has this name"),
-        ("lesson=0", "its lesson must be from 1 to"),
+        ("lesson=0", "the lesson must be from 1 to"),
         ("lesson=three", "\"lesson\": it must be a lesson's number"),
         ("scene=%1B[2J", "\"\\u{1b}[2J\" is none of the built-in scenes: courtyard"),
         ("scene=keep&lesson=1", "keep one"),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec3, vec2};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
@@ -12,10 +12,10 @@ use serde::de::{self, DeserializeOwned};
 
 use super::{Link, LinkedView};
 use crate::bsp::WallPick;
-use crate::level::{BuiltIn, Frame, TreeChoice, parse_point};
+use crate::level::{BuiltIn, Frame, TreeChoice, format_point, parse_point};
 use crate::mesh::FloorPlan;
 use crate::names::{ByName, Named};
-use crate::text::{printable, quoted};
+use crate::text::{printable, printable_error, quoted};
 use crate::viewer::tabs::learn::LearnProgress;
 
 const MAX_LINK_BYTES: usize = 200_000;
@@ -84,7 +84,6 @@ impl fmt::Display for Link {
         let LinkedView { tab, mode, name, eye, look_at } = view;
         let wall = |[from, to]: &[glam::Vec2; 2]| format!("{},{},{},{}", from.x, from.y, to.x, to.y);
         let pick = |pick: &WallPick| Some(format!("{},{},{}", pick.wall, pick.point?.x, pick.point?.z));
-        let point = |point: DVec3| format!("{},{},{}", point.x, point.y, point.z);
         let picks: Vec<String> = picks.iter().filter_map(pick).collect();
         // The prediction is not last, since a mail program would cut its full stop off.
         let fields = [
@@ -103,8 +102,8 @@ impl fmt::Display for Link {
             ("tab", tab.map(|tab| tab.name().into())),
             ("mode", mode.and_then(to_word)),
             ("view", name.clone()),
-            ("eye", eye.map(point)),
-            ("look-at", look_at.map(point)),
+            ("eye", eye.map(format_point)),
+            ("look-at", look_at.map(format_point)),
         ];
         let field =
             |(name, value): (_, Option<String>)| Some(format!("{name}={}", utf8_percent_encode(&value?, ESCAPED)));
@@ -121,7 +120,7 @@ fn scene(name: &str) -> Result<&'static BuiltIn> {
 /// An enum's value, spelled as in JSON.
 fn from_word<T: DeserializeOwned>(word: &str) -> Result<T> {
     T::deserialize(StrDeserializer::<de::value::Error>::new(&word[..word.floor_char_boundary(40)]))
-        .map_err(|error| anyhow!(printable(&error.to_string())))
+        .map_err(printable_error)
 }
 
 fn to_word(value: impl Serialize) -> Option<String> {

@@ -39,7 +39,8 @@ pub fn link_to(workspace: &Workspace, opened: &Source, address_of: impl Fn(&Path
             Link { file: Some(address(archive)?), entry: Some(entry.clone()), ..Link::default() }
         }
     };
-    if document.has_drawn_walls {
+    // The file at an address keeps its first walls, whatever has been drawn and saved under its name since.
+    if document.has_drawn_walls || (lesson.is_none() && link.file.is_some()) {
         link.walls = plan.cloned();
     }
     add_choices(&mut link, document, lesson);

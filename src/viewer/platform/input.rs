@@ -116,7 +116,9 @@ impl WindowInput {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 self.key(&event, panels_took_it || is_synthetic, viewer)
             }
-            WindowEvent::MouseInput { state: ElementState::Released, .. } => self.end_drag(viewport, viewer),
+            WindowEvent::MouseInput { state: ElementState::Released, button: MouseButton::Left, .. } => {
+                self.end_drag(viewport, viewer)
+            }
             _ if panels_took_it => {}
             WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. } => {
                 self.drag = viewer.has_orbit_camera().then_some(0.0);

@@ -264,7 +264,7 @@ impl Play {
     fn set_mode(&mut self, mode: Mode, Document { level, spawn, .. }: &Document, notices: &mut Notices) {
         let now = self.player.next_state(level);
         let body = self.bodies.for_mode(mode);
-        let eye = now.position + level.frame.up.vector() * now.eye_height();
+        let eye = now.eye(level.frame.up.vector());
         let mut room = find_room(level, body, eye, spawn.eye);
         // Noclip can end anywhere, and it must always be possible to leave it.
         if room.is_none() && now.body.mode() == Mode::Noclip {

@@ -122,14 +122,13 @@ impl Player {
         (self.yaw, self.pitch) = level.frame.angles(direction);
     }
 
-    /// By radians to the right and down.
-    /// It includes a teleport that the next tick has yet to make.
+    /// Where the eye is and which way it looks, including a teleport that the next tick has yet to make.
     pub fn pose(&self, level: &Level) -> Pose {
         let (state, frame) = (self.next_state(level), level.frame);
-        let eye = state.position + frame.up.vector() * state.eye_height();
-        Pose { eye, forward: frame.direction(self.yaw, self.pitch) }
+        Pose { eye: state.eye(frame.up.vector()), forward: frame.direction(self.yaw, self.pitch) }
     }
 
+    /// By radians to the right and down.
     pub fn turn(&mut self, by: Vec2) {
         self.yaw = (self.yaw - by.x) % TAU;
         self.pitch = (self.pitch - by.y).clamp(-FRAC_PI_2, FRAC_PI_2);

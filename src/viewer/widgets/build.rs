@@ -65,7 +65,7 @@ fn build_panel(ui: &mut Ui, document: &Document, draft: &mut BuildDraft, command
     } else if options.validate().is_err() {
         ui.colored_label(ui.visuals().warn_fg_color, "One weight must be above zero.");
     } else {
-        let row = ui.horizontal(|ui| {
+        ui.horizontal(|ui| {
             if button(ui, "Rebuild", "Build a new tree in the background. You can keep moving meanwhile.") {
                 commands.push(Command::document(DocumentCommand::Rebuild(*options)));
             }
@@ -73,6 +73,5 @@ fn build_panel(ui: &mut Ui, document: &Document, draft: &mut BuildDraft, command
                 ui.colored_label(ui.visuals().warn_fg_color, "to use these settings");
             }
         });
-        log::trace!("rebuild button at {:?}", row.response.rect);
     }
 }

@@ -29,13 +29,17 @@ pub fn beside_column(ui: &Ui, name: &str, anchor: Align2, contents: impl FnOnce(
     beside_column_above(ui, name, anchor, ui.content_rect().bottom() - HINT_HEIGHT - GAP, contents);
 }
 
+/// How much of the window's width a column takes, with its margins and a gap on each side.
+pub fn column_inset(ui: &Ui) -> f32 {
+    COLUMN_WIDTH + card(ui).total_margin().sum().x + 2.0 * GAP
+}
+
 pub fn beside_column_above(ui: &Ui, name: &str, anchor: Align2, floor: f32, contents: impl FnOnce(&mut Ui)) {
-    let column = COLUMN_WIDTH + card(ui).total_margin().sum().x;
     card_at(
         ui,
         name,
         anchor,
-        vec2(column + 2.0 * GAP, ui.content_rect().bottom() - floor + GAP),
+        vec2(column_inset(ui), ui.content_rect().bottom() - floor + GAP),
         Order::Middle,
         contents,
     );

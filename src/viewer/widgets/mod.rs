@@ -25,14 +25,14 @@ pub use help::help_panel;
 pub use layout::open_every_section;
 pub use layout::{
     COLUMN_WIDTH, GAP, all_start_open, beside_column, beside_column_above, bottom_bar, bottom_bar_from, column,
-    column_above, pinned, pinned_in_front, section, table, wide_column_above,
+    column_above, column_inset, pinned, pinned_in_front, section, table, wide_column_above,
 };
 pub use map::{MapCamera, MapCanvas, height_slider};
 pub use path_field::{open_field, save_field, text_field};
 pub use questions::{level_choice, unit_question};
 #[cfg(test)]
 pub use theme::apply_style;
-pub use theme::{CanvasColors, card, color32, follow_settings, new_egui_context};
+pub use theme::{CanvasColors, color32, follow_settings, new_egui_context};
 pub use timeline::{Lane, Series, TimelinePlot, TimelineZoom};
 pub use view::view_section;
 pub use walker::{speed_row, walker_rows};

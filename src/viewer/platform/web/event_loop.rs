@@ -80,7 +80,7 @@ impl App {
     fn redraw(&mut self) -> Result<()> {
         let Shell { viewer, window: Some(window), .. } = &mut self.shell else { return Ok(()) };
         // Frames under the page's cover would only slow the first level down.
-        if !self.is_shown && (viewer.loader().current().is_some() || !self.waiting.is_empty()) {
+        if !self.is_shown && (viewer.loader().is_loading() || !self.waiting.is_empty()) {
             window.request_redraw();
             return viewer.poll_jobs(Duration::ZERO);
         }

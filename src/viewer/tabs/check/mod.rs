@@ -170,7 +170,7 @@ impl Tab for CheckTab {
             Some(state) => play.start_from(state),
             None => play.resume(&document.level),
         }
-        if check.eased_walker.take() == Some(play.bodies().walker) {
+        if check.near_miss_walker.take() == Some(play.bodies().walker) {
             play.apply(PlayCommand::SetWalker(own_walker), document, notices);
         }
     }

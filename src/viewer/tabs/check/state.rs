@@ -9,10 +9,10 @@ use glam::Vec3;
 use super::answer::Answer;
 use super::command::Subject;
 use super::overview::Overview;
-use crate::check::{Report, ground_under};
+use crate::check::Report;
 use crate::geom::Plane;
 use crate::inspect::findings::marker_head;
-use crate::inspect::slice::{SliceLines, slice_level};
+use crate::inspect::slice::SliceLines;
 use crate::level::Level;
 use crate::render::Camera;
 use crate::viewer::command::Pointer;
@@ -43,8 +43,7 @@ pub struct CheckState {
 
 impl CheckState {
     pub fn new(Document { level, spawn, .. }: &Document, check: &LevelCheck) -> Self {
-        let start =
-            check.result().map_or_else(|| ground_under(level, spawn.eye), |result| result.report.settings.start);
+        let start = check.result().map_or_else(|| level.ground_under(spawn.eye), |result| result.report.settings.start);
         Self {
             overview: Overview::new(&level.frame, start, check.ground().map(Arc::as_ref)),
             selected: Answer::default(),
@@ -77,8 +76,7 @@ impl CheckState {
         let storey = self.overview.storey;
         if self.sliced_storey.replace(storey) != Some(storey) {
             let plane = Plane { normal: level.frame.up.vector(), offset: storey + level.frame.units(PLAN_HEIGHT) };
-            let (tree, center) = (Arc::clone(&level.tree), self.overview.focus);
-            self.walls.request(level.stats.triangles, move || slice_level(&tree, plane, center));
+            self.walls.request_slice(level, plane, self.overview.focus);
         }
     }
 

@@ -25,11 +25,11 @@ fn tick_before(route: &History, approach: Vec3, lead: f32) -> usize {
 }
 
 pub fn watch(route: &History, approach: Vec3, context: &mut TabContext) {
-    context.check.eased_walker = match route.end().body {
+    context.check.near_miss_walker = match route.end().body {
         body @ BodyConfig::Walk(walker) if body != route.start().body => Some(walker),
         _ => None,
     };
-    if context.check.eased_walker.is_some() {
+    if context.check.near_miss_walker.is_some() {
         context.notices.show_notice("At the obstacle, the walker changes to one that only just gets past it");
     }
     let first_tick = tick_before(route, approach, WATCH_LEAD);

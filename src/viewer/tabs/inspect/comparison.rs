@@ -16,10 +16,10 @@ use crate::task::report_and_yield;
 use crate::viewer::play::{LiveGhost, TRAIL_TICKS};
 
 /// Two bodies have parted once they are this many radii apart.
-const PARTED: f32 = 0.002;
+const PARTED_RADII: f32 = 0.002;
 
 /// Another engine's body may be this many of its skins further off, since it keeps one from a floor and a wall at once.
-const SKINS: f32 = 1.5;
+const ALLOWED_SKINS: f32 = 1.5;
 
 pub struct Comparison {
     /// The tick at which the ghost sets out.
@@ -54,7 +54,7 @@ impl Comparison {
             let stats = checker.tick(&mut this.ghost.sim, &settings.input_for(&history.input(tick)));
             let state = this.ghost.sim.state;
             let distance = state.position.distance(history.after(tick).position);
-            if this.parts_at.is_none() && distance > PARTED * state.body.radius() + SKINS * skin {
+            if this.parts_at.is_none() && distance > PARTED_RADII * state.body.radius() + ALLOWED_SKINS * skin {
                 this.parts_at = Some(tick);
             }
             this.marked += usize::from(stats.verdict.marks.any());

@@ -85,13 +85,13 @@ impl InspectTab {
     }
 
     /// A path that was only judged again keeps its cursor and its options. A new one starts at its first mark.
-    fn show_path(&mut self, JudgedPath { path, history, stats, level }: JudgedPath) {
-        let old = std::mem::replace(&mut self.review, Review::with_stats(Arc::new(history), stats, &level));
+    fn show_path(&mut self, level: &Level, JudgedPath { path, history, stats }: JudgedPath) {
+        let old = std::mem::replace(&mut self.review, Review::with_stats(Arc::new(history), stats, level));
         if self.path.as_ref().is_some_and(|open| open.is_same_log(&path)) {
             self.review.options = old.options;
-            self.review.seek(&level, old.cursor.tick);
+            self.review.seek(level, old.cursor.tick);
         } else {
-            self.review.seek(&level, self.review.next_mark().unwrap_or(0));
+            self.review.seek(level, self.review.next_mark().unwrap_or(0));
             self.orbit.distance = viewing_distance(&self.review);
         }
         self.path = Some(path);
@@ -208,11 +208,11 @@ impl Tab for InspectTab {
         true
     }
 
-    fn poll_jobs(&mut self, _: &Document, timeout: Duration) -> Result<()> {
+    fn poll_jobs(&mut self, Document { level, .. }: &Document, timeout: Duration) -> Result<()> {
         if let Some(judged) = Job::take_finished(&mut self.path_job, timeout) {
-            self.show_path(judged?);
+            self.show_path(level, judged?);
         }
-        self.review.poll_jobs(timeout)
+        self.review.poll_jobs(level, timeout)
     }
 
     fn is_busy(&self, _: &Play) -> bool {
@@ -233,7 +233,7 @@ impl Tab for InspectTab {
             (camera.yaw, camera.pitch) = level.frame.angles(look);
         }
         let Trace { before, after, .. } = &review.cursor.trace;
-        let eye = |state: &State| state.position + level.frame.up.vector() * state.eye_height();
+        let eye = |state: &State| state.eye(level.frame.up.vector());
         camera.eye = eye(before).lerp(eye(after), if review.is_playing { review.tick_fraction } else { 1.0 });
         camera.clearance = 0.2 * after.body.radius();
         camera

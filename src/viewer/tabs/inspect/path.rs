@@ -26,8 +26,6 @@ pub struct JudgedPath {
     pub path: OpenPath,
     pub history: History,
     pub stats: Vec<TickStats>,
-    /// The level that it was judged in.
-    pub level: Level,
 }
 
 impl OpenPath {
@@ -56,6 +54,6 @@ impl OpenPath {
         let (history, stats) =
             history_of(&level, &self.log.samples, self.settings, &progress.begin("judging the path")).await;
         let advice = advise(&level, &self.log.samples, self.settings).await;
-        JudgedPath { path: Self { advice, ..self }, history, stats, level }
+        JudgedPath { path: Self { advice, ..self }, history, stats }
     }
 }

@@ -29,7 +29,7 @@ pub struct Review {
     pub stats: Vec<TickStats>,
     pub stats_job: Option<Job<Vec<TickStats>>>,
     pub comparison: Option<Comparison>,
-    pub comparison_job: Option<Job<(Comparison, Level)>>,
+    pub comparison_job: Option<Job<Comparison>>,
 }
 
 impl Review {
@@ -78,14 +78,14 @@ impl Review {
         }
     }
 
-    pub fn poll_jobs(&mut self, timeout: Duration) -> Result<()> {
+    pub fn poll_jobs(&mut self, level: &Level, timeout: Duration) -> Result<()> {
         if let Some(stats) = Job::take_finished(&mut self.stats_job, timeout) {
             self.stats = stats?;
         }
         if let Some(comparison) = Job::take_finished(&mut self.comparison_job, timeout) {
-            let (comparison, level) = comparison?;
+            let comparison = comparison?;
             self.comparison = Some(comparison);
-            self.seek(&level, self.cursor.tick);
+            self.seek(level, self.cursor.tick);
         }
         Ok(())
     }
@@ -147,7 +147,7 @@ impl Review {
         let (history, level) = (Arc::clone(&self.history), level.clone());
         self.comparison_job = Some(Job::start(async move |progress| {
             let running = progress.begin("running the ghost");
-            Ok((Comparison::run(&history, first_tick, &level, settings, &running).await?, level))
+            Comparison::run(&history, first_tick, &level, settings, &running).await
         }));
     }
 }

@@ -70,8 +70,8 @@ pub struct LearnOptions {
 }
 
 impl LearnOptions {
-    /// Only Explore and Build show a selected node, so any other tool gives way to Explore.
+    /// Only Explore and Build show a selected node, so any other tool gives way to Nodes.
     pub fn with_selected(&self, node: NodeId) -> Self {
-        Self { node, tool: if self.tool == Tool::Build { Tool::Build } else { Tool::Explore }, ..self.clone() }
+        Self { node, tool: if self.tool == Tool::Build { Tool::Build } else { Tool::Nodes }, ..self.clone() }
     }
 }

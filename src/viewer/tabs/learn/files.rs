@@ -14,7 +14,7 @@ pub struct LearnFiles {
     dot: SuggestedPath,
     /// For walls that were not opened from a file of their own.
     new_sandbox: SuggestedPath,
-    /// The file that the walls came from or were first saved to, which further saves replace.
+    /// The file that the walls came from, or the suggested one once it has been saved to. A save with no typed path replaces it.
     own_sandbox: Option<PathBuf>,
 }
 

@@ -103,7 +103,7 @@ pub fn initial_options(level: &Level, player: Pose, lesson: Option<&Lesson>, top
     let ahead = |metres| player.eye + frame.direction(frame.angles(player.forward).0, 0.0) * frame.units(metres);
     let floor_ahead = level.tree.intersect(ahead(2.0), ahead(2.0) - up * diagonal(level));
     let sunk_in_the_floor = floor_ahead.map(|hit| hit.point + up * frame.units(0.3));
-    let first_tool = if level.floor_plan().is_some() { Tool::Draw } else { Tool::Explore };
+    let first_tool = if level.floor_plan().is_some() { Tool::Draw } else { Tool::Nodes };
     LearnOptions {
         tool: lesson.map_or(first_tool, |lesson| lesson.tool),
         node: top,

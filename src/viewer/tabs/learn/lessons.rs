@@ -79,6 +79,15 @@ pub struct OpenLesson {
     pub index: usize,
 }
 
+impl OpenLesson {
+    /// `number` counts from 1. With none, it is the first lesson.
+    pub fn numbered(course: Course, number: Option<usize>) -> Result<Self> {
+        let number = number.unwrap_or(1);
+        ensure!((1..=course.len()).contains(&number), "the lesson must be from 1 to {}", course.len());
+        Ok(Self { course, index: number - 1 })
+    }
+}
+
 impl std::ops::Deref for OpenLesson {
     type Target = Lesson;
 

@@ -21,7 +21,7 @@ use anyhow::Result;
 use glam::{UVec2, Vec3};
 
 pub use command::{LearnCommand, LearnOptions, LearnProgress};
-pub use lessons::{Course, LESSONS, OpenLesson, read_course};
+pub use lessons::{LESSONS, OpenLesson, read_course};
 pub use open::{lesson_load, open_lesson};
 pub use tool::Tool;
 
@@ -126,7 +126,7 @@ impl LearnTab {
 
     /// While exploring, a colouring of the whole level takes the place of the node's two sides.
     fn shows_sides(&self, coloring: Coloring) -> bool {
-        coloring == Coloring::None || self.state.options.tool != Tool::Explore
+        coloring == Coloring::None || self.state.options.tool != Tool::Nodes
     }
 
     /// The point that the camera circles. `None` in first person.
@@ -186,7 +186,7 @@ impl Tab for LearnTab {
             Pointer::OverPanel(_) => false,
             Pointer::OutsideWindow => !self.has_orbit_camera(),
         };
-        if aims && self.state.options.tool == Tool::Explore {
+        if aims && self.state.options.tool == Tool::Nodes {
             let hit = Pick::cast(level, camera.eye, camera.direction_through(pointer.position())).hit;
             let node = hit.and_then(|hit| self.state.navigator.node_hit(camera.eye, camera.eye.lerp(hit.point, 1.001)));
             self.state.hover(node);
@@ -213,7 +213,7 @@ impl Tab for LearnTab {
     }
 
     fn has_orbit_camera(&self) -> bool {
-        !self.state.options.is_first_person || self.state.options.tool != Tool::Explore
+        !self.state.options.is_first_person || self.state.options.tool != Tool::Nodes
     }
 
     fn camera(&self, view: &TabView, viewport: UVec2) -> Camera {
@@ -233,7 +233,7 @@ impl Tab for LearnTab {
     fn draw(&self, view: &TabView, _: &Camera) -> TabScene {
         let (state, level) = (&self.state, &view.document.level);
         let tool = state.options.tool;
-        let marks_player = matches!(tool, Tool::Explore | Tool::Draw) && self.has_orbit_camera();
+        let marks_player = matches!(tool, Tool::Nodes | Tool::Draw) && self.has_orbit_camera();
         let eye = marks_player.then(|| view.play.shown(level).eye);
         let shapes = scene::draw(state, level, self.shows_sides(view.tints.coloring()), eye);
         // A small scene is seen whole, and none of its few walls may be cut away.

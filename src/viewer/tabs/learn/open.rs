@@ -8,13 +8,12 @@ use crate::viewer::sandbox::SandboxCommand;
 
 /// Opens the lesson's scene, and then begins the lesson in the Learn tab.
 pub fn open_lesson(course: &Course, index: usize) -> Command {
-    let (request, then) = lesson_load(course, index);
+    let (request, then) = lesson_load(OpenLesson { course: course.clone(), index });
     Command::Load { request, then }
 }
 
 /// The lesson's scene, and the commands that begin the lesson once that is open.
-pub fn lesson_load(course: &Course, index: usize) -> (LevelRequest, Vec<Command>) {
-    let lesson = OpenLesson { course: course.clone(), index };
+pub fn lesson_load(lesson: OpenLesson) -> (LevelRequest, Vec<Command>) {
     (lesson.request(), vec![Command::switch_tab(TabId::Learn), Command::learn(LearnCommand::BeginLesson(lesson))])
 }
 

@@ -9,7 +9,7 @@ pub struct ShownTree {
     /// Empty unless it is a tree of walls.
     pub cells: Cells,
     /// Whether its nodes are those of the level's tree, so that they can be hovered and selected.
-    pub is_the_levels: bool,
+    pub is_level_tree: bool,
 }
 
 impl ShownTree {
@@ -17,7 +17,7 @@ impl ShownTree {
         let plan = level.floor_plan().filter(|_| navigator.has_walls());
         Self {
             cells: plan.map(|plan| Cells::of(&navigator, plan)).unwrap_or_default(),
-            is_the_levels: std::sync::Arc::ptr_eq(&navigator.tree, &level.tree),
+            is_level_tree: std::sync::Arc::ptr_eq(&navigator.tree, &level.tree),
             navigator,
         }
     }

@@ -20,7 +20,7 @@ use crate::inspect::explain::{
 };
 use crate::inspect::navigator::TreeNavigator;
 use crate::inspect::partition::Partition;
-use crate::inspect::slice::{SliceLines, slice_level};
+use crate::inspect::slice::SliceLines;
 use crate::inspect::sweep::{Sample, sweep};
 use crate::inspect::walls::HandBuilt;
 use crate::level::{Level, Pose};
@@ -149,7 +149,7 @@ impl LearnState {
     pub fn adopt_tree(&mut self, level: &Level) {
         self.navigator = TreeNavigator::new(level);
         if !self.offers(level, self.options.tool) {
-            self.options.tool = Tool::Explore;
+            self.options.tool = Tool::Nodes;
         }
         self.options.node = self.navigator.top;
         self.hovered = None;
@@ -204,6 +204,8 @@ impl LearnState {
     }
 
     pub fn hover(&mut self, node: Option<NodeId>) {
+        // An edit of the walls earlier in this frame may have removed the node.
+        let node = node.filter(|node| *node < self.navigator.tree.node_count());
         if self.hovered != node {
             self.hovered = node;
             self.update_partition();
@@ -322,8 +324,7 @@ impl LearnState {
     }
 
     fn update_slice(&mut self, level: &Level) {
-        let (tree, plane, center) = (Arc::clone(&level.tree), self.slice_plane(level), self.options.from);
-        self.slice.request(tree.triangles().len(), move || slice_level(&tree, plane, center));
+        self.slice.request_slice(level, self.slice_plane(level), self.options.from);
     }
 
     fn update_views(&mut self, level: &Level) {
@@ -340,7 +341,7 @@ impl LearnState {
     fn update_partition(&mut self) {
         let (navigator, explanation) = (self.navigator.clone(), Arc::clone(&self.explanation));
         let step = self.step_index();
-        let node = self.hovered.or((self.options.tool == Tool::Explore).then_some(self.options.node));
+        let node = self.hovered.or((self.options.tool == Tool::Nodes).then_some(self.options.node));
         let of_choice = self.hand_built.as_ref().and_then(|built| built.partition_by(self.options.hovered_choice?));
         self.partition.request(navigator.tree.triangles().len(), move || {
             let partition = of_choice.unwrap_or_else(|| match node {

@@ -10,7 +10,8 @@ use crate::level::Level;
 pub enum Tool {
     Draw,
     Choose,
-    Explore,
+    #[serde(rename = "explore")]
+    Nodes,
     Build,
     Point,
     Cells,
@@ -25,7 +26,7 @@ pub enum Tool {
 pub const TOOLS: [(Tool, &str, &str); 12] = [
     (Tool::Draw, "Draw", "Draw, drag and delete walls. The tree follows."),
     (Tool::Choose, "Build it yourself", "Pick each splitter, and compare your tree with the builder's."),
-    (Tool::Explore, "Nodes", "Hover or click a node in the scene, on the map or in the diagram."),
+    (Tool::Nodes, "Nodes", "Hover or click a node in the scene, on the map or in the diagram."),
     (Tool::Build, "Building", "Step through the planes that the builder tried at each node."),
     (Tool::Point, "Point", "Step a point down the tree. Drag it on the map."),
     (Tool::Cells, "Cells", "See each leaf as a region of the floor. Drag the point on the map."),
@@ -54,7 +55,7 @@ impl Tool {
     }
 
     pub fn has_steps(self) -> bool {
-        !matches!(self, Self::Draw | Self::Choose | Self::Explore | Self::Weights)
+        !matches!(self, Self::Draw | Self::Choose | Self::Nodes | Self::Weights)
     }
 
     /// How fast its steps are played.

@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
-use glam::DVec3;
-
-use crate::level::{Basis, Level, Viewpoint};
+use crate::level::{Basis, Level, Viewpoint, format_point};
+use crate::names::Named;
 use crate::sim::Mode;
 use crate::text::printable;
 
 /// `opened` is the path of the level or of its setup. The words are quoted for a POSIX shell.
 pub fn command_line(opened: &Path, level: &Level, view: Viewpoint, mode: Mode) -> String {
-    let point = |point: DVec3| format!("{},{},{}", point.x, point.y, point.z);
     // A control character would act as a key when it is pasted, even between quotes.
     let name = printable(&opened.to_string_lossy());
     let mut line = format!("bspwalk {}", shlex::try_quote(&name).unwrap_or_default());
@@ -20,12 +18,14 @@ pub fn command_line(opened: &Path, level: &Level, view: Viewpoint, mode: Mode) -
     if level.scale_basis != Basis::Stated {
         line += &format!(" --scale {}", level.frame.scale);
     }
-    line + &format!(" --mode {mode:?} --eye {} --look-at {}", point(view.eye), point(view.look_at)).to_lowercase()
+    line + &format!(" --mode {} --eye {} --look-at {}", mode.name(), format_point(view.eye), format_point(view.look_at))
 }
 
 #[cfg(test)]
 mod tests {
     use glam::dvec3;
+
+    use glam::DVec3;
 
     use super::*;
 

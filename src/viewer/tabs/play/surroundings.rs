@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::geom::Plane;
 use crate::inspect::held_up::why_held_up;
-use crate::inspect::slice::{SliceLines, slice_level};
+use crate::inspect::slice::SliceLines;
 use crate::level::Level;
 use crate::sim::State;
 use crate::viewer::latest::Latest;
@@ -69,8 +69,7 @@ impl Surroundings {
         };
         if !self.cut_at.is_some_and(is_near) {
             self.cut_at = Some(middle);
-            let tree = level.tree.clone();
-            self.walls.request(tree.triangles().len(), move || slice_level(&tree, Plane::through(middle, up), middle));
+            self.walls.request_slice(level, Plane::through(middle, up), middle);
         }
     }
 

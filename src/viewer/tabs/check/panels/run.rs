@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::check::{Access, ground_under};
+use crate::check::Access;
 use crate::inspect::palette;
 use crate::level::{BuiltIn, Level, LevelRequest, Source};
 use crate::text::area;
@@ -64,7 +64,7 @@ fn start_buttons(ui: &mut Ui, level: &Level, play: &Play, commands: &mut Vec<Com
         if button(ui, "where I stand", "Check from the floor under your body in the Explore tab.") {
             let body = play.player.next_state(level).lower_center(level.frame.up.vector());
             let feet =
-                if play.player.sim.state.grounded { play.player.sim.state.position } else { ground_under(level, body) };
+                if play.player.sim.state.grounded { play.player.sim.state.position } else { level.ground_under(body) };
             start(CheckStart::At(level.frame.in_file(feet)));
         }
     });

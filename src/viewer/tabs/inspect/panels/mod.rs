@@ -46,7 +46,9 @@ pub fn show(
     });
     column_above(ui, Align2::RIGHT_TOP, floor, |ui| {
         if log.open.is_some() || log.progress.is_some() {
-            section(ui, "Path", path::ABOUT, true, |ui| path::path_panel(ui, view, log, &mut own));
+            section(ui, "Path", path::ABOUT, true, |ui| {
+                path::path_panel(ui, &view.document.level, view.play.bodies(), log, &mut own)
+            });
         }
         section(ui, "Compare", compare::ABOUT, true, |ui| {
             with_draft(ui, &level.source, |ui, settings| {

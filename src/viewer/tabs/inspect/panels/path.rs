@@ -1,13 +1,12 @@
 use egui::{ComboBox, DragValue, Label, RichText, Slider, SliderClamping, Ui};
 
 use crate::level::{Frame, Length, Level};
-use crate::sim::{BodyConfig, Mode};
+use crate::sim::{Bodies, BodyConfig, Mode};
 use crate::task::TaskProgress;
 use crate::text::printable;
 use crate::verify::{Anchor, Axes, PathFit, PathSettings};
 use crate::viewer::tabs::inspect::command::InspectCommand;
 use crate::viewer::tabs::inspect::path::OpenPath;
-use crate::viewer::tabs::tab::TabView;
 use crate::viewer::widgets::{
     all_start_open, button, choice, progress_with_cancel, radius_slider, slider, table, walker_rows,
 };
@@ -21,7 +20,7 @@ pub struct Log<'a> {
     pub progress: Option<&'a TaskProgress>,
 }
 
-pub fn path_panel(ui: &mut Ui, view: &TabView, log: Log, commands: &mut Vec<InspectCommand>) {
+pub fn path_panel(ui: &mut Ui, level: &Level, bodies: Bodies, log: Log, commands: &mut Vec<InspectCommand>) {
     if let Some(path) = log.open {
         let mut settings = path.settings;
         ui.horizontal(|ui| {
@@ -44,8 +43,8 @@ pub fn path_panel(ui: &mut Ui, view: &TabView, log: Log, commands: &mut Vec<Insp
         }
         table(ui, "fit", 2, |ui| fit_rows(ui, &mut settings.options.fit));
         let header = egui::CollapsingHeader::new("Its body").default_open(all_start_open(ui));
-        let shown =
-            header.show_unindented(ui, |ui| table(ui, "logged body", 2, |ui| body_rows(ui, view, &mut settings)));
+        let shown = header
+            .show_unindented(ui, |ui| table(ui, "logged body", 2, |ui| body_rows(ui, level, bodies, &mut settings)));
         shown.header_response.on_hover_text("The shape that the game's controller moves, and how much it is let off.");
         if settings != path.settings {
             commands.push(InspectCommand::SetPath(settings));
@@ -93,12 +92,11 @@ fn axis_menu(ui: &mut Ui, of_level: usize, axes: &mut Axes, about: &str) {
     shown.response.on_hover_text(about);
 }
 
-fn body_rows(ui: &mut Ui, view: &TabView, settings: &mut PathSettings) {
-    let level @ Level { frame, .. } = &view.document.level;
+fn body_rows(ui: &mut Ui, level @ Level { frame, .. }: &Level, bodies: Bodies, settings: &mut PathSettings) {
     let mut mode = settings.body.mode();
     let shapes = [(Mode::Walk, "Capsule", "It walks."), (Mode::Fly, "Sphere", "It flies.")];
     if choice(ui, "Shape", "What the game moves.", &mut mode, &shapes) {
-        settings.body = view.play.bodies().for_mode(mode);
+        settings.body = bodies.for_mode(mode);
     }
     match &mut settings.body {
         BodyConfig::Walk(walker) => _ = walker_rows(ui, frame, walker),

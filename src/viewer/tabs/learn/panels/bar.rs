@@ -29,7 +29,7 @@ const WIDE_BAR: f32 = 700.0;
 pub fn bar(ui: &mut Ui, state: &LearnState, view: &TabView, edits: &mut Edits) {
     let (level, tool) = (&view.document.level, state.options.tool);
     let is_wide = ui.available_width() > WIDE_BAR;
-    if tool == Tool::Explore {
+    if tool == Tool::Nodes {
         let max_crumbs = (ui.available_width() / CRUMB_WIDTH) as usize;
         ui.horizontal(|ui| breadcrumbs(ui, &state.navigator, state.options.node, max_crumbs.max(4) - 3, edits));
         return;
@@ -40,7 +40,7 @@ pub fn bar(ui: &mut Ui, state: &LearnState, view: &TabView, edits: &mut Edits) {
             stepper(ui, state, edits);
         }
         match (tool, &state.hand_built) {
-            (Tool::Draw, _) => sandbox::drawing_controls(ui, view, edits.commands),
+            (Tool::Draw, _) => sandbox::drawing_controls(ui, view.sandbox, &view.document.level.source, edits.commands),
             (_, Some(built)) => sandbox::choosing_controls(ui, built, edits),
             (Tool::Build, _) => building_controls(ui, level, state, edits),
             (Tool::Flight, _) => flight_controls(ui, state, edits),

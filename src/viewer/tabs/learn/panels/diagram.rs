@@ -83,7 +83,7 @@ impl DiagramView {
         if let Some(hovered) = hovered {
             ancestors.extend(navigator.path_to_root(hovered).skip(1).take(MAX_ANCESTORS));
         }
-        TreeLayout::new(navigator, top, |node, _| {
+        TreeLayout::new(navigator, top, |node| {
             let by_default = self.node_count <= SMALL_TREE || ancestors.contains(&node) || player_path.contains(&node);
             self.is_unfolded.get(&node).copied().unwrap_or(by_default)
         })
@@ -100,11 +100,11 @@ pub fn diagram(ui: &mut Ui, state: &LearnState, eye: Vec3, view: &mut DiagramVie
     };
     view.follow(navigator, current.unwrap_or(navigator.top));
     let player_path: Vec<NodeId> = match tool {
-        Tool::Explore => navigator.path_to(eye).take(MAX_PLAYER_PATH).collect(),
+        Tool::Nodes => navigator.path_to(eye).take(MAX_PLAYER_PATH).collect(),
         Tool::Point | Tool::Cells => navigator.path_to(state.options.from).take(MAX_PLAYER_PATH).collect(),
         _ => Vec::new(),
     };
-    let hovered = state.hovered.filter(|_| state.shown.is_the_levels);
+    let hovered = state.hovered.filter(|_| state.shown.is_level_tree);
     let layout = view.lay_out(navigator, hovered, &player_path);
     let longest = layout.nodes.iter().map(|placed| label(navigator, placed).len()).max().unwrap_or(0);
     let node_size = vec2(CHARACTER_WIDTH * longest as f32 + 0.8, NODE_HEIGHT);
@@ -137,11 +137,11 @@ pub fn diagram(ui: &mut Ui, state: &LearnState, eye: Vec3, view: &mut DiagramVie
     if response.secondary_clicked() {
         view.pan_zoom = Some(pan_zoom);
         view.is_unfolded.insert(placed.node, placed.is_folded);
-    } else if state.shown.is_the_levels {
+    } else if state.shown.is_level_tree {
         edits.hovered = Some(placed.node).filter(|node| navigator.is_placed(*node));
         // Selecting a node changes to the Explore tool, which would end a lesson's steps or a drawing.
         if response.clicked()
-            && (tool == Tool::Build || (state.lesson.is_none() && tool != Tool::Draw) || tool == Tool::Explore)
+            && (tool == Tool::Build || (state.lesson.is_none() && tool != Tool::Draw) || tool == Tool::Nodes)
         {
             edits.select(placed.node);
         }

@@ -51,7 +51,7 @@ pub fn map(ui: &mut Ui, level: &Level, state: &LearnState, player: Vec3, view: &
             ui.add(widget.vertical().show_value(false)).on_hover_text("The height at which the map slices the level.");
         }
         let canvas = view.canvas(ui, level, state, vec2(ui.available_width(), whole.height()));
-        if tool == Tool::Explore
+        if tool == Tool::Nodes
             && let Some(node) = canvas.hovered_point(slice.offset).and_then(|point| navigator.path_to(point).last())
         {
             edits.hovered = Some(node);
@@ -106,7 +106,7 @@ fn handles(ui: &Ui, canvas: &MapCanvas, state: &LearnState, mut player: Vec3, ed
             handle("from", &mut options.from, palette::WHITE);
             handle("to", &mut options.to, palette::WHITE);
         }
-        Tool::Explore if handle("you", &mut player, palette::YOU) => {
+        Tool::Nodes if handle("you", &mut player, palette::YOU) => {
             edits.commands.push(Command::play(PlayCommand::Teleport(player)));
         }
         Tool::Choose if let Some(built) = &state.hand_built => choose_splitter(canvas, built, edits),

@@ -26,7 +26,7 @@ use super::tool::Tool;
 use crate::viewer::command::Command;
 use crate::viewer::tabs::TabView;
 use crate::viewer::widgets::{
-    COLUMN_WIDTH, GAP, bottom_bar_from, build_section, card, column, section, view_section, with_draft,
+    GAP, bottom_bar_from, build_section, column, column_inset, section, view_section, with_draft,
 };
 
 /// The panes start this far down, under the tab bar.
@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, state: &LearnState, files: &LearnFiles, view: &TabView,
     let mut edits = Edits { options: state.options.clone(), hovered: None, commands };
     edits.options.hovered_choice = None;
     column(ui, Align2::LEFT_TOP, |ui| side_column(ui, state, files, view, &mut edits));
-    let left = COLUMN_WIDTH + card(ui).total_margin().sum().x + 2.0 * GAP;
+    let left = column_inset(ui);
     let floor = bottom_bar_from(ui, "learn bar", left, |ui| bar::bar(ui, state, view, &mut edits));
     let window = ui.content_rect();
     let room = egui::Rect::from_x_y_ranges(left..=window.right() - GAP, TOP..=floor - GAP);

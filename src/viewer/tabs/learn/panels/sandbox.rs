@@ -5,14 +5,13 @@ use egui::{Key, Modifiers, Ui};
 use super::edits::Edits;
 use crate::inspect::partition::Partition;
 use crate::inspect::walls::HandBuilt;
-use crate::level::Level;
+use crate::level::{Level, Source};
 use crate::mesh::FloorPlan;
 use crate::sim::Mode;
 use crate::text::counted;
 use crate::viewer::command::{Command, TabId};
 use crate::viewer::play::PlayCommand;
-use crate::viewer::sandbox::SandboxCommand;
-use crate::viewer::tabs::TabView;
+use crate::viewer::sandbox::{SandboxCommand, SandboxHistory};
 use crate::viewer::tabs::learn::command::LearnCommand;
 use crate::viewer::tabs::learn::files::LearnFiles;
 use crate::viewer::tabs::learn::state::LearnState;
@@ -47,19 +46,11 @@ fn shortcut_button(ui: &mut Ui, name: &str, about: &str, is_enabled: bool, key: 
         || (is_enabled && !ui.text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, key)))
 }
 
-pub fn drawing_controls(ui: &mut Ui, view: &TabView, commands: &mut Vec<Command>) {
-    let source = &view.document.level.source;
-    if shortcut_button(
-        ui,
-        "Undo",
-        "Take the last edit back. The keys are Ctrl+Z.",
-        view.sandbox.can_undo(source),
-        Key::Z,
-    ) {
+pub fn drawing_controls(ui: &mut Ui, history: &SandboxHistory, source: &Source, commands: &mut Vec<Command>) {
+    if shortcut_button(ui, "Undo", "Take the last edit back. The keys are Ctrl+Z.", history.can_undo(source), Key::Z) {
         commands.push(Command::sandbox(SandboxCommand::Undo));
     }
-    if shortcut_button(ui, "Redo", "Make that edit again. The keys are Ctrl+Y.", view.sandbox.can_redo(source), Key::Y)
-    {
+    if shortcut_button(ui, "Redo", "Make that edit again. The keys are Ctrl+Y.", history.can_redo(source), Key::Y) {
         commands.push(Command::sandbox(SandboxCommand::Redo));
     }
     if button(ui, "Clear", "Delete every wall.") {

@@ -57,7 +57,7 @@ pub fn tools_panel(ui: &mut Ui, state: &LearnState, files: &LearnFiles, view: &T
                 sandbox::scoreboard(ui, built);
             }
         }
-        Tool::Explore => {
+        Tool::Nodes => {
             explore(ui, state, view, edits.commands);
             dot_export(ui, level, files.dot_path(), edits);
             let about = "See the level from where you stand. Either way, W, A, S and D move you.";

@@ -30,8 +30,7 @@ pub struct TreeLayout {
 type Outline = Vec<[f32; 2]>;
 
 impl TreeLayout {
-    /// `is_unfolded` is asked with a node and its level under `top`.
-    pub fn new(navigator: &TreeNavigator, top: NodeId, is_unfolded: impl Fn(NodeId, usize) -> bool) -> Self {
+    pub fn new(navigator: &TreeNavigator, top: NodeId, is_unfolded: impl Fn(NodeId) -> bool) -> Self {
         let mut layout = Self::default();
         layout.place(navigator, top, 0, &is_unfolded);
         layout.places = layout.nodes.iter().map(|placed| (placed.node, placed.at)).collect();
@@ -44,10 +43,10 @@ impl TreeLayout {
         navigator: &TreeNavigator,
         node: NodeId,
         level: usize,
-        is_unfolded: &impl Fn(NodeId, usize) -> bool,
+        is_unfolded: &impl Fn(NodeId) -> bool,
     ) -> Outline {
         let has_children = navigator.is_placed(node) && navigator.size(node) > 1;
-        let is_folded = has_children && (!is_unfolded(node, level) || level == MAX_LEVELS);
+        let is_folded = has_children && (!is_unfolded(node) || level == MAX_LEVELS);
         let children = navigator.tree.node(node);
         let [(front_start, front), (back_start, back)] = [children.front, children.back].map(|child| {
             let child = child.filter(|_| has_children && !is_folded);
@@ -87,7 +86,7 @@ mod tests {
     #[test]
     fn no_two_nodes_overlap_and_the_front_is_to_the_left() {
         let navigator = TreeNavigator::new(&Level::built_in("courtyard"));
-        let layout = TreeLayout::new(&navigator, navigator.top, |node, _| node % 7 != 3);
+        let layout = TreeLayout::new(&navigator, navigator.top, |node| node % 7 != 3);
         assert!(layout.nodes.len() > 100, "{} nodes", layout.nodes.len());
         for (index, placed) in layout.nodes.iter().enumerate() {
             for other in layout.nodes[..index].iter().filter(|other| other.at.y == placed.at.y) {

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{RichText, Ui};
 
-use crate::formats::{SETUP_EXTENSION, describe_level_files};
+use crate::formats::{SETUP_FORMAT, describe_level_files};
 use crate::level::{BuiltIn, LevelRequest, Source};
 use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
@@ -39,7 +39,7 @@ pub fn file_panel(ui: &mut Ui, source: &Source, memory: &SetupMemory, commands: 
     });
     ui.label(RichText::new(files_note()).size(11.0));
     with_draft(ui, source, |ui, typed| path_fields(ui, source, memory, typed, commands));
-    if memory.remembers().is_some() {
+    if memory.is_remembering() {
         // The menu is there so that one stray click loses nothing.
         let menu = ui.menu_button("Forget setup...", |ui| {
             if button(ui, "Forget it and open the level afresh", "No setup file that you have saved is changed.") {
@@ -81,8 +81,10 @@ fn path_fields(
     };
     let about = "Save the unit, what is solid, the body, the start, the goals, the views and the accepted findings. \
                  Every command takes that file in place of the level.";
-    let suggested =
-        memory.setup_file().and_then(Source::file).map_or_else(|| source.beside(SETUP_EXTENSION), Path::to_owned);
+    let suggested = memory
+        .setup_file()
+        .and_then(Source::file)
+        .map_or_else(|| source.beside(SETUP_FORMAT.extension), Path::to_owned);
     if let Some(path) = save("Save setup as", about, &mut typed.setup, suggested) {
         commands.push(Command::SaveSetup(path));
     }

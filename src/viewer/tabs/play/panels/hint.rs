@@ -3,7 +3,8 @@
 use egui::{Align2, Color32, Label, RichText, Stroke, Ui, Vec2};
 
 use crate::inspect::clearance::Clearance;
-use crate::viewer::tabs::TabView;
+use crate::level::Level;
+use crate::sim::State;
 use crate::viewer::widgets::{pinned, vector};
 
 /// In a narrower window the hint would lie over the panels.
@@ -20,13 +21,20 @@ pub fn crosshair(ui: &Ui) {
     }
 }
 
-pub fn status_card(ui: &Ui, view: &TabView, is_captured: bool, why_held_up: Option<&str>) {
-    let line = match (view.options.movement_hint, is_captured) {
+pub fn status_card(
+    ui: &Ui,
+    level: &Level,
+    state: &State,
+    shows_keys: bool,
+    is_captured: bool,
+    why_held_up: Option<&str>,
+) {
+    let line = match (shows_keys, is_captured) {
         (true, _) if ui.content_rect().width() < MIN_WIDTH_FOR_HINT => return,
         (true, false) => format!("Click to look around  ·  {FIRST_KEYS}"),
         (true, true) => format!("Esc frees the mouse  ·  {FIRST_KEYS}"),
-        (false, false) => format!("Click to look around  ·  {}", place(view)),
-        (false, true) => place(view),
+        (false, false) => format!("Click to look around  ·  {}", place(level, state)),
+        (false, true) => place(level, state),
     };
     pinned(ui, "hint", Align2::CENTER_BOTTOM, |ui| {
         if let Some(reason) = why_held_up {
@@ -36,8 +44,7 @@ pub fn status_card(ui: &Ui, view: &TabView, is_captured: bool, why_held_up: Opti
     });
 }
 
-fn place(TabView { document, play, .. }: &TabView) -> String {
-    let (level, state) = (&document.level, &play.player.sim.state);
+fn place(level: &Level, state: &State) -> String {
     let Clearance { head_room, width } = Clearance::at(level, state);
     let [head_room, width] =
         [head_room, width].map(|metres| metres.map_or("open".into(), |metres| format!("{metres:.2} m")));

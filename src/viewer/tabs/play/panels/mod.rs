@@ -23,7 +23,14 @@ pub fn show(ui: &mut Ui, tab: &PlayTab, view: &TabView, info: FrameInfo, command
     if info.is_captured {
         hint::crosshair(ui);
     }
-    hint::status_card(ui, view, info.is_captured, surroundings.why_held_up());
+    hint::status_card(
+        ui,
+        level,
+        &play.player.sim.state,
+        options.movement_hint,
+        info.is_captured,
+        surroundings.why_held_up(),
+    );
     column(ui, Align2::LEFT_TOP, |ui| {
         section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, &level.source, info.memory, commands));
         let is_users_level = level.source.file().is_some();
@@ -41,7 +48,7 @@ pub fn show(ui: &mut Ui, tab: &PlayTab, view: &TabView, info: FrameInfo, command
             }
         });
         section(ui, "Place", place::ABOUT, false, |ui| {
-            place::place_panel(ui, view, info.memory, surroundings.shows_plan, commands);
+            place::place_panel(ui, document, &play.player, info.memory.setup_file(), surroundings.shows_plan, commands);
         });
         view_section(ui, options, commands);
     });
@@ -49,6 +56,8 @@ pub fn show(ui: &mut Ui, tab: &PlayTab, view: &TabView, info: FrameInfo, command
         beside_column(ui, "pins", Align2::LEFT_BOTTOM, |ui| pick::pins_panel(ui, level, &picks.pins, commands));
     }
     if surroundings.shows_plan {
-        beside_column(ui, "plan", Align2::RIGHT_BOTTOM, |ui| plan::plan(ui, view, surroundings.walls.get()));
+        beside_column(ui, "plan", Align2::RIGHT_BOTTOM, |ui| {
+            plan::plan(ui, level, play, &check.goals, surroundings.walls.get())
+        });
     }
 }

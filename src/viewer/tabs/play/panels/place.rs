@@ -1,14 +1,12 @@
 use egui::{TextEdit, Ui};
 
-use crate::level::{Pose, Viewpoint, parse_point};
+use crate::level::{Pose, Source, Viewpoint, parse_point};
 use crate::setup::NamedView;
 use crate::text::printable;
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};
 use crate::viewer::platform::FILES;
-use crate::viewer::play::PlayCommand;
-use crate::viewer::setup_memory::SetupMemory;
-use crate::viewer::tabs::TabView;
+use crate::viewer::play::{PlayCommand, Player};
 use crate::viewer::tabs::play::command_line::command_line;
 use crate::viewer::widgets::{button, figure, switch, table, text_field, vector, with_draft};
 
@@ -21,11 +19,17 @@ struct Typed {
     view_name: String,
 }
 
-pub fn place_panel(ui: &mut Ui, view: &TabView, memory: &SetupMemory, shows_plan: bool, commands: &mut Vec<Command>) {
-    let TabView { document, play, .. } = view;
-    let (level, frame, state) = (&document.level, document.level.frame, play.player.sim.state);
+pub fn place_panel(
+    ui: &mut Ui,
+    document: &Document,
+    player: &Player,
+    setup_file: Option<&Source>,
+    shows_plan: bool,
+    commands: &mut Vec<Command>,
+) {
+    let (level, frame, state) = (&document.level, document.level.frame, player.sim.state);
     let eye_offset = frame.up.vector() * state.eye_height();
-    let pose = play.player.pose(level);
+    let pose = player.pose(level);
     let here = Viewpoint::of(pose, &frame);
     let about = "A walker's feet, or a sphere's centre, in the file's own axes and units.";
     table(ui, "place", 2, |ui| figure(ui, "Position", about, vector(frame.in_file(state.position))));
@@ -42,7 +46,7 @@ pub fn place_panel(ui: &mut Ui, view: &TabView, memory: &SetupMemory, shows_plan
         ui.horizontal(|ui| {
             start_buttons(ui, level.start.is_some(), here, commands);
             if button(ui, "Copy command", "Copy a command line that opens this level at this view.") {
-                let opened = memory.setup_file().unwrap_or(&level.source).absolute_name(FILES);
+                let opened = setup_file.unwrap_or(&level.source).absolute_name(FILES);
                 ui.copy_text(command_line(&opened, level, here, state.body.mode()));
             }
         });

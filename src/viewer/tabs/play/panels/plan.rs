@@ -1,11 +1,12 @@
 //! The walls round the player from above, cut at the middle of the body.
 
 use egui::{Color32, Ui, vec2};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::inspect::palette;
 use crate::inspect::slice::SliceLines;
-use crate::viewer::tabs::TabView;
+use crate::level::Level;
+use crate::viewer::play::Play;
 use crate::viewer::widgets::{MapCamera, MapCanvas, color32, with_draft};
 
 const SIDE: f32 = 220.0;
@@ -23,8 +24,8 @@ impl Default for Zoom {
     }
 }
 
-pub fn plan(ui: &mut Ui, TabView { document, play, check, .. }: &TabView, walls: &SliceLines) {
-    let (level, frame) = (&document.level, document.level.frame);
+pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[DVec3], walls: &SliceLines) {
+    let frame = level.frame;
     let state = play.shown(level).state;
     let (canvas, zoom) = with_draft(ui, &level.source, |ui, Zoom(zoom): &mut Zoom| {
         let mut camera = MapCamera { center: state.position, zoom: *zoom / frame.units(1.0) };
@@ -35,7 +36,7 @@ pub fn plan(ui: &mut Ui, TabView { document, play, check, .. }: &TabView, walls:
     for &(_, ends) in walls {
         canvas.line(ends, 1.0, Color32::from_gray(200));
     }
-    for (number, &goal) in (1..).zip(&check.goals) {
+    for (number, &goal) in (1..).zip(goals) {
         canvas.badge(frame.local(goal), &format!("G{number}"), color32(palette::GOAL));
     }
     let edge_of_view = |turn: f32| -> Vec3 {
