@@ -236,6 +236,25 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
+    fn move_does_not_depend_on_what_the_sphere_did_before(
+        loose in clutter(),
+        wishes in proptest::collection::vec((point(0.25), 0usize..2), 20),
+    ) {
+        let trees = [fast_tree(&[loose, room(4.5, 2)].concat()), fast_tree(&room(2.0, 32))];
+        let mut sphere = Sphere::new(RADIUS).unwrap();
+        let mut center = Vec3::ONE;
+        for (wish, level) in wishes {
+            center = center.clamp_length_max(1.8);
+            for _ in 0..15 {
+                let mut unused = Sphere::new(RADIUS).unwrap();
+                let motion = sphere.slide(&trees[level], center, wish);
+                prop_assert_eq!(motion, unused.slide(&trees[level], center, wish));
+                center = motion.position;
+            }
+        }
+    }
+
+    #[test]
     fn random_flight_stays_clear_crosses_nothing_and_is_the_same_in_any_tree(
         loose in clutter(),
         wishes in proptest::collection::vec((prop_oneof![point(0.05), point(0.25)], 5usize..25), 25),

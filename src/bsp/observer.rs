@@ -40,7 +40,8 @@ pub(crate) enum SkipReason {
 
 #[expect(unused_variables, reason = "the names document what an observer is told")]
 pub(crate) trait SearchObserver {
-    /// False lets a search leave out the work that it would do only to report it.
+    /// False lets a search leave out the work that it would do only to report it, and lets a body go on
+    /// with the gather of an earlier move.
     const IS_WATCHING: bool = true;
 
     /// The search entered `node`.

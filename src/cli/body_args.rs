@@ -4,8 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::values::length;
 use crate::WalkerSize;
-use crate::level::{Frame, Length, Level};
-use crate::setup::Setup;
+use crate::level::{Frame, Length};
 use crate::sim::presets::Preset;
 use crate::sim::{Bodies, BodyConfig, Mode, SPEED, SphereConfig, WalkerConfig};
 
@@ -27,7 +26,7 @@ pub struct SizeOptions {
     /// Start from the sizes, speed and gravity of an engine's default character [default: quake in a Quake map]
     #[arg(long, ignore_case = true, value_parser = super::values::one_of::<Preset>())]
     preset: Option<Preset>,
-    /// The body's radius [default: 0.35m walking; flying, 0.3m, or 0.5m in a built-in scene or for a path]
+    /// The body's radius [default: 0.35m walking; flying, 0.3m, or 0.5m in a built-in scene or with verify]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
     radius: Option<Length>,
     /// The walker's height [default: 1.8m]
@@ -68,14 +67,10 @@ impl BodyOptions {
         Ok(Bodies { mode, sphere, walker, speed })
     }
 
-    /// The bodies that a logged path is judged with, by `verify` and by the window alike.
-    pub fn for_path(&self, setup: &Setup, level: &Level) -> Result<Bodies> {
+    /// These flags for the body of a logged path, which walks unless `--mode fly` is given.
+    pub fn for_path(self) -> Result<Self> {
         ensure!(self.mode != Some(Mode::Noclip), "nothing stops a body in noclip; give --mode walk or --mode fly");
-        let mut defaults = Bodies { mode: Mode::Walk, ..setup.bodies(level)? };
-        if setup.body.is_none() {
-            defaults.sphere = SphereConfig::default_for(&level.frame);
-        }
-        self.applied_to(defaults, &level.frame)
+        Ok(Self { mode: self.mode.or(Some(Mode::Walk)), ..self })
     }
 
     /// A recorded body, with what the flags give replaced. It keeps its mode unless `--mode` is given.

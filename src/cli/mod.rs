@@ -98,7 +98,7 @@ pub fn run() -> ExitCode {
 }
 
 fn closing_help() -> String {
-    let scenes: String = BuiltIn::ALL.iter().map(|scene| format!("  {:14}{}\n", scene.name, scene.about)).collect();
+    let scenes: String = BuiltIn::ALL.iter().map(|scene| format!("  {:16}{}\n", scene.name, scene.about)).collect();
     format!(
         "Built-in scenes:\n{scenes}\n\
          Examples:\n  \

@@ -14,8 +14,8 @@ use crate::files::Disk;
 use crate::formats::path::{Sample, read_path};
 use crate::inspect::marks::describe_marks;
 use crate::level::Level;
-use crate::sim::State;
 use crate::sim::judge::Verdict;
+use crate::sim::{SphereConfig, State};
 use crate::task::run_to_end;
 use crate::text::{counted, grouped};
 use crate::verify::{PathSettings, advise, verify};
@@ -78,7 +78,12 @@ pub fn run(Arguments { level, path, json, fit, options, body }: Arguments) -> Ou
         run_with_bar(async |progress| read_path(&Disk, &path, MAX_SAMPLES, &progress.begin("reading the path")).await)
             .map_err(|error| Failure::Refused(error.context(path.display().to_string())))?;
     let (level, setup) = open_with_setup(&options.request(Some(&level)))?;
-    let body = body.for_path(&setup, &level).map_err(Failure::Refused)?.current();
+    let mut defaults = setup.bodies(&level).map_err(Failure::Refused)?;
+    if setup.body.is_none() {
+        defaults.sphere = SphereConfig::default_for(&level.frame);
+    }
+    let body =
+        body.for_path().and_then(|body| body.applied_to(defaults, &level.frame)).map_err(Failure::Refused)?.current();
     let settings = PathSettings { body, options: fit.options() };
 
     let mut out = BufWriter::new(io::stdout().lock());

@@ -10,7 +10,6 @@ use super::output::{Failure, Outcome, print_message};
 use super::path_args::PathArguments;
 use crate::files::Disk;
 use crate::formats::{FileKind, identify};
-use crate::sim::Mode;
 use crate::viewer::{self, LoadedLevel, OpenLesson, Start, Stop};
 
 #[derive(clap::Args)]
@@ -46,20 +45,16 @@ pub fn run(arguments: Arguments) -> Outcome {
     {
         print_message("warning", "a lesson brings its own level, body and view, so the other options are not used");
     }
+    let body = if has_path { body.for_path().map_err(Failure::Refused)? } else { body };
     let apply_flags = move |loaded: &mut LoadedLevel| {
-        let LoadedLevel { setup, level, .. } = &*loaded;
-        let bodies =
-            if has_path { body.for_path(setup, level) } else { body.applied_to(setup.bodies(level)?, &level.frame) };
-        loaded.bodies = Some(bodies?);
+        loaded.bodies = Some(body.applied_to(loaded.setup.bodies(&loaded.level)?, &loaded.level.frame)?);
         loaded.first_pose = camera.pose(loaded)?;
         Ok(())
     };
     let (level, flags) = (options.request(level.as_deref()).into(), Arc::new(apply_flags));
-    let start = match (lesson, path) {
+    let start = match (lesson, path.zip(body.mode)) {
         (Some(lesson), _) => Start::Lesson(lesson),
-        (None, Some(file)) => {
-            Start::Path { level, flags, file, mode: body.mode.unwrap_or(Mode::Walk), options: fit.options() }
-        }
+        (None, Some((file, mode))) => Start::Path { level, flags, file, mode, options: fit.options() },
         (None, None) => Start::Level(level, Some(flags)),
     };
     viewer::run_window(start).map_err(|stop| match stop {

@@ -1,8 +1,8 @@
 //! The JSON files that people write by hand for this program. Each starts with its `format` and `version`.
 
-use anyhow::{Result, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::head::FileHead;
 use crate::files::decode_text;
@@ -23,12 +23,6 @@ pub const LESSONS_FORMAT: JsonFormat =
 pub const SETUP_FORMAT: JsonFormat =
     JsonFormat { name: "bspwalk-setup", version: 1, extension: "setup.json", max_bytes: 4 << 20 };
 
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: u64,
-}
-
 impl JsonFormat {
     /// The name also counts, so that a file whose start is damaged is refused as what it was meant to be.
     pub(super) fn recognises(&self, head: &FileHead) -> bool {
@@ -40,14 +34,18 @@ impl JsonFormat {
     pub fn parse<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T> {
         ensure!(bytes.len() as u64 <= self.max_bytes, "it is over {} MiB, which is the limit", self.max_bytes >> 20);
         let json = decode_text(bytes);
-        self.check_header(&json)?;
+        self.check_header(&serde_json::from_str(&json).map_err(printable_error)?)?;
         serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(printable_error)
     }
 
     /// Call this before the rest is parsed, so that a later version is not refused for its new fields.
-    pub fn check_header(&self, json: &str) -> Result<()> {
-        let Header { format, version } = serde_json::from_str(json).map_err(printable_error)?;
-        ensure!(format == self.name, "its `format` must be \"{}\"", self.name);
+    pub fn check_header(&self, fields: &Map<String, Value>) -> Result<()> {
+        ensure!(
+            fields.get("format").is_some_and(|format| format == self.name),
+            "its `format` must be \"{}\"",
+            self.name
+        );
+        let version = fields.get("version").and_then(Value::as_u64).context("it has no whole `version`")?;
         ensure!(version == self.version, "it is of version {version}, and this program reads version {}", self.version);
         Ok(())
     }

@@ -51,9 +51,9 @@ struct EachFieldOnce {
 }
 
 fn parse(json: &str) -> Result<(PathBuf, Setup)> {
-    SETUP_FORMAT.check_header(json)?;
-    serde_json::from_str::<EachFieldOnce>(json)?;
     let mut fields: Map<String, Value> = serde_json::from_str(json)?;
+    SETUP_FORMAT.check_header(&fields)?;
+    serde_json::from_str::<EachFieldOnce>(json)?;
     fields.remove("format");
     fields.remove("version");
     let level = fields.remove("level");

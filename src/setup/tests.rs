@@ -37,6 +37,7 @@ fn file_of_version_1_is_read_whole_and_written_the_same() {
 fn mistake_is_refused_with_the_file_and_the_place() {
     for (right, wrong, expected) in [
         ("\"version\": 1", "\"version\": 2, \"new\": 0", "version 2"),
+        ("\"version\": 1", "\"version\": 1.5", "no whole `version`"),
         ("\"version\": 1", "\"version\": 1, \"visible\": {}", "duplicate field `visible`"),
         ("\"goals\"", "\"goals\": [], \"goals\"", "duplicate field `goals`"),
         ("\"goals\"", "\"gaols\"", "unknown field `gaols`"),

@@ -39,7 +39,11 @@ struct StepObserver<'a> {
     crossed: Option<usize>,
 }
 
-impl SearchObserver for StepObserver<'_> {}
+impl SearchObserver for StepObserver<'_> {
+    /// So a replay keeps its gathers from tick to tick as a game does, and brute force checks that too.
+    const IS_WATCHING: bool = false;
+}
+
 impl WalkObserver for StepObserver<'_> {}
 
 impl SolverObserver for StepObserver<'_> {

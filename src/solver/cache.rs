@@ -48,7 +48,7 @@ impl TriangleCache {
     }
 
     /// How many packs of planes each query has to test.
-    pub fn size(&self) -> usize {
+    pub fn pack_count(&self) -> usize {
         self.planes.len()
     }
 
@@ -222,10 +222,29 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{clutter, every_tree, point, room, seeded};
+    use crate::testing::{clutter, every_tree, fast_tree, point, room, seeded};
 
     fn index_and_distance(contact: PreciseContact) -> (u32, f64) {
         (contact.index, contact.nearest.distance)
+    }
+
+    #[test]
+    fn gather_gives_up_its_spare_reach_only_in_a_dense_mesh() {
+        let center = glam::dvec3(1.5, 1.5, 0.0);
+        for (cells, expected_reach) in [(2, 1.75), (32, 0.75)] {
+            let tree = fast_tree(&room(2.0, cells));
+            let region = GatherRegion { center, axis: DVec3::ZERO, reach: 1.75, band: f64::INFINITY, spare_reach: 1.0 };
+            let mut cache = TriangleCache::default();
+            assert_eq!(cache.gather(&tree, region, &mut ()), cells == 32);
+            assert_eq!(cache.region.reach, expected_reach);
+            let is_in_reach =
+                |index| PreciseContact::measure(&tree, index, center, DVec3::ZERO).nearest.distance < expected_reach;
+            let expected: Vec<u32> = (0..tree.triangles().len() as u32).filter(|index| is_in_reach(*index)).collect();
+            assert_eq!(
+                cache.within(&tree, center, expected_reach).map(|contact| contact.index).collect::<Vec<_>>(),
+                expected
+            );
+        }
     }
 
     proptest! {

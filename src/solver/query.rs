@@ -148,7 +148,7 @@ impl BodyQuery {
         let is_crowded = self.cache.gather(tree, region, observer);
         if is_crowded {
             self.lookahead /= 2.0;
-        } else if self.cache.size() < SPARSE_PACKS {
+        } else if self.cache.pack_count() < SPARSE_PACKS {
             self.lookahead = (2.0 * self.lookahead).min(MAX_LOOKAHEAD);
         }
     }

@@ -13,7 +13,7 @@ const ABOUT: &str = "At each node the builder scores some planes and takes the l
                          cut weight × triangles cut + unbalance weight × difference between the two sides.";
 
 pub const BUILDERS: &[(Builder, &str, &str)] = &[
-    (Builder::Fast, "Fast", "Tries about a dozen planes at each node, and stops at leaves of up to 24 triangles."),
+    (Builder::Fast, "Fast", "Tries about a dozen planes at each node, and stops at leaves of up to 32 triangles."),
     (
         Builder::Classic,
         "Classic",

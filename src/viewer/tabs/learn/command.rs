@@ -70,7 +70,7 @@ pub struct LearnOptions {
 }
 
 impl LearnOptions {
-    /// Only Explore and Build show a selected node, so any other tool gives way to Nodes.
+    /// Only Nodes and Build show a selected node, so any other tool gives way to Nodes.
     pub fn with_selected(&self, node: NodeId) -> Self {
         Self { node, tool: if self.tool == Tool::Build { Tool::Build } else { Tool::Nodes }, ..self.clone() }
     }

@@ -139,7 +139,7 @@ pub fn diagram(ui: &mut Ui, state: &LearnState, eye: Vec3, view: &mut DiagramVie
         view.is_unfolded.insert(placed.node, placed.is_folded);
     } else if state.shown.is_level_tree {
         edits.hovered = Some(placed.node).filter(|node| navigator.is_placed(*node));
-        // Selecting a node changes to the Explore tool, which would end a lesson's steps or a drawing.
+        // Selecting a node changes to the Nodes tool, which would end a lesson's steps or a drawing.
         if response.clicked()
             && (tool == Tool::Build || (state.lesson.is_none() && tool != Tool::Draw) || tool == Tool::Nodes)
         {
