@@ -69,11 +69,9 @@ impl Window {
         String::from_utf8_lossy(&output.stdout).trim().to_owned()
     }
 
+    /// Moves, presses and releases with no pause, so that one frame usually gets all three.
     pub fn click(&self, x: f64, y: f64) {
-        self.xdotool(&format!(
-            "mousemove --window {} {x:.0} {y:.0} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1",
-            self.id
-        ));
+        self.xdotool(&format!("mousemove --window {} {x:.0} {y:.0} click 1", self.id));
     }
 
     /// Waits for a log line that holds `marker`, and whose numbers after the marker satisfy `wanted`. Returns

@@ -8,6 +8,7 @@ use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, Window
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
 
+use super::clicks::{allow_slow_clicks, split_off_later_passes};
 use super::host::{grab_cursor, page_address};
 use crate::viewer::app::Viewer;
 use crate::viewer::command::{Command, MouseEvent, Pointer};
@@ -59,7 +60,12 @@ impl WindowInput {
         self.keys.steering() != Steering::default()
     }
 
-    /// Hands over all that has happened since the last frame.
+    /// Whether the panels' events need another call of [`Self::frame_input`].
+    pub fn has_events_left(&self) -> bool {
+        !self.egui.egui_input().events.is_empty()
+    }
+
+    /// Hands over what has happened since the last frame. Each press or release of a button takes a call of its own.
     pub fn frame_input(
         &mut self,
         viewer: &Viewer,
@@ -70,12 +76,15 @@ impl WindowInput {
         if self.is_captured && viewer.has_orbit_camera() {
             self.set_captured(false);
         }
+        allow_slow_clicks(self.egui.egui_ctx());
+        let mut egui = self.egui.take_egui_input(&self.window);
+        self.egui.egui_input_mut().events = split_off_later_passes(&mut egui.events);
         FrameInput {
             viewport,
             seconds: elapsed.as_secs_f32(),
             steering: self.keys.steering(),
             pointer: self.pointer(viewport),
-            egui: self.egui.take_egui_input(&self.window),
+            egui,
             frame_time,
             page_address: page_address(),
         }

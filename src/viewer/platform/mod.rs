@@ -3,6 +3,7 @@
 //! `desktop` and `web` export the same names, and the one that is built is called `host`. The rest of the
 //! viewer uses only the names that are exported here.
 
+mod clicks;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
 mod display;

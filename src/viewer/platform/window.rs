@@ -87,16 +87,21 @@ impl OpenWindow {
     pub fn frame(&mut self, viewer: &mut Viewer) -> Result<Option<String>, Stop> {
         let (Some(viewport), Some(display)) = (self.viewport(), &mut self.display) else { return Ok(None) };
         let started = Instant::now();
-        let elapsed = self.last_frame.replace(started).map_or(Duration::ZERO, |last| started - last);
+        let mut elapsed = self.last_frame.replace(started).map_or(Duration::ZERO, |last| started - last);
         let target = display.acquire(viewport).map_err(Stop::Machine)?;
 
-        let input = self.input.frame_input(viewer, viewport, elapsed, self.frame_time);
-        let texture = target.as_ref().map(|target| &target.texture);
-        let output = run_frame(viewer, &mut display.painter, input, texture).map_err(Stop::Level)?;
-        let copied = self.input.end_frame(output.has_used_steering, output.egui);
-        self.next_frame = Instant::now().checked_add(output.next_frame_in);
-        if let Some(picture) = output.picture {
-            viewer.save_screenshot(picture);
+        // A click takes several passes of the panels. Time goes by only in the first, and only the last is drawn.
+        let (mut copied, mut is_last_pass) = (None, false);
+        while !is_last_pass {
+            let input = self.input.frame_input(viewer, viewport, std::mem::take(&mut elapsed), self.frame_time);
+            is_last_pass = !self.input.has_events_left();
+            let texture = target.as_ref().filter(|_| is_last_pass).map(|target| &target.texture);
+            let output = run_frame(viewer, &mut display.painter, input, texture).map_err(Stop::Level)?;
+            copied = self.input.end_frame(output.has_used_steering, output.egui).or(copied);
+            self.next_frame = Instant::now().checked_add(output.next_frame_in);
+            if let Some(picture) = output.picture {
+                viewer.save_screenshot(picture);
+            }
         }
 
         display.present(target).map_err(Stop::Machine)?;
