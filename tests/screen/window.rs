@@ -72,7 +72,6 @@ fn changing_a_weight_changes_the_tree() {
     let slider = window.last("cut weight slider at");
     let button = window.last("Rebuild button at");
     window.click(slider[0] + 75.0, slider[1].midpoint(slider[3]));
-    window.wait_for_frames(2);
     window.click(button[0] + 20.0, button[1].midpoint(button[3]));
     let after = window.wait_for("tree of");
     assert!(after[1] > 10.0, "the cut weight is only {}", after[1]);
@@ -88,6 +87,8 @@ fn losing_focus_frees_the_mouse_and_releases_the_keys() {
     window.wait_for("body at");
     window.xdotool(&format!("windowunmap --sync {}", window.id));
     window.wait_for("mouse captured: false");
+    // X repeats the key that was pressed last, and a repeat of S would rightly count as a new press.
+    window.xdotool("key z");
     window.xdotool(&format!("windowmap --sync {0} windowfocus --sync {0} keydown d", window.id));
     // If S were still held, the body would go backwards as far as it goes sideways.
     let start = window.wait_until("body at", |at| at[0] > 2.0);
