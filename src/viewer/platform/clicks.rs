@@ -1,4 +1,6 @@
-//! Makes egui see every click and drag, however slow the frames are.
+//! Keeps slow frames from hiding a click or a drag from egui.
+//!
+//! egui still times a double click by the frames that see it, so very slow frames can hide one or make one up.
 
 use egui::{Context, Event, InputOptions};
 
