@@ -230,7 +230,6 @@ fn draw_numbered(canvas: &MapCanvas, triangles: &[Triangle]) {
         for ends in [[a, b], [b, c], [c, a]] {
             canvas.line(ends, 1.0, Color32::from_gray(150));
         }
-        // Far enough to the side to clear a dot on the triangle's middle.
-        canvas.text((a + b + c) / 3.0, vec2(18.0, -2.0), &format!("t{index}"), Color32::from_gray(220));
+        canvas.text((a + b + c) / 3.0, vec2(10.0, -2.0), &format!("t{index}"), Color32::from_gray(220));
     }
 }
