@@ -24,11 +24,20 @@
 //! Any unit and any up axis will do. Coordinates are `f32`, so move a level that lies far from its
 //! origin close to it first.
 //!
-//! The default feature, `app`, adds the `bspwalk` program. A game turns it off with
-//! `default-features = false`, and then needs no GPU or window crates. The feature `parallel`, which
-//! `app` includes, builds trees on Rayon's thread pool. The feature `viewer` is the part of `app`
-//! that has the file readers and the window, without the command line. The default feature `fbx`
-//! adds the FBX reader to those.
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `app` (default) | the whole `bspwalk` program: `cli` and `viewer` |
+//! | `cli` | every command but the window and `screenshot`, with no GPU or window crates; includes `parallel` |
+//! | `viewer` | the file readers and the window, without the command line |
+//! | `fbx` (default) | the FBX reader, to `cli` or `viewer` |
+//! | `parallel` | building trees on Rayon's thread pool |
+//!
+//! A game turns them all off with `default-features = false`.
+
+// Half of the program leaves some shared code unused. A build of the whole finds the code that is really dead.
+#![cfg_attr(all(feature = "program", not(all(feature = "cli", feature = "viewer"))), allow(dead_code, unused_imports))]
 
 pub mod geom;
 
@@ -37,49 +46,55 @@ mod bsp;
 mod solver;
 mod task;
 
-#[cfg(any(test, feature = "viewer"))]
+#[cfg(any(test, feature = "program"))]
 mod scenes;
 #[cfg(test)]
 mod testing;
 
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 mod check;
-#[cfg(feature = "app")]
-mod cli;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 mod files;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 mod formats;
+#[cfg(feature = "program")]
+mod level;
+#[cfg(feature = "program")]
+mod limits;
+#[cfg(feature = "program")]
+mod mesh;
+#[cfg(feature = "program")]
+mod names;
+#[cfg(feature = "program")]
+mod panics;
+#[cfg(feature = "program")]
+mod setup;
+#[cfg(feature = "program")]
+mod sim;
+#[cfg(feature = "program")]
+mod sweep;
+#[cfg(feature = "program")]
+mod text;
+#[cfg(feature = "program")]
+mod verify;
+
 #[cfg(feature = "viewer")]
 mod inspect;
 #[cfg(feature = "viewer")]
-mod level;
-#[cfg(feature = "viewer")]
-mod limits;
-#[cfg(feature = "viewer")]
-mod mesh;
-#[cfg(feature = "viewer")]
-mod names;
-#[cfg(feature = "viewer")]
-mod panics;
-#[cfg(feature = "viewer")]
 mod render;
 #[cfg(feature = "viewer")]
-mod setup;
-#[cfg(feature = "viewer")]
-mod sim;
-#[cfg(feature = "app")]
-mod soak;
-#[cfg(feature = "viewer")]
-mod text;
-#[cfg(feature = "viewer")]
-mod verify;
-#[cfg(feature = "viewer")]
+#[warn(dead_code, unused_imports)]
 mod viewer;
+
+#[cfg(feature = "cli")]
+#[warn(dead_code, unused_imports)]
+mod cli;
+#[cfg(feature = "cli")]
+mod soak;
 
 pub use body::{BodyError, Motion, Solver, Sphere, Stride, WalkState, Walker, WalkerSize, Wish};
 pub use bsp::{Bsp, BuildError, BuildOptions, Builder, ClosestPoint, Hit, LoadError, Piece, Saved, SphereHit, Stats};
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run;
 pub use glam;

@@ -1,38 +1,34 @@
-//! How the library's enums are spelled in flags and JSON.
-//!
-//! The enums do not derive serde's and clap's traits, because that would make those traits, and those crates'
-//! versions, a part of the public interface.
+//! How enums are spelled in flags, links and JSON. Each enum gets its names from strum's derives.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use strum::VariantArray;
 
-use crate::{Builder, Solver};
-
-/// An enum whose values each have one name.
-pub trait Named: Copy + PartialEq + 'static {
-    const NAMES: &'static [&'static str];
-    const VALUES: &'static [Self];
-
+/// Any enum that derives `VariantArray` and `IntoStaticStr`.
+pub trait Named: VariantArray + Copy + Into<&'static str> {
     fn name(self) -> &'static str {
-        Self::NAMES[Self::VALUES.iter().position(|value| *value == self).expect("every value is listed")]
+        self.into()
     }
 
+    fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
+
+    /// The name may be in any letter case.
     fn from_name(name: &str) -> Option<Self> {
-        Some(Self::VALUES[Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?])
+        Self::all().find(|value| value.name().eq_ignore_ascii_case(name))
+    }
+
+    /// For an error message, as in "`fast`, `classic`".
+    fn listed() -> String {
+        Self::all().map(|value| format!("`{}`", value.name())).collect::<Vec<_>>().join(", ")
     }
 }
 
-impl Named for Builder {
-    const NAMES: &'static [&'static str] = &["fast", "classic"];
-    const VALUES: &'static [Self] = &[Self::Fast, Self::Classic];
-}
+impl<T: VariantArray + Copy + Into<&'static str>> Named for T {}
 
-impl Named for Solver {
-    const NAMES: &'static [&'static str] = &["robust", "classic"];
-    const VALUES: &'static [Self] = &[Self::Robust, Self::Classic];
-}
-
-/// Reads and writes the value as its name.
+/// Reads and writes the value as its name. Unlike serde's derive, it reads any letter case, and it keeps serde out
+/// of the public interface of the library's enums.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ByName<T>(pub T);
 
@@ -45,6 +41,7 @@ impl<T: Named> Serialize for ByName<T> {
 impl<'de, T: Named> Deserialize<'de> for ByName<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
-        T::from_name(&name).map(Self).ok_or_else(|| D::Error::unknown_variant(&name, T::NAMES))
+        let unknown = || D::Error::custom(format!("unknown variant `{name}`, expected one of {}", T::listed()));
+        T::from_name(&name).map(Self).ok_or_else(unknown)
     }
 }

@@ -89,7 +89,7 @@ pub fn stairs(count: u32, rise: f32, run: f32) -> Vec<Triangle> {
 
 /// Upright walls of one triangle each, so that each wall is one node of a classic tree. `ends` gives
 /// the two (x, z) ends of each wall's base.
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub fn sails(ends: &[[(f32, f32); 2]]) -> Vec<Triangle> {
     let sail = |[from, to]: [Vec3; 2]| Triangle::new(from, to, from + Vec3::Y * 3.0);
     ends.iter().map(|ends| sail(ends.map(|(x, z)| vec3(x, 0.0, z)))).collect()

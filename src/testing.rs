@@ -35,7 +35,7 @@ pub fn room(half_width: f32, cells: u32) -> Vec<Triangle> {
 }
 
 /// A closed box that faces outwards.
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub fn cuboid(min: Vec3, max: Vec3) -> Vec<Triangle> {
     let [x, y, z] = Vec3::AXES.map(|axis| axis * (max - min));
     let sides = [(min, z, y), (min + x, y, z), (min, x, z), (min + y, z, x), (min, y, x), (min + z, x, y)];

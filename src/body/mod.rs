@@ -11,5 +11,5 @@ pub use error::BodyError;
 pub use sphere::{Motion, Solver, Sphere};
 pub use walker::{Stride, WalkState, Walker, WalkerSize, Wish};
 
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) use walker::{Phase, StepUpResult, WalkObserver};

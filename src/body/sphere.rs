@@ -7,6 +7,7 @@ use crate::solver::{Contact, MAX_MOVE, PushSolver, Shape, Slide, SolverObserver}
 /// How a sphere responds to the level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "program", derive(strum::IntoStaticStr, strum::VariantArray), strum(serialize_all = "lowercase"))]
 pub enum Solver {
     /// Slides smoothly over seams, rests in corners, never tunnels, and gives the same path in any tree.
     #[default]

@@ -38,7 +38,7 @@ pub use stats::Stats;
 pub(crate) use gather::{GatherRegion, Gathered};
 pub(crate) use observer::{BuildObserver, SearchObserver, SkipReason};
 pub(crate) use separating_planes::SeparatingPlanes;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) use {
     ati::AtiNodes,
     build::{BuildRules, ForcedPlane, SideCounts, WallPick, wall_triangles},
@@ -74,7 +74,8 @@ pub struct Bsp {
     pieces: Vec<Triangle>,
     options: BuildOptions,
     cuts: usize,
-    build_time: Duration,
+    /// `None` for a tree that was loaded.
+    build_time: Option<Duration>,
 }
 
 /// An index into a tree's nodes.
@@ -153,7 +154,7 @@ impl Bsp {
     }
 
     /// A tree of one leaf that holds the same solid triangles, so that every query is brute force.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "program")]
     pub(crate) fn as_one_leaf(&self) -> Self {
         let mut flat = Self::unbuilt(self.triangles.clone(), BuildOptions::default());
         flat.references = self.solid_triangles().map(|(index, _)| index as u32).collect();
@@ -175,7 +176,7 @@ impl Bsp {
             pieces: Vec::new(),
             options,
             cuts: 0,
-            build_time: Duration::ZERO,
+            build_time: None,
         }
     }
 

@@ -11,7 +11,7 @@ pub(crate) struct NodeView {
     pub back: Option<NodeId>,
 }
 
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 impl NodeView {
     /// The front child, then the back child.
     pub fn children(self) -> impl DoubleEndedIterator<Item = NodeId> {
@@ -20,7 +20,7 @@ impl NodeView {
 }
 
 impl Bsp {
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "program")]
     pub(crate) fn node_count(&self) -> NodeId {
         self.nodes.len() as NodeId
     }
@@ -44,14 +44,14 @@ impl Bsp {
 
 /// What the tree does not store for each node: its parent, and the number of nodes in its subtree.
 /// The root is its own parent, and a subtree's size includes the node at its top.
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 #[derive(Debug)]
 pub(crate) struct NodeLinks {
     pub parents: Vec<NodeId>,
     pub sizes: Vec<u32>,
 }
 
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 impl NodeLinks {
     pub fn of(tree: &Bsp) -> Self {
         let mut parents = vec![super::ROOT; tree.nodes.len()];

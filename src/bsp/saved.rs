@@ -31,7 +31,7 @@ pub struct Saved {
     /// Metres in one of the level's units.
     pub scale: f64,
     /// The `bspwalk` program's own data, such as names and colours, which the library does not interpret.
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+    #[cfg_attr(not(feature = "program"), expect(dead_code))]
     pub(crate) level_data: Vec<u8>,
 }
 

@@ -23,6 +23,8 @@ pub struct Stats {
     pub bytes: usize,
     /// How long the build took. Zero for a tree that was loaded.
     pub build_time: Duration,
+    /// Whether the tree was loaded from a file, and not built.
+    pub is_loaded: bool,
 }
 
 impl Bsp {
@@ -42,7 +44,8 @@ impl Bsp {
             cuts: self.cuts,
             references: self.references.len(),
             bytes: self.bytes(),
-            build_time: self.build_time,
+            build_time: self.build_time.unwrap_or_default(),
+            is_loaded: self.build_time.is_none(),
         }
     }
 

@@ -4,6 +4,7 @@ use super::search::Search;
 use super::{Finding, FindingKind, Witness};
 use crate::geom::Aabb;
 use crate::sim::checker::TickChecker;
+use crate::sim::marks::Marks;
 use crate::sim::{Sim, TICK_RATE};
 
 /// Faults that are nearer to each other than this many cells are one.
@@ -17,8 +18,11 @@ pub fn find_faults(search: &Search) -> Vec<Finding> {
     for &(from, made) in &search.suspects {
         let mut sim = Sim::new(settings.state_at(graph[from].feet, graph[from].crouched), TICK_RATE);
         let mut checker = TickChecker::new(level, false);
-        let stats = made.inputs(&level.frame, settings.speed).map(|input| checker.tick(&mut sim, &input));
-        let marks = stats.fold(Default::default(), |_, stats| stats.verdict.marks.basic());
+        let mut marks = Marks::default();
+        for keys in made.ticks() {
+            let input = keys.input(&sim, &level.frame, settings.speed);
+            marks = checker.tick(&mut sim, &input).verdict.marks.solver_faults();
+        }
         let position = sim.state.position;
         let is_listed = faults.iter().any(|fault| fault.position.distance(position) < SAME_FAULT_CELLS * graph.cell);
         if marks.any() && !is_listed {

@@ -1,28 +1,24 @@
 //! What a designer must know about one spot of a level.
 
 use glam::Vec3;
+use strum::{IntoStaticStr, VariantArray};
 
 use super::Witness;
 use super::limit::Limit;
 use crate::geom::Aabb;
 use crate::level::Level;
-use crate::names::Named;
 
 /// In metres.
 const WAIST: f32 = 1.0;
 
 /// Findings are listed in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum FindingKind {
     Fall,
     Trap,
     Fault,
     NearMiss,
-}
-
-impl Named for FindingKind {
-    const NAMES: &'static [&'static str] = &["fall", "trap", "fault", "near-miss"];
-    const VALUES: &'static [Self] = &[Self::Fall, Self::Trap, Self::Fault, Self::NearMiss];
 }
 
 impl FindingKind {
@@ -45,7 +41,6 @@ pub struct Finding {
     /// Of a fall over open edges, how far they reach.
     pub span: Option<f32>,
     /// For a near miss, the limit and the value of it that gets the body through.
-    #[cfg_attr(not(any(test, feature = "app")), expect(dead_code, reason = "the panels show the summary"))]
     pub eased: Option<(Limit, f32)>,
     pub summary: String,
     pub witness: Witness,

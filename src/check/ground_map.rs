@@ -1,5 +1,7 @@
 //! The reached ground as a grid seen from above, packed so that a shader can look up any point in it.
 
+use std::sync::Arc;
+
 use glam::{IVec2, Vec3, Vec3Swizzles};
 
 use super::Effort;
@@ -43,7 +45,7 @@ pub struct GroundMap {
     pub cell: f32,
     /// A word for each column, row after row, and then the lists of the columns that have several storeys.
     /// A column's word is zero, or its only entry, or the index of its list shifted past the flags.
-    pub words: Vec<u32>,
+    pub words: Arc<[u32]>,
     /// The heights of the lowest and the highest ground.
     pub heights: [f32; 2],
     /// In square metres.
@@ -52,7 +54,7 @@ pub struct GroundMap {
 
 impl GroundMap {
     /// The words fit into a square texture of this side, which every GPU has.
-    pub const MAX_SIDE: usize = 2048;
+    const MAX_SIDE: usize = 2048;
 
     /// Places with no way back are only told apart `with_traps`, since a search under way may still find one.
     pub(super) fn of(graph: &Graph, frame: &Frame, with_traps: bool) -> Self {
@@ -89,7 +91,7 @@ impl GroundMap {
             origin,
             size,
             cell: frame.metres(graph.cell) * stride as f32,
-            words,
+            words: words.into(),
             heights: [heights.clone().fold(f32::MAX, f32::min), heights.fold(f32::MIN, f32::max)],
             area: frame.square_metres(graph.area()),
         })

@@ -1,10 +1,15 @@
-//! The sizes of a walker that the search for near misses eases.
+//! The sizes of a walker that the search for near misses eases, and what a designer must change for each.
+
+use glam::Vec3;
+use strum::VariantArray;
 
 use crate::WalkerSize;
-use crate::names::Named;
+use crate::level::Frame;
+use crate::sim::WalkerSetting;
+use crate::text::distinct_lengths;
 
 /// One of a walker's sizes that can keep it from getting somewhere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Limit {
     Radius,
     Height,
@@ -13,36 +18,67 @@ pub enum Limit {
     JumpHeight,
 }
 
-impl Named for Limit {
-    const NAMES: &'static [&'static str] = &["radius", "height", "step_height", "max_slope", "jump_height"];
-    const VALUES: &'static [Self] = &[Self::Radius, Self::Height, Self::StepHeight, Self::MaxSlope, Self::JumpHeight];
-}
-
 impl Limit {
-    pub fn of(self, mut size: WalkerSize) -> f32 {
-        *self.field(&mut size)
+    pub fn setting(self) -> WalkerSetting {
+        match self {
+            Self::Radius => WalkerSetting::Radius,
+            Self::Height => WalkerSetting::Height,
+            Self::StepHeight => WalkerSetting::StepHeight,
+            Self::MaxSlope => WalkerSetting::MaxSlope,
+            Self::JumpHeight => WalkerSetting::JumpHeight,
+        }
     }
 
     /// `size`, with this limit eased by a fraction of itself, as far as a capsule stays possible.
     pub fn eased(self, mut size: WalkerSize, fraction: f32) -> WalkerSize {
-        let value = self.of(size);
-        *self.field(&mut size) = match self {
+        let value = self.setting().get(size);
+        let eased = match self {
             Self::Radius => value * (1.0 - fraction),
             Self::Height => (value * (1.0 - fraction)).max(2.0 * size.radius).max(size.step_height.next_up()),
             Self::StepHeight => (value * (1.0 + fraction)).min(size.height.next_down()),
             Self::MaxSlope => (value * (1.0 + fraction)).min(WalkerSize::STEEPEST),
             Self::JumpHeight => value * (1.0 + fraction),
         };
+        self.setting().set(&mut size, eased);
         size
     }
+}
 
-    fn field(self, size: &mut WalkerSize) -> &mut f32 {
-        match self {
-            Self::Radius => &mut size.radius,
-            Self::Height => &mut size.height,
-            Self::StepHeight => &mut size.step_height,
-            Self::MaxSlope => &mut size.max_slope,
-            Self::JumpHeight => &mut size.jump_height,
+/// A ledge that is landed on within this many metres of the take-off has no gap before it that is worth naming.
+const MAX_RUN_UP: f32 = 2.0;
+
+/// `eased` only just gets past the obstacle. `crossing` leads from the ground before it to the first foothold beyond.
+pub fn describe_obstacle(frame: &Frame, limit: Limit, size: WalkerSize, eased: WalkerSize, crossing: Vec3) -> String {
+    let pair = |found: f32, own: f32| distinct_lengths([found, own].map(|units| frame.metres(units)));
+    match limit {
+        Limit::Radius => {
+            let [opening, body] = pair(2.0 * eased.radius, 2.0 * size.radius);
+            format!("This opening is {opening} wide, and the body needs {body}.")
+        }
+        Limit::Height => {
+            let [opening, body] = pair(eased.crouch_height(), size.crouch_height());
+            format!("This opening is {opening} high, and the crouching body needs {body}.")
+        }
+        Limit::StepHeight => {
+            let [rise, step] = pair(eased.step_height, size.step_height);
+            format!("This step rises {rise}, and the body steps up {step}.")
+        }
+        Limit::MaxSlope => {
+            format!("This slope is {:.1}° steep, and the body walks up {:.1}°.", eased.max_slope, size.max_slope)
+        }
+        Limit::JumpHeight => {
+            let rise = frame.metres(crossing.dot(frame.up.vector()));
+            let across = frame.metres(crossing.reject_from_normalized(frame.up.vector()).length());
+            // Rounded up, so that the printed height serves.
+            let [needed, jump] =
+                pair(frame.units((frame.metres(eased.jump_height) * 100.0).ceil() / 100.0), size.jump_height);
+            let place = match rise {
+                0.1.. if across < MAX_RUN_UP => format!("{rise:.2} m high"),
+                0.1.. => format!("{rise:.2} m up and {across:.1} m away"),
+                -0.1.. => format!("{across:.1} m away, at the same height"),
+                _ => format!("{:.2} m down and {across:.1} m away", -rise),
+            };
+            format!("This ledge is {place}. It takes a jump of {needed}, and the body jumps {jump}.")
         }
     }
 }

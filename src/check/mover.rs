@@ -8,8 +8,9 @@ use super::graph::{Obstacles, Place};
 use super::lookahead::{Below, Lookahead};
 use super::moves::{Heading, KeySequence, Keys};
 use super::settings::{CheckSettings, MAX_FLIGHT_TICKS};
-use crate::level::{FALL_DEPTH, Level};
-use crate::sim::{Input, Sim, State, TICK_RATE};
+use crate::level::Level;
+use crate::sim::rules::height_over_kill_plane;
+use crate::sim::{Sim, State, TICK_RATE};
 
 /// A tick that gains this fraction of the asked distance is free.
 const FREE: f32 = 0.99;
@@ -82,8 +83,8 @@ struct Attempt {
 pub struct Mover<'a> {
     ahead: Lookahead<'a>,
     sim: Sim,
-    /// The last tick's keys, and their input.
-    pressed: (Keys, Input),
+    /// The last tick's keys and their direction, which is slow to work out.
+    pressed: (Keys, Vec3),
     has_hit_its_head: bool,
     expansion: Expansion,
 }
@@ -198,7 +199,7 @@ impl<'a> Mover<'a> {
             let was_over_the_void = attempt.exit.is_some();
             let below = self.look_down(&mut attempt);
             let falls_freely = keys.heading.is_none() && below == Some(Below::Void) && self.ahead.falls_freely(feet);
-            if falls_freely || level.is_fallen_out(feet) {
+            if falls_freely || attempt.state.has_fallen_out(level) {
                 attempt.made.push(keys, ticks_to_leave(level, settings, &attempt.state));
                 let Attempt { made, last_ground, exit, .. } = attempt;
                 self.expansion.outcomes.push(Outcome::Fell { made, last_ground, exit: exit.unwrap_or(feet) });
@@ -262,7 +263,7 @@ impl<'a> Mover<'a> {
         let Lookahead { level, graph, settings, .. } = self.ahead;
         let size = settings.walker.size();
         let crouched_head = self.sim.state.position + graph.up * (size.crouch_height() - size.radius);
-        let ahead = self.pressed.1.velocity.normalize_or_zero() * 2.0 * size.radius;
+        let ahead = self.pressed.1 * 2.0 * size.radius;
         self.sim.report.contacts.iter().any(|contact| (contact.point - crouched_head).dot(graph.up) > 0.0)
             && ahead != Vec3::ZERO
             && level.tree.intersect(crouched_head, crouched_head + ahead).is_none()
@@ -277,11 +278,12 @@ impl<'a> Mover<'a> {
     fn tick(&mut self, attempt: &mut Attempt, keys: Keys) -> f32 {
         let Lookahead { level, settings, graph, .. } = self.ahead;
         if self.pressed.0 != keys {
-            self.pressed = (keys, keys.input(&level.frame, settings.speed));
+            self.pressed = (keys, keys.direction(&level.frame));
         }
         let before = attempt.state;
         self.sim.state = before;
-        self.sim.tick(level, &self.pressed.1, &mut ());
+        let input = self.sim.input_for(keys.controls(&self.sim, self.pressed.1), settings.speed);
+        self.sim.tick(level, &input, &mut ());
         self.expansion.ticks += 1;
         attempt.state = self.sim.state;
         attempt.made.push(keys, 1);
@@ -296,7 +298,7 @@ impl<'a> Mover<'a> {
         if is_thrown || self.sim.report.is_stuck {
             self.expansion.outcomes.push(Outcome::Suspect(attempt.made));
         }
-        moved.dot(self.pressed.1.velocity) / (settings.speed * self.step())
+        moved.dot(input.velocity) / (settings.speed * self.step())
     }
 
     fn land(&mut self, Attempt { state, made, .. }: Attempt, is_reversible: bool) {
@@ -319,7 +321,7 @@ impl<'a> Mover<'a> {
 
 /// How many ticks of free fall take a body out of the level, with one to spare.
 fn ticks_to_leave(level: &Level, settings: &CheckSettings, state: &State) -> u16 {
-    let depth = (state.position - level.bounds().min).dot(level.frame.up.vector()) + level.frame.units(FALL_DEPTH);
+    let depth = height_over_kill_plane(level, state.position);
     let (speed, gravity) = (state.vertical_speed, settings.walker.size().gravity);
     let seconds = (speed + (speed * speed + 2.0 * gravity * depth).max(0.0).sqrt()) / gravity;
     (seconds * TICK_RATE + 2.0).max(1.0) as u16

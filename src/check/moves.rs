@@ -6,7 +6,8 @@ use glam::Vec3;
 use serde::Serialize;
 
 use crate::level::Frame;
-use crate::sim::Input;
+use crate::sim::rules::Controls;
+use crate::sim::{Input, Sim};
 
 /// What a player must do to get somewhere. Each includes the ones before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -82,9 +83,19 @@ impl Keys {
         Self { jump: false, ..self }
     }
 
-    pub fn input(self, frame: &Frame, speed: f32) -> Input {
-        let velocity = self.heading.map_or(Vec3::ZERO, |heading| heading.direction(frame) * speed);
-        Input { velocity, jump: self.jump, crouch: self.crouch, ..Input::default() }
+    /// Zero if no heading is held.
+    pub fn direction(self, frame: &Frame) -> Vec3 {
+        self.heading.map_or(Vec3::ZERO, |heading| heading.direction(frame))
+    }
+
+    /// The next tick's input for `sim`, by the rules of play.
+    pub fn input(self, sim: &Sim, frame: &Frame, speed: f32) -> Input {
+        sim.input_for(self.controls(sim, self.direction(frame)), speed)
+    }
+
+    /// The checker sprints while it is crouched, which gives the running speed. Creeping would only take more ticks.
+    pub fn controls(self, sim: &Sim, direction: Vec3) -> Controls {
+        Controls { direction, jump: self.jump, crouch: self.crouch, sprint: sim.state.crouched }
     }
 }
 
@@ -117,11 +128,10 @@ impl KeySequence {
         }
     }
 
-    /// The input of each tick.
-    pub fn inputs(self, frame: &Frame, speed: f32) -> impl Iterator<Item = Input> {
-        self.0.into_iter().flat_map(move |(keys, ticks)| {
-            let held = std::iter::repeat(keys.held().input(frame, speed));
-            std::iter::once(keys.input(frame, speed)).chain(held).take(ticks.into())
-        })
+    /// The keys of each tick.
+    pub fn ticks(self) -> impl Iterator<Item = Keys> {
+        let leg =
+            |(keys, ticks): (Keys, u16)| std::iter::once(keys).chain(std::iter::repeat(keys.held())).take(ticks.into());
+        self.0.into_iter().flat_map(leg)
     }
 }

@@ -42,7 +42,6 @@ pub struct Report {
     pub ending: Ending,
     /// By kind, and then the largest first. Only a complete search has traps and near misses.
     pub findings: Vec<Finding>,
-    #[cfg_attr(not(any(test, feature = "app")), expect(dead_code, reason = "only the JSON report has it"))]
     pub ticks: u64,
     pub time: Duration,
     graph: Graph,

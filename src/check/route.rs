@@ -38,8 +38,8 @@ pub fn route(level: &Level, settings: &CheckSettings, graph: &Graph, witness: &W
     });
     let ends_alike = |run: &Run| {
         let [end, wanted] = [run, &exact].map(|run| run.sim.state);
-        let has_fallen = |state: State| level.is_fallen_out(state.position);
-        (has_fallen(end) && has_fallen(wanted)) || (end.grounded && wanted.grounded && run.is_at(wanted.position))
+        (end.has_fallen_out(level) && wanted.has_fallen_out(level))
+            || (end.grounded && wanted.grounded && run.is_at(wanted.position))
     };
     straight.filter(ends_alike).unwrap_or(exact).into_history()
 }
@@ -63,7 +63,8 @@ impl<'a> Run<'a> {
 
     /// `body` takes effect in the move's first tick.
     fn make(&mut self, made: KeySequence, mut body: Option<WalkerConfig>) {
-        for input in made.inputs(&self.level.frame, self.settings.speed) {
+        for keys in made.ticks() {
+            let input = keys.input(&self.sim, &self.level.frame, self.settings.speed);
             self.tick(Input { body: body.take().map(BodyConfig::Walk), ..input });
         }
     }

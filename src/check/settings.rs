@@ -36,7 +36,7 @@ impl CheckSettings {
                 let speed = level.frame.units(speed);
                 return Ok(Self { start: sim.state.position, walker, speed, max_places: MAX_PLACES });
             }
-            if level.is_fallen_out(sim.state.position) {
+            if sim.state.has_fallen_out(level) {
                 break;
             }
         }

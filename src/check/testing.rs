@@ -151,7 +151,7 @@ pub fn check_and_replay(level: &Level, settings: CheckSettings) -> Report {
         let end = states.last().unwrap();
         let distance = states.iter().map(|state| state.position.distance(finding.position)).fold(f32::MAX, f32::min);
         assert!(distance < 0.5, "the route keeps {distance} from {finding:#?}");
-        assert_eq!(level.is_fallen_out(end.position), finding.kind == FindingKind::Fall, "{end:?} after {finding:#?}");
+        assert_eq!(end.has_fallen_out(level), finding.kind == FindingKind::Fall, "{end:?} after {finding:#?}");
         assert_eq!(end.grounded, finding.kind != FindingKind::Fall, "{end:?} after {finding:#?}");
         assert_eq!(end.body != BodyConfig::Walk(settings.walker), finding.kind == FindingKind::NearMiss);
     }
@@ -168,7 +168,12 @@ fn replay(level: &Level, report: &Report, witness: &Witness) -> Vec<State> {
     for input in route.inputs() {
         assert_eq!(input.teleport, None);
         assert!(input.velocity.length() < 1.001 * report.settings.speed, "it runs at {}", input.velocity);
-        assert_eq!(checker.tick(&mut sim, &input).verdict.marks.basic().names(), [""; 0], "at {}", sim.state.position);
+        assert_eq!(
+            checker.tick(&mut sim, &input).verdict.marks.solver_faults().names(),
+            [""; 0],
+            "at {}",
+            sim.state.position
+        );
         states.push(sim.state);
     }
     states

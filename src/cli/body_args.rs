@@ -1,16 +1,20 @@
-//! The flags that choose the body.
+//! The flags that choose the body, and where a check starts it.
 
 use anyhow::{Result, ensure};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use glam::{DVec3, Vec3};
 
-use super::values::length;
-use crate::WalkerSize;
-use crate::level::{Frame, Length};
+use super::values::{length, one_of, point};
+use crate::check::CheckSettings;
+use crate::level::{Frame, Length, Level};
+use crate::names::Named;
+use crate::setup::Setup;
 use crate::sim::presets::Preset;
-use crate::sim::{Bodies, BodyConfig, Mode, SPEED, SphereConfig, WalkerConfig};
+use crate::sim::{Bodies, BodyConfig, BodyOverrides, Mode, SPEED, WalkerOverrides, WalkerSetting};
 
 const HEADING: &str = "Body options (lengths in the file's units, or in metres as in 0.4m)";
 
-#[derive(Clone, Copy, Default, PartialEq, clap::Args)]
+#[derive(Clone, Copy, Default, PartialEq, Args)]
 #[command(next_help_heading = HEADING)]
 pub struct BodyOptions {
     /// How to move [default: fly, or walk if one of a walker's sizes is given]
@@ -20,51 +24,102 @@ pub struct BodyOptions {
     sizes: SizeOptions,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::Args)]
+#[derive(Default, PartialEq, Args)]
+pub struct CheckOptions {
+    /// Where the walker's feet start [default: under the spawn]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    start: Option<DVec3>,
+    #[command(flatten)]
+    sizes: SizeOptions,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Args)]
 #[command(next_help_heading = HEADING)]
-pub struct SizeOptions {
+struct SizeOptions {
     /// Start from the sizes, speed and gravity of an engine's default character [default: quake in a Quake map]
-    #[arg(long, ignore_case = true, value_parser = super::values::one_of::<Preset>())]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Preset>())]
     preset: Option<Preset>,
-    /// The body's radius [default: 0.35m walking; flying, 0.3m, or 0.5m in a built-in scene or with verify]
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
-    radius: Option<Length>,
-    /// The walker's height [default: 1.8m]
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
-    height: Option<Length>,
-    /// The highest ledge that it walks up [default: 0.3m]
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
-    step_height: Option<Length>,
-    /// The steepest slope that it stands on [default: 45]
-    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
-    max_slope: Option<f32>,
-    /// How high it jumps [default: 1m]
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
-    jump_height: Option<Length>,
-    /// Its downward acceleration, as a length a second squared [default: 9.81m]
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
-    gravity: Option<Length>,
+    #[command(flatten)]
+    walker: WalkerOverrides<Length>,
     /// How fast the body moves, as a length a second [default: 4m]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, value_parser = length)]
     speed: Option<Length>,
 }
 
-impl BodyOptions {
-    /// `defaults`, with what the flags give replaced. `--radius` sizes the body of the mode that the window starts in.
-    pub fn applied_to(&self, defaults: Bodies, frame: &Frame) -> Result<Bodies> {
-        let sizes = self.sizes;
-        let sizes_a_walker = sizes.preset.is_some()
-            || sizes.max_slope.is_some()
-            || sizes.height.or(sizes.step_height).or(sizes.jump_height).or(sizes.gravity).is_some();
-        let mode = self.mode.unwrap_or(if sizes_a_walker { Mode::Walk } else { defaults.mode });
-        let speed = sizes.speed(defaults, frame)?;
-        let sphere = match sizes.radius.filter(|_| mode != Mode::Walk) {
-            Some(radius) => SphereConfig::new(radius.units(frame), defaults.sphere.solver)?,
-            None => defaults.sphere,
+/// A flag for each of a walker's settings.
+impl Args for WalkerOverrides<Length> {
+    fn augment_args(command: Command) -> Command {
+        command.args(WalkerSetting::all().map(|setting| {
+            let flag = Arg::new(setting.name()).long(setting.name().replace('_', "-")).help(setting.row().flag_help);
+            if setting.has_unit() {
+                flag.value_name("LENGTH").allow_hyphen_values(true).value_parser(length)
+            } else {
+                // A bare number is never converted.
+                flag.value_name("DEGREES")
+                    .allow_negative_numbers(true)
+                    .value_parser(|text: &str| text.parse().map(Length::Units))
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for WalkerOverrides<Length> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self::from_fn(|setting| matches.get_one(setting.name()).copied()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?.or(*self);
+        Ok(())
+    }
+}
+
+impl SizeOptions {
+    /// `--radius` sizes the body of `mode`, and leaves the other one alone.
+    fn overrides(&self, mode: Mode, frame: &Frame) -> Result<BodyOverrides> {
+        let mut walker = WalkerOverrides::from_fn(|setting| self.walker.get(setting).map(|value| value.units(frame)));
+        let mut sphere_radius = None;
+        if mode != Mode::Walk {
+            sphere_radius = walker.get(WalkerSetting::Radius);
+            walker = walker.with(WalkerSetting::Radius, None);
+        }
+        if let Some(preset) = self.preset {
+            walker = walker.or(WalkerOverrides::of(preset.size().scaled(frame.units(1.0))));
+        }
+        Ok(BodyOverrides { mode: Some(mode), solver: None, sphere_radius, walker, speed: self.speed(frame)? })
+    }
+
+    /// In metres a second.
+    fn speed(&self, frame: &Frame) -> Result<Option<f32>> {
+        let speed = match self.speed {
+            Some(Length::Units(units)) => frame.metres(units),
+            Some(Length::Metres(metres)) => metres,
+            None => return Ok(self.preset.map(Preset::speed)),
         };
-        let walker =
-            SizeOptions { radius: sizes.radius.filter(|_| mode == Mode::Walk), ..sizes }.walker(defaults, frame)?;
-        Ok(Bodies { mode, sphere, walker, speed })
+        ensure!(
+            SPEED.contains(&speed),
+            "the speed must be from {} to {} m/s, but it is {speed} m/s; a bare number is in the file's units, and 4m is in metres",
+            SPEED.start(),
+            SPEED.end()
+        );
+        Ok(Some(speed))
+    }
+
+    /// Whether a flag is given that only a walker has.
+    fn implies_walking(&self) -> bool {
+        self.preset.is_some() || self.walker.given().any(|(setting, _)| setting != WalkerSetting::Radius)
+    }
+}
+
+impl BodyOptions {
+    /// `defaults`, with what the flags give replaced.
+    pub fn applied_to(&self, defaults: Bodies, frame: &Frame) -> Result<Bodies> {
+        let mode = self.mode.unwrap_or(if self.sizes.implies_walking() { Mode::Walk } else { defaults.mode });
+        self.sizes.overrides(mode, frame)?.applied_to(defaults)
     }
 
     /// These flags for the body of a logged path, which walks unless `--mode fly` is given.
@@ -82,33 +137,11 @@ impl BodyOptions {
     }
 }
 
-impl SizeOptions {
-    pub fn walker(&self, defaults: Bodies, frame: &Frame) -> Result<WalkerConfig> {
-        let or = |given: Option<Length>, default: f32| given.map_or(default, |given| given.units(frame));
-        let base = self.preset.map_or(defaults.walker.size(), |preset| preset.size().scaled(frame.units(1.0)));
-        Ok(WalkerConfig::new(WalkerSize {
-            radius: or(self.radius, base.radius),
-            height: or(self.height, base.height),
-            step_height: or(self.step_height, base.step_height),
-            max_slope: self.max_slope.unwrap_or(base.max_slope),
-            jump_height: or(self.jump_height, base.jump_height),
-            gravity: or(self.gravity, base.gravity),
-        })?)
-    }
-
-    /// In metres a second.
-    pub fn speed(&self, defaults: Bodies, frame: &Frame) -> Result<f32> {
-        let speed = match self.speed {
-            Some(Length::Units(units)) => frame.metres(units),
-            Some(Length::Metres(metres)) => metres,
-            None => self.preset.map_or(defaults.speed, Preset::speed),
-        };
-        ensure!(
-            SPEED.contains(&speed),
-            "the speed must be from {} to {} m/s, but it is {speed} m/s; a bare number is in the file's units, and 4m is in metres",
-            SPEED.start(),
-            SPEED.end()
-        );
-        Ok(speed)
+impl CheckOptions {
+    /// `spawn` finds the eye that the default start is under.
+    pub fn settings(&self, level: &Level, setup: &Setup, spawn: impl FnOnce() -> Vec3) -> Result<CheckSettings> {
+        let bodies = self.sizes.overrides(Mode::Walk, &level.frame)?.applied_to(setup.bodies(level)?)?;
+        let start = self.start.map_or_else(|| level.ground_under(spawn()), |start| level.frame.local(start));
+        CheckSettings::new(level, start, bodies.walker, bodies.speed)
     }
 }

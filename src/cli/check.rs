@@ -5,10 +5,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use glam::DVec3;
 use serde::Serialize;
 
-use super::check_args::CheckOptions;
+use super::body_args::CheckOptions;
 use super::level_args::{LevelOptions, level_help, open_with_setup};
-use super::output::{Failure, Outcome, print_message, write_json};
-use super::progress_bar::run_with_bar;
+use super::output::{Failure, Outcome, print_message, run_with_bar, write_json};
 use super::values::{one_of, point};
 use crate::check::{
     Effort, Ending, FindingKind, KnownFinding, Monitor, Report, Witness, check_level, describe_reach, match_findings,
@@ -159,7 +158,7 @@ fn describe(recorder: &Recorder, goals: &[(Option<&str>, DVec3)], accepted: &[Kn
                 kind: ByName(finding.kind),
                 position: level.frame.in_file(finding.position),
                 object: finding.object(level).map(String::from),
-                limit: finding.eased.map(|(limit, _)| limit.name()),
+                limit: finding.eased.map(|(limit, _)| limit.setting().name()),
                 value: finding.eased.map(|(_, value)| value),
                 area: finding.area,
                 accepted: acceptances[findings.len()].is_some(),

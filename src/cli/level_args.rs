@@ -2,16 +2,13 @@
 
 use std::path::Path;
 
-use super::output::{Failure, Outcome, print_message};
-use super::progress_bar::run_with_bar;
+use super::output::{Failure, Outcome, print_message, run_with_bar};
 use crate::Builder;
 use crate::files::Disk;
 use crate::formats::describe_level_files;
 use crate::level::{Level, LevelRequest, Source, TreeChoice, UNITS, open_level};
 use crate::mesh::Up;
 use crate::setup::{Setup, resolve_setup};
-use crate::task::run_to_end;
-use crate::viewer::LoadedLevel;
 
 pub fn level_help() -> String {
     format!("An {}, a setup, or a built-in scene's name", describe_level_files())
@@ -87,16 +84,7 @@ pub fn open_with_setup(request: &LevelRequest) -> Outcome<(Level, Setup)> {
     Ok((level, setup))
 }
 
-/// Opens a level as [`open`] does, and also finds its spawn and decodes its textures.
-pub fn open_to_draw(request: &LevelRequest) -> Outcome<LoadedLevel> {
-    let (level, setup) = open_with_setup(request)?;
-    let mut loaded = run_to_end(LoadedLevel::prepare(level, request.clone(), &Disk));
-    loaded.setup = setup;
-    warn(&loaded.level.source, &loaded.texture_warnings, "");
-    Ok(loaded)
-}
-
-fn warn(source: &Source, warnings: &[String], where_listed: &str) {
+pub fn warn(source: &Source, warnings: &[String], where_listed: &str) {
     const MAX_SHOWN: usize = 5;
     for warning in warnings.iter().take(MAX_SHOWN) {
         print_message("warning", &format!("{source}: {warning}"));

@@ -2,39 +2,39 @@
 
 mod body_args;
 mod build;
-mod camera_args;
 mod check;
-mod check_args;
-mod frame_times;
+#[cfg(feature = "viewer")]
+mod drawing;
 mod info;
 mod level_args;
+#[cfg(not(feature = "viewer"))]
+mod no_drawing;
 mod output;
 mod path_args;
-mod progress_bar;
 mod query;
 mod replay;
-mod screenshot;
 mod soak;
 mod sweep;
 mod values;
 mod verify;
-mod window;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+#[cfg(feature = "viewer")]
+use self::drawing::{frame_times, screenshot, window};
+#[cfg(not(feature = "viewer"))]
+use self::no_drawing::{screenshot, window};
 use self::output::{Failure, print_message};
 use crate::level::BuiltIn;
 
-/// Walk through a level and see its collision.
-///
-/// With no command, this opens a window on LEVEL. Coordinates and lengths, in and out, are in the
-/// level file's own axes and units.
+const ABOUT: &str = "Walk through a level and see its collision";
+
 #[derive(Parser)]
-#[command(name = "bspwalk", version, max_term_width = 100)]
-#[command(override_usage = "bspwalk [LEVEL] [OPTIONS]\n       bspwalk COMMAND ...")]
+#[command(name = "bspwalk", version, max_term_width = 100, about = ABOUT, long_about = long_about())]
+#[command(override_usage = window::USAGE)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -52,6 +52,7 @@ enum Command {
     Verify(verify::Arguments),
     Sweep(sweep::Arguments),
     Screenshot(screenshot::Arguments),
+    #[cfg(feature = "viewer")]
     #[command(hide = true)]
     FrameTimes(frame_times::Arguments),
     #[command(hide = true)]
@@ -81,6 +82,7 @@ pub fn run() -> ExitCode {
         Some(Command::Replay(arguments)) => replay::run(arguments),
         Some(Command::Verify(arguments)) => verify::run(arguments),
         Some(Command::Sweep(arguments)) => sweep::run(arguments),
+        #[cfg(feature = "viewer")]
         Some(Command::FrameTimes(arguments)) => frame_times::run(arguments),
         Some(Command::Soak(arguments)) => soak::run(arguments),
         Some(Command::Screenshot(arguments)) => screenshot::run(arguments),
@@ -97,17 +99,24 @@ pub fn run() -> ExitCode {
     ExitCode::from(code)
 }
 
+fn long_about() -> String {
+    format!(
+        "{ABOUT}.\n\n{} Coordinates and lengths, in and out, are in the level file's own axes and units.",
+        window::ABOUT
+    )
+}
+
 fn closing_help() -> String {
     let scenes: String = BuiltIn::ALL.iter().map(|scene| format!("  {:16}{}\n", scene.name, scene.about)).collect();
     format!(
         "Built-in scenes:\n{scenes}\n\
          Examples:\n  \
-           bspwalk castle.obj\n  \
            bspwalk check castle.obj --preset unreal -o findings\n  \
            bspwalk verify castle.obj path.csv --anchor center\n  \
            bspwalk info castle.obj --builder classic --cut-weight 8\n  \
-           bspwalk build castle.glb -o castle.bspw --exclude water\n  \
-           bspwalk screenshot castle.obj -o castle.png\n\n\
-         Input that is refused exits with 2, and any other failure with 1."
+           bspwalk build castle.glb -o castle.bspw --exclude water\n\
+         {}\n\
+         Input that is refused exits with 2, and any other failure with 1.",
+        window::EXAMPLES
     )
 }

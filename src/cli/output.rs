@@ -1,7 +1,12 @@
-//! How a command prints, and how it fails.
+//! How a command prints, shows its progress, and fails.
 
 use std::io::{self, Write};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::task::{TaskProgress, run_to_end};
 use crate::text::printable;
 
 /// Why a command stopped.
@@ -29,4 +34,29 @@ pub fn print_message(kind: &str, message: &str) {
 pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     writeln!(out)
+}
+
+const STEPS: f32 = 1000.0;
+
+/// The time between updates of the bar. Work that ends before the first update shows no bar.
+const UPDATE_INTERVAL: Duration = Duration::from_millis(250);
+
+/// Runs `work` to its end. If the work takes a while and standard error is a terminal, shows a progress bar there.
+pub fn run_with_bar<T>(work: impl AsyncFnOnce(&TaskProgress) -> T) -> T {
+    let progress = &TaskProgress::default();
+    std::thread::scope(|scope| {
+        // Dropping the sender, when the work ends, wakes the bar's thread.
+        let (_sender, ended) = channel::<()>();
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("{msg:18} [{bar:40}] {percent:>3}%  {elapsed}");
+            let bar = ProgressBar::new(STEPS as u64).with_style(style.expect("it is valid").progress_chars("=> "));
+            while ended.recv_timeout(UPDATE_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                log::debug!("progress: {}", progress.stage_name());
+                bar.set_message(progress.stage_name());
+                bar.set_position((progress.fraction() * STEPS) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        run_to_end(work(progress))
+    })
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::level_args::{LevelOptions, level_help, open};
 use super::output::{Failure, Outcome, write_json};
+use crate::files::decode_text;
 use crate::level::{Level, LevelRequest};
 
 const MAX_LINE_BYTES: u64 = 1 << 16;
@@ -66,9 +67,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         if input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-        if !text.trim_ascii().is_empty() {
-            let answer = parse(text).and_then(|query| answer(&level, query));
+        let text = decode_text(&line);
+        if !text.trim().is_empty() {
+            let answer = check_line(&line).and_then(|()| parse(&text)).and_then(|query| answer(&level, query));
             let answer = answer.with_context(|| format!("standard input, line {number}")).map_err(Failure::Refused)?;
             write_json(&mut out, &answer)?;
         }
@@ -76,13 +77,17 @@ pub fn run(arguments: Arguments) -> Outcome {
     Ok(out.flush()?)
 }
 
-fn parse(line: &[u8]) -> Result<Query> {
+fn check_line(line: &[u8]) -> Result<()> {
     ensure!(!line.contains(&0), "this looks like UTF-16; send UTF-8");
     ensure!(
         line.len() < MAX_LINE_BYTES as usize,
         "the line is over {MAX_LINE_BYTES} bytes long; send one query a line"
     );
-    serde_json::from_slice(line.trim_ascii_end())
+    Ok(())
+}
+
+fn parse(line: &str) -> Result<Query> {
+    serde_json::from_str(line.trim_end())
         .map_err(|error| anyhow!("{}; write {QUERY_EXAMPLES}", error.to_string().replace("line 1 column", "column")))
 }
 

@@ -204,7 +204,7 @@ fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Resul
         if marks.any() {
             marked.add(tick, marks);
         }
-        let failing = if strict { marks } else { marks.basic() };
+        let failing = if strict { marks } else { marks.solver_faults() };
         first_fault = first_fault.or(failing.any().then_some((tick, failing)));
         if json {
             let position = level.frame.in_file(sim.state.position);

@@ -37,16 +37,17 @@ pub fn run(Arguments { level, ticks, seed, output, header, options }: Arguments)
     let level = open(&options.request(Some(&level)))?;
     let mut out = io::stdout().lock();
     if header {
-        writeln!(out, "| level | ticks | {} |", BrokenRule::NAMES.join(" | "))?;
-        writeln!(out, "|{}", " --- |".repeat(2 + BrokenRule::NAMES.len()))?;
+        let names: Vec<&str> = BrokenRule::all().map(BrokenRule::name).collect();
+        writeln!(out, "| level | ticks | {} |", names.join(" | "))?;
+        writeln!(out, "|{}", " --- |".repeat(2 + names.len()))?;
     }
     let outcome = soak(&level, ticks, seed);
     if outcome.ticks < ticks {
         return Err(Failure::Refused(anyhow!("{} has no floor with room for a walker", level.source)));
     }
     write!(out, "| {} | {} |", level.source.title(), grouped(outcome.ticks))?;
-    for fault in BrokenRule::VALUES {
-        match outcome.events.iter().filter(|event| event.fault == *fault).count() {
+    for fault in BrokenRule::all() {
+        match outcome.events.iter().filter(|event| event.fault == fault).count() {
             0 => write!(out, " 0 |")?,
             count => write!(out, " {:.1} |", count as f64 * 1e6 / outcome.ticks as f64)?,
         }

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 
 use super::level_args::{LevelOptions, level_help, open};
-use super::output::{Failure, Outcome};
-use super::progress_bar::run_with_bar;
-use crate::inspect::sweep::{MEASURES, sweep, verdict};
+use super::output::{Failure, Outcome, run_with_bar};
+use crate::sweep::{MEASURES, sweep, verdict};
 
 /// Build a tree for each of a range of weights, and measure it
 ///

@@ -8,7 +8,8 @@ use crate::names::Named;
 
 /// A parser for a flag that takes one of an enum's names.
 pub fn one_of<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::NAMES).try_map(|name| T::from_name(&name).ok_or("it is not one of the names"))
+    PossibleValuesParser::new(T::all().map(T::name))
+        .try_map(|name| T::from_name(&name).ok_or("it is not one of the names"))
 }
 
 pub fn point(text: &str) -> Result<DVec3, &'static str> {

@@ -7,14 +7,12 @@ use serde::Serialize;
 
 use super::body_args::BodyOptions;
 use super::level_args::{LevelOptions, level_help, open_with_setup};
-use super::output::{Failure, Outcome, print_message, write_json};
+use super::output::{Failure, Outcome, print_message, run_with_bar, write_json};
 use super::path_args::PathArguments;
-use super::progress_bar::run_with_bar;
 use crate::files::Disk;
 use crate::formats::path::{Sample, read_path};
-use crate::inspect::marks::describe_marks;
 use crate::level::Level;
-use crate::sim::judge::Verdict;
+use crate::sim::marks::{Verdict, describe_marks};
 use crate::sim::{SphereConfig, State};
 use crate::task::run_to_end;
 use crate::text::{counted, grouped};

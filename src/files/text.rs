@@ -1,3 +1,5 @@
+//! Bytes to text. Every reader goes through this.
+
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -5,8 +7,13 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 /// Decodes UTF-8, UTF-16 with its byte-order mark, or a legacy encoding. The mark is dropped.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    // The detector would say UTF-8 for valid UTF-8 too, but it reads under 10 MB a second.
-    detector.feed(if str::from_utf8(bytes).is_ok() { &[] } else { bytes }, true);
+    // The detector reads under 10 MB a second, so it is only given the lines that can change its answer.
+    if str::from_utf8(bytes).is_err() {
+        for line in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_ascii()) {
+            detector.feed(line, false);
+        }
+    }
+    detector.feed(&[], true);
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0
 }
 

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::head::FileHead;
+use super::head::{FileHead, JsonOutline};
 use super::own_json::{LESSONS_FORMAT, SETUP_FORMAT};
 use super::path::{self, looks_like_path};
 use super::reader::Reader;
+use super::sandbox;
 use super::table::{ARCHIVE_EXTENSIONS, READERS, level_extensions};
 use super::unsupported::{known_refusal, unknown_refusal};
 use crate::files::Files;
@@ -31,7 +32,7 @@ pub fn openable_extensions() -> impl Iterator<Item = &'static str> {
 
 /// Identifies a file. For an unsupported one, the error says what the file is and what to do about it.
 pub fn identify(files: &dyn Files, path: &Path) -> Result<FileKind> {
-    let head = FileHead::new(files.read_start(path, FileHead::LENGTH)?, path);
+    let head = FileHead::read(files, path)?;
     let has_signature = |reader: &&Reader| reader.signatures.iter().any(|start| head.bytes.starts_with(start));
     if let Some(reader) = READERS.iter().find(has_signature) {
         return Ok(FileKind::Level(reader));
@@ -54,14 +55,36 @@ pub fn identify(files: &dyn Files, path: &Path) -> Result<FileKind> {
     if head.json().is_some_and(is_recording) {
         return Ok(FileKind::Recording);
     }
+    check_json(&head)?;
     let reader = READERS.iter().find(|reader| (reader.looks_like)(&head));
     reader.map(FileKind::Level).ok_or_else(|| anyhow!(unknown_refusal()))
 }
 
-/// Tells a recording from glTF, which is also JSON. No recording has one of glTF's lists.
-fn is_recording(json: &str) -> bool {
-    let has = |key: &&str| json.split(&format!("\"{key}\"")).skip(1).any(|rest| rest.trim_start().starts_with(':'));
-    ["inputs", "level"].iter().any(has) && !["asset", "nodes", "scenes", "accessors", "meshes"].iter().any(has)
+fn is_gltf(json: &JsonOutline) -> bool {
+    json.has_any_of(&["asset", "nodes", "scenes", "accessors", "meshes"])
+}
+
+fn is_recording(json: &JsonOutline) -> bool {
+    json.has_any_of(&["inputs", "level"]) && !is_gltf(json)
+}
+
+/// Refuses JSON that a reader would take for something else, and would then refuse for the wrong reason.
+fn check_json(head: &FileHead) -> Result<()> {
+    let Some(json) = &head.outline else { return Ok(()) };
+    let own_formats =
+        [(SETUP_FORMAT, "a setup"), (LESSONS_FORMAT, "a file of lessons"), (sandbox::FORMAT, "a sandbox")];
+    let kind = match own_formats.iter().find(|(format, _)| format.is_format_of(json)) {
+        Some((_, kind)) => Some(*kind),
+        None if is_gltf(json) => Some("a glTF file"),
+        None => is_recording(json).then_some("a recording"),
+    };
+    match (kind, &json.mistake) {
+        (Some(kind), _) if head.json().is_none() => {
+            bail!("this is {kind} with text before its JSON; remove that text, since JSON has no comments")
+        }
+        (None, Some(mistake)) if head.json().is_some() => bail!("this is not valid JSON: {mistake}"),
+        _ => Ok(()),
+    }
 }
 
 /// Fails if saving to `path` would overwrite a file of another kind than the one being saved. `is_same_kind`
@@ -109,6 +132,8 @@ mod tests {
             (br#"{"format": "bspwalk-setup", "level": "a.obj""#, "setup"),
             (br#"{"format": "bspwalk-sandbox", "walls": ["#, "sandbox"),
             (br#"{"format": "bspwalk-lessons", "lessons": [{"text": "a \"level\": "#, "lessons"),
+            (br#"{"extras": {"format": "bspwalk-setup", "inputs": []}, "asset": {}}"#, "glTF"),
+            (br#"{"tree": {"nodes": 1}, "\u006cevel": "a.obj"}"#, "recording"),
             (b"\x1d\0\0\0", "Quake"),
             (b"PK\x03\x04", "archive"),
             (&ati_node, ".bsp"),
@@ -120,10 +145,26 @@ mod tests {
     }
 
     #[test]
+    fn field_that_tells_may_come_after_a_long_one() {
+        let long = "[0, 0, 0], ".repeat(10_000);
+        for (fields, format) in [
+            (r#""format": "bspwalk-setup", "level": "a.obj""#, "setup"),
+            (r#""format": "bspwalk-lessons""#, "lessons"),
+            (r#""format": "bspwalk-sandbox""#, "sandbox"),
+            (r#""level": "a.obj""#, "recording"),
+        ] {
+            let json = format!(r#"{{"accepted": [{long} 0], {fields}}}"#);
+            assert_eq!(format_of(json.as_bytes(), "a.json").unwrap(), format);
+        }
+    }
+
+    #[test]
     fn other_formats_are_named_with_a_way_out() {
         for (head, name, expected) in [
             (b"PXR-USDC\0".as_slice(), "a.obj", "USD file; import it"),
             (b"// By hand\n{\"asset\": {}}", "a.gltf", "text before its JSON"),
+            (b"# Mine\r\n{\"format\": \"bspwalk-setup\"}", "a.json", "a setup with text before its JSON"),
+            (b"{\"version\": 1\n\"level\": 2}", "a.json", "not valid JSON: expected `,` or `}` at line 2"),
             (b"\x28\xb5\x2f\xfd\0", "a.blend", "Blender file; export"),
             (b"IBSP\x26\0\0\0", "base1.bsp", "Quake II"),
             (b"// Game: Quake\n{\n\"classname\" \"worldspawn\"", "e1m1.map", "Quake"),

@@ -1,10 +1,10 @@
-//! The JSON files that people write by hand for this program. Each starts with its `format` and `version`.
+//! The JSON files that people write by hand for this program. Each names its `format` and `version`.
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::head::FileHead;
+use super::head::{FileHead, JSON_BYTES, JsonOutline};
 use crate::files::decode_text;
 use crate::text::printable_error;
 
@@ -21,13 +21,16 @@ pub const LESSONS_FORMAT: JsonFormat =
     JsonFormat { name: "bspwalk-lessons", version: 1, extension: "lessons.json", max_bytes: 1 << 20 };
 
 pub const SETUP_FORMAT: JsonFormat =
-    JsonFormat { name: "bspwalk-setup", version: 1, extension: "setup.json", max_bytes: 4 << 20 };
+    JsonFormat { name: "bspwalk-setup", version: 1, extension: "setup.json", max_bytes: JSON_BYTES };
 
 impl JsonFormat {
     /// The name also counts, so that a file whose start is damaged is refused as what it was meant to be.
     pub(super) fn recognises(&self, head: &FileHead) -> bool {
-        head.name.ends_with(&format!(".{}", self.extension))
-            || head.json().is_some_and(|json| json.contains(&format!("\"{}\"", self.name)))
+        head.name.ends_with(&format!(".{}", self.extension)) || head.json().is_some_and(|json| self.is_format_of(json))
+    }
+
+    pub(super) fn is_format_of(&self, json: &JsonOutline) -> bool {
+        json.format.as_deref() == Some(self.name)
     }
 
     /// `T` must accept `format` and `version`. An error gives its place, as a path of fields and as a line.

@@ -64,12 +64,6 @@ pub fn known_refusal(head: &FileHead) -> Option<String> {
         _ if text.lines().any(|line| line.trim_start().starts_with("\"classname\" \"")) => {
             ("a Quake or Source map's source", FROM_EDITOR)
         }
-        _ if head.json().is_none()
-            && text.contains("\"asset\"")
-            && text.lines().any(|line| line.trim_start().starts_with('{')) =>
-        {
-            ("a glTF file with text before its JSON", Custom("remove that text, since JSON has no comments"))
-        }
         ("mtl", _) if head.json().is_none() => ("a material file", OPEN_LEVEL),
         ("bin", _) if head.is_binary() => ("a buffer file", OPEN_LEVEL),
         ("stl" | "3ds" | "max" | "skp" | "mb", _) if head.is_binary() => UNKNOWN,

@@ -34,7 +34,7 @@ impl Aabb {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "program")]
     pub fn center(self) -> Vec3 {
         (self.min + self.max) / 2.0
     }

@@ -22,7 +22,7 @@ pub(crate) use segment::Segment;
 pub(crate) use simd::{Lanes, Vec3x4};
 pub(crate) use sweep::sweep_sphere;
 pub(crate) use triangle::Side;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) use triangle::is_sliver;
 
 /// An upper bound on the `f32` rounding error of a distance, as a fraction of the largest coordinate involved.

@@ -1,9 +1,10 @@
 //! What is drawn over the level, as plain data in the level's coordinates.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{IVec2, Vec3};
 
 use crate::geom::Triangle;
 
@@ -17,6 +18,21 @@ impl Color {
         let [r, g, b, a] = self.0;
         Self([r, g, b, (f32::from(a) * opacity) as u8])
     }
+}
+
+/// Colours for the floors of a level, as a grid seen from above. It is in world space: metres, with Y up.
+#[derive(Clone, Debug)]
+pub struct GroundColors {
+    /// The first column's x and z, in cells.
+    pub origin: IVec2,
+    /// How many columns there are along x and along z.
+    pub size: IVec2,
+    pub cell: f32,
+    /// The heights of the lowest and the highest floor.
+    pub heights: [f32; 2],
+    /// Each column's floors, with their indices into `colors`, packed as `shaders/reach.wgsl` reads them.
+    pub words: Arc<[u32]>,
+    pub colors: [Color; 4],
 }
 
 /// How one of the level's triangles is coloured: 24 bits of sRGB, 6 of strength, and two flags.

@@ -1,10 +1,12 @@
 //! Draws what a check has found: markers, the outline of a finding, and routes.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use super::draw::{Color, DrawList};
+use super::draw::{Color, DrawList, GroundColors};
 use super::palette;
-use crate::check::Finding;
+use crate::check::{Access, Finding, GroundMap};
 use crate::level::Frame;
 use crate::sim::history::History;
 
@@ -56,4 +58,11 @@ pub fn draw_route(frame: &Frame, route: &History, width: f32, list: &mut DrawLis
     for pair in route_points(frame, route).windows(2) {
         list.line(pair[0], pair[1], palette::ROUTE, width);
     }
+}
+
+/// The reached ground, coloured by what it takes to get there.
+pub fn ground_colors(ground: &GroundMap) -> GroundColors {
+    let GroundMap { origin, size, cell, heights, .. } = *ground;
+    let colors = Access::ALL.map(palette::of_access);
+    GroundColors { origin, size, cell, heights, words: Arc::clone(&ground.words), colors }
 }

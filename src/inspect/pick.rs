@@ -7,30 +7,11 @@ use glam::Vec3;
 use super::draw::{Color, DrawList};
 use super::palette;
 use crate::Hit;
-use crate::bsp::{NodeId, SearchObserver};
 use crate::level::Level;
+use crate::sweep::Cost;
 
 /// A ray that goes through more hidden faces than this picks nothing.
 const MAX_HIDDEN_FACES: usize = 64;
-
-/// The work of one search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cost {
-    pub nodes: usize,
-    pub triangles: usize,
-}
-
-impl SearchObserver for Cost {
-    fn node_visited(&mut self, _: NodeId) {
-        self.nodes += 1;
-    }
-
-    fn triangle_tested(&mut self, _: u32, _: bool) {
-        self.triangles += 1;
-    }
-}
-
-impl crate::solver::SolverObserver for Cost {}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pick {

@@ -93,7 +93,6 @@ impl Frame {
 /// A length that a user gave before the level's unit was known.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "the panels give metres"))]
     Units(f32),
     Metres(f32),
 }

@@ -28,14 +28,10 @@ pub use guess::UNITS;
 pub use open::fuzz_open;
 pub use open::open_level;
 pub use pose::{Pose, Viewpoint};
-#[cfg(feature = "app")]
-pub use probe::floor_samples;
-pub use probe::{point_in, raycast};
+pub use probe::{floor_samples, point_in, raycast};
 pub use references::references;
 pub use request::{LevelRequest, TreeChoice};
-#[cfg(feature = "app")]
-pub use save::check_not_a_source;
-pub use save::{TreeFormat, check_tree_path, write_tree};
+pub use save::{TreeFormat, check_not_a_source, check_tree_path, write_tree};
 pub use source::Source;
 pub use spawn::{find_spawn, is_usable_spawn, pose_at_hit};
 
@@ -44,9 +40,6 @@ use crate::limits::by_address_space;
 use crate::mesh::{FloorPlan, MarkerKind, Mesh, Up};
 use crate::task::run_to_end;
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
-
-/// A walker has left the level once its feet are this many metres under all of it.
-pub const FALL_DEPTH: f32 = 1.1;
 
 /// An item is dropped from this many metres over its place.
 const ITEM_LIFT: f32 = 0.15;
@@ -152,11 +145,6 @@ impl Level {
     pub fn bounds(&self) -> crate::geom::Aabb {
         let [min, max] = [self.mesh.summary.min, self.mesh.summary.max].map(|corner| self.frame.local(corner));
         crate::geom::Aabb { min, max }
-    }
-
-    /// Whether a walker with its feet at `feet` has fallen out of the level.
-    pub fn is_fallen_out(&self, feet: glam::Vec3) -> bool {
-        (self.bounds().min - feet).dot(self.frame.up.vector()) > self.frame.units(FALL_DEPTH)
     }
 
     /// The first surface straight under `point`, or `point` itself if there is none.

@@ -10,7 +10,7 @@ use crate::files::Files;
 use crate::formats::{FileKind, Role, bspw, check_replaces_only};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum TreeFormat {
     /// This program's own, with either builder
     Bspw,

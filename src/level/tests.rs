@@ -105,7 +105,7 @@ fn saved_tree_of_version_1_opens_whole() {
     assert_eq!(level.stats.nodes, 4);
     assert_eq!(hit_from_above(&level), ("yard", "stone"));
     assert_eq!(level.mesh.materials[1].color, Some(vec3(0.25, 0.5, 1.0)));
-    assert!(level.stats.build_time.is_zero(), "{:?}", level.stats.build_time);
+    assert!(level.stats.is_loaded, "{:?}", level.stats);
     assert_eq!(saved(&level, TreeFormat::Bspw), file);
 
     let rebuilt = open(

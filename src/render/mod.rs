@@ -20,9 +20,7 @@ mod tint_map;
 mod tints;
 
 pub use camera::Camera;
-#[cfg(feature = "app")]
-pub use capture::render_target;
-pub use capture::{capture, write_png};
+pub use capture::{capture, render_target, write_png};
 pub use gpu::{Gpu, no_adapter};
 pub use mesh::RenderMesh;
 pub use present::Overlay;

@@ -1,4 +1,4 @@
-//! The ground that a check has reached, on the GPU. It is group 3 of `shaders/reach.wgsl`.
+//! The colours of the ground, on the GPU. It is group 3 of `shaders/reach.wgsl`.
 
 use std::sync::{Arc, Weak};
 
@@ -8,14 +8,13 @@ use wgpu::{BindingResource, TextureUsages};
 
 use super::resources::{UNIFORM, buffer, group, group_layout, plain_texture, texture_binding, write_texels};
 use super::{Gpu, Scene};
-use crate::check::{Access, GroundMap};
 use crate::inspect::cutaway::{Cutaway, ROOF_HEIGHT};
-use crate::inspect::palette;
 
 /// Beyond `FAR` in the shader, which then cuts no roofs.
 const NO_ROOF_CUT: f32 = 1e30;
 
-const WIDTH: usize = GroundMap::MAX_SIDE;
+/// Every GPU has textures of this width.
+const WIDTH: usize = 2048;
 
 /// In metres. Without it, the bumps of a level with one storey would be shaded as storeys are.
 const MIN_HEIGHT_RANGE: f32 = 5.0;
@@ -39,7 +38,7 @@ pub struct ReachTexture {
     pub layout: wgpu::BindGroupLayout,
     group: wgpu::BindGroup,
     uniforms: wgpu::Buffer,
-    uploaded: Weak<GroundMap>,
+    uploaded: Weak<[u32]>,
 }
 
 impl ReachTexture {
@@ -47,18 +46,20 @@ impl ReachTexture {
         let words = texture_binding(wgpu::TextureSampleType::Uint, wgpu::TextureViewDimension::D2);
         let layout = group_layout(&gpu.device, &[UNIFORM, words]);
         let uniforms = buffer(&gpu.device, size_of::<ReachUniforms>(), wgpu::BufferUsages::UNIFORM);
-        Self { group: upload(gpu, &layout, &uniforms, &[0]), layout, uniforms, uploaded: Weak::new() }
+        Self { group: upload(gpu, &layout, &uniforms, &[0]), layout, uniforms, uploaded: Weak::<[u32; 0]>::new() }
     }
 
     /// Uploads what has changed, and sets the group.
     pub fn bind(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, Scene { ground, cutaway, camera, .. }: &Scene) {
-        if let Some(ground) = ground.filter(|ground| Arc::as_ptr(ground) != self.uploaded.as_ptr()) {
+        if let Some(ground) = ground.filter(|ground| !self.uploaded.ptr_eq(&Arc::downgrade(&ground.words))) {
             self.group = upload(gpu, &self.layout, &self.uniforms, &ground.words);
-            self.uploaded = Arc::downgrade(ground);
+            self.uploaded = Arc::downgrade(&ground.words);
         }
         let [lowest, highest] = ground.map_or([0.0; 2], |ground| ground.heights);
         let uniforms = ReachUniforms {
-            colors: Access::ALL.map(|access| Vec4::from(palette::of_access(access).0.map(f32::from)) / 255.0),
+            colors: ground.map_or([Vec4::ZERO; 4], |ground| {
+                ground.colors.map(|color| Vec4::from(color.0.map(f32::from)) / 255.0)
+            }),
             origin: ground.map_or(IVec2::ZERO, |ground| ground.origin),
             size: ground.map_or(IVec2::ZERO, |ground| ground.size),
             lowest,

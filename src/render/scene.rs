@@ -1,14 +1,11 @@
 //! What the renderer is given in each frame.
 
-use std::sync::Arc;
-
 use glam::{Mat4, Vec3};
 
 use super::{Camera, TintMap};
-use crate::check::GroundMap;
 use crate::geom::Aabb;
 use crate::inspect::cutaway::Cutaway;
-use crate::inspect::draw::DrawList;
+use crate::inspect::draw::{DrawList, GroundColors};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RenderOptions {
@@ -32,8 +29,7 @@ pub struct Scene<'a> {
     /// Walls between the eye and this point are cut away.
     pub focus: Option<Vec3>,
     pub cutaway: Cutaway,
-    /// What a check has reached.
-    pub ground: Option<&'a Arc<GroundMap>>,
+    pub ground: Option<&'a GroundColors>,
     pub options: RenderOptions,
     pub tint_map: &'a TintMap,
     pub shapes: &'a DrawList,

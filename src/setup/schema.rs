@@ -4,12 +4,14 @@ use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::SetupBody;
 use crate::check::KnownFinding;
 use crate::level::{Frame, Level, LevelRequest, Switches, Viewpoint};
 use crate::mesh::Up;
-use crate::sim::Bodies;
+use crate::sim::{Bodies, BodyOverrides, Mode, Quantity, WalkerSetting};
 use crate::text::quoted;
+
+/// In metres.
+const MAX_BODY_LENGTH: f32 = 10_000.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,7 +20,8 @@ pub struct Setup {
     pub scale: Option<f64>,
     pub solid: Switches,
     pub visible: Switches,
-    pub body: Option<SetupBody>,
+    /// In metres, so that it still holds when the level's unit changes.
+    pub body: Option<BodyOverrides>,
     pub start: Option<Viewpoint>,
     pub goals: Vec<DVec3>,
     pub views: Vec<NamedView>,
@@ -84,7 +87,11 @@ impl Setup {
 
     /// The bodies that `level` starts with.
     pub fn bodies(&self, level: &Level) -> Result<Bodies> {
-        self.body.unwrap_or_default().applied_to(Bodies::first_in(level), &level.frame).context("the setup's body")
+        self.body_in(&level.frame).applied_to(Bodies::first_in(level)).context("the setup's body")
+    }
+
+    pub(super) fn body_in(&self, frame: &Frame) -> BodyOverrides {
+        self.body.unwrap_or_default().converted(|metres| metres * frame.units(1.0))
     }
 
     pub(super) fn validate(&self) -> Result<()> {
@@ -92,7 +99,7 @@ impl Setup {
             Frame::check_scale(scale).context("scale")?;
         }
         if let Some(body) = self.body {
-            body.applied_to(Bodies::default_for(&Frame::default()), &Frame::default()).context("body")?;
+            check_body(body).context("body")?;
         }
         if let Some(start) = self.start {
             check_viewpoint(start).context("start")?;
@@ -105,6 +112,32 @@ impl Setup {
         }
         Ok(())
     }
+}
+
+/// `bodies`, as a setup keeps them.
+pub fn body_in_metres(mut bodies: Bodies, frame: &Frame) -> BodyOverrides {
+    // Nobody wants to come back to a level with its collision off.
+    if bodies.mode == Mode::Noclip {
+        bodies.mode = Mode::Fly;
+    }
+    // Rounding undoes the error of the two conversions, so that a preset comes back exactly.
+    let metres = |units: f32| ((f64::from(units) * frame.scale * 1e5).round() / 1e5) as f32;
+    let body = BodyOverrides::of(bodies).converted(metres);
+    // It must not round a capsule into one that cannot be made.
+    let size = bodies.walker.size();
+    let height = metres(size.height).max(2.0 * metres(size.radius));
+    let step_height = metres(size.step_height).min(0.999 * height);
+    let walker =
+        body.walker.with(WalkerSetting::Height, Some(height)).with(WalkerSetting::StepHeight, Some(step_height));
+    BodyOverrides { solver: None, walker, ..body }
+}
+
+fn check_body(body: BodyOverrides) -> Result<()> {
+    let lengths = body.walker.given().filter(|(setting, _)| setting.row().quantity == Quantity::Length);
+    let mut lengths = lengths.map(|(_, metres)| metres).chain(body.sphere_radius);
+    ensure!(lengths.all(|metres| metres <= MAX_BODY_LENGTH), "a length is over {MAX_BODY_LENGTH} m");
+    body.applied_to(Bodies::default_for(&Frame::default()))?;
+    Ok(())
 }
 
 fn check_viewpoint(Viewpoint { eye, look_at }: Viewpoint) -> Result<()> {

@@ -1,13 +1,13 @@
 use std::path::Path;
 
 use glam::dvec3;
+use strum::VariantArray;
 
 use super::*;
 use crate::check::FindingKind;
 use crate::files::MemoryFiles;
 use crate::level::{Frame, LevelRequest, Source};
 use crate::mesh::Up;
-use crate::names::Named;
 use crate::sim::presets::Preset;
 use crate::sim::{Bodies, Mode, WalkerConfig};
 
@@ -64,16 +64,14 @@ fn damaged_setup_is_not_overwritten() {
 
 #[test]
 fn every_preset_comes_back_exactly_in_any_unit() {
-    for (preset, (_, scale)) in Preset::VALUES.iter().flat_map(|preset| crate::level::UNITS.map(|unit| (preset, unit)))
+    for (preset, (_, scale)) in
+        Preset::VARIANTS.iter().flat_map(|preset| crate::level::UNITS.map(|unit| (preset, unit)))
     {
         let frame = Frame { scale, ..Frame::default() };
         let defaults = Bodies::default_for(&frame);
         let walker = WalkerConfig::new(preset.size().scaled(frame.units(1.0))).unwrap();
         let bodies = Bodies { mode: Mode::Walk, walker, speed: preset.speed(), ..defaults };
-        assert_eq!(
-            SetupBody::of(bodies, &frame).applied_to(defaults, &frame).unwrap(),
-            bodies,
-            "{preset:?} at {scale}"
-        );
+        let setup = Setup { body: Some(body_in_metres(bodies, &frame)), ..Setup::default() };
+        assert_eq!(setup.body_in(&frame).applied_to(defaults).unwrap(), bodies, "{preset:?} at {scale}");
     }
 }

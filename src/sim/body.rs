@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::presets::Preset;
 use crate::level::{Frame, Level};
-use crate::names::Named;
 use crate::{BodyError, Solver, WalkerSize};
 
 /// The sphere's default radius, in metres.
@@ -18,9 +18,10 @@ const DOOR_SPHERE_RADIUS: f32 = 0.3;
 /// The speeds that a player can have, in metres a second.
 pub const SPEED: RangeInclusive<f32> = 0.1..=200.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Mode {
     /// A sphere that slides along the level
     #[default]
@@ -29,11 +30,6 @@ pub enum Mode {
     Walk,
     /// A point that passes through everything
     Noclip,
-}
-
-impl Named for Mode {
-    const NAMES: &'static [&'static str] = &["fly", "walk", "noclip"];
-    const VALUES: &'static [Self] = &[Self::Fly, Self::Walk, Self::Noclip];
 }
 
 /// A sphere's solver and its radius, in the file's units.
@@ -119,7 +115,7 @@ impl BodyConfig {
     }
 }
 
-/// The mode in use, and each mode's body as the user last sized it.
+/// All of a body's settings: the mode in use, and each mode's body as the user last sized it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bodies {
     pub mode: Mode,

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::judge::{Judge, Move, Tolerances, Verdict};
-use super::marks::Mark;
+use super::judge::{Judge, Move, Tolerances};
+use super::marks::{Mark, Verdict};
 use super::surroundings::{crossed, true_gap};
 use super::{Input, Mode, Sim};
 use crate::body::WalkObserver;
@@ -164,12 +164,12 @@ mod tests {
     }
 
     #[test]
-    fn fall_out_of_the_level_is_marked_but_is_no_basic_mark() {
+    fn fall_out_of_the_level_is_marked_but_is_no_fault_of_the_solver() {
         let walker = Bodies::default_for(&Default::default()).for_mode(Mode::Walk);
         assert_eq!(marks("stairs", walker, dvec3(-900.0, 0.0, 0.0), Vec3::ZERO), ["fell out of the level"]);
         let mut fall = Marks::default();
         fall.add_if(Mark::FellOut, true);
-        assert_eq!(fall.basic(), Marks::default());
+        assert_eq!(fall.solver_faults(), Marks::default());
     }
 
     #[test]

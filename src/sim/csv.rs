@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::State;
 use super::checker::TickStats;
-use super::judge::Verdict;
+use super::marks::Verdict;
 use crate::level::Frame;
 use crate::names::Named;
 

@@ -5,16 +5,13 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
 use glam::Vec3;
 
 use super::checker::{TickChecker, TickStats};
-use super::recording::Script;
 use super::{Input, Sim, State, TICK_RATE};
 use crate::Progress;
 use crate::level::Level;
 use crate::task::report_and_yield;
-use crate::text::grouped;
 
 /// How many ticks back the direction of the view is searched for. It is limited since every frame searches.
 const LOOK_SEARCH_TICKS: usize = 10_000;
@@ -26,7 +23,7 @@ const KEPT_SECONDS: f32 = 600.0;
 pub const MAX_TICKS: usize = 1_000_000;
 
 /// The most ticks a second in a recording that the window opens, since it has to run them in real time.
-const MAX_TICK_RATE: f32 = 1000.0;
+pub const MAX_TICK_RATE: f32 = 1000.0;
 
 /// The shortest and the longest time, in seconds, that our body is given to follow a logged move.
 const LOGGED_SECONDS: (f64, f64) = (1e-6, 10.0);
@@ -65,24 +62,6 @@ impl History {
         let mean_rate = (ticks.len() - 1) as f64 / (logged.times[ticks.len() - 1] - logged.times[0]);
         let tick_rate = if mean_rate.is_normal() { (mean_rate as f32).min(MAX_TICK_RATE) } else { TICK_RATE };
         Self { logged: Some(logged), ..Self::of_ticks(ticks[0].1, tick_rate, ticks) }
-    }
-
-    /// Runs a whole script.
-    pub async fn of(script: &Script, level: &Level, progress: &Progress) -> Result<Self> {
-        let count = script.inputs().take(MAX_TICKS + 1).count();
-        ensure!(
-            count <= MAX_TICKS && script.tick_rate <= MAX_TICK_RATE,
-            "the window plays at most {} ticks, and {MAX_TICK_RATE} a second; run this with `bspwalk replay`",
-            grouped(MAX_TICKS)
-        );
-        let mut history = Self::new(script.start, script.tick_rate);
-        let mut sim = history.sim_before(0);
-        for input in script.inputs() {
-            report_and_yield(progress, history.len(), count).await;
-            sim.tick(level, &input, &mut ());
-            history.ticks.push_back((input, sim.state));
-        }
-        Ok(history)
     }
 
     /// Runs every tick again, and judges it.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
-use super::marks::{Mark, Marks};
+use super::marks::{Mark, Verdict};
 use super::surroundings::{Surroundings, Touch, rounding_error};
 use super::{BodyConfig, Mode, State};
 use crate::WalkerSize;
@@ -69,21 +69,6 @@ pub struct Move {
     pub crossed: Option<usize>,
 }
 
-/// In the file's units. A walker's speeds are sideways only.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Verdict {
-    pub marks: Marks,
-    pub asked_speed: f32,
-    pub speed: f32,
-    /// From the body's surface to the nearest triangle after the move, and at most [`Tolerances::reach`].
-    pub gap: f32,
-    /// That triangle.
-    pub nearest: Option<u32>,
-    pub crossed: Option<u32>,
-    /// Whether the body got next to nowhere, with good reason or without.
-    pub is_held_up: bool,
-}
-
 /// Judges moves one after another.
 pub struct Judge<'a> {
     level: &'a Level,
@@ -130,7 +115,7 @@ impl<'a> Judge<'a> {
         // A jump can carry the body away from what has held it up, so the move's start counts too.
         marks
             .add_if(Mark::Stopped, stands_still && !self.is_blocked(&after, asked) && !self.is_blocked(&before, asked));
-        marks.add_if(Mark::FellOut, is_walker && self.level.is_fallen_out(after.position));
+        marks.add_if(Mark::FellOut, after.has_fallen_out(self.level));
         // An engine may learn a frame late that the ground is gone, so one end of the move is not enough.
         marks.add_if(Mark::Hovering, is_walker && self.hovers(&after, nearest) && self.hovers(&before, None));
         if let Some(mark) = previous.filter(|_| !stands_still).and_then(|previous| self.jolt(&previous, step)) {

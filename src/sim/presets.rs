@@ -1,21 +1,18 @@
 //! The default characters of some engines, in metres.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use crate::WalkerSize;
 use crate::level::Level;
-use crate::names::Named;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Preset {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+pub(crate) enum Preset {
+    #[strum(serialize = "default")]
     Default,
     Unity,
     Unreal,
     Godot,
     Quake,
-}
-
-impl Named for Preset {
-    const NAMES: &'static [&'static str] = &["default", "Unity", "Unreal", "Godot", "Quake"];
-    const VALUES: &'static [Self] = &[Self::Default, Self::Unity, Self::Unreal, Self::Godot, Self::Quake];
 }
 
 impl Preset {

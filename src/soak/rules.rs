@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use glam::DVec3;
+use strum::{IntoStaticStr, VariantArray};
 
 use super::reference::{Reference, Touch};
 use crate::WalkerSize;
-use crate::names::Named;
 use crate::sim::{Input, State};
 
 /// How deep the body may be in a triangle, in radii.
@@ -30,7 +30,8 @@ const MIN_TREAD: f64 = 0.4;
 /// Ground that is within this much of the slope limit, as a cosine, may be taken either way.
 const SLOPE_MARGIN: f64 = 0.01;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum BrokenRule {
     Sinking,
     Crossing,
@@ -40,21 +41,6 @@ pub enum BrokenRule {
     Climbing,
     Hanging,
     Wedged,
-}
-
-impl Named for BrokenRule {
-    const NAMES: &'static [&'static str] =
-        &["sinking", "crossing", "thrown", "shaking", "leaving-ground", "climbing", "hanging", "wedged"];
-    const VALUES: &'static [Self] = &[
-        Self::Sinking,
-        Self::Crossing,
-        Self::Thrown,
-        Self::Shaking,
-        Self::LeavingGround,
-        Self::Climbing,
-        Self::Hanging,
-        Self::Wedged,
-    ];
 }
 
 /// The body between two ticks.

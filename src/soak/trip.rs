@@ -5,11 +5,11 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::Vec3;
 use rayon::prelude::*;
+use strum::VariantArray;
 
 use super::reference::{Facet, Reference, facets_of};
 use super::rules::{BrokenRule, Judge};
 use crate::level::{Level, floor_samples};
-use crate::names::Named;
 use crate::sim::history::History;
 use crate::sim::presets::Preset;
 use crate::sim::{BodyConfig, Input, Sim, State, WalkerConfig};
@@ -66,7 +66,7 @@ pub fn soak(level: &Level, ticks: usize, seed: u32) -> Outcome {
 fn run_trip(level: &Level, facets: &[Facet], starts: &[Vec3], trip: u64) -> Option<(usize, Option<Event>)> {
     let mut rng = Rng::with_seed(trip);
     let up = level.frame.up.vector();
-    let size = rng.choice(Preset::VALUES)?.size().scaled(level.frame.units(1.0));
+    let size = rng.choice(Preset::VARIANTS)?.size().scaled(level.frame.units(1.0));
     let body = BodyConfig::Walk(WalkerConfig::new(size).ok()?);
     let tick_rate = rng.choice(TICK_RATES)?;
     let (start, mut judge) = (0..MAX_START_TRIES).find_map(|_| {

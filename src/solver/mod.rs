@@ -7,7 +7,7 @@ mod cache;
 mod cast;
 mod climb_limit;
 mod contact;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 mod faults;
 mod observer;
 mod planes;
@@ -25,7 +25,7 @@ pub(crate) use contact::{IGNORED_OVERLAP, PreciseContact, Shape};
 pub(crate) use observer::{SolverObserver, StepKind};
 pub(crate) use push::PushSolver;
 pub(crate) use slide::{MAX_MOVE, MAX_STEP, Slide};
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) use {
     faults::{Faults, FaultySphere},
     push::DEFAULT_MAX_PASSES,

@@ -5,9 +5,9 @@
 //! a thread polls it until it ends, or a caller with no threads polls it between frames.
 
 mod progress;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 mod sliced;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 mod stages;
 
 use std::pin::pin;
@@ -17,7 +17,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 pub use progress::Progress;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) use {sliced::Task, stages::TaskProgress};
 
 /// Ends the current slice. The work goes on from here the next time that it is polled.
@@ -28,7 +28,7 @@ pub(crate) async fn yield_now() {
 }
 
 /// Reports that `done` of `total` items are done, and ends the current slice.
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) async fn report_and_yield(progress: &Progress, done: usize, total: usize) {
     progress.reach(done as f64 / total as f64);
     yield_now().await;

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use strum::VariantArray;
+
 use super::fit::{Anchor, Axes, PathFit};
 use super::verifier::{PathOptions, PathSettings};
 use crate::formats::path::Sample;
 use crate::level::{Level, UNITS};
-use crate::names::Named;
+use crate::sim::rules::is_under_kill_plane;
 use crate::sim::surroundings::Surroundings;
 use crate::sim::{Mode, State};
 use crate::task::yield_now;
@@ -113,7 +115,8 @@ fn probes<'a>(level: &Level, samples: &'a [Sample], settings: PathSettings) -> V
     let spread: Vec<&Sample> = samples.iter().step_by(samples.len().div_ceil(10 * PROBES)).collect();
     let is_falling = |sample: &Sample| {
         let feet = settings.options.fit.state(sample, settings.body, &level.frame).position;
-        settings.body.mode() == Mode::Walk && sample.grounded.map_or(level.is_fallen_out(feet), |grounded| !grounded)
+        settings.body.mode() == Mode::Walk
+            && sample.grounded.map_or(is_under_kill_plane(level, feet), |grounded| !grounded)
     };
     let standing: Vec<&Sample> = spread.iter().copied().filter(|sample| !is_falling(sample)).collect();
     let chosen = if standing.is_empty() { spread } else { standing };
@@ -145,7 +148,8 @@ fn candidates(level: &Level, speed: Option<f64>, settings: PathSettings) -> Vec<
     scales.retain(|scale| speed.is_none_or(|speed| PLAUSIBLE_SPEED.contains(&(speed * scale * level.frame.scale))));
     scales.sort_by(f64::total_cmp);
     scales.dedup();
-    let anchors = if settings.body.mode() == Mode::Walk { Anchor::VALUES } else { &[settings.options.fit.anchor][..] };
+    let anchors =
+        if settings.body.mode() == Mode::Walk { Anchor::VARIANTS } else { &[settings.options.fit.anchor][..] };
     let with_scale =
         |scale| anchors.iter().flat_map(move |&anchor| Axes::all().map(move |axes| PathFit { anchor, axes, scale }));
     scales.into_iter().flat_map(with_scale).collect()

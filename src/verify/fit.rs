@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use glam::{DVec3, Vec3};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::formats::path::Sample;
 use crate::level::Frame;
@@ -11,17 +12,13 @@ use crate::names::Named;
 use crate::sim::{BodyConfig, State};
 
 /// The point of a walker that was logged. A sphere's is always its centre.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Anchor {
     #[default]
     Feet,
     Center,
     Eye,
-}
-
-impl Named for Anchor {
-    const NAMES: &'static [&'static str] = &["feet", "center", "eye"];
-    const VALUES: &'static [Self] = &[Self::Feet, Self::Center, Self::Eye];
 }
 
 /// For each of the level's axes, the index of the path's axis and whether it points the other way.

@@ -11,6 +11,5 @@ mod verifier;
 pub use advice::{Advice, advise};
 pub use fit::{Anchor, Axes, PathFit};
 pub use history::history_of;
-#[cfg(any(test, feature = "app"))]
 pub use verifier::verify;
 pub use verifier::{PathOptions, PathSettings};

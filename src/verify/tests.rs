@@ -1,11 +1,11 @@
 use glam::{DVec3, Vec3, dvec3, vec2};
 use proptest::prelude::*;
+use strum::VariantArray;
 
 use super::*;
 use crate::formats::path::Sample;
 use crate::level::tests::level_of;
 use crate::level::{Length, Level};
-use crate::names::Named;
 use crate::scenes;
 use crate::sim::marks::Mark;
 use crate::sim::surroundings::true_gap;
@@ -42,7 +42,7 @@ fn marks_with(level: &Level, samples: &[Sample], settings: PathSettings) -> Vec<
     let span = |&mark: &Mark| {
         Some((mark, all.iter().position(|marks| marks.has(mark))?, all.iter().rposition(|marks| marks.has(mark))?))
     };
-    Mark::VALUES.iter().filter_map(span).collect()
+    Mark::VARIANTS.iter().filter_map(span).collect()
 }
 
 fn marks(change: impl Fn(usize, &mut Sample)) -> Vec<(Mark, usize, usize)> {

@@ -4,7 +4,8 @@ use super::fit::PathFit;
 use super::precision::{position_step, time_step};
 use crate::formats::path::Sample;
 use crate::level::{Length, Level};
-use crate::sim::judge::{Judge, MAX_PENETRATION, Move, Tolerances, Verdict};
+use crate::sim::judge::{Judge, MAX_PENETRATION, Move, Tolerances};
+use crate::sim::marks::Verdict;
 use crate::sim::surroundings::{Surroundings, crossed_between};
 use crate::sim::{BodyConfig, Mode, State};
 

@@ -59,7 +59,7 @@ impl Viewer {
     }
 
     /// A viewer that remembers nothing, and whose eye is exactly at the level's spawn.
-    #[cfg(any(test, feature = "app"))]
+    #[cfg(any(test, feature = "cli"))]
     pub fn with_level(loaded: LoadedLevel, view: ViewOptions) -> Self {
         Self::new(Some(Workspace::new(loaded)), view, SetupStore::default())
     }

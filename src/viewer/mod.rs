@@ -8,14 +8,14 @@ mod command;
 mod document;
 mod file_choice;
 mod frame;
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 mod frame_times;
 mod keys;
 mod latest;
 mod level_check;
 mod link;
 mod notices;
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 mod offscreen;
 mod orbit;
 mod overlay;
@@ -42,7 +42,7 @@ mod widgets;
 mod workspace;
 
 pub use platform::run_viewer;
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 pub use {
     document::LoadedLevel,
     frame_times::time_frames,

@@ -13,6 +13,7 @@ use super::widgets::{
     unit_question,
 };
 use crate::inspect::draw::DrawList;
+use crate::names::Named;
 use crate::render::Camera;
 use crate::task::TaskProgress;
 
@@ -61,7 +62,7 @@ fn tab_bar(
 ) -> f32 {
     let bar = pinned(ui, "tabs", Align2::CENTER_TOP, |ui| {
         ui.horizontal(|ui| {
-            for id in TabId::ALL {
+            for id in TabId::all() {
                 let tab = tabs::kind(id);
                 if ui.selectable_label(id == active, tab.name).on_hover_text(tab.about).clicked() {
                     commands.push(Command::switch_tab(id));

@@ -18,9 +18,9 @@ pub enum Start {
     /// A level, or a recording, which brings its own body.
     Level(Box<LevelRequest>, Option<LaunchFlags>),
     /// A level, with a logged path in the inspector.
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the command line names a path"))]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a path"))]
     Path { level: Box<LevelRequest>, flags: LaunchFlags, file: PathBuf, mode: Mode, options: PathOptions },
-    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the command line names a lesson"))]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a lesson"))]
     Lesson(OpenLesson),
 }
 

@@ -1,20 +1,12 @@
-use crate::names::Named;
+use strum::{IntoStaticStr, VariantArray};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// In the order of the tab bar, and named as links spell them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum TabId {
+    #[strum(serialize = "explore")]
     Play,
     Check,
     Inspect,
     Learn,
-}
-
-impl TabId {
-    /// In the order of the tab bar.
-    pub const ALL: [Self; 4] = [Self::Play, Self::Check, Self::Inspect, Self::Learn];
-}
-
-/// As links spell them.
-impl Named for TabId {
-    const NAMES: &'static [&'static str] = &["explore", "check", "inspect", "learn"];
-    const VALUES: &'static [Self] = &Self::ALL;
 }

@@ -21,7 +21,7 @@ use super::view::ViewOptions;
 use crate::files::folder_of;
 use crate::level::{Basis, Level};
 use crate::render::Camera;
-use crate::setup::{Setup, SetupBody, check_setup_path, write_setup};
+use crate::setup::{Setup, body_in_metres, check_setup_path, write_setup};
 use crate::sim::Bodies;
 
 pub struct Workspace {
@@ -91,7 +91,7 @@ impl Workspace {
     pub fn setup(&self) -> Setup {
         let bodies = Bodies { walker: self.check.own_walker(self.play.bodies()), ..self.play.bodies() };
         let setup = Setup {
-            body: Some(SetupBody::of(bodies, &self.document.level.frame)),
+            body: Some(body_in_metres(bodies, &self.document.level.frame)),
             goals: self.check.goals.clone(),
             accepted: self.check.accepted.clone(),
             ..self.document.setup()

@@ -40,5 +40,4 @@ fn senseless_check_is_refused() {
     folder.expect_refusal("check floor.obj --start 0,0,0", &["no floor under the start"]);
     folder.expect_refusal(&format!("{CHECK} --gravity 0"), &["gravity"]);
     folder.expect_refusal(&format!("{CHECK} --allow leak"), &["fall", "trap"]);
-    folder.expect_refusal("screenshot floor.obj -o out.png --radius 0.3", &["--check"]);
 }

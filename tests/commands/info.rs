@@ -43,27 +43,18 @@ fn bad_input_is_refused_with_its_cause() {
     folder.expect_refusal("bad.obj", &["bad.obj", "line 3"]);
     folder.expect_refusal("info gone.obj", &["gone.obj", "no such file", "courtyard"]);
     folder.expect_refusal("--up z info spike", &["after the command"]);
-    folder.expect_refusal("spike --height 0.5m", &["height", "radius"]);
     folder.expect_refusal("info .", &["folder"]);
     folder.expect_refusal("info spike --cut-weight 0 --unbalance-weight 0", &["not both zero"]);
     folder.expect_refusal("info spike --cut-weight -1", &["not negative"]);
     folder.expect_refusal("info spike --scale nan", &["scale"]);
-    folder.expect_refusal("screenshot -o a.png --size 0x5", &["1920x1080"]);
-    folder.expect_refusal("screenshot spike -o a.png --eye 1,2,3 --look-at 1,2,3", &["--look-at"]);
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn with_no_display_it_says_what_to_install_and_what_still_works() {
-    Folder::with(&[]).expect_failure(1, "spike", "", &["no display", "xvfb", "`bspwalk info`"]);
-}
-
-#[test]
-fn with_no_adapter_it_says_what_to_install_and_what_still_works() {
+#[cfg(not(feature = "viewer"))]
+fn build_with_no_viewer_says_what_it_lacks() {
     let folder = Folder::with(&[]);
-    let output = folder.command("screenshot spike -o a.png").env("WGPU_BACKEND", "webgpu").output().unwrap();
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(output.status.code(), Some(1));
-    assert!(message.contains("mesa-vulkan-drivers"), "{message}");
-    assert!(message.contains("`bspwalk info`"), "{message}");
+    for line in ["", "spike", "spike --eye 1,2,3", "--lesson 1"] {
+        folder.expect_refusal(line, &["no window", "default features"]);
+    }
+    folder.expect_refusal("screenshot spike -o a.png --size 9x9", &["no `screenshot`", "default features"]);
 }

@@ -2,6 +2,8 @@
 
 mod build;
 mod check;
+#[cfg(feature = "viewer")]
+mod drawing;
 mod info;
 mod program;
 mod query;

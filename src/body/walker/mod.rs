@@ -18,7 +18,7 @@ mod tests;
 use glam::Vec3;
 
 pub(crate) use observer::WalkObserver;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) use observer::{Phase, StepUpResult};
 pub use size::WalkerSize;
 pub use state::{Stride, WalkState, Wish};

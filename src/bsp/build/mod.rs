@@ -8,15 +8,13 @@ mod side_counts;
 mod state;
 #[cfg(test)]
 mod tests;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 mod walls;
-
-use std::time::Duration;
 
 pub use options::{BuildError, BuildOptions, Builder};
 pub(crate) use side_counts::SideCounts;
 pub(crate) use state::ForcedPlane;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "program")]
 pub(crate) use walls::{WallPick, wall_triangles};
 
 use self::state::{BuildState, Link};
@@ -30,7 +28,7 @@ pub(crate) struct BuildRules {
     pub forced: Option<ForcedPlane>,
     /// Set if the triangles are walls, in pairs as `wall_triangles` makes them, and then the two of a floor.
     /// The classic builder then takes the first of these picks that is in a cell, before any that scores best.
-    #[cfg(feature = "viewer")]
+    #[cfg(feature = "program")]
     pub wall_picks: Option<Vec<WallPick>>,
 }
 
@@ -92,8 +90,7 @@ impl Bsp {
             Ok::<_, BuildError>(tree)
         };
         let (tree, build_time) = timed(build).await;
-        // Zero means a tree that was loaded, and a browser's clock may not move during a small build.
-        Ok(Self { build_time: build_time.max(Duration::from_nanos(1)), ..tree? })
+        Ok(Self { build_time: Some(build_time), ..tree? })
     }
 }
 
@@ -101,14 +98,14 @@ impl Bsp {
 async fn add_nodes(
     state: &mut BuildState<'_>,
     is_solid: impl Fn(usize) -> bool,
-    #[cfg_attr(not(feature = "viewer"), expect(unused_variables))] rules: &BuildRules,
+    #[cfg_attr(not(feature = "program"), expect(unused_variables))] rules: &BuildRules,
     observer: &mut impl BuildObserver,
 ) -> Result<(), BuildError> {
     state.check_can_continue(0)?;
     let is_usable = |(index, triangle): &(u32, &Triangle)| is_solid(*index as usize) && !triangle.is_degenerate();
     let usable: Vec<u32> = (0..).zip(state.triangles).filter(is_usable).map(|(index, _)| index).collect();
     match state.tree.options.builder {
-        #[cfg(feature = "viewer")]
+        #[cfg(feature = "program")]
         Builder::Classic if let Some(picks) = rules.wall_picks.as_ref().filter(|_| !usable.is_empty()) => {
             walls::build(state, usable, picks, observer).await
         }

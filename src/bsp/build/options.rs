@@ -3,6 +3,7 @@ use super::SideCounts;
 /// How a tree's planes are chosen. Either way, queries give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "program", derive(strum::IntoStaticStr, strum::VariantArray), strum(serialize_all = "lowercase"))]
 pub enum Builder {
     /// Scores a sample of planes at each node, and stops at leaves of about thirty triangles.
     /// With the feature `parallel` it uses every core, and makes the same tree.

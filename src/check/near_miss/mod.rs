@@ -1,18 +1,17 @@
 //! Ground that is out of reach, but would not be with one of the walker's limits eased a little.
 
 mod eased_search;
-mod summary;
 
 use glam::Vec3;
 use rustc_hash::FxHashSet;
+use strum::VariantArray;
 
 use self::eased_search::{EasedSearch, Seed, seeds_for};
 use super::graph::{Graph, PlaceId};
-use super::limit::Limit;
+use super::limit::{Limit, describe_obstacle};
 use super::search::Search;
 use super::{Finding, FindingKind, Monitor, Witness};
 use crate::geom::Aabb;
-use crate::names::Named;
 use crate::sim::{BodyConfig, Sim, State, TICK_RATE};
 
 /// The most that a limit is eased, as a fraction of itself.
@@ -51,8 +50,8 @@ pub async fn find_near_misses(
 ) -> Vec<Finding> {
     let mut misses = Vec::new();
     let mut ticks = 0;
-    for (done, &limit) in Limit::VALUES.iter().enumerate() {
-        report_progress(done as f64 / Limit::VALUES.len() as f64);
+    for (done, &limit) in Limit::VARIANTS.iter().enumerate() {
+        report_progress(done as f64 / Limit::VARIANTS.len() as f64);
         let size = search.settings.walker.size();
         if limit.eased(size, MAX_EASING) == size {
             continue;
@@ -121,7 +120,7 @@ fn finding(search: &Search, beyond: &EasedSearch, ground: &[PlaceId], is_cut_sho
     let approach = search.graph[witness.place].feet;
     // The feet hang below an edge that the round foot has caught.
     let foothold = search.level.tree.closest_point(landing + search.graph.up * eased.radius, 2.0 * eased.radius)?.point;
-    let obstacle = summary::obstacle(frame, limit, search.settings.walker.size(), eased, foothold - approach);
+    let obstacle = describe_obstacle(frame, limit, search.settings.walker.size(), eased, foothold - approach);
     let area = beyond.graph.area_of(ground);
     let more = if is_cut_short { " or more" } else { "" };
     Some(Finding {
@@ -131,7 +130,7 @@ fn finding(search: &Search, beyond: &EasedSearch, ground: &[PlaceId], is_cut_sho
         extent: Aabb::around(ground.iter().map(|&id| beyond.graph[id].feet)),
         area: Some(area),
         span: None,
-        eased: Some((limit, limit.of(eased))),
+        eased: Some((limit, limit.setting().get(eased))),
         summary: format!("{obstacle} Beyond it lie {}{more}.", crate::text::area(frame.square_metres(area))),
         witness,
     })
@@ -143,7 +142,8 @@ fn where_the_true_body_stops(search: &Search, witness: &Witness) -> Option<Vec3>
     let start = settings.state_at(graph[witness.place].feet, graph[witness.place].crouched);
     let mut stopped = Sim::new(start, TICK_RATE);
     let mut eased = Sim::new(State { body: BodyConfig::Walk(witness.body?), ..start }, TICK_RATE);
-    witness.moves.iter().flat_map(|made| made.inputs(&level.frame, settings.speed)).find_map(|input| {
+    witness.moves.iter().flat_map(|made| made.ticks()).find_map(|keys| {
+        let input = keys.input(&eased, &level.frame, settings.speed);
         stopped.tick(level, &input, &mut ());
         eased.tick(level, &input, &mut ());
         let lead = graph.horizontal(eased.state.position - stopped.state.position).length();

@@ -43,7 +43,7 @@ impl<'a> FbxMaterials<'a> {
         }
         let material = source.map(|source| self.material(source, mesh)).unwrap_or_default();
         let texture = source.and_then(|source| file_texture(&source.pbr.base_color));
-        let uv_transform = texture.map_or(DMat4::IDENTITY, |texture| super::matrix(&texture.uv_to_texture));
+        let uv_transform = texture.map_or(DMat4::IDENTITY, |texture| matrix(&texture.uv_to_texture));
         mesh.materials.push(material);
         *self.added.entry(key).or_insert((mesh.materials.len() as u32 - 1, uv_transform))
     }
@@ -116,4 +116,9 @@ impl<'a> FbxMaterials<'a> {
 /// Of a layered or procedural texture, this is the first image that it is made from.
 fn file_texture(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
     map.texture.as_ref()?.file_textures.iter().next().map(|texture| &**texture)
+}
+
+pub fn matrix(m: &ufbx::Matrix) -> DMat4 {
+    let columns = [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23];
+    glam::DAffine3::from_cols_array(&columns).into()
 }

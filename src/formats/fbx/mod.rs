@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DMat3, DMat4, DVec3, Vec2, dvec2, dvec3};
 use ufbx::{AllocatorOpts, CoordinateAxis, LoadOpts, ProgressCb, ProgressResult};
 
-use self::materials::FbxMaterials;
+use self::materials::{FbxMaterials, matrix};
 use super::reader::{Contents, ReadInput, Reader, Role};
 use crate::Progress;
 use crate::mesh::{
@@ -123,11 +123,6 @@ fn up_axis(axes: &ufbx::CoordinateAxes) -> (Up, DMat4) {
 
 fn vector(vector: ufbx::Vec3) -> DVec3 {
     dvec3(vector.x, vector.y, vector.z)
-}
-
-fn matrix(m: &ufbx::Matrix) -> DMat4 {
-    let columns = [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23];
-    glam::DAffine3::from_cols_array(&columns).into()
 }
 
 /// `slots` has the material for each of the mesh's own material numbers, with the transform of its texture coordinates.

@@ -31,11 +31,11 @@ pub struct Header {
 }
 
 /// The header is the first line that names all of x, y and z, under any of the delimiters.
-pub fn find_header(head: &[u8]) -> Result<Header> {
-    let terminator = if head.contains(&b'\n') { b'\n' } else { b'\r' };
+pub fn find_header(head: &str) -> Result<Header> {
+    let terminator = if head.contains('\n') { b'\n' } else { b'\r' };
     let mut offset = 0;
     let mut nearest_miss = None;
-    for (line, text) in (1..).zip(head.split_inclusive(|byte| *byte == terminator).take(MAX_TITLE_LINES)) {
+    for (line, text) in (1..).zip(head.split_inclusive(char::from(terminator)).take(MAX_TITLE_LINES)) {
         offset += text.len();
         for delimiter in *b",;\t" {
             let names = split(text, delimiter);
@@ -57,10 +57,10 @@ pub fn find_header(head: &[u8]) -> Result<Header> {
     }))
 }
 
-fn split(line: &[u8], delimiter: u8) -> Vec<String> {
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(delimiter).from_reader(line);
-    let record = reader.byte_records().next().and_then(Result::ok).unwrap_or_default();
-    record.iter().map(|field| String::from_utf8_lossy(field).trim().to_owned()).collect()
+fn split(line: &str, delimiter: u8) -> Vec<String> {
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).delimiter(delimiter).from_reader(line.as_bytes());
+    let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
+    record.iter().map(|field| field.trim().to_owned()).collect()
 }
 
 /// "Pos_X (cm)" as "posx".

@@ -1,12 +1,10 @@
 //! A log with one JSON object on each line.
 
-use std::io::BufRead;
-
 use anyhow::{Result, anyhow};
 use glam::DVec3;
 use serde::Deserialize;
 
-use super::{Row, Sample};
+use super::sample::{Row, Sample};
 
 #[derive(Deserialize)]
 struct Line {
@@ -61,10 +59,9 @@ pub fn is_sample(line: &str) -> bool {
     line.starts_with('{') && serde_json::from_str::<Line>(line).is_ok()
 }
 
-pub fn rows(text: impl BufRead) -> impl Iterator<Item = Result<Row>> {
-    let lines = (1..).zip(text.split(b'\n'));
-    lines.filter(|(_, text)| !text.as_ref().is_ok_and(|text| text.trim_ascii().is_empty())).map(|(line, text)| {
-        let parsed: Line = serde_json::from_slice(&text?)
+pub fn rows(text: &str) -> impl Iterator<Item = Result<Row>> {
+    (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty()).map(|(line, text)| {
+        let parsed: Line = serde_json::from_str(text)
             .map_err(|error| anyhow!("line {line}: {}", error.to_string().replace("line 1 column", "column")))?;
         Ok(parsed.row(line))
     })

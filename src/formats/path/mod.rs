@@ -2,50 +2,38 @@
 
 mod header;
 mod json_lines;
+mod sample;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use std::io::{BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use glam::{DVec3, Vec3};
 
-use super::head::FileHead;
-use super::table::level_extensions;
 use crate::Progress;
-use crate::files::Files;
+use crate::files::{Files, decode_text};
 use crate::limits::by_address_space;
 use crate::task::report_and_yield;
 use crate::text::grouped;
+pub use sample::Sample;
+
+use self::sample::Row;
+use super::head::FileHead;
+use super::table::level_extensions;
 
 pub const EXTENSIONS: [&str; 4] = ["csv", "tsv", "jsonl", "ndjson"];
 
 const MAX_BYTES: u64 = by_address_space(1 << 30, 256 << 20);
 
 /// The header is looked for in this many of the file's first bytes.
-const HEAD_BYTES: u64 = 1 << 16;
+const HEAD_BYTES: usize = 1 << 16;
 
 /// The largest time, coordinate or velocity in a log.
 const MAX_NUMBER: f64 = 1e15;
 
 /// Samples in a second, in a log that has no times.
 const DEFAULT_RATE: f64 = 60.0;
-
-/// One row of a log, in the game's own axes and units.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sample {
-    pub time: f64,
-    pub position: DVec3,
-    /// What the game handed to its move.
-    pub velocity: Option<Vec3>,
-    pub grounded: Option<bool>,
-    pub crouched: bool,
-    /// Whether the game put the body here, as at a respawn.
-    pub teleport: bool,
-}
 
 #[derive(Debug)]
 pub struct PathLog {
@@ -65,28 +53,19 @@ impl PathLog {
     }
 }
 
-/// A row as a reader gives it. Its sample's time is not set yet.
-struct Row {
-    line: u64,
-    time: Option<f64>,
-    sample: Sample,
-}
-
-/// Reads one to `max_samples` samples, whose times never decrease. The file is never in memory as a whole.
+/// Reads one to `max_samples` samples, whose times never decrease.
 pub async fn read_path(files: &dyn Files, path: &Path, max_samples: usize, progress: &Progress) -> Result<PathLog> {
-    let length = files.length_within(path, MAX_BYTES)?;
-    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(files.open(path)?);
-    let mut head = Vec::new();
-    text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-    ensure!(!head.contains(&0), "this is no text, or UTF-16 with no byte-order mark; save it as CSV in UTF-8");
-    let head_rows = head.split(|byte| *byte == b'\n').count() as u64;
-    let expected_rows = (length * head_rows / head.len().max(1) as u64) as usize;
+    let bytes = files.read(path, MAX_BYTES)?;
+    let text = decode_text(&bytes);
+    let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
+    ensure!(!head.contains('\0'), "this is no text, or UTF-16 with no byte-order mark; save it as CSV in UTF-8");
+    let expected_rows = text.len() / (head.len() / head.split('\n').count()).max(1);
 
-    let rows: Box<dyn Iterator<Item = Result<Row>>> = if head.trim_ascii_start().starts_with(b"{") {
-        Box::new(json_lines::rows(BufReader::new(head.as_slice().chain(text))))
+    let rows: Box<dyn Iterator<Item = Result<Row>>> = if head.trim_start().starts_with('{') {
+        Box::new(json_lines::rows(&text))
     } else {
-        let header = header::find_header(&head)?;
-        Box::new(table::rows(head[header.offset..].chain(text), header))
+        let header = header::find_header(head)?;
+        Box::new(table::rows(&text[header.offset..], header))
     };
     let mut samples: Vec<Sample> = Vec::new();
     let mut has_times = None;
@@ -122,5 +101,5 @@ pub(super) fn looks_like_path(head: &FileHead) -> bool {
     };
     EXTENSIONS.contains(&head.extension.as_str())
         || text.lines().next().is_some_and(json_lines::is_sample)
-        || header::find_header(text.as_bytes()).is_ok()
+        || header::find_header(text).is_ok()
 }

@@ -3,25 +3,25 @@
 use std::io::Read;
 
 use anyhow::{Context, Result, anyhow, bail};
-use csv::{ByteRecord, ReaderBuilder, Terminator};
+use csv::{ReaderBuilder, StringRecord, Terminator};
 use glam::DVec3;
 
 use super::header::Header;
-use super::{Row, Sample};
+use super::sample::{Row, Sample};
 use crate::text::quoted;
 
-pub fn rows(under_header: impl Read, header: Header) -> impl Iterator<Item = Result<Row>> {
+pub fn rows(under_header: &str, header: Header) -> impl Iterator<Item = Result<Row>> {
     // With one terminator after every row, the reader's position tells the line that a row ends on.
     let mut reader = ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
         .delimiter(header.delimiter)
         .terminator(Terminator::Any(header.terminator))
-        .from_reader(under_header.chain(std::io::repeat(header.terminator).take(1)));
-    let mut record = ByteRecord::new();
+        .from_reader(under_header.as_bytes().chain(std::io::repeat(header.terminator).take(1)));
+    let mut record = StringRecord::new();
     std::iter::from_fn(move || {
         loop {
-            match reader.read_byte_record(&mut record) {
+            match reader.read_record(&mut record) {
                 Err(error) => return Some(Err(error.into())),
                 Ok(false) => return None,
                 Ok(true) if is_blank_or_comment(&record) => {}
@@ -37,13 +37,13 @@ pub fn rows(under_header: impl Read, header: Header) -> impl Iterator<Item = Res
 }
 
 /// A spreadsheet's errors, such as `#VALUE!` and `#N/A`, are no comments.
-fn is_blank_or_comment(record: &ByteRecord) -> bool {
-    let text = record.as_slice().trim_ascii();
+fn is_blank_or_comment(record: &StringRecord) -> bool {
+    let text = record.as_slice().trim_ascii().as_bytes();
     text.is_empty() || text == b"#" || (text.starts_with(b"#") && !text[1].is_ascii_uppercase())
 }
 
 struct Cells<'a> {
-    record: &'a ByteRecord,
+    record: &'a StringRecord,
     header: &'a Header,
 }
 
@@ -75,7 +75,7 @@ impl Cells<'_> {
         Ok(Row { line, time, sample })
     }
 
-    fn text(&self, column: usize) -> &[u8] {
+    fn text(&self, column: usize) -> &str {
         self.record.get(column).unwrap_or_default().trim_ascii()
     }
 
@@ -84,7 +84,7 @@ impl Cells<'_> {
     }
 
     fn number(&self, column: usize) -> Result<f64> {
-        let text = String::from_utf8_lossy(self.text(column));
+        let text = self.text(column);
         let number = text.parse().or_else(|_| text.trim_matches('"').replace(',', ".").parse());
         number.ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| self.refusal(column, "a number"))
     }
@@ -93,8 +93,7 @@ impl Cells<'_> {
     fn flag(&self, column: Option<usize>) -> Result<Option<bool>> {
         let Some(column) = column.filter(|column| !self.text(*column).is_empty()) else { return Ok(None) };
         // Spreadsheets translate the two words.
-        let is_one_of =
-            |words: [&str; 5]| words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(self.text(column)));
+        let is_one_of = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(self.text(column)));
         let is_true = is_one_of(["true", "yes", "wahr", "vrai", "verdadero"]);
         if is_true || is_one_of(["false", "no", "falsch", "faux", "falso"]) {
             return Ok(Some(is_true));
@@ -105,9 +104,9 @@ impl Cells<'_> {
     fn refusal(&self, column: usize, expected: &str) -> anyhow::Error {
         let name = quoted(&self.header.names[column]);
         match self.text(column) {
-            [] => anyhow!("the column {name} has no value"),
+            "" => anyhow!("the column {name} has no value"),
             text => {
-                anyhow!("the column {name} has {}, which is not {expected}", quoted(&String::from_utf8_lossy(text)))
+                anyhow!("the column {name} has {}, which is not {expected}", quoted(text))
             }
         }
     }

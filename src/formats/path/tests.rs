@@ -52,6 +52,13 @@ fn log_as_people_save_it_gives_the_same_samples() {
 }
 
 #[test]
+fn log_in_a_legacy_encoding_is_quoted_as_it_was_written() {
+    let log = encoding_rs::WINDOWS_1252.encode("x,y,z (hauteur mesurée)\n0,1,été\n").0;
+    let error = read(log).unwrap_err();
+    assert!(error.contains("\"z (hauteur mesurée)\" has \"été\""), "{error}");
+}
+
+#[test]
 fn log_with_no_times_has_sixty_samples_a_second() {
     assert_eq!(read("x,y,z\n0,0,0\n0,0,0\n").unwrap()[1].time, 1.0 / 60.0);
 }

@@ -3,6 +3,8 @@
 use anyhow::{Context, Result};
 use bytemuck::Pod;
 
+use crate::files::decode_text;
+
 pub const DAMAGED: &str = "the map is damaged or cut short; download or compile it again";
 
 pub struct Lumps<'a> {
@@ -38,7 +40,7 @@ pub fn range<T>(list: &[T], first: u32, count: u32) -> Result<&[T]> {
 
 /// A name in a field of fixed length, in lower case. The games ignore letter case.
 pub fn name(field: &[u8]) -> String {
-    String::from_utf8_lossy(field.split(|byte| *byte == 0).next().unwrap_or_default()).to_lowercase()
+    decode_text(field.split(|byte| *byte == 0).next().unwrap_or_default()).to_lowercase()
 }
 
 /// Counts how often the records of one lump are used. A sound map uses each about once, and a

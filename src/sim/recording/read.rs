@@ -6,12 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec3, Vec3};
 use serde::Deserialize;
 
-use super::schema::{Body, Entry, RecordingFile, Set, StartState, Tree, VERSION};
+use super::schema::{Entry, RecordingFile, Set, StartState, Tree, VERSION};
+use crate::Progress;
 use crate::files::{Files, decode_text};
 use crate::level::{Frame, Level, LevelRequest, Source, TreeChoice};
-use crate::sim::{BodyConfig, Input, Mode, SphereConfig, State, TICK_RATE, WalkerConfig};
+use crate::sim::history::{self, History, MAX_TICK_RATE};
+use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE};
+use crate::task::report_and_yield;
 use crate::text::{grouped, length};
-use crate::{Solver, WalkerSize};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_TICKS: u64 = 10_000_000;
@@ -31,7 +33,6 @@ pub struct Script {
 
 impl Script {
     /// Replaces the body at the start and at each change. Returns whether any is another now.
-    #[cfg(feature = "app")]
     pub fn replace_bodies(&mut self, up: Vec3, replace: impl Fn(BodyConfig) -> Result<BodyConfig>) -> Result<bool> {
         let first = replace(self.start.body)?;
         let mut has_changed = first != self.start.body;
@@ -41,6 +42,24 @@ impl Script {
             has_changed |= std::mem::replace(body, new) != new;
         }
         Ok(has_changed)
+    }
+
+    /// Runs every tick, for the window to play.
+    pub async fn run(&self, level: &Level, progress: &Progress) -> Result<History> {
+        let count = self.inputs().take(history::MAX_TICKS + 1).count();
+        ensure!(
+            count <= history::MAX_TICKS && self.tick_rate <= MAX_TICK_RATE,
+            "the window plays at most {} ticks, and {MAX_TICK_RATE} a second; run this with `bspwalk replay`",
+            grouped(history::MAX_TICKS)
+        );
+        let mut sim = Sim::new(self.start, self.tick_rate);
+        let mut ticks = Vec::with_capacity(count);
+        for input in self.inputs() {
+            report_and_yield(progress, ticks.len(), count).await;
+            sim.tick(level, &input, &mut ());
+            ticks.push((input, sim.state));
+        }
+        Ok(History::of_ticks(self.start, self.tick_rate, ticks))
     }
 
     /// The input of each tick.
@@ -133,7 +152,7 @@ impl Recording {
         ensure!((0.1..=1e6).contains(&tick_rate), "tick_rate must be from 0.1 to 1,000,000, but it is {tick_rate}");
         let mut current = Set { mode: self.0.mode, solver: self.0.solver, body: self.0.body };
         let position = vector("start", self.0.start - frame.origin)?;
-        let body = body_config(current, frame)?;
+        let body = current.body_config(frame)?;
         let StartState { vertical_speed, grounded, crouched } = self.0.start_state;
         vector("vertical_speed", DVec3::splat(vertical_speed.into()))?;
         let start = State { body, position, vertical_speed, grounded, crouched };
@@ -142,8 +161,8 @@ impl Recording {
             if ticks == 0 && (entry.set.is_some() || entry.teleport.is_some()) {
                 bail!("set and teleport need at least one tick to take effect in");
             }
-            current = entry.set.map_or(current, |set| merge(current, set));
-            let body = entry.set.map(|_| body_config(current, frame)).transpose()?;
+            current = entry.set.map_or(current, |set| set.or(current));
+            let body = entry.set.map(|_| current.body_config(frame)).transpose()?;
             let teleport = entry.teleport.map(|point| vector("teleport", point - frame.origin)).transpose()?;
             Ok((
                 ticks,
@@ -160,41 +179,6 @@ impl Recording {
         let runs = (1..).zip(&self.0.inputs).map(|(n, entry)| convert(entry).with_context(|| format!("input {n}")));
         Ok(Script { start, tick_rate, runs: runs.collect::<Result<_>>()? })
     }
-}
-
-/// `old`, with each field that `new` gives replaced.
-fn merge(old: Set, new: Set) -> Set {
-    let body = Body {
-        radius: new.body.radius.or(old.body.radius),
-        height: new.body.height.or(old.body.height),
-        step_height: new.body.step_height.or(old.body.step_height),
-        max_slope: new.body.max_slope.or(old.body.max_slope),
-        jump_height: new.body.jump_height.or(old.body.jump_height),
-        gravity: new.body.gravity.or(old.body.gravity),
-    };
-    Set { mode: new.mode.or(old.mode), solver: new.solver.or(old.solver), body }
-}
-
-/// A size that is not given is the mode's default.
-fn body_config(Set { mode, solver, body }: Set, frame: &Frame) -> Result<BodyConfig> {
-    let solver = solver.map_or(Solver::Robust, |named| named.0);
-    let sphere = || SphereConfig::new(body.radius.unwrap_or(SphereConfig::default_for(frame).radius()), solver);
-    Ok(match mode.unwrap_or_default() {
-        Mode::Fly => BodyConfig::Fly(sphere()?),
-        Mode::Noclip => BodyConfig::Noclip(sphere()?),
-        Mode::Walk => {
-            ensure!(solver == Solver::Robust, "the classic solver only flies; walk with the robust one");
-            let default = WalkerConfig::default_for(frame).size();
-            BodyConfig::Walk(WalkerConfig::new(WalkerSize {
-                radius: body.radius.unwrap_or(default.radius),
-                height: body.height.unwrap_or(default.height),
-                step_height: body.step_height.unwrap_or(default.step_height),
-                max_slope: body.max_slope.unwrap_or(default.max_slope),
-                jump_height: body.jump_height.unwrap_or(default.jump_height),
-                gravity: body.gravity.unwrap_or(default.gravity),
-            })?)
-        }
-    })
 }
 
 fn vector(name: &str, value: DVec3) -> Result<Vec3> {

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::level::Frame;
 use crate::mesh::Up;
 use crate::names::ByName;
-use crate::sim::Mode;
+use crate::sim::{Bodies, BodyConfig, BodyOverrides, Mode, WalkerOverrides, WalkerSetting};
 use crate::{Builder, Solver};
 
 pub const VERSION: u64 = 1;
@@ -31,7 +33,7 @@ pub struct RecordingFile {
     pub mode: Option<Mode>,
     pub solver: Option<ByName<Solver>>,
     #[serde(default)]
-    pub body: Body,
+    pub body: WalkerOverrides,
     pub tick_rate: Option<f32>,
     pub start: DVec3,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -51,35 +53,49 @@ pub struct StartState {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Body {
-    pub radius: Option<f32>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub height: Option<f32>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub step_height: Option<f32>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub max_slope: Option<f32>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub jump_height: Option<f32>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub gravity: Option<f32>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Tree {
     pub builder: Option<ByName<Builder>>,
     pub cut_weight: Option<f32>,
     pub unbalance_weight: Option<f32>,
 }
 
+/// A recording has one `radius`, which sizes the body of whichever mode is in use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Set {
     pub mode: Option<Mode>,
     pub solver: Option<ByName<Solver>>,
     #[serde(default)]
-    pub body: Body,
+    pub body: WalkerOverrides,
+}
+
+impl Set {
+    pub fn of(config: BodyConfig) -> Self {
+        let body = match config {
+            BodyConfig::Walk(walker) => WalkerOverrides::of(walker.size()),
+            _ => WalkerOverrides::default().with(WalkerSetting::Radius, Some(config.radius())),
+        };
+        Self { mode: Some(config.mode()), solver: Some(ByName(config.solver())), body }
+    }
+
+    /// These fields, and those of `earlier` where there are none.
+    pub fn or(self, earlier: Self) -> Self {
+        Self {
+            mode: self.mode.or(earlier.mode),
+            solver: self.solver.or(earlier.solver),
+            body: self.body.or(earlier.body),
+        }
+    }
+
+    /// A size that is not given is the mode's default.
+    pub fn body_config(self, frame: &Frame) -> Result<BodyConfig> {
+        let solver = self.solver.map(|named| named.0);
+        let is_classic_walker = self.mode == Some(Mode::Walk) && solver == Some(Solver::Classic);
+        ensure!(!is_classic_walker, "the classic solver only flies; walk with the robust one");
+        let sphere_radius = self.body.get(WalkerSetting::Radius);
+        let overrides = BodyOverrides { mode: self.mode, solver, sphere_radius, walker: self.body, speed: None };
+        overrides.current(Bodies::default_for(frame))
+    }
 }
 
 /// Ticks in a row with the same input. `set` and `teleport` apply to the first of them only.

@@ -20,8 +20,7 @@ fn replay(path: &Path) -> (Level, History) {
     let recording = Recording::read(&Disk, path).unwrap();
     let level = open_now(&recording.request(&Disk, path), &Disk).unwrap();
     assert_eq!(recording.warning_about(&level), None);
-    let history =
-        run_to_end(History::of(&recording.script(&level.frame).unwrap(), &level, &Default::default())).unwrap();
+    let history = run_to_end(recording.script(&level.frame).unwrap().run(&level, &Default::default())).unwrap();
     assert_eq!(recording.warning_about_end(&level.frame, &history.end()), None);
     (level, history)
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::schema::{Body, Entry, RecordingFile, Set, StartState, Tree, VERSION};
+use super::schema::{Entry, RecordingFile, Set, StartState, Tree, VERSION};
 use crate::files::{Files, folder_of};
 use crate::formats::{FileKind, check_replaces_only};
 use crate::level::{Level, TreeChoice};
 use crate::names::ByName;
 use crate::sim::history::History;
-use crate::sim::{BodyConfig, Input, State};
+use crate::sim::{Input, State};
 
 /// Fails unless `path` is free, or holds another recording.
 pub fn check_recording_path(files: &dyn Files, path: &Path) -> Result<()> {
@@ -38,7 +38,7 @@ pub fn write_recording(
 fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: PathBuf) -> RecordingFile {
     let frame = level.frame;
     let State { body, position, vertical_speed, grounded, crouched } = history.start();
-    let Set { mode, solver, body } = set_of(body);
+    let Set { mode, solver, body } = Set::of(body);
     let mut runs: Vec<(u32, Input)> = Vec::new();
     for input in history.inputs() {
         match runs.last_mut() {
@@ -53,7 +53,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         crouch,
         look,
         teleport: teleport.map(|point| frame.in_file(point)),
-        set: body.map(set_of),
+        set: body.map(Set::of),
     };
     RecordingFile {
         version: VERSION,
@@ -76,17 +76,4 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         end: Some(frame.in_file(history.end().position)),
         inputs: runs.into_iter().map(entry).collect(),
     }
-}
-
-fn set_of(config: BodyConfig) -> Set {
-    let mut body = Body { radius: Some(config.radius()), ..Body::default() };
-    if let BodyConfig::Walk(walker) = config {
-        let size = walker.size();
-        body.height = Some(size.height);
-        body.step_height = Some(size.step_height);
-        body.max_slope = Some(size.max_slope);
-        body.jump_height = Some(size.jump_height);
-        body.gravity = Some(size.gravity);
-    }
-    Set { mode: Some(config.mode()), solver: Some(ByName(config.solver())), body }
 }

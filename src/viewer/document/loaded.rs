@@ -93,7 +93,7 @@ impl LoadedLevel {
         Recording::check_level_is_there(files, &request.source)?;
         let loaded = Self::open_level(request, files, progress).await?;
         let script = recording.script(&loaded.level.frame)?;
-        let (history, time) = timed(History::of(&script, &loaded.level, &progress.begin("running the ticks"))).await;
+        let (history, time) = timed(script.run(&loaded.level, &progress.begin("running the ticks"))).await;
         let history = history?;
         log::debug!("ran {} ticks in {} s", history.len(), time.as_secs_f64());
         let ends_elsewhere = recording.warning_about_end(&loaded.level.frame, &history.end());

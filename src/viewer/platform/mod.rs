@@ -20,7 +20,7 @@ pub use host::{
     FILES, FileWatch, OPEN_HINT, can_reopen, choose_file, delete_own, download, download_address, drop_in_background,
     expand_home, files_note, full_path, path_to_save, run_viewer, save, save_own, save_place,
 };
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 pub use host::{run_window, thread_clock};
 pub use job::Job;
 #[cfg(target_family = "wasm")]

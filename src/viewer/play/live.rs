@@ -17,8 +17,8 @@ use crate::viewer::notices::Notices;
 /// After a longer stall than this, in seconds, the lost time is not made up.
 const LONGEST_FRAME: f32 = 0.5;
 
-/// A walker that is this many metres under the level has fallen out of it.
-const KILL_DEPTH: f32 = 5.0;
+/// A walker that has fallen out of the level goes on falling for this many ticks, so that the user sees what has happened.
+const RESPAWN_DELAY_TICKS: u32 = 30;
 
 /// What one notch of the wheel multiplies the speed by.
 const SPEED_PER_NOTCH: f32 = 1.2;
@@ -43,6 +43,7 @@ pub struct Play {
     is_spectating: bool,
     /// How far the clock is into the next tick, from 0 to 1.
     tick_fraction: f32,
+    ticks_fallen_out: u32,
 }
 
 impl Play {
@@ -53,7 +54,16 @@ impl Play {
         let mut player = Player::new(state);
         player.face(&document.level, document.spawn.forward);
         let history = History::new(state, TICK_RATE);
-        Self { player, history, ghost: None, bodies, paused: None, is_spectating: false, tick_fraction: 0.0 }
+        Self {
+            player,
+            history,
+            ghost: None,
+            bodies,
+            paused: None,
+            is_spectating: false,
+            tick_fraction: 0.0,
+            ticks_fallen_out: 0,
+        }
     }
 
     pub fn bodies(&self) -> Bodies {
@@ -119,9 +129,9 @@ impl Play {
     }
 
     fn catch_fall(&mut self, document: &Document, notices: &mut Notices) {
-        let (state, frame) = (self.player.sim.state, document.level.frame);
-        let depth = (document.level.bounds().min - state.position).dot(frame.up.vector());
-        if state.body.mode() != Mode::Walk || depth < frame.units(KILL_DEPTH) {
+        let has_fallen_out = self.player.sim.state.has_fallen_out(&document.level);
+        self.ticks_fallen_out = if has_fallen_out { self.ticks_fallen_out + 1 } else { 0 };
+        if self.ticks_fallen_out < RESPAWN_DELAY_TICKS {
             return;
         }
         if let Some(ground) = self.player.safe_ground.take() {

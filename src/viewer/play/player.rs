@@ -9,11 +9,9 @@ use web_time::Instant;
 use crate::Contact;
 use crate::geom::Feature;
 use crate::level::{Level, Pose};
+use crate::sim::rules::Controls;
 use crate::sim::{BodyConfig, Input, Mode, Sim, State, TICK_RATE};
 use crate::viewer::keys::Steering;
-
-const FAST_SPEED_FACTOR: f32 = 3.0;
-const CROUCH_SPEED_FACTOR: f32 = 0.5;
 
 /// The fraction of the difference from the wished velocity that one tick makes up.
 const EASING: f32 = 0.25;
@@ -148,15 +146,18 @@ impl Player {
         let right = frame.direction(self.yaw - FRAC_PI_2, 0.0);
         let forward = frame.direction(self.yaw, if walks { 0.0 } else { self.pitch });
         let direction = right * keys.x + forward * keys.z + frame.up.vector() * if walks { 0.0 } else { keys.y };
-        let speed = frame.units(speed)
-            * if is_fast { FAST_SPEED_FACTOR } else { 1.0 }
-            * if self.sim.state.crouched { CROUCH_SPEED_FACTOR } else { 1.0 };
-        let wish = direction.clamp_length_max(1.0) * speed;
-        let eased = self.input.velocity.lerp(wish, EASING);
-        let velocity = if eased.distance(wish) < 0.01 * speed { wish } else { eased };
+        let direction = direction.clamp_length_max(1.0);
+        let controls =
+            Controls { direction, jump: walks && keys.y > 0.0, crouch: walks && keys.y < 0.0, sprint: is_fast };
+        let speed = frame.units(speed);
+        let wish = self.sim.input_for(controls, speed);
+        let eased = self.input.velocity.lerp(wish.velocity, EASING);
+        // Easing in the air would carry a sprint into the jump, and shorten a jump from a standstill.
+        let is_exact = self.sim.is_airborne_with(controls) || eased.distance(wish.velocity) < 0.01 * speed;
+        let velocity = if is_exact { wish.velocity } else { eased };
 
         let look = Some(frame.direction(self.yaw, self.pitch));
-        let input = Input { velocity, jump: walks && keys.y > 0.0, crouch: walks && keys.y < 0.0, look, ..self.input };
+        let input = Input { velocity, look, body: self.input.body, teleport: self.input.teleport, ..wish };
         self.input = Input { velocity, crouch: input.crouch, ..Input::default() };
         input
     }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::PlayCommand;
-use crate::sim::Mode;
+use crate::sim::{Mode, TICK_RATE};
 use crate::viewer::app::Viewer;
 use crate::viewer::command::Command;
 use crate::viewer::keys::Steering;
@@ -88,4 +88,27 @@ fn walker_that_falls_out_comes_back_to_safe_ground_with_a_notice() {
     assert!((7.5..=8.0).contains(&position(&viewer).z), "{}", position(&viewer));
     let notice = viewer.notices().current();
     assert!(matches!(notice, Some(Notice::Passing { text, .. }) if text.contains("fell out")), "{notice:?}");
+}
+
+#[test]
+fn jump_carries_as_far_as_the_checkers_with_any_run_up() {
+    let carry = |run_up: Steering| {
+        let mut viewer = viewer_on("tiled-floor");
+        viewer.apply(Command::play(PlayCommand::SetMode(Mode::Walk)));
+        viewer.steer(Vec3::ZERO, 0.5);
+        viewer.advance(run_up, 0.4);
+        let take_off = viewer.body_state();
+        assert!(take_off.grounded);
+        viewer.advance(Steering { direction: Vec3::Z + Vec3::Y, ..run_up }, 1.0 / TICK_RATE);
+        while !viewer.body_state().grounded {
+            viewer.advance(Steering { direction: run_up.direction.with_z(1.0), ..run_up }, 1.0 / TICK_RATE);
+        }
+        viewer.body_state().position.distance(take_off.position)
+    };
+    // The checker holds the running speed, 4 m/s, for the 55 ticks that a jump of 1 m lasts.
+    let expected = 4.0 * 55.0 / TICK_RATE;
+    for (direction, is_fast) in [(Vec3::ZERO, false), (Vec3::Z, false), (Vec3::Z, true), (Vec3::Z - Vec3::Y, false)] {
+        let carry = carry(Steering { direction, is_fast });
+        assert!((carry - expected).abs() < 1e-3, "{carry} m after {direction}, fast: {is_fast}");
+    }
 }

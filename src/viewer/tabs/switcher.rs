@@ -35,7 +35,7 @@ impl Tabs {
     }
 
     /// The active tab, if it has this type.
-    #[cfg(any(test, feature = "app"))]
+    #[cfg(any(test, feature = "cli"))]
     pub fn active_as<T: Tab>(&self) -> Option<&T> {
         (self.active() as &dyn std::any::Any).downcast_ref()
     }

@@ -1,17 +1,15 @@
 //! What a tab must do, and what it is given.
 
 use std::any::Any;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
-use crate::check::GroundMap;
 use crate::inspect::coloring::Coloring;
 use crate::inspect::cutaway::Cutaway;
-use crate::inspect::draw::DrawList;
-use crate::inspect::findings::draw_findings;
+use crate::inspect::draw::{DrawList, GroundColors};
+use crate::inspect::findings::{draw_findings, ground_colors};
 use crate::render::Camera;
 use crate::viewer::command::{Command, Pointer, TabCommand, TabId, WorkspaceCommand};
 use crate::viewer::document::{Document, LevelChange};
@@ -76,7 +74,7 @@ pub struct TabScene {
     pub focus: Option<Vec3>,
     pub cutaway: Cutaway,
     /// What a check has reached.
-    pub ground: Option<Arc<GroundMap>>,
+    pub ground: Option<GroundColors>,
 }
 
 impl TabScene {
@@ -84,7 +82,7 @@ impl TabScene {
     #[must_use]
     pub fn with_check(mut self, TabView { document, check, .. }: &TabView) -> Self {
         if check.is_shown_in_play {
-            self.ground = check.ground().cloned();
+            self.ground = check.ground().map(|ground| ground_colors(ground));
             let findings = check.result().map_or(&[][..], |result| &result.report.findings);
             draw_findings(&document.level.frame, findings, &mut self.shapes);
         }

@@ -94,7 +94,7 @@ pub fn wide_column_above(ui: &Ui, anchor: Align2, width: f32, floor: f32, conten
 }
 
 /// Makes everything that folds start open.
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 pub fn open_every_section(context: &egui::Context) {
     context.data_mut(|data| _ = data.insert_temp(Id::unique(ALL_OPEN), true));
 }

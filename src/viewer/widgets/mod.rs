@@ -21,7 +21,7 @@ pub use controls::{button, choice, figure, legend, progress_with_cancel, radius_
 pub use drafts::with_draft;
 pub use format::{duration, vector};
 pub use help::help_panel;
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 pub use layout::open_every_section;
 pub use layout::{
     COLUMN_WIDTH, GAP, all_start_open, beside_column, beside_column_above, bottom_bar, bottom_bar_from, column,

@@ -4,7 +4,7 @@ mod dialog;
 mod event_loop;
 mod links;
 mod storage;
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 mod thread_clock;
 mod threads;
 mod watch;
@@ -19,5 +19,5 @@ pub use storage::{
 pub use threads::{drop_in_background, receive, run_in_background};
 pub use watch::FileWatch;
 pub use window_system::{grab_cursor, set_title};
-#[cfg(feature = "app")]
+#[cfg(feature = "cli")]
 pub use {event_loop::run_window, thread_clock::thread_clock};

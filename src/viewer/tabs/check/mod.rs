@@ -22,7 +22,7 @@ use self::state::{CheckState, place_of};
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
 use crate::inspect::body::draw_body;
 use crate::inspect::draw::DrawList;
-use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_route};
+use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_route, ground_colors};
 use crate::inspect::palette;
 use crate::render::Camera;
 use crate::sim::State;
@@ -236,7 +236,7 @@ impl Tab for CheckTab {
             draw_marker(&level.frame, level.frame.local(*goal), format!("Goal {number}"), palette::GOAL, &mut shapes);
         }
         let cutaway = self.state.overview.cutaway(&level.frame);
-        TabScene { shapes, focus: None, cutaway, ground: check.ground().cloned() }
+        TabScene { shapes, focus: None, cutaway, ground: check.ground().map(|ground| ground_colors(ground)) }
     }
 
     fn panels(&self, ui: &mut egui::Ui, view: &TabView, _: FrameInfo, commands: &mut Vec<Command>) {

@@ -21,9 +21,9 @@ use crate::inspect::explain::{
 use crate::inspect::navigator::TreeNavigator;
 use crate::inspect::partition::Partition;
 use crate::inspect::slice::SliceLines;
-use crate::inspect::sweep::{Sample, sweep};
 use crate::inspect::walls::HandBuilt;
 use crate::level::{Level, Pose};
+use crate::sweep::{Sample, sweep};
 use crate::viewer::latest::Latest;
 use crate::viewer::platform::Job;
 use crate::viewer::tints::TintLayer;

@@ -1,9 +1,9 @@
 use egui::{RichText, Ui};
 
 use super::rows::row_table;
-use crate::inspect::marks::describe_marks;
 use crate::level::Level;
 use crate::sim::Mode;
+use crate::sim::marks::describe_marks;
 use crate::text::{length, printable};
 use crate::viewer::tabs::inspect::command::InspectCommand;
 use crate::viewer::tabs::inspect::review::Review;

@@ -5,7 +5,7 @@ use egui_plot::{AxisHints, GridMark, Line, Plot, Points, VLine};
 
 use crate::BuildOptions;
 use crate::inspect::palette;
-use crate::inspect::sweep::{MEASURES, Sample, WEIGHTS, least_work};
+use crate::sweep::{MEASURES, Sample, WEIGHTS, least_work};
 use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
 use crate::viewer::widgets::{CanvasColors, color32};

@@ -77,7 +77,7 @@ fn controls(ui: &mut Ui, frame: &Frame, play: &Play, commands: &mut Vec<Command>
     if body != play.player.body() {
         commands.push(Command::play(PlayCommand::SetBody(body)));
     }
-    let about = "How fast the keys move the body. The wheel changes it too, and Shift triples it.";
+    let about = "How fast the keys move the body. The wheel changes it too, and Shift triples it, though not in a jump or a fall.";
     speed_row(ui, about, play.bodies().speed, commands);
 }
 

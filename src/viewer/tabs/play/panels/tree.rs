@@ -29,7 +29,7 @@ const ROWS: &[Row] = &[
         HumanBytes(stats.bytes as u64).to_string()
     }),
     ("Build time", "How long it took to choose the planes and sort the triangles.", |_, stats| {
-        if stats.build_time.is_zero() { "loaded".into() } else { duration(stats.build_time) }
+        if stats.is_loaded { "loaded".into() } else { duration(stats.build_time) }
     }),
 ];
 

@@ -3,14 +3,18 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::body_args::BodyOptions;
-use super::camera_args::CameraOptions;
-use super::level_args::{LevelOptions, level_help};
-use super::output::{Failure, Outcome, print_message};
-use super::path_args::PathArguments;
+use super::view_args::CameraOptions;
+use crate::cli::body_args::BodyOptions;
+use crate::cli::level_args::{LevelOptions, level_help};
+use crate::cli::output::{Failure, Outcome, print_message};
+use crate::cli::path_args::PathArguments;
 use crate::files::Disk;
 use crate::formats::{FileKind, identify};
 use crate::viewer::{self, LoadedLevel, OpenLesson, Start, Stop};
+
+pub const ABOUT: &str = "With no command, this opens a window on LEVEL.";
+pub const USAGE: &str = "bspwalk [LEVEL] [OPTIONS]\n       bspwalk COMMAND ...";
+pub const EXAMPLES: &str = "  bspwalk castle.obj\n  bspwalk screenshot castle.obj -o castle.png\n";
 
 #[derive(clap::Args)]
 #[group(id = "window")]

@@ -1,11 +1,15 @@
-//! The flags that place the camera.
+//! What the commands that draw share: the flags that place the camera, and opening a level with its textures.
 
 use anyhow::{Context, Result};
 use glam::DVec3;
 
-use super::values::point;
-use crate::level::Pose;
+use crate::cli::level_args::{open_with_setup, warn};
+use crate::cli::output::Outcome;
+use crate::cli::values::point;
+use crate::files::Disk;
+use crate::level::{LevelRequest, Pose};
 use crate::setup::view_named;
+use crate::task::run_to_end;
 use crate::viewer::LoadedLevel;
 
 #[derive(Default, PartialEq, clap::Args)]
@@ -31,4 +35,13 @@ impl CameraOptions {
         let pose = pose.context("--look-at is where the eye is; name another point")?;
         Ok(self.eye.or(self.look_at).map(|_| pose))
     }
+}
+
+/// Opens a level, finds its spawn, and decodes its textures.
+pub fn open_to_draw(request: &LevelRequest) -> Outcome<LoadedLevel> {
+    let (level, setup) = open_with_setup(request)?;
+    let mut loaded = run_to_end(LoadedLevel::prepare(level, request.clone(), &Disk));
+    loaded.setup = setup;
+    warn(&loaded.level.source, &loaded.texture_warnings, "");
+    Ok(loaded)
 }

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use glam::UVec2;
 
-use super::camera_args::CameraOptions;
-use super::check_args::CheckOptions;
-use super::level_args::{LevelOptions, level_help, open_to_draw};
-use super::output::{Failure, Outcome};
+use super::view_args::{CameraOptions, open_to_draw};
+use crate::cli::body_args::CheckOptions;
+use crate::cli::level_args::{LevelOptions, level_help};
+use crate::cli::output::{Failure, Outcome};
 use crate::files::{Disk, write_atomically};
 use crate::level::check_not_a_source;
 use crate::render::write_png;

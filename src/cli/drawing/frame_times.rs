@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use glam::UVec2;
 
-use super::level_args::{LevelOptions, open_to_draw};
-use super::output::Outcome;
+use super::view_args::open_to_draw;
+use crate::cli::level_args::LevelOptions;
+use crate::cli::output::Outcome;
 use crate::viewer;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);

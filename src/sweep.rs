@@ -2,10 +2,9 @@
 
 use glam::Vec3;
 
-use super::pick::Cost;
-use crate::bsp::BuildRules;
+use crate::bsp::{BuildRules, NodeId, SearchObserver};
 use crate::level::{Level, point_in};
-use crate::solver::{PushSolver, Shape};
+use crate::solver::{PushSolver, Shape, SolverObserver};
 use crate::task::{TaskProgress, yield_now};
 use crate::{Bsp, BuildError, BuildOptions, Builder, Stats};
 
@@ -18,6 +17,25 @@ const QUERIES: usize = 2000;
 // In metres.
 const RAY_LENGTH: f32 = 10.0;
 const RADIUS: f32 = 0.5;
+
+/// The work of one search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub nodes: usize,
+    pub triangles: usize,
+}
+
+impl SearchObserver for Cost {
+    fn node_visited(&mut self, _: NodeId) {
+        self.nodes += 1;
+    }
+
+    fn triangle_tested(&mut self, _: u32, _: bool) {
+        self.triangles += 1;
+    }
+}
+
+impl SolverObserver for Cost {}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
