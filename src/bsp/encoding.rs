@@ -1,10 +1,11 @@
-//! A tree as bytes. Whatever loading can compute again, such as bounds and packs, is left out.
+//! A tree as bytes, and why bytes may be no tree. Whatever loading can compute again, such as bounds and packs, is left out.
 
+use std::io;
 use std::num::NonZeroU32;
 
 use glam::Vec3;
 
-use super::{Bsp, BuildOptions, Builder, LoadError, Node};
+use super::{Bsp, BuildOptions, Builder, Node};
 use crate::geom::{Plane, Triangle};
 
 const NODE_BYTES: usize = 32;
@@ -157,4 +158,28 @@ impl Bsp {
         }
         require(!self.nodes.is_empty(), "it has no root")
     }
+}
+
+/// The version of the `.bspw` format that this library writes. It is the only version so far.
+pub(super) const VERSION: u32 = 1;
+
+/// Why no tree was loaded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// The reader failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The data does not start as a `.bspw` file does.
+    #[error("this does not start as a .bspw file does; build it again from the level")]
+    NotATree,
+    /// The format has a version that this library does not know.
+    #[error("the file has format version {0}, and this program reads version {VERSION}; update bspwalk")]
+    UnknownVersion(u32),
+    /// The data ends too soon.
+    #[error("the file is cut short; copy it again, or build it again from the level")]
+    CutShort,
+    /// The data is not a valid tree. The text says in what way.
+    #[error("the file is damaged: {0}; build it again from the level")]
+    Damaged(&'static str),
 }

@@ -1,10 +1,10 @@
-//! The search for the triangles around a body.
+//! The search for the triangles around a body, and what is kept of them.
 
-use glam::{DVec3, Vec3A, Vec4};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 use super::observer::SkipReason;
-use super::{Bsp, Node, ROOT, SearchObserver, SeparatingPlanes, Stack};
-use crate::geom::{Aabb, DistanceBounds, Lanes, Pack, PackedAxis, ROUNDING};
+use super::{Bsp, Node, ROOT, SearchObserver, Stack};
+use crate::geom::{Aabb, DistanceBounds, Lanes, Pack, PackedAxis, ROUNDING, Vec3x4};
 
 /// What a gather searches: the space around the segment from `center` to `center + axis`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -172,5 +172,43 @@ impl Bsp {
         let nearest_bound = f64::from(search.nearest_bound + slack);
         let reach = if is_crowded { region.reach - region.spare_reach } else { region.reach };
         Gathered { reach: reach.min(nearest_bound + region.band), nearest_bound, is_crowded }
+    }
+}
+
+/// For each of four triangles, a plane between the triangle and a body's axis.
+///
+/// The body cannot reach a triangle without reaching its plane, and one dot product tests all four planes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SeparatingPlanes {
+    /// The triangles' indices.
+    pub indices: [u32; 4],
+    /// Points from the triangle towards the axis.
+    pub normal: Vec3x4,
+    /// The distance from the plane to the axis. Infinite in a lane that holds no triangle.
+    pub gap: Vec4,
+}
+
+impl SeparatingPlanes {
+    /// Lower bounds on the distances to the triangles, once the axis has moved by `shift`.
+    #[inline]
+    pub fn gaps_after(&self, shift: Vec3x4) -> Vec4 {
+        self.gap + self.normal.dot(shift)
+    }
+
+    #[inline]
+    pub fn occupied(&self) -> Lanes {
+        Lanes::less_than(self.gap, Vec4::INFINITY)
+    }
+
+    /// Empties each lane whose gap is over `reach`.
+    #[inline]
+    pub fn retain_within(&mut self, reach: f32) {
+        self.gap = Vec4::select(self.gap.cmpgt(Vec4::splat(reach)), Vec4::INFINITY, self.gap);
+    }
+
+    #[inline]
+    pub fn replace(&mut self, lane: usize, normal: Vec3, gap: f32) {
+        self.normal.set_lane(lane, normal);
+        self.gap.as_mut()[lane] = gap;
     }
 }

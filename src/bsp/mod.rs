@@ -9,13 +9,11 @@ mod encoding;
 mod gather;
 mod intersect;
 mod invariants;
-mod load_error;
 mod nodes;
 mod observer;
 mod saved;
 #[cfg(test)]
 mod saved_tests;
-mod separating_planes;
 mod stack;
 mod stats;
 #[cfg(test)]
@@ -30,14 +28,14 @@ pub use back_to_front::Piece;
 pub use build::{BuildError, BuildOptions, Builder};
 pub use cast_sphere::SphereHit;
 pub use closest_point::ClosestPoint;
+pub use encoding::LoadError;
 pub use intersect::Hit;
-pub use load_error::LoadError;
 pub use saved::Saved;
 pub use stats::Stats;
 
-pub(crate) use gather::{GatherRegion, Gathered};
-pub(crate) use observer::{BuildObserver, SearchObserver, SkipReason};
-pub(crate) use separating_planes::SeparatingPlanes;
+pub(crate) use build::BuildObserver;
+pub(crate) use gather::{GatherRegion, Gathered, SeparatingPlanes};
+pub(crate) use observer::{SearchObserver, SkipReason};
 #[cfg(feature = "program")]
 pub(crate) use {
     ati::AtiNodes,

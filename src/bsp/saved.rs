@@ -5,8 +5,7 @@ use std::io::{self, Read, Write};
 use glam::{DVec3, Vec3};
 
 use super::Bsp;
-use super::encoding::{Decoder, require};
-use super::load_error::{LoadError, VERSION};
+use super::encoding::{Decoder, LoadError, VERSION, require};
 
 /// As in PNG, the line endings and the end-of-file byte reveal a transfer that converted the file as text.
 pub(crate) const MAGIC: &[u8; 8] = b"BSPW\r\n\x1a\n";

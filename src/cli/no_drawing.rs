@@ -12,6 +12,7 @@ fn refuse(what: &str) -> Failure {
 }
 
 pub mod window {
+    use crate::cli::no_drawing::refuse;
     use crate::cli::output::Outcome;
 
     pub const ABOUT: &str = "This build has no window and no `screenshot`.";
@@ -26,11 +27,12 @@ pub mod window {
     }
 
     pub fn run(_: Arguments) -> Outcome {
-        Err(super::refuse("window"))
+        Err(refuse("window"))
     }
 }
 
 pub mod screenshot {
+    use crate::cli::no_drawing::refuse;
     use crate::cli::output::Outcome;
 
     #[derive(clap::Args)]
@@ -41,6 +43,6 @@ pub mod screenshot {
     }
 
     pub fn run(_: Arguments) -> Outcome {
-        Err(super::refuse("`screenshot`"))
+        Err(refuse("`screenshot`"))
     }
 }

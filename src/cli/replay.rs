@@ -12,7 +12,7 @@ use super::values::{distance, one_of, point};
 use crate::Solver;
 use crate::files::Disk;
 use crate::level::{Length, Level, Source};
-use crate::sim::checker::TickChecker;
+use crate::sim::checker::{CSV_HEADER, TickChecker, write_csv_row};
 use crate::sim::marks::Marks;
 use crate::sim::recording::{Recording, Script};
 use crate::sim::{self, Sim, State};
@@ -195,7 +195,7 @@ fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Resul
     let mut marked = MarkedTicks::default();
     let mut first_fault = None;
     if csv {
-        writeln!(out, "{}", sim::csv::HEADER)?;
+        writeln!(out, "{}", CSV_HEADER)?;
     }
     for input in script.inputs() {
         let stats = checker.tick(&mut sim, &input);
@@ -210,7 +210,7 @@ fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Resul
             let position = level.frame.in_file(sim.state.position);
             write_json(&mut out, &Tick { tick, position, grounded: sim.state.grounded, marks: marks.names() })?;
         } else if csv {
-            sim::csv::write_row(&mut out, &level.frame, tick, sim.tick_rate, &sim.state, &stats)?;
+            write_csv_row(&mut out, &level.frame, tick, sim.tick_rate, &sim.state, &stats)?;
         }
     }
     if !json && !csv {

@@ -11,6 +11,7 @@ mod fbx;
 mod gltf;
 mod head;
 mod identify;
+#[cfg(feature = "viewer")]
 mod images;
 mod obj;
 mod own_json;
@@ -27,6 +28,7 @@ mod unsupported;
 
 pub use archive::{SeveralLevels, choose_level, has_extension};
 pub use identify::{FileKind, check_replaces_only, identify, openable_extensions};
+#[cfg(feature = "viewer")]
 pub use images::load_textures;
 pub use obj::textures_named_in;
 pub use own_json::{LESSONS_FORMAT, SETUP_FORMAT};

@@ -5,7 +5,6 @@ mod exclusion;
 mod frame;
 mod guess;
 mod open;
-mod pose;
 mod probe;
 mod references;
 mod request;
@@ -22,12 +21,11 @@ use glam::Vec3;
 
 pub use built_in::{BuiltIn, Geometry};
 pub use exclusion::{Switches, apply_switches, named_by, switches_between};
-pub use frame::{Basis, Frame, Length, format_point, parse_point};
+pub use frame::{Basis, Frame, Length, Pose, Viewpoint, format_point, parse_point};
 pub use guess::UNITS;
 #[cfg(fuzzing)]
 pub use open::fuzz_open;
 pub use open::open_level;
-pub use pose::{Pose, Viewpoint};
 pub use probe::{floor_samples, point_in, raycast};
 pub use references::references;
 pub use request::{LevelRequest, TreeChoice};

@@ -3,7 +3,7 @@ use glam::{Vec3, vec3};
 use super::*;
 use crate::Builder;
 use crate::files::MemoryFiles;
-use crate::formats::{Contents, load_textures};
+use crate::formats::Contents;
 use crate::geom::Triangle;
 use crate::mesh::{MeshBuilder, Up};
 use crate::task::{TaskProgress, run_to_end};
@@ -57,6 +57,7 @@ fn hit_from_above(level: &Level) -> (&str, &str) {
 }
 
 #[test]
+#[cfg(feature = "viewer")]
 fn obj_opens_from_memory_with_its_material_and_texture() {
     let obj = b"mtllib Sign.MTL\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
     let mut png = std::io::Cursor::new(Vec::new());
@@ -68,7 +69,7 @@ fn obj_opens_from_memory_with_its_material_and_texture() {
 
     let level = open_now(&LevelRequest::new(Source::File("in memory/maps/sign.obj".into())), &files).unwrap();
     let mut warnings = level.mesh.warnings.clone();
-    let textures = run_to_end(load_textures(&level.mesh, &files, &mut warnings));
+    let textures = run_to_end(crate::formats::load_textures(&level.mesh, &files, &mut warnings));
     assert_eq!(warnings, [""; 0]);
     let material = &level.mesh.materials[level.mesh.faces[0].material as usize];
     assert_eq!(material.color, Some(Vec3::Y));

@@ -4,23 +4,24 @@ mod builder;
 mod floor_plan;
 mod marker;
 mod material;
+#[cfg(feature = "viewer")]
 mod mip_chain;
 mod polygon;
-mod up;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Mat3, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 pub use builder::{HIDDEN_SUFFIX, MeshBuilder, intern, normal_matrix, short_name};
 pub use floor_plan::FloorPlan;
 pub use marker::{Marker, MarkerKind, is_start_name};
 pub use material::{Image, Lighting, Material, Texture, Wrap, srgb_from_linear};
+#[cfg(feature = "viewer")]
 pub use mip_chain::MipChain;
 pub use polygon::{MAX_CORNERS, triangulate};
-pub use up::Up;
 
 use crate::files::ZipFiles;
 use crate::geom::Triangle;
@@ -118,5 +119,29 @@ impl Mesh {
 
     pub fn triangle(&self, face: &Face) -> Triangle {
         Triangle::from(face.corners.map(|corner| self.positions[corner as usize]))
+    }
+}
+
+/// The file's axis that points up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Up {
+    #[default]
+    Y,
+    Z,
+}
+
+impl Up {
+    pub fn vector(self) -> Vec3 {
+        self.upright().transpose() * Vec3::Y
+    }
+
+    /// The rotation from the file's axes to axes with Y up.
+    pub fn upright(self) -> Mat3 {
+        match self {
+            Self::Y => Mat3::IDENTITY,
+            Self::Z => Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y),
+        }
     }
 }

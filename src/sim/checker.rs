@@ -1,14 +1,17 @@
 //! Runs our own ticks under the [`Judge`], and adds the marks that need a look inside the solver.
 
+use std::io::{self, Write};
+
 use glam::DVec3;
 
 use super::judge::{Judge, Move, Tolerances};
 use super::marks::{Mark, Verdict};
 use super::surroundings::{crossed, true_gap};
-use super::{Input, Mode, Sim};
+use super::{Input, Mode, Sim, State};
 use crate::body::WalkObserver;
 use crate::bsp::SearchObserver;
-use crate::level::Level;
+use crate::level::{Frame, Level};
+use crate::names::Named;
 use crate::solver::{SolverObserver, StepKind};
 use crate::{Contact, Solver};
 
@@ -97,6 +100,30 @@ impl<'a> TickChecker<'a> {
         }
         stats
     }
+}
+
+pub const CSV_HEADER: &str = "tick,seconds,x,y,z,mode,solver,grounded,asked_speed,speed,depth,passes,marks";
+
+/// `tick` counts from 1. No field holds a comma, or any text from a user's file.
+pub fn write_csv_row(
+    out: &mut dyn Write,
+    frame: &Frame,
+    tick: usize,
+    tick_rate: f32,
+    state: &State,
+    stats: &TickStats,
+) -> io::Result<()> {
+    let seconds = tick as f32 / tick_rate;
+    let DVec3 { x, y, z } = frame.in_file(state.position);
+    let mode = state.body.mode().name();
+    let solver = state.body.solver().name();
+    let grounded = state.grounded;
+    let TickStats { verdict: Verdict { asked_speed, speed, marks, .. }, depth, passes, .. } = stats;
+    let marks = marks.names().join("; ");
+    writeln!(
+        out,
+        "{tick},{seconds},{x},{y},{z},{mode},{solver},{grounded},{asked_speed},{speed},{depth},{passes},{marks}"
+    )
 }
 
 #[cfg(test)]

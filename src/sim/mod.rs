@@ -2,7 +2,6 @@
 
 mod body;
 pub mod checker;
-pub mod csv;
 pub mod ghost;
 pub mod history;
 pub mod judge;

@@ -5,23 +5,20 @@
 
 mod cache;
 mod cast;
-mod climb_limit;
 mod contact;
 #[cfg(feature = "program")]
 mod faults;
 mod observer;
 mod planes;
 mod push;
-mod push_sphere;
 mod query;
 mod slide;
 
 pub use contact::Contact;
-pub use push_sphere::Push;
+pub use push::Push;
 
 pub(crate) use cast::cast;
-pub(crate) use climb_limit::{ClimbLimit, StepLimit};
-pub(crate) use contact::{IGNORED_OVERLAP, PreciseContact, Shape};
+pub(crate) use contact::{ClimbLimit, IGNORED_OVERLAP, PreciseContact, Shape, StepLimit};
 pub(crate) use observer::{SolverObserver, StepKind};
 pub(crate) use push::PushSolver;
 pub(crate) use slide::{MAX_MOVE, MAX_STEP, Slide};

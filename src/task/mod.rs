@@ -4,19 +4,19 @@
 //! nothing else. The compiler turns it into a value that can be paused, so no runtime is involved:
 //! a thread polls it until it ends, or a caller with no threads polls it between frames.
 
-mod progress;
 #[cfg(feature = "program")]
 mod sliced;
 #[cfg(feature = "program")]
 mod stages;
 
 use std::pin::pin;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use web_time::Instant;
 
-pub use progress::Progress;
 #[cfg(feature = "program")]
 pub(crate) use {sliced::Task, stages::TaskProgress};
 
@@ -55,5 +55,45 @@ pub(crate) fn run_to_end<T>(work: impl Future<Output = T>) -> T {
         if let Poll::Ready(output) = work.as_mut().poll(&mut context) {
             return output;
         }
+    }
+}
+
+/// Lets other threads follow a build and cancel it. Use a new one for each build.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// The bits of an `f32`. The bits of positive floats sort in the floats' order, so an integer maximum works.
+    fraction: AtomicU32,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// A handle at zero, not cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An estimate of the fraction of the work that is done, from 0 to 1. It never falls.
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.fraction.load(Relaxed))
+    }
+
+    /// Asks the build to stop. The build then returns [`BuildError::Cancelled`](crate::BuildError::Cancelled).
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    /// Adds `amount` to the fraction that is done, for work that several threads do in no fixed order.
+    pub(crate) fn advance(&self, amount: f64) {
+        self.fraction.update(Relaxed, Relaxed, |bits| (f32::from_bits(bits) + amount as f32).min(1.0).to_bits());
+    }
+
+    /// Raises the fraction that is done to `fraction`, unless it is already higher.
+    pub(crate) fn reach(&self, fraction: f64) {
+        self.fraction.fetch_max((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
     }
 }

@@ -2,14 +2,10 @@
 
 mod advice;
 mod fit;
-mod history;
-mod precision;
 #[cfg(test)]
 mod tests;
 mod verifier;
 
 pub use advice::{Advice, advise};
 pub use fit::{Anchor, Axes, PathFit};
-pub use history::history_of;
-pub use verifier::verify;
-pub use verifier::{PathOptions, PathSettings};
+pub use verifier::{PathOptions, PathSettings, history_of, verify};

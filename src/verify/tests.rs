@@ -134,7 +134,7 @@ fn rounding_of_a_log_is_no_fault_of_its_controller() {
     };
     assert_eq!(marks(last_digit_flickers), []);
     let seven_digits = walk(|_, sample| sample.position = dvec3(12_000.25, 0.021_347, 1.234_567));
-    assert_eq!(super::precision::position_step(&seven_digits), 0.01);
+    assert_eq!(super::verifier::position_step(&seven_digits), 0.01);
 }
 
 #[test]

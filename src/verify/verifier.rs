@@ -1,13 +1,18 @@
-//! Turns each sample of a log into a move, and hands it to the judge.
+//! Turns each sample of a log into a move, and hands it to the judge or keeps it as a history.
+
+use glam::Vec3;
 
 use super::fit::PathFit;
-use super::precision::{position_step, time_step};
+use crate::Progress;
 use crate::formats::path::Sample;
 use crate::level::{Length, Level};
+use crate::sim::checker::TickStats;
+use crate::sim::history::{History, Logged};
 use crate::sim::judge::{Judge, MAX_PENETRATION, Move, Tolerances};
 use crate::sim::marks::Verdict;
 use crate::sim::surroundings::{Surroundings, crossed_between};
-use crate::sim::{BodyConfig, Mode, State};
+use crate::sim::{BodyConfig, Input, Mode, State};
+use crate::task::report_and_yield;
 
 /// In radii. It covers the default skins of Jolt, Rapier, Godot, Unreal and Unity, whose 0.16 radii is the widest.
 const DEFAULT_SKIN: f32 = 0.2;
@@ -102,4 +107,81 @@ pub fn verify<'a>(
         };
         (step, judge.judge(&step))
     })
+}
+
+/// With more decimals than this, the rounding is too small to matter.
+const MAX_DECIMALS: i32 = 6;
+
+/// C# prints a `float` with seven digits, so the last one is between these shares of the number.
+const SEVENTH_DIGIT: std::ops::RangeInclusive<f64> = 1e-7..=1e-6;
+
+/// The step that the coordinates were rounded to, in the log's units.
+///
+/// One axis with round numbers proves nothing, as on a flat floor, unless seven digits explain them.
+pub fn position_step(samples: &[Sample]) -> f64 {
+    let along = |axis: usize| samples.iter().map(move |sample| sample.position[axis]);
+    let steps = [0, 1, 2].map(|axis| decimal_step(along(axis)));
+    let has_seven_digits =
+        |axis: &usize| SEVENTH_DIGIT.contains(&(steps[*axis] / along(*axis).map(f64::abs).fold(0.0, f64::max)));
+    let finest = steps.into_iter().fold(f64::INFINITY, f64::min);
+    (0..3).filter(has_seven_digits).map(|axis| steps[axis]).fold(finest, f64::max)
+}
+
+/// The step that every time is a multiple of, or zero if the samples are evenly spaced and so exact.
+pub fn time_step(samples: &[Sample]) -> f64 {
+    let mut intervals = samples.windows(2).map(|pair| pair[1].time - pair[0].time);
+    let first = intervals.next().unwrap_or_default();
+    if intervals.all(|interval| (interval - first).abs() < 1e-6) {
+        return 0.0;
+    }
+    decimal_step(samples.iter().map(|sample| sample.time))
+}
+
+fn decimal_step(values: impl Iterator<Item = f64>) -> f64 {
+    let mut decimals = 0;
+    for value in values {
+        while (value * 10f64.powi(decimals) - (value * 10f64.powi(decimals)).round()).abs() > 1e-4 {
+            decimals += 1;
+            if decimals > MAX_DECIMALS {
+                return 0.0;
+            }
+        }
+    }
+    10f64.powi(-decimals)
+}
+
+/// A body that leaves the ground upwards faster than this many metres a second has jumped.
+const JUMP_SPEED: f32 = 1.0;
+
+/// There is one tick for each sample, of which there must be at least one.
+pub async fn history_of(
+    level: &Level,
+    samples: &[Sample],
+    settings: PathSettings,
+    progress: &Progress,
+) -> (History, Vec<TickStats>) {
+    let mut ticks: Vec<(Input, State)> = Vec::with_capacity(samples.len());
+    let mut stats = Vec::with_capacity(samples.len());
+    for ((step, verdict), sample) in verify(level, samples, settings).zip(samples) {
+        report_and_yield(progress, ticks.len(), samples.len()).await;
+        ticks.push((input_of(level, &step, sample.teleport), step.after));
+        stats.push(TickStats { verdict, ..TickStats::default() });
+    }
+    let logged = Logged { times: samples.iter().map(|sample| sample.time).collect(), skin: settings.skin(level) };
+    (History::of_log(ticks, logged), stats)
+}
+
+/// The input that asks our body for the same move. With no velocity in the log, it asks for the move that was made.
+fn input_of(level: &Level, step: &Move, is_teleport: bool) -> Input {
+    let Move { before, after, seconds, velocity, .. } = *step;
+    let made = if seconds > 0.0 { (after.position - before.position) / seconds } else { Vec3::ZERO };
+    // Going up a slope or a stair lifts a body too, so a log's own velocity is believed first.
+    let rise = velocity.map_or(after.vertical_speed, |velocity| velocity.dot(level.frame.up.vector()));
+    Input {
+        velocity: if seconds > 0.0 { velocity.unwrap_or(made) } else { Vec3::ZERO },
+        jump: before.grounded && level.frame.metres(rise) > JUMP_SPEED,
+        crouch: after.crouched,
+        teleport: is_teleport.then_some(after.position),
+        ..Input::default()
+    }
 }

@@ -7,19 +7,21 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use image::RgbImage;
 
-use super::command::{Command, TabId};
-use super::document::{FinishedLoad, LoadPurpose, LoadedLevel, Loader};
+use super::command::{Command, open_lesson};
+use super::document::LoadedLevel;
 use super::file_choice::{Opening, choose_among};
 use super::keys::Steering;
-use super::link::{Link, as_link, link_to};
+use super::lessons::{OpenLesson, read_course};
+use super::link::{Link, as_link};
+use super::linking::link_to;
+use super::loader::{FinishedLoad, LaunchFlags, LoadPurpose, Loader};
 use super::notices::Notices;
-use super::platform::{self, FILES};
+use super::platform::{self, FILES, Job};
 use super::saves::Saves;
 use super::settings::Settings;
 use super::setup_memory::SetupMemory;
 use super::setup_store::SetupStore;
-use super::start::Start;
-use super::tabs::learn::{open_lesson, read_course};
+use super::tab_command::TabId;
 use super::tabs::{self, TabKind};
 use super::view::{ViewCommand, ViewOptions};
 use super::workspace::Workspace;
@@ -31,12 +33,25 @@ use crate::verify::PathOptions;
 
 const BAD_LINK: &str = "The link cannot be opened";
 
+/// What the viewer opens first.
+pub enum Start {
+    /// A level, or a recording, which brings its own body.
+    Level(Box<LevelRequest>, Option<LaunchFlags>),
+    /// A level, with a logged path in the inspector.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a path"))]
+    Path { level: Box<LevelRequest>, flags: LaunchFlags, file: PathBuf, mode: Mode, options: PathOptions },
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a lesson"))]
+    Lesson(OpenLesson),
+}
+
 pub struct Viewer {
     /// `None` until the first level is open.
     workspace: Option<Workspace>,
     /// What the user named to open it: the level, or its setup or recording.
     opened: Source,
     loader: Loader,
+    /// Ends with the file that was chosen in it.
+    file_dialog: Option<Job<Option<PathBuf>>>,
     memory: SetupMemory,
     saves: Saves,
     notices: Notices,
@@ -49,9 +64,9 @@ impl Viewer {
     pub fn start(start: Start, settings: Settings, store: SetupStore) -> Self {
         let mut viewer = Self::new(None, ViewOptions::new(settings), store);
         match start {
-            Start::Level(request, flags) => viewer.loader.start_with(*request, flags, Vec::new()),
+            Start::Level(request, flags) => viewer.loader.start(*request, flags, Vec::new()),
             Start::Path { level, flags, file, mode, options } => {
-                viewer.loader.start_with(*level, Some(flags), Command::open_path(file, mode, options))
+                viewer.loader.start(*level, Some(flags), Command::open_path(file, mode, options))
             }
             Start::Lesson(lesson) => viewer.apply(open_lesson(&lesson.course, lesson.index)),
         }
@@ -69,6 +84,7 @@ impl Viewer {
             opened: workspace.as_ref().map(|workspace| workspace.document.level.source.clone()).unwrap_or_default(),
             workspace,
             loader: Loader::new(store.clone()),
+            file_dialog: None,
             memory: SetupMemory::new(store),
             saves: Saves::default(),
             notices: Notices::default(),
@@ -149,7 +165,8 @@ impl Viewer {
                 let commands = self.workspace.as_ref().map(|workspace| link.finish(workspace));
                 self.apply_all(commands.transpose().context("The link is only partly open")?.unwrap_or_default());
             }
-            Command::Browse => self.loader.browse(),
+            Command::ChooseLevel(index) => self.loader.choose(index),
+            Command::Browse => _ = self.file_dialog.get_or_insert_with(platform::choose_file),
             Command::SaveSetup(path) => self.save_setup(path),
             Command::ForgetSetup => self.forget_setup(),
             Command::CancelLoad => self.loader.cancel(),
@@ -186,7 +203,7 @@ impl Viewer {
             _ => {
                 // The level may be opened again, and must then find its latest setup.
                 self.remember_setup();
-                self.loader.start(request, then);
+                self.loader.start(request, None, then);
             }
         }
         Ok(())
@@ -216,9 +233,7 @@ impl Viewer {
             Ok(())
         };
         match self.memory.forget() {
-            Ok(Some(source)) => {
-                self.loader.start_with(LevelRequest::new(source), Some(Arc::new(reset_body)), Vec::new())
-            }
+            Ok(Some(source)) => self.loader.start(LevelRequest::new(source), Some(Arc::new(reset_body)), Vec::new()),
             Ok(None) => {}
             Err(error) => self.notices.show_error(&error),
         }
@@ -300,7 +315,7 @@ impl Viewer {
         match (purpose, &mut self.workspace) {
             (LoadPurpose::Reload, Some(workspace)) => workspace.reload(loaded, &mut self.notices, &mut self.saves),
             (LoadPurpose::Reload, None) => {}
-            (LoadPurpose::Open { then }, workspace) => {
+            (LoadPurpose::Open { then, .. }, workspace) => {
                 self.opened = source;
                 let origin = std::mem::take(&mut loaded.origin);
                 let workspace = Workspace::open(workspace, loaded, &mut self.notices, &mut self.saves);
@@ -322,7 +337,7 @@ impl Viewer {
         {
             self.loader.start_reload(reload);
         }
-        match self.loader.poll_dialog() {
+        match Job::take_finished(&mut self.file_dialog, Duration::ZERO) {
             None => return false,
             Some(Ok(None)) => {}
             Some(Ok(Some(file))) => self.apply(Command::OpenFiles(vec![file])),

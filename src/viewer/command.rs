@@ -2,18 +2,20 @@
 
 use std::path::PathBuf;
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 
 use super::document::DocumentCommand;
+use super::lessons::{Course, OpenLesson};
 use super::level_check::LevelCheckCommand;
 use super::link::Link;
 use super::play::PlayCommand;
 use super::sandbox::SandboxCommand;
-pub use super::tab_id::TabId;
-use super::tabs::{CheckCommand, InspectCommand, LearnCommand, PickCommand};
+use super::tab_command::{
+    CheckCommand, InspectCommand, LearnCommand, MouseEvent, PickCommand, Pointer, TabCommand, TabId,
+};
 use super::view::ViewCommand;
 use crate::inspect::coloring::Coloring;
-use crate::level::LevelRequest;
+use crate::level::{BuiltIn, LevelRequest, Source};
 use crate::sim::Mode;
 use crate::verify::PathOptions;
 
@@ -32,6 +34,8 @@ pub enum Command {
     OpenLink(String),
     /// Applies the rest of a link whose level has opened.
     FinishLink(Box<Link>),
+    /// Opens the level at this index of those that the user is asked to choose among.
+    ChooseLevel(usize),
     Browse,
     SaveSetup(PathBuf),
     /// Deletes the remembered setup, and opens the level again without it.
@@ -62,48 +66,6 @@ pub enum WorkspaceCommand {
     Aim(Pointer, UVec2),
     /// For the active tab. It is ignored if it belongs to another.
     Tab(TabCommand),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum TabCommand {
-    Mouse(MouseEvent),
-    Pick(PickCommand),
-    TogglePlan,
-    Check(CheckCommand),
-    Inspect(InspectCommand),
-    Learn(LearnCommand),
-}
-
-/// What the mouse did over the 3D view.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum MouseEvent {
-    /// The left button was pressed and released in one place, under an orbit camera.
-    Click,
-    RightClick,
-    /// By points to the right and down, under an orbit camera.
-    Drag(Vec2),
-    /// By notches away from the user.
-    Wheel(f32),
-}
-
-/// Where the pointer is. A position is in fractions of the view, from its top left corner.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pointer {
-    /// The mouse is captured, and the crosshair aims.
-    Captured,
-    OverScene(Vec2),
-    OverPanel(Vec2),
-    OutsideWindow,
-}
-
-impl Pointer {
-    /// The middle of the view if there is no cursor in it.
-    pub fn position(self) -> Vec2 {
-        match self {
-            Self::OverScene(position) | Self::OverPanel(position) => position,
-            Self::Captured | Self::OutsideWindow => Vec2::splat(0.5),
-        }
-    }
 }
 
 /// Short ways to write a nested command. Most are `const` for the tables of shortcuts.
@@ -165,5 +127,25 @@ impl Command {
 
     pub const fn learn(command: LearnCommand) -> Self {
         Self::Workspace(WorkspaceCommand::Tab(TabCommand::Learn(command)))
+    }
+}
+
+/// Opens the lesson's scene, and then begins the lesson in the Learn tab.
+pub fn open_lesson(course: &Course, index: usize) -> Command {
+    let (request, then) = lesson_load(OpenLesson { course: course.clone(), index });
+    Command::Load { request, then }
+}
+
+/// The lesson's scene, and the commands that begin the lesson once that is open.
+pub fn lesson_load(lesson: OpenLesson) -> (LevelRequest, Vec<Command>) {
+    (lesson.request(), vec![Command::switch_tab(TabId::Learn), Command::learn(LearnCommand::BeginLesson(lesson))])
+}
+
+/// The sandbox comes back as it was last drawn.
+pub fn open_sandbox() -> Command {
+    let scene = BuiltIn::named("sandbox").expect("the tests open it");
+    Command::Load {
+        request: LevelRequest::new(Source::BuiltIn(scene)),
+        then: vec![Command::sandbox(SandboxCommand::Resume)],
     }
 }

@@ -7,9 +7,10 @@ use glam::{UVec2, Vec2, Vec3};
 use image::RgbImage;
 
 use super::app::Viewer;
-use super::command::{Command, Pointer};
+use super::command::Command;
 use super::keys::Steering;
 use super::overlay::show_overlay;
+use super::tab_command::Pointer;
 use super::tabs::{FrameInfo, TabScene};
 use super::widgets::new_egui_context;
 use crate::geom::Aabb;

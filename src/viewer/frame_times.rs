@@ -7,16 +7,15 @@ use glam::{UVec2, Vec2, Vec3};
 use web_time::Instant;
 
 use super::app::Viewer;
-use super::command::{Command, Pointer, TabId};
+use super::command::Command;
 use super::document::{DocumentCommand, LoadedLevel};
 use super::frame::{FrameInput, run_frame};
 use super::level_check::{CheckStart, LevelCheckCommand};
 use super::offscreen::{FORMAT, LAYOUT_FRAMES, Offscreen};
-use super::platform::thread_clock;
 use super::play::PlayCommand;
 use super::settings::Settings;
+use super::tab_command::{InspectCommand, LearnCommand, Pointer, TabId};
 use super::tabs::learn::LearnTab;
-use super::tabs::{InspectCommand, LearnCommand};
 use super::view::{ViewCommand, ViewOptions};
 use super::widgets::open_every_section;
 use crate::render::render_target;
@@ -139,4 +138,18 @@ fn watch_a_check(viewer: &mut Viewer, _: &mut FrameInput, number: u32) {
         viewer.apply(Command::switch_tab(TabId::Check));
         viewer.apply(Command::level_check(LevelCheckCommand::Start(CheckStart::Spawn)));
     }
+}
+
+/// The time for which this thread has run. A software adapter takes the cores away from the thread,
+/// so the wall clock would show more.
+#[cfg(unix)]
+fn thread_clock() -> Duration {
+    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+/// Only the wall clock, on a system that is not Unix.
+#[cfg(not(unix))]
+fn thread_clock() -> Duration {
+    static START: std::sync::LazyLock<web_time::Instant> = std::sync::LazyLock::new(web_time::Instant::now);
+    START.elapsed()
 }

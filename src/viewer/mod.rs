@@ -12,8 +12,13 @@ mod frame;
 mod frame_times;
 mod keys;
 mod latest;
+mod lessons;
 mod level_check;
 mod link;
+#[cfg(test)]
+mod link_tests;
+mod linking;
+mod loader;
 mod notices;
 #[cfg(feature = "cli")]
 mod offscreen;
@@ -29,8 +34,7 @@ mod setup_store;
 #[cfg(test)]
 mod setup_tests;
 mod shortcuts;
-mod start;
-mod tab_id;
+mod tab_command;
 mod tabs;
 #[cfg(test)]
 mod testing;
@@ -39,17 +43,18 @@ mod tests;
 mod tints;
 mod view;
 mod widgets;
+mod window;
 mod workspace;
 
-pub use platform::run_viewer;
+pub use window::run_viewer;
 #[cfg(feature = "cli")]
 pub use {
+    app::Start,
     document::LoadedLevel,
     frame_times::time_frames,
+    lessons::{LESSONS, OpenLesson, read_course},
     offscreen::screenshot,
-    platform::run_window,
     settings::{EXPOSURE, Settings},
-    start::{Start, Stop},
-    tabs::learn::{LESSONS, OpenLesson, read_course},
     view::ViewOptions,
+    window::{Stop, run_window},
 };

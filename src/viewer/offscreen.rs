@@ -7,13 +7,13 @@ use glam::{UVec2, Vec2};
 use image::RgbImage;
 
 use super::app::Viewer;
-use super::command::{Command, Pointer, TabId};
+use super::command::Command;
 use super::document::LoadedLevel;
 use super::frame::{FrameInput, Painter, run_frame};
 use super::keys::Steering;
 use super::level_check::{CheckStart, LevelCheckCommand};
 use super::play::PlayCommand;
-use super::tabs::CheckCommand;
+use super::tab_command::{CheckCommand, Pointer, TabId};
 use super::view::ViewOptions;
 use crate::check::CheckSettings;
 use crate::level::Frame;

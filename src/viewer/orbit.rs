@@ -2,7 +2,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::command::MouseEvent;
+use super::tab_command::MouseEvent;
 use crate::level::Frame;
 use crate::render::Camera;
 

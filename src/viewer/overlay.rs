@@ -4,9 +4,10 @@ use anyhow::Result;
 use egui::{Align2, Color32, Ui};
 
 use super::app::Viewer;
-use super::command::{Command, TabId};
+use super::command::Command;
 use super::notices::Notice;
 use super::play::PlayCommand;
+use super::tab_command::TabId;
 use super::tabs::{self, FrameInfo};
 use super::widgets::{
     button, color32, follow_settings, help_panel, level_choice, pinned, pinned_in_front, progress_with_cancel,

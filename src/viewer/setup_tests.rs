@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec3, dvec3};
 
-use super::app::Viewer;
+use super::app::{Start, Viewer};
 use super::command::Command;
 use super::document::DocumentCommand;
 use super::level_check::LevelCheckCommand;
 use super::play::PlayCommand;
 use super::settings::Settings;
 use super::setup_store::SetupStore;
-use super::start::Start;
 use super::testing::TestViewer;
 use crate::level::{LevelRequest, Source, Viewpoint};
 use crate::mesh::Up;

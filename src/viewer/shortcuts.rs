@@ -2,7 +2,8 @@
 
 use winit::keyboard::{Key, KeyCode};
 
-use super::command::{Command, TabId, WorkspaceCommand};
+use super::command::{Command, WorkspaceCommand};
+use super::tab_command::TabId;
 use super::view::ViewCommand;
 
 pub struct Shortcut {

@@ -8,13 +8,14 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use glam::{UVec2, Vec3};
 
 use super::app::Viewer;
-use super::command::{Command, Pointer};
+use super::command::Command;
 use super::document::LoadedLevel;
 use super::frame::look;
 use super::keys::Steering;
 use super::notices::Notice;
 use super::overlay::show_overlay;
 use super::settings::Settings;
+use super::tab_command::Pointer;
 use super::tabs::{FrameInfo, Tab};
 use super::view::ViewOptions;
 use super::widgets::apply_style;

@@ -2,12 +2,11 @@
 
 use glam::Vec3;
 
-use super::app::Viewer;
-use super::command::{Command, TabId};
+use super::app::{Start, Viewer};
+use super::command::Command;
 use super::document::DocumentCommand;
 use super::settings::Settings;
-use super::start::Start;
-use super::tabs::LearnCommand;
+use super::tab_command::{LearnCommand, TabId};
 use super::tabs::learn::LearnTab;
 use super::testing::{TIMEOUT, TestViewer, viewer_of};
 use crate::inspect::draw::Tint;

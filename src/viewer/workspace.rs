@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use glam::UVec2;
 
-use super::command::{TabCommand, TabId, WorkspaceCommand};
+use super::command::WorkspaceCommand;
 use super::document::{ChangeKind, Document, LevelChange, LoadedLevel};
 use super::keys::Steering;
 use super::level_check::LevelCheck;
@@ -15,7 +15,8 @@ use super::platform::{self, FILES};
 use super::play::{Play, PlayCommand};
 use super::sandbox::{SandboxCommand, SandboxHistory};
 use super::saves::Saves;
-use super::tabs::{InspectCommand, TabContext, TabView, Tabs};
+use super::tab_command::{InspectCommand, TabCommand, TabId};
+use super::tabs::{TabContext, TabView, Tabs};
 use super::tints::Tints;
 use super::view::ViewOptions;
 use crate::files::folder_of;

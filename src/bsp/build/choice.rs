@@ -3,8 +3,7 @@
 use glam::Vec3;
 
 use super::side_counts::PackedTriangles;
-use super::{BuildState, SideCounts};
-use crate::bsp::BuildObserver;
+use super::{BuildObserver, BuildState, SideCounts};
 use crate::geom::Plane;
 
 /// A node with no more triangles than this becomes a leaf.

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::side_counts::PackedTriangles;
-use super::{BuildError, BuildState, Link, SideCounts};
-use crate::bsp::{BuildObserver, Node, NodeId};
+use super::{BuildError, BuildObserver, BuildState, Link, SideCounts};
+use crate::bsp::{Node, NodeId};
 use crate::geom::{Aabb, Pack, Plane, ROUNDING, Side, Triangle};
 use crate::task::yield_now;
 

@@ -4,8 +4,7 @@
 use glam::Vec3;
 
 use super::choice::{LEAF_SIZE, PlaneSelector, is_allowed};
-use super::{BuildError, BuildState, Link, SideCounts};
-use crate::bsp::BuildObserver;
+use super::{BuildError, BuildObserver, BuildState, Link, SideCounts};
 use crate::geom::{Aabb, Plane, ROUNDING, Triangle};
 use crate::task::yield_now;
 

@@ -3,6 +3,7 @@
 mod choice;
 mod classic;
 mod fast;
+mod observer;
 mod options;
 mod side_counts;
 mod state;
@@ -11,6 +12,7 @@ mod tests;
 #[cfg(feature = "program")]
 mod walls;
 
+pub(crate) use observer::BuildObserver;
 pub use options::{BuildError, BuildOptions, Builder};
 pub(crate) use side_counts::SideCounts;
 pub(crate) use state::ForcedPlane;
@@ -18,7 +20,7 @@ pub(crate) use state::ForcedPlane;
 pub(crate) use walls::{WallPick, wall_triangles};
 
 use self::state::{BuildState, Link};
-use super::{Bsp, BuildObserver};
+use super::Bsp;
 use crate::geom::{Pack, Triangle};
 use crate::task::{Progress, run_to_end, timed};
 

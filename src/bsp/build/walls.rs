@@ -6,8 +6,8 @@ use glam::Vec3;
 use smallvec::{SmallVec, smallvec};
 
 use super::classic::{self, Piece};
-use super::{BuildError, BuildState, Link};
-use crate::bsp::{BuildObserver, Node, ROOT};
+use super::{BuildError, BuildObserver, BuildState, Link};
+use crate::bsp::{Node, ROOT};
 use crate::geom::{Plane, Triangle};
 
 /// How near a picked point must be to a piece of its wall, in the level's units.

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use glam::{DVec3, Vec2, Vec3};
 
-use super::header::Header;
-use super::statements::{Statement, number, statements};
+use super::statements::{Header, Statement, number, statements};
 use crate::files::{FileFinder, Files, decode_text, folder_of};
 use crate::mesh::{Image, Material, Mesh, Texture, Wrap, intern, short_name, srgb_from_linear};
 use crate::text::quoted;

@@ -1,6 +1,5 @@
 //! Wavefront OBJ, read through tobj.
 
-mod header;
 mod materials;
 mod normalise;
 mod statements;
@@ -15,10 +14,9 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 
 pub use materials::textures_named_in;
 
-use self::header::Header;
 use self::materials::{MaterialLibrary, UvTransform};
 use self::normalise::{CleanObj, PROGRESS_FRACTION, Run, normalise};
-use self::statements::statements;
+use self::statements::{Header, statements};
 use super::reader::{Contents, ReadInput, Reader, Role};
 use crate::Progress;
 use crate::files::{decode_text, folder_of};

@@ -1,6 +1,5 @@
 //! Compiled maps of Quake (BSP29, BSP2), Half-Life (BSP30) and Quake III (IBSP 46).
 
-mod atlas;
 mod brushes;
 mod entities;
 mod lumps;

@@ -1,15 +1,15 @@
-//! One tick run again under an observer, as a list of things that the solver did.
+//! One tick run again under an observer, as rows of what the solver did, which can be drawn and paired with a ghost's.
 
-mod draw;
-mod pairs;
 mod row;
 
 use glam::{DVec3, Vec3};
 
-pub use pairs::{RowPair, first_difference, pair_rows};
 pub use row::{TraceEvent, TraceRow, contact_label, feature_name};
 
 use self::row::TABLE_HEADER;
+use super::body::draw_body;
+use super::draw::{Color, DrawList};
+use super::palette;
 use crate::Contact;
 use crate::body::{Phase, StepUpResult, WalkObserver};
 use crate::bsp::SearchObserver;
@@ -150,6 +150,87 @@ impl Trace {
     fn add(&mut self, event: TraceEvent, to: Vec3) {
         self.rows.push(TraceRow { event, from: self.position, to });
         self.position = to;
+    }
+}
+
+/// The index of a row in each trace.
+pub type RowPair = [Option<usize>; 2];
+
+/// Two positions differ once they are this many radii apart.
+const SAME_PLACE: f32 = 0.002;
+
+/// Which triangles a search gathers depends on the tree, and changes no result.
+fn is_gather(trace: &Trace, row: usize) -> bool {
+    matches!(trace.rows[row].event, TraceEvent::Gather(_))
+}
+
+/// In order, except that a gather is never paired with another kind of row, and the two last rows are a pair.
+pub fn pair_rows(traces: [&Trace; 2]) -> Vec<RowPair> {
+    let last = traces.map(|trace| trace.rows.len() - 1);
+    let mut next = [0, 0];
+    let mut pairs = Vec::new();
+    while next != last {
+        let mut pair = [0, 1].map(|side| (next[side] < last[side]).then_some(next[side]));
+        let gathers = [0, 1].map(|side| pair[side].filter(|row| is_gather(traces[side], *row)));
+        if gathers != [None, None] {
+            pair = gathers;
+        }
+        next = [0, 1].map(|side| next[side] + usize::from(pair[side].is_some()));
+        pairs.push(pair);
+    }
+    pairs.push(last.map(Some));
+    pairs
+}
+
+/// The index of the first pair whose rows do something else, or end elsewhere.
+pub fn first_difference([ours, theirs]: [&Trace; 2], pairs: &[RowPair]) -> Option<usize> {
+    pairs.iter().position(|pair| match *pair {
+        [Some(row), _] if is_gather(ours, row) => false,
+        [_, Some(row)] if is_gather(theirs, row) => false,
+        [Some(a), Some(b)] => {
+            let (a, b) = (&ours.rows[a], &theirs.rows[b]);
+            a.title() != b.title() || a.to.distance(b.to) > SAME_PLACE * ours.after.body.radius()
+        }
+        _ => true,
+    })
+}
+
+impl Trace {
+    /// Arrows are drawn `exaggeration` times as long as the moves that they stand for.
+    pub fn draw(&self, level: &Level, row: usize, exaggeration: f32, color: Color, list: &mut DrawList) {
+        let up = level.frame.up.vector();
+        let radius = self.after.body.radius();
+        let TraceRow { event, from, to } = &self.rows[row];
+        let start = self.before.lower_center(up);
+        let end = self.after.lower_center(up);
+        let mut arrow = |tail: Vec3, offset: Vec3, color| list.arrow(tail, tail + offset * exaggeration, color);
+        arrow(start, self.wish - start, palette::WISH);
+        arrow(*from, *to - *from, palette::WHITE);
+        if let Some((contact, depth)) = event.contact().zip(event.depth()) {
+            arrow(contact.point - contact.normal * depth * exaggeration, contact.normal * depth, palette::CONTACT);
+        }
+        list.dot(start + (self.wish - start) * exaggeration, palette::WISH, 7.0);
+        list.dot(end, color, 9.0);
+        // For a pass, draw the body where it was before the push, still inside the wall.
+        let shown = if matches!(event, TraceEvent::Pass { .. }) { *from } else { *to };
+        draw_body(level, &State { position: self.after.position + shown - end, ..self.after }, color, list);
+
+        let triangle = |index: usize| &level.tree.triangles()[index];
+        let gathered = self.rows[..=row]
+            .iter()
+            .rev()
+            .find_map(|row| if let TraceEvent::Gather(all) = &row.event { Some(all) } else { None });
+        if let Some(gathered) = gathered {
+            let strength = if matches!(event, TraceEvent::Gather(_)) { 0.4 } else { 0.0 };
+            for &index in gathered {
+                list.highlight(index, triangle(index), palette::GATHERED, strength);
+            }
+        }
+        if let Some(contact) = event.contact() {
+            list.highlight(contact.triangle, triangle(contact.triangle), palette::TOUCHED, 0.45);
+            list.square(contact.point, contact.normal, 0.7 * radius, palette::CONTACT);
+            list.dot(contact.point, palette::CONTACT, 10.0);
+        }
     }
 }
 

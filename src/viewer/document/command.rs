@@ -1,7 +1,9 @@
+//! What the document can be asked to do, and how it tells the other parts that the level has changed.
+
 use std::path::PathBuf;
 
 use crate::BuildOptions;
-use crate::level::Viewpoint;
+use crate::level::{Level, Viewpoint};
 use crate::mesh::Up;
 use crate::setup::NamedView;
 
@@ -23,4 +25,30 @@ pub enum DocumentCommand {
     SetView(usize, Option<NamedView>),
     /// Prepares the mesh for drawing again, for a renderer that has lost it.
     ResendMesh,
+}
+
+/// Says how the open level has changed. Each part of the viewer answers it in its `on_level_change`.
+pub struct LevelChange {
+    pub kind: ChangeKind,
+    /// The level as it was before.
+    pub old: Level,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    /// The same mesh has a new tree, in which other triangles may be solid.
+    Rebuilt,
+    /// The file was read again, or a sandbox's walls were edited. The triangles and the origin may differ, but the up axis and the unit do not.
+    Reloaded,
+    /// The up axis or the unit has changed.
+    Reframed,
+    /// Another level was opened.
+    Replaced,
+}
+
+impl LevelChange {
+    /// Whether only the tree's planes differ in `new`, so that every query has the same answer as before.
+    pub fn is_only_the_tree(&self, new: &Level) -> bool {
+        self.kind == ChangeKind::Rebuilt && self.old.excluded == new.excluded
+    }
 }

@@ -66,7 +66,7 @@ impl LoadedLevel {
     }
 
     /// The request may name a level, a setup or a recording.
-    pub(super) async fn open(
+    pub async fn open(
         request: LevelRequest,
         store: &SetupStore,
         files: &dyn Files,
@@ -101,7 +101,7 @@ impl LoadedLevel {
         Ok(Self { recording: Some(LoadedRecording { history, warning }), ..loaded })
     }
 
-    pub(super) async fn open_level(request: LevelRequest, files: &dyn Files, progress: &TaskProgress) -> Result<Self> {
+    pub async fn open_level(request: LevelRequest, files: &dyn Files, progress: &TaskProgress) -> Result<Self> {
         let mut watch = FileWatch::start(&request.source);
         let level = open_level(&request, files, progress).await?;
         watch.add_files_of(&level);

@@ -12,9 +12,10 @@ use crate::level::{Basis, LevelRequest, Source};
 use crate::mesh::Up;
 use crate::task::run_to_end;
 use crate::viewer::app::Viewer;
-use crate::viewer::command::{Command, TabId};
-use crate::viewer::tabs::LearnCommand;
-use crate::viewer::tabs::learn::{LearnOptions, LearnTab, Tool};
+use crate::viewer::command::Command;
+use crate::viewer::lessons::Tool;
+use crate::viewer::tab_command::{LearnCommand, LearnOptions, TabId};
+use crate::viewer::tabs::learn::LearnTab;
 use crate::viewer::testing::{TIMEOUT, TestViewer, viewer_on};
 use crate::{BuildOptions, Builder};
 

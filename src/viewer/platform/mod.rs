@@ -1,27 +1,21 @@
-//! The window, and all that differs between platforms: dialogs, background work, saving and settings.
+//! What the viewer needs of its platform: files, saving, dialogs, downloads and background work.
 //!
-//! `desktop` and `web` export the same names, and the one that is built is called `host`. The rest of the
-//! viewer uses only the names that are exported here.
+//! `desktop` and `web` export the same names, and the one that is built is called `host`. Only the browser's own
+//! event loop uses more of `web` than the names that are exported here.
 
-mod clicks;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
-mod display;
-mod input;
 mod job;
-mod shell;
 #[cfg(target_family = "wasm")]
-mod web;
-mod window;
+pub mod web;
 
 #[cfg(not(target_family = "wasm"))]
 use desktop as host;
 pub use host::{
-    FILES, FileWatch, OPEN_HINT, can_reopen, choose_file, delete_own, download, download_address, drop_in_background,
-    expand_home, files_note, full_path, path_to_save, run_viewer, save, save_own, save_place,
+    FILES, FileWatch, OPEN_HINT, can_reopen, choose_file, delete_own, download, download_address, expand_home,
+    files_note, full_path, grab_cursor, page_address, path_to_save, save, save_own, save_place, set_title,
+    settings_path,
 };
-#[cfg(feature = "cli")]
-pub use host::{run_window, thread_clock};
-pub use job::Job;
+pub use job::{Job, drop_in_background};
 #[cfg(target_family = "wasm")]
 use web as host;

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use glam::{Vec2, Vec3};
+
+use super::LiveGhost;
 use super::player::{Player, ShownBody};
-use super::{LiveGhost, PlayCommand};
 use crate::Solver;
 use crate::level::{Level, Pose};
 use crate::sim::history::History;
 use crate::sim::placement::find_room;
 use crate::sim::presets::Preset;
-use crate::sim::{Bodies, BodyConfig, Mode, SPEED, State, TICK_RATE};
+use crate::sim::{Bodies, BodyConfig, Mode, SPEED, State, TICK_RATE, WalkerConfig};
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
 use crate::viewer::keys::Steering;
 use crate::viewer::notices::Notices;
@@ -22,6 +24,31 @@ const RESPAWN_DELAY_TICKS: u32 = 30;
 
 /// What one notch of the wheel multiplies the speed by.
 const SPEED_PER_NOTCH: f32 = 1.2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PlayCommand {
+    /// Starts again at the spawn, with a new history.
+    Restart(Bodies),
+    /// Changes the body where it is.
+    SetBody(BodyConfig),
+    /// Sizes the walker, in any mode.
+    SetWalker(WalkerConfig),
+    /// Changes to a mode's body, at the nearest place where that has room.
+    SetMode(Mode),
+    NextMode,
+    /// In metres a second.
+    SetSpeed(f32),
+    /// Changes the speed by notches of the wheel, and shows the new one.
+    ScrollSpeed(f32),
+    /// Turns the view by radians to the right and down.
+    Turn(Vec2),
+    /// Moves to the nearest place where the body has room.
+    GoTo(Pose),
+    /// Moves exactly there, whatever is in the way.
+    Teleport(Vec3),
+    Respawn,
+    RemoveGhost,
+}
 
 /// Where play goes on from after a pause.
 pub struct ResumePoint {

@@ -7,10 +7,6 @@ pub mod play;
 mod switcher;
 mod tab;
 
-pub use check::CheckCommand;
-pub use inspect::InspectCommand;
-pub use learn::LearnCommand;
-pub use play::PickCommand;
 pub use switcher::{Tabs, kind};
 #[cfg(test)]
 pub use tab::Tab;

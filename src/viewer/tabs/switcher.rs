@@ -2,8 +2,8 @@
 
 use super::tab::{Tab, TabContext, TabKind};
 use super::{check, inspect, learn, play};
-use crate::viewer::command::TabId;
 use crate::viewer::document::LevelChange;
+use crate::viewer::tab_command::TabId;
 
 pub fn kind(id: TabId) -> &'static TabKind {
     match id {

@@ -11,7 +11,7 @@ use crate::inspect::cutaway::Cutaway;
 use crate::inspect::draw::{DrawList, GroundColors};
 use crate::inspect::findings::{draw_findings, ground_colors};
 use crate::render::Camera;
-use crate::viewer::command::{Command, Pointer, TabCommand, TabId, WorkspaceCommand};
+use crate::viewer::command::{Command, WorkspaceCommand};
 use crate::viewer::document::{Document, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
 use crate::viewer::level_check::LevelCheck;
@@ -21,6 +21,7 @@ use crate::viewer::sandbox::SandboxHistory;
 use crate::viewer::saves::Saves;
 use crate::viewer::setup_memory::SetupMemory;
 use crate::viewer::shortcuts::Shortcut;
+use crate::viewer::tab_command::{Pointer, TabCommand, TabId};
 use crate::viewer::tints::{TintLayer, Tints};
 use crate::viewer::view::ViewOptions;
 

@@ -1,6 +1,7 @@
-//! Labelled controls and figures. Each takes the tooltip that explains it.
+//! Labelled controls and figures, and numbers as they show them. Each control takes the tooltip that explains it.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use egui::{Button, Label, ProgressBar, Response, RichText, Slider, Ui};
 
@@ -104,4 +105,21 @@ pub fn progress_with_cancel(ui: &mut Ui, fraction: f32, about_cancel: &str) -> b
         button(ui, "Cancel", about_cancel)
     });
     row.inner
+}
+
+/// To three digits or so.
+pub fn duration(time: Duration) -> String {
+    let (value, unit) = match time.as_secs_f64() {
+        seconds @ 1.0.. => (seconds, "s"),
+        seconds @ 1e-3.. => (seconds * 1e3, "ms"),
+        seconds => (seconds * 1e6, "µs"),
+    };
+    format!("{value:.*} {unit}", usize::from(value < 100.0))
+}
+
+/// With three decimals, or fewer where the numbers are too long for a panel.
+pub fn vector(vector: glam::DVec3) -> String {
+    let decimals = 3 - (vector.abs().max_element().max(10.0).log10() as usize - 1).min(3);
+    let rounded = |value: f64| if value.abs() < 0.5 / 10f64.powi(decimals as i32) { 0.0 } else { value };
+    vector.to_array().map(|value| format!("{:.decimals$}", rounded(value))).join(",  ")
 }

@@ -1,26 +1,23 @@
 //! What several tabs show: the parts that panels are made of, and some whole panels.
 
 mod build;
-mod check;
 mod controls;
+mod dialogs;
 mod drafts;
-mod format;
-mod help;
 mod layout;
 mod map;
 mod path_field;
-mod questions;
 mod theme;
 mod timeline;
 mod view;
 mod walker;
 
 pub use build::{BUILDERS, build_section};
-pub use check::shown_in_play_switch;
-pub use controls::{button, choice, figure, legend, progress_with_cancel, radius_slider, slider, switch};
+pub use controls::{
+    button, choice, duration, figure, legend, progress_with_cancel, radius_slider, slider, switch, vector,
+};
+pub use dialogs::{help_panel, level_choice, unit_question};
 pub use drafts::with_draft;
-pub use format::{duration, vector};
-pub use help::help_panel;
 #[cfg(feature = "cli")]
 pub use layout::open_every_section;
 pub use layout::{
@@ -29,10 +26,9 @@ pub use layout::{
 };
 pub use map::{MapCamera, MapCanvas, height_slider};
 pub use path_field::{open_field, save_field, text_field};
-pub use questions::{level_choice, unit_question};
 #[cfg(test)]
 pub use theme::apply_style;
 pub use theme::{CanvasColors, color32, follow_settings, new_egui_context};
 pub use timeline::{Lane, Series, TimelinePlot, TimelineZoom};
-pub use view::view_section;
+pub use view::{shown_in_play_switch, view_section};
 pub use walker::{speed_row, walker_rows};

@@ -1,10 +1,11 @@
-//! The View section: the settings, the wireframe and the clay view.
+//! What chooses how the level is shown: the View section, and the switch for the colours of a check.
 
 use egui::{Slider, Ui};
 
 use super::controls::{button, choice, ratio_slider, slider, switch};
 use super::layout::{section, table};
 use crate::viewer::command::Command;
+use crate::viewer::level_check::LevelCheckCommand;
 use crate::viewer::settings::{EXPOSURE, FIELD_OF_VIEW, SENSITIVITY};
 use crate::viewer::view::{ViewCommand, ViewOptions};
 
@@ -65,5 +66,11 @@ fn view_panel(ui: &mut Ui, view: &ViewOptions, commands: &mut Vec<Command>) {
     let numbers = [settings.sensitivity, settings.field_of_view, settings.exposure];
     if settings != view.settings && numbers.iter().all(|number| number.is_finite()) {
         commands.push(Command::View(ViewCommand::SetSettings(settings)));
+    }
+}
+
+pub fn shown_in_play_switch(ui: &mut Ui, name: &str, is_on: bool, commands: &mut Vec<Command>) {
+    if switch(ui, name, "Show the check's colours and markers while you walk or inspect.", is_on) {
+        commands.push(Command::level_check(LevelCheckCommand::ToggleShownInPlay));
     }
 }

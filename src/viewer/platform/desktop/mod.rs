@@ -1,23 +1,44 @@
 //! Linux, Windows and macOS.
 
-mod dialog;
-mod event_loop;
-mod links;
-mod storage;
-#[cfg(feature = "cli")]
-mod thread_clock;
-mod threads;
-mod watch;
-mod window_system;
+use std::path::{Path, PathBuf};
 
-pub use dialog::{OPEN_HINT, choose_file, files_note};
-pub use event_loop::run_viewer;
-pub use links::{download, download_address, page_address};
+use anyhow::{Result, bail};
+use winit::window::{CursorGrabMode, Window};
+
+use super::job::Job;
+use crate::files::Files;
+use crate::text::quoted;
+
+mod storage;
+mod watch;
+
 pub use storage::{
-    FILES, can_reopen, delete_own, expand_home, full_path, path_to_save, save, save_own, save_place, settings_path,
+    FILES, OPEN_HINT, can_reopen, choose_file, delete_own, expand_home, files_note, full_path, path_to_save, save,
+    save_own, save_place, settings_path,
 };
-pub use threads::{drop_in_background, receive, run_in_background};
 pub use watch::FileWatch;
-pub use window_system::{grab_cursor, set_title};
-#[cfg(feature = "cli")]
-pub use {event_loop::run_window, thread_clock::thread_clock};
+
+pub fn set_title(window: &Window, title: &str) {
+    window.set_title(title);
+}
+
+/// Captures or frees the mouse. Returns whether it is captured now.
+pub fn grab_cursor(window: &Window, wanted: bool) -> bool {
+    // X11 refuses to lock the cursor, and macOS refuses to confine it.
+    let modes: &[_] =
+        if wanted { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
+    modes.iter().any(|&mode| window.set_cursor_grab(mode).is_ok()) && wanted
+}
+
+/// The desktop program opens a link that is pasted into it, but it has no address and never uses the network.
+pub fn page_address() -> Option<String> {
+    None
+}
+
+pub fn download(address: &str, _: fn(&dyn Files, &Path) -> Vec<PathBuf>) -> Result<Job<PathBuf>> {
+    bail!("only the browser version opens an address; download {}, and open the file", quoted(address))
+}
+
+pub fn download_address(_: &Path) -> Option<String> {
+    None
+}

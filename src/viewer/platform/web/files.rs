@@ -11,6 +11,7 @@ use js_sys::Uint8Array;
 use super::page;
 use crate::files::index::FileIndex;
 use crate::files::{Entry, Files};
+use crate::level::{Level, Source};
 use crate::text::printable;
 use crate::viewer::platform::job::Job;
 
@@ -172,4 +173,24 @@ pub fn files_note() -> String {
 pub fn choose_file() -> Job<Option<PathBuf>> {
     page::open_picker();
     Job::start(async |_| Ok(None))
+}
+
+/// A browser hands over a copy of a file, so no change of the file is ever seen.
+#[derive(Clone, Debug, Default)]
+pub struct FileWatch {}
+
+impl FileWatch {
+    pub fn start(_: &Source) -> Self {
+        Self {}
+    }
+
+    pub fn add_files_of(&mut self, _: &Level) {}
+
+    pub fn poll(&mut self) -> bool {
+        false
+    }
+
+    pub fn check_is_whole(&self) -> Result<()> {
+        Ok(())
+    }
 }

@@ -12,8 +12,6 @@ extern "C" {
     pub fn show_crash(detail: &str);
     #[wasm_bindgen(js_name = showNoGraphics)]
     pub fn show_no_graphics();
-    #[wasm_bindgen(js_name = nextTurn)]
-    pub async fn next_turn();
     #[wasm_bindgen(js_name = catchTrap)]
     pub fn catch_trap(work: &mut dyn FnMut());
     #[wasm_bindgen(js_name = lockPointer)]

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::command::Subject;
 use crate::check::{Report, Witness};
 use crate::level::Level;
 use crate::sim::history::History;
 use crate::viewer::latest::Latest;
+use crate::viewer::tab_command::Subject;
 
 /// A route is walked again to straighten it, which can take longer than a frame.
 #[derive(Default)]
@@ -31,7 +31,6 @@ impl Answer {
             let level = level.clone();
             self.route.request_in_background(move || {
                 let route = report.route(&level, &witness);
-                log::debug!("route ready, of {} ticks", route.len());
                 Some((witness, route))
             });
         }
@@ -57,7 +56,12 @@ impl Answer {
     }
 
     pub fn poll(&mut self, timeout: Duration) -> Result<()> {
-        self.route.poll(timeout)
+        let was_ready = self.route().is_some();
+        self.route.poll(timeout)?;
+        if let Some(route) = self.route().filter(|_| !was_ready) {
+            log::debug!("route ready, of {} ticks", route.len());
+        }
+        Ok(())
     }
 
     pub fn is_busy(&self) -> bool {

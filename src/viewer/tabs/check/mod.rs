@@ -1,7 +1,6 @@
 //! The tab that runs a check of the level, and shows the reached ground and the findings from above.
 
 mod answer;
-mod command;
 mod overview;
 mod panels;
 mod state;
@@ -15,9 +14,6 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::UVec2;
 
-pub use command::CheckCommand;
-
-use self::command::Subject;
 use self::state::{CheckState, place_of};
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
 use crate::inspect::body::draw_body;
@@ -26,12 +22,13 @@ use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_rou
 use crate::inspect::palette;
 use crate::render::Camera;
 use crate::sim::State;
-use crate::viewer::command::{Command, MouseEvent, Pointer, TabCommand, TabId};
+use crate::viewer::command::Command;
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
 use crate::viewer::level_check::{CheckStart, LevelCheckCommand};
 use crate::viewer::play::{Play, PlayCommand};
 use crate::viewer::shortcuts::Shortcut;
+use crate::viewer::tab_command::{CheckCommand, MouseEvent, Pointer, Subject, TabCommand, TabId};
 
 pub static KIND: TabKind = TabKind {
     name: "Check",

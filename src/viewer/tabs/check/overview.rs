@@ -8,9 +8,9 @@ use crate::check::GroundMap;
 use crate::inspect::cutaway::Cutaway;
 use crate::level::{Frame, Level, raycast};
 use crate::render::Camera;
-use crate::viewer::command::MouseEvent;
 use crate::viewer::keys::Steering;
 use crate::viewer::orbit::{FIELD_OF_VIEW, Orbit};
+use crate::viewer::tab_command::MouseEvent;
 
 /// How far over its floor a storey ends, in metres.
 pub const STOREY_HEIGHT: f32 = 2.2;

@@ -7,7 +7,6 @@ use anyhow::Result;
 use glam::Vec3;
 
 use super::answer::Answer;
-use super::command::Subject;
 use super::overview::Overview;
 use crate::check::Report;
 use crate::geom::Plane;
@@ -15,10 +14,10 @@ use crate::inspect::findings::marker_head;
 use crate::inspect::slice::SliceLines;
 use crate::level::Level;
 use crate::render::Camera;
-use crate::viewer::command::Pointer;
 use crate::viewer::document::Document;
 use crate::viewer::latest::Latest;
 use crate::viewer::level_check::LevelCheck;
+use crate::viewer::tab_command::{Pointer, Subject};
 
 /// The plan shows the walls at this many metres over the storey's floor.
 const PLAN_HEIGHT: f32 = 1.0;

@@ -5,8 +5,8 @@ use glam::Vec3;
 use crate::level::Level;
 use crate::sim::history::History;
 use crate::sim::{BodyConfig, State};
-use crate::viewer::command::{TabCommand, TabId, WorkspaceCommand};
-use crate::viewer::tabs::inspect::InspectCommand;
+use crate::viewer::command::WorkspaceCommand;
+use crate::viewer::tab_command::{InspectCommand, TabCommand, TabId};
 use crate::viewer::tabs::tab::TabContext;
 
 /// How many seconds before the event a replay starts.

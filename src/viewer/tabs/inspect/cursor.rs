@@ -1,11 +1,11 @@
 //! The tick under the cursor, run again by the body and by its ghost, with one row selected.
 
-use super::command::Whose;
 use super::comparison::Comparison;
 use crate::inspect::side_view::SideView;
 use crate::inspect::trace::{RowPair, Trace, TraceRow, first_difference, pair_rows};
 use crate::level::Level;
 use crate::sim::history::History;
+use crate::viewer::tab_command::Whose;
 
 /// The side view of a body at rest looks along its last move, if that is within this many ticks.
 const HEADING_TICKS: usize = 600;

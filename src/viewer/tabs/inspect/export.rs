@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::review::Review;
 use crate::Progress;
 use crate::files::check_extension;
-use crate::sim::csv;
+use crate::sim::checker::{CSV_HEADER, write_csv_row};
 use crate::sim::recording::{check_recording_path, write_recording};
 use crate::viewer::document::Document;
 use crate::viewer::platform::{self, FILES};
@@ -33,9 +33,9 @@ pub fn save_csv(review: &Review, document: &Document, path: PathBuf, saves: &mut
         check_extension(path, "csv")?;
         let all_stats = history.check_ticks(&level, false, &Progress::new()).await;
         platform::save(path, |out| {
-            writeln!(out, "{}", csv::HEADER)?;
+            writeln!(out, "{}", CSV_HEADER)?;
             for (tick, stats) in all_stats.iter().enumerate() {
-                csv::write_row(out, &level.frame, first_number + tick, history.tick_rate, &history.after(tick), stats)?;
+                write_csv_row(out, &level.frame, first_number + tick, history.tick_rate, &history.after(tick), stats)?;
             }
             Ok(())
         })

@@ -1,6 +1,5 @@
 //! The tab that pauses play, goes back through its history, and shows what the solver did in a tick.
 
-mod command;
 mod comparison;
 mod cursor;
 mod export;
@@ -16,9 +15,6 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
-pub use command::InspectCommand;
-
-use self::command::Whose;
 use self::cursor::Cursor;
 use self::path::{JudgedPath, OpenPath};
 use self::review::Review;
@@ -31,7 +27,7 @@ use crate::level::Level;
 use crate::render::Camera;
 use crate::sim::State;
 use crate::verify::PathSettings;
-use crate::viewer::command::{Command, TabCommand, TabId};
+use crate::viewer::command::Command;
 use crate::viewer::document::{Document, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
 use crate::viewer::orbit::Orbit;
@@ -39,6 +35,7 @@ use crate::viewer::platform::Job;
 use crate::viewer::play::{Play, ResumePoint, TRAIL_TICKS, eye_camera};
 use crate::viewer::saves::SuggestedPath;
 use crate::viewer::shortcuts::Shortcut;
+use crate::viewer::tab_command::{InspectCommand, TabCommand, TabId, Whose};
 
 pub static KIND: TabKind = TabKind {
     name: "Inspect",

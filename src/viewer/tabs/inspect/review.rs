@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::command::InspectOptions;
 use super::comparison::Comparison;
 use super::cursor::Cursor;
 use crate::level::Level;
@@ -13,6 +12,7 @@ use crate::sim::checker::TickStats;
 use crate::sim::ghost::GhostSettings;
 use crate::sim::history::History;
 use crate::viewer::platform::Job;
+use crate::viewer::tab_command::InspectOptions;
 
 /// How long before the cursor a ghost sets out where no range is chosen, in seconds.
 const GHOST_LEAD: f32 = 5.0;

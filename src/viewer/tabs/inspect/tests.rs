@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use super::InspectTab;
 use super::review::Review;
-use super::{InspectCommand, InspectTab};
 use crate::Solver;
 use crate::inspect::trace::TraceEvent;
 use crate::sim::{BodyConfig, SphereConfig};
@@ -11,6 +11,7 @@ use crate::viewer::command::Command;
 use crate::viewer::frame::look;
 use crate::viewer::play::PlayCommand;
 use crate::viewer::saves::SavePath;
+use crate::viewer::tab_command::InspectCommand;
 use crate::viewer::testing::*;
 
 /// Paused, after three seconds of flying into the acute corner.

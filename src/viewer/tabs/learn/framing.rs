@@ -2,16 +2,15 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::command::LearnOptions;
-use super::lessons::Lesson;
-use super::tool::Tool;
 use crate::bsp::NodeId;
 use crate::geom::Aabb;
 use crate::inspect::explain::Flight;
 use crate::level::{Level, Pose};
 use crate::mesh::FloorPlan;
 use crate::sim::{SphereConfig, TICK_RATE, WalkerConfig};
+use crate::viewer::lessons::{Lesson, Tool};
 use crate::viewer::orbit::Orbit;
+use crate::viewer::tab_command::LearnOptions;
 
 /// A level up to this many metres across is seen whole. A larger one is seen around the player.
 const SEEN_WHOLE: f32 = 30.0;

@@ -1,29 +1,19 @@
 //! The tab that explores the tree, steps through its build and its queries, and holds the lessons and the sandbox.
 
-mod command;
 mod files;
 mod framing;
-mod lessons;
-mod open;
 mod panels;
 #[cfg(test)]
 mod sandbox_tests;
 mod scene;
-mod shown;
 mod state;
 #[cfg(test)]
 mod tests;
-mod tool;
 
 use std::time::Duration;
 
 use anyhow::Result;
 use glam::{UVec2, Vec3};
-
-pub use command::{LearnCommand, LearnOptions, LearnProgress};
-pub use lessons::{LESSONS, OpenLesson, read_course};
-pub use open::{lesson_load, open_lesson};
-pub use tool::Tool;
 
 use self::files::LearnFiles;
 use self::state::LearnState;
@@ -32,11 +22,13 @@ use crate::inspect::coloring::Coloring;
 use crate::inspect::pick::Pick;
 use crate::level::{Level, Pose};
 use crate::render::Camera;
-use crate::viewer::command::{Command, MouseEvent, Pointer, TabCommand, TabId};
+use crate::viewer::command::Command;
 use crate::viewer::document::{Document, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
+use crate::viewer::lessons::{OpenLesson, Tool};
 use crate::viewer::play::{Play, PlayCommand, player_camera};
 use crate::viewer::shortcuts::Shortcut;
+use crate::viewer::tab_command::{LearnCommand, LearnOptions, MouseEvent, Pointer, TabCommand, TabId};
 use crate::viewer::tints::TintLayer;
 
 pub static KIND: TabKind = TabKind {

@@ -4,15 +4,13 @@ use egui::{Event, Modifiers, PointerButton, Pos2};
 use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec2};
 
-use super::lessons::LESSONS;
-use super::open::{open_lesson, open_sandbox};
 use super::tests::{change, state};
-use super::{LearnCommand, Tool};
 use crate::mesh::FloorPlan;
-use crate::viewer::command::Command;
+use crate::viewer::command::{Command, open_lesson, open_sandbox};
+use crate::viewer::lessons::{LESSONS, Tool};
 use crate::viewer::sandbox::SandboxCommand;
 use crate::viewer::saves::SavePath;
-use crate::viewer::tabs::InspectCommand;
+use crate::viewer::tab_command::{InspectCommand, LearnCommand};
 use crate::viewer::testing::*;
 
 fn sandbox_of(walls: &[[f32; 4]]) -> Overlay {
@@ -187,7 +185,7 @@ fn every_tool_works_on_no_walls_and_on_walls_of_no_length() {
     for walls in [&[][..], &[[1.0; 4]], &[[1.0; 4], [0.0, 0.0, 2.0, 0.0], [2.0, 0.0, 0.0, 0.0]]] {
         let mut overlay = sandbox_of(walls);
         for (tool, name, _) in
-            super::tool::TOOLS.into_iter().filter(|(tool, ..)| !matches!(tool, Tool::Flight | Tool::Walk))
+            crate::viewer::lessons::TOOLS.into_iter().filter(|(tool, ..)| !matches!(tool, Tool::Flight | Tool::Walk))
         {
             click(&mut overlay, name);
             settle(&mut overlay);

@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::state::LearnState;
-use super::tool::Tool;
 use crate::inspect::draw::{Color, DrawList};
 use crate::inspect::palette;
 use crate::inspect::walls::Cell;
 use crate::level::Level;
+use crate::viewer::lessons::Tool;
 
 /// Cells are drawn this far over the floor, in metres.
 const CELL_LIFT: f32 = 0.02;

@@ -6,11 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::Vec3;
 
-use super::command::{LearnOptions, LearnProgress};
 use super::framing::{Framing, initial_options};
-use super::lessons::OpenLesson;
-use super::shown::ShownTree;
-use super::tool::Tool;
 use crate::Builder;
 use crate::bsp::NodeId;
 use crate::geom::Plane;
@@ -21,11 +17,13 @@ use crate::inspect::explain::{
 use crate::inspect::navigator::TreeNavigator;
 use crate::inspect::partition::Partition;
 use crate::inspect::slice::SliceLines;
-use crate::inspect::walls::HandBuilt;
+use crate::inspect::walls::{Cells, HandBuilt};
 use crate::level::{Level, Pose};
 use crate::sweep::{Sample, sweep};
 use crate::viewer::latest::Latest;
+use crate::viewer::lessons::{OpenLesson, Tool};
 use crate::viewer::platform::Job;
+use crate::viewer::tab_command::{LearnOptions, LearnProgress};
 use crate::viewer::tints::TintLayer;
 
 /// Stands for the last step of an explanation whose length is not known yet.
@@ -351,5 +349,25 @@ impl LearnState {
             let tints = Arc::new(partition.tints());
             (partition, tints)
         });
+    }
+}
+
+/// The tree that the map and the diagram show. It is the level's, unless one is being built or tried.
+pub struct ShownTree {
+    pub navigator: TreeNavigator,
+    /// Empty unless it is a tree of walls.
+    pub cells: Cells,
+    /// Whether its nodes are those of the level's tree, so that they can be hovered and selected.
+    pub is_level_tree: bool,
+}
+
+impl ShownTree {
+    pub fn new(level: &Level, navigator: TreeNavigator) -> Self {
+        let plan = level.floor_plan().filter(|_| navigator.has_walls());
+        Self {
+            cells: plan.map(|plan| Cells::of(&navigator, plan)).unwrap_or_default(),
+            is_level_tree: std::sync::Arc::ptr_eq(&navigator.tree, &level.tree),
+            navigator,
+        }
     }
 }

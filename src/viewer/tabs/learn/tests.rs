@@ -3,15 +3,16 @@
 use egui_kittest::kittest::{NodeT, Queryable};
 use glam::{DVec3, Vec3, dvec3};
 
-use super::lessons::LESSONS;
+use super::LearnTab;
 use super::state::LearnState;
-use super::{LearnCommand, LearnOptions, LearnTab, Tool};
 use crate::inspect::explain::{Explanation, StepEvent, Subject, explain_segment, explain_sphere};
 use crate::inspect::navigator::TreeNavigator;
 use crate::level::Level;
 use crate::sim::SphereConfig;
 use crate::viewer::command::Command;
+use crate::viewer::lessons::{LESSONS, Tool};
 use crate::viewer::saves::SavePath;
+use crate::viewer::tab_command::{LearnCommand, LearnOptions};
 use crate::viewer::testing::*;
 
 fn unanswered_lesson(number: usize) -> Overlay {

@@ -1,7 +1,5 @@
 //! The tab in which the player moves through the level, and picks and pins what it sees.
 
-mod command;
-mod command_line;
 mod panels;
 mod picks;
 mod surroundings;
@@ -13,8 +11,6 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::UVec2;
 
-pub use command::PickCommand;
-
 use self::picks::Picks;
 use self::surroundings::Surroundings;
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
@@ -25,11 +21,12 @@ use crate::inspect::palette;
 use crate::inspect::pick::Pick;
 use crate::level::pose_at_hit;
 use crate::render::Camera;
-use crate::viewer::command::{Command, MouseEvent, Pointer, TabCommand, TabId};
+use crate::viewer::command::Command;
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
 use crate::viewer::play::{Play, PlayCommand, player_camera};
 use crate::viewer::shortcuts::Shortcut;
+use crate::viewer::tab_command::{MouseEvent, PickCommand, Pointer, TabCommand, TabId};
 use crate::viewer::view::ViewCommand;
 
 pub static KIND: TabKind = TabKind {
@@ -159,6 +156,6 @@ impl Tab for PlayTab {
     }
 
     fn panels(&self, ui: &mut egui::Ui, view: &TabView, info: FrameInfo, commands: &mut Vec<Command>) {
-        panels::show(ui, self, view, info, commands);
+        panels::show(ui, &self.picks, &self.surroundings, view, info, commands);
     }
 }

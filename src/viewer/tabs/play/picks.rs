@@ -9,8 +9,8 @@ use crate::inspect::pick::{Measurement, Pick};
 use crate::inspect::snap::snapped;
 use crate::level::{Frame, Level};
 use crate::render::Camera;
-use crate::viewer::command::Pointer;
 use crate::viewer::document::Document;
+use crate::viewer::tab_command::Pointer;
 
 /// Pinning one more drops the oldest.
 const MAX_PINS: usize = 2;

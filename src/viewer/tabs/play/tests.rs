@@ -3,14 +3,15 @@
 use egui_kittest::kittest::Queryable;
 use glam::{Vec2, Vec3, dvec3};
 
-use super::{PickCommand, PlayTab};
+use super::PlayTab;
 use crate::sim::Mode;
 use crate::text::grouped;
 use crate::viewer::app::Viewer;
-use crate::viewer::command::{Command, MouseEvent, Pointer};
+use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
 use crate::viewer::play::PlayCommand;
 use crate::viewer::shortcuts::GLOBAL_SHORTCUTS;
+use crate::viewer::tab_command::{MouseEvent, PickCommand, Pointer};
 use crate::viewer::testing::*;
 use crate::viewer::view::ViewCommand;
 use crate::{BuildOptions, Builder, Solver};

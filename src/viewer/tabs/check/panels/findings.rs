@@ -9,7 +9,7 @@ use crate::level::Level;
 use crate::text::{area, printable};
 use crate::viewer::command::Command;
 use crate::viewer::level_check::{CheckResult, LevelCheck};
-use crate::viewer::tabs::check::command::{CheckCommand, Subject};
+use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::widgets::{color32, vector};
 
 pub const ABOUT: &str = "Falls, traps and near misses, each kind with its largest first. N selects the next one.";

@@ -10,7 +10,7 @@ use crate::inspect::palette;
 use crate::level::{Frame, Level};
 use crate::viewer::command::Command;
 use crate::viewer::level_check::LevelCheck;
-use crate::viewer::tabs::check::command::{CheckCommand, Subject};
+use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::tabs::check::overview::{STOREY_HEIGHT, square_around};
 use crate::viewer::tabs::check::state::CheckState;
 use crate::viewer::widgets::{MapCamera, MapCanvas, button, color32, height_slider, switch};

@@ -6,9 +6,10 @@ use crate::check::Access;
 use crate::inspect::palette;
 use crate::level::{BuiltIn, Level, LevelRequest, Source};
 use crate::text::area;
-use crate::viewer::command::{Command, TabId};
+use crate::viewer::command::Command;
 use crate::viewer::level_check::{CheckStart, LevelCheck, LevelCheckCommand};
 use crate::viewer::play::Play;
+use crate::viewer::tab_command::TabId;
 use crate::viewer::widgets::{button, duration, legend, progress_with_cancel, shown_in_play_switch};
 
 pub const ABOUT: &str = "The walker is sent everywhere that it can get to, by walking, crouching and jumping. \

@@ -8,8 +8,8 @@ use crate::level::Level;
 use crate::text::printable;
 use crate::viewer::command::Command;
 use crate::viewer::level_check::{CheckStart, LevelCheck, LevelCheckCommand};
+use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::tabs::check::answer::Answer;
-use crate::viewer::tabs::check::command::{CheckCommand, Subject};
 use crate::viewer::widgets::{button, figure, pinned, switch, table, vector};
 
 pub const ABOUT: &str = "Click a finding, a marker or any floor. The white line is the way there from the start.";

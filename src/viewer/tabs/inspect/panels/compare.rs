@@ -5,7 +5,7 @@ use crate::sim::ghost::GhostSettings;
 use crate::sim::{BodyConfig, Mode};
 use crate::solver::DEFAULT_MAX_PASSES;
 use crate::text::{counted, length};
-use crate::viewer::tabs::inspect::command::{InspectCommand, InspectOptions};
+use crate::viewer::tab_command::{InspectCommand, InspectOptions};
 use crate::viewer::tabs::inspect::comparison::Comparison;
 use crate::viewer::tabs::inspect::review::Review;
 use crate::viewer::widgets::{

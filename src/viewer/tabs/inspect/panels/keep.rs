@@ -3,7 +3,7 @@ use std::path::Path;
 
 use egui::Ui;
 
-use crate::viewer::tabs::inspect::command::InspectCommand;
+use crate::viewer::tab_command::InspectCommand;
 use crate::viewer::tabs::inspect::review::Review;
 use crate::viewer::widgets::{button, save_field};
 

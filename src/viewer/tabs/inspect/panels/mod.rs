@@ -14,9 +14,9 @@ use egui::{Align2, Ui};
 pub use keep::SuggestedPaths;
 pub use path::Log;
 
-use super::command::InspectCommand;
 use super::review::Review;
 use crate::viewer::command::Command;
+use crate::viewer::tab_command::InspectCommand;
 use crate::viewer::tabs::tab::TabView;
 use crate::viewer::widgets::{COLUMN_WIDTH, beside_column_above, column_above, section, wide_column_above, with_draft};
 

@@ -5,7 +5,7 @@ use crate::sim::{Bodies, BodyConfig, Mode};
 use crate::task::TaskProgress;
 use crate::text::printable;
 use crate::verify::{Anchor, Axes, PathFit, PathSettings};
-use crate::viewer::tabs::inspect::command::InspectCommand;
+use crate::viewer::tab_command::InspectCommand;
 use crate::viewer::tabs::inspect::path::OpenPath;
 use crate::viewer::widgets::{
     all_start_open, button, choice, progress_with_cancel, radius_slider, slider, table, walker_rows,

@@ -6,7 +6,7 @@ use crate::inspect::palette;
 use crate::inspect::trace::TraceRow;
 use crate::level::Level;
 use crate::text::length;
-use crate::viewer::tabs::inspect::command::Whose;
+use crate::viewer::tab_command::Whose;
 use crate::viewer::tabs::inspect::cursor::Cursor;
 use crate::viewer::widgets::color32;
 

@@ -1,6 +1,6 @@
 use egui::Ui;
 
-use crate::viewer::tabs::inspect::command::InspectOptions;
+use crate::viewer::tab_command::InspectOptions;
 use crate::viewer::tabs::inspect::review::Review;
 use crate::viewer::widgets::{choice, switch, table};
 

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use crate::inspect::palette;
 use crate::level::Level;
 use crate::sim::State;
-use crate::viewer::tabs::inspect::command::Whose;
+use crate::viewer::tab_command::Whose;
 use crate::viewer::tabs::inspect::review::Review;
 use crate::viewer::widgets::{CanvasColors, color32};
 

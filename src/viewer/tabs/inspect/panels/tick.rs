@@ -5,7 +5,7 @@ use crate::level::Level;
 use crate::sim::Mode;
 use crate::sim::marks::describe_marks;
 use crate::text::{length, printable};
-use crate::viewer::tabs::inspect::command::InspectCommand;
+use crate::viewer::tab_command::InspectCommand;
 use crate::viewer::tabs::inspect::review::Review;
 use crate::viewer::widgets::{button, figure, table, vector};
 

@@ -7,7 +7,7 @@ use crate::level::Level;
 use crate::sim::Mode;
 use crate::sim::checker::TickStats;
 use crate::text::{counted, length};
-use crate::viewer::tabs::inspect::command::{InspectCommand, InspectOptions};
+use crate::viewer::tab_command::{InspectCommand, InspectOptions};
 use crate::viewer::tabs::inspect::review::Review;
 use crate::viewer::widgets::{Lane, Series, TimelinePlot, TimelineZoom, bottom_bar, button, color32, switch};
 

@@ -11,10 +11,10 @@ use crate::sim::WalkerConfig;
 use crate::sweep::verdict;
 use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
+use crate::viewer::lessons::Tool;
+use crate::viewer::tab_command::LearnCommand;
 use crate::viewer::tabs::TabView;
-use crate::viewer::tabs::learn::command::LearnCommand;
 use crate::viewer::tabs::learn::state::LearnState;
-use crate::viewer::tabs::learn::tool::Tool;
 use crate::viewer::widgets::switch;
 
 /// The room for one node of the path, in points.

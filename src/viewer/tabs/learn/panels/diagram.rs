@@ -13,9 +13,9 @@ use crate::inspect::navigator::TreeNavigator;
 use crate::inspect::palette;
 use crate::inspect::walls::Cell;
 use crate::text::grouped;
+use crate::viewer::lessons::Tool;
 use crate::viewer::tabs::learn::scene::shaded_cells;
 use crate::viewer::tabs::learn::state::LearnState;
-use crate::viewer::tabs::learn::tool::Tool;
 use crate::viewer::widgets::{CanvasColors, color32};
 
 const ABOUT: &str = "The front is solid and to the left, and the back is dashed. \

@@ -2,7 +2,7 @@ use egui::Ui;
 
 use crate::bsp::NodeId;
 use crate::viewer::command::Command;
-use crate::viewer::tabs::learn::command::{LearnCommand, LearnOptions};
+use crate::viewer::tab_command::{LearnCommand, LearnOptions};
 use crate::viewer::widgets::button;
 
 /// What the Learn tab's panels ask for in one frame.

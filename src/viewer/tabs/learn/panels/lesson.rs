@@ -3,9 +3,8 @@
 use egui::{Button, FontId, RichText, TextStyle, Ui};
 
 use super::edits::Edits;
-use crate::viewer::command::Command;
-use crate::viewer::tabs::learn::lessons::{Course, LESSONS, Lesson, OpenLesson};
-use crate::viewer::tabs::learn::open::{open_lesson, open_sandbox};
+use crate::viewer::command::{Command, open_lesson, open_sandbox};
+use crate::viewer::lessons::{Course, LESSONS, Lesson, OpenLesson};
 use crate::viewer::widgets::{button, text_field, with_draft};
 
 pub const ABOUT: &str =

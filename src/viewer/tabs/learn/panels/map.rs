@@ -14,9 +14,9 @@ use crate::inspect::trace::feature_name;
 use crate::level::Level;
 use crate::sim::State;
 use crate::viewer::command::Command;
+use crate::viewer::lessons::Tool;
 use crate::viewer::play::PlayCommand;
 use crate::viewer::tabs::learn::state::LearnState;
-use crate::viewer::tabs::learn::tool::Tool;
 use crate::viewer::widgets::{CanvasColors, MapCamera, MapCanvas, color32, height_slider};
 
 /// A scene of up to this many triangles is drawn whole under its slice, with their numbers.

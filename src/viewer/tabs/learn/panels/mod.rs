@@ -19,11 +19,11 @@ use egui::{Align2, Ui};
 
 use self::edits::Edits;
 use self::panes::Pane;
-use super::command::LearnCommand;
 use super::files::LearnFiles;
 use super::state::LearnState;
-use super::tool::Tool;
 use crate::viewer::command::Command;
+use crate::viewer::lessons::Tool;
+use crate::viewer::tab_command::LearnCommand;
 use crate::viewer::tabs::TabView;
 use crate::viewer::widgets::{
     GAP, bottom_bar_from, build_section, column, column_inset, section, view_section, with_draft,

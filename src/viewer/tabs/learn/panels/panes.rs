@@ -2,8 +2,8 @@
 
 use egui::{Area, CursorIcon, Id, Rect, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
 
+use crate::viewer::lessons::Tool;
 use crate::viewer::tabs::learn::state::LearnState;
-use crate::viewer::tabs::learn::tool::Tool;
 use crate::viewer::widgets::GAP;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

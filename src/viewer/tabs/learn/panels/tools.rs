@@ -17,11 +17,11 @@ use crate::inspect::partition::Partition;
 use crate::level::Level;
 use crate::text::{counted, grouped};
 use crate::viewer::command::Command;
+use crate::viewer::lessons::{TOOLS, Tool};
+use crate::viewer::tab_command::{LearnCommand, LearnOptions};
 use crate::viewer::tabs::TabView;
-use crate::viewer::tabs::learn::command::{LearnCommand, LearnOptions};
 use crate::viewer::tabs::learn::files::LearnFiles;
 use crate::viewer::tabs::learn::state::LearnState;
-use crate::viewer::tabs::learn::tool::{TOOLS, Tool};
 use crate::viewer::widgets::{
     BUILDERS, choice, figure, height_slider, legend, progress_with_cancel, radius_slider, save_field, slider, switch,
     table, with_draft,

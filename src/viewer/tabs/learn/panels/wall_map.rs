@@ -10,9 +10,9 @@ use crate::inspect::palette;
 use crate::inspect::slice::line_through;
 use crate::inspect::wall_pieces::WallPiece;
 use crate::inspect::walls::HandBuilt;
+use crate::viewer::lessons::Tool;
 use crate::viewer::tabs::learn::scene::shaded_cells;
 use crate::viewer::tabs::learn::state::LearnState;
-use crate::viewer::tabs::learn::tool::Tool;
 use crate::viewer::widgets::{MapCanvas, color32};
 
 /// With more pieces than this, their names would cover each other.

@@ -12,14 +12,22 @@ mod tree;
 
 use egui::{Align2, Ui};
 
-use super::PlayTab;
+use super::picks::Picks;
+use super::surroundings::Surroundings;
 use crate::viewer::command::Command;
 use crate::viewer::tabs::{FrameInfo, TabView};
 use crate::viewer::widgets::{beside_column, build_section, column, section, shown_in_play_switch, view_section};
 
-pub fn show(ui: &mut Ui, tab: &PlayTab, view: &TabView, info: FrameInfo, commands: &mut Vec<Command>) {
+pub fn show(
+    ui: &mut Ui,
+    picks: &Picks,
+    surroundings: &Surroundings,
+    view: &TabView,
+    info: FrameInfo,
+    commands: &mut Vec<Command>,
+) {
     let &TabView { document, play, tints, check, options, .. } = view;
-    let (level, PlayTab { picks, surroundings }) = (&document.level, tab);
+    let level = &document.level;
     if info.is_captured {
         hint::crosshair(ui);
     }

@@ -6,7 +6,7 @@ use crate::level::Level;
 use crate::text::{counted, printable, quoted};
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};
-use crate::viewer::tabs::play::command::PickCommand;
+use crate::viewer::tab_command::PickCommand;
 use crate::viewer::widgets::{COLUMN_WIDTH, button, figure, table, vector};
 
 pub const ABOUT: &str = "A ray goes from the eye through the crosshair, or through the cursor when that is free. \

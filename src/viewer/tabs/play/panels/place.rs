@@ -1,13 +1,16 @@
+use std::path::Path;
+
 use egui::{TextEdit, Ui};
 
-use crate::level::{Pose, Source, Viewpoint, parse_point};
+use crate::level::{Basis, Level, Pose, Source, Viewpoint, format_point, parse_point};
+use crate::names::Named;
 use crate::setup::NamedView;
+use crate::sim::Mode;
 use crate::text::printable;
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};
 use crate::viewer::platform::FILES;
 use crate::viewer::play::{PlayCommand, Player};
-use crate::viewer::tabs::play::command_line::command_line;
 use crate::viewer::widgets::{button, figure, switch, table, text_field, vector, with_draft};
 
 pub const ABOUT: &str = "Where you are, the level's start, and views that you have named. They are part of its setup.";
@@ -99,5 +102,37 @@ fn view_rows(ui: &mut Ui, document: &Document, index: usize, commands: &mut Vec<
     let field = TextEdit::multiline(&mut note).hint_text("note").desired_rows(1).desired_width(f32::INFINITY);
     if ui.add(field).on_hover_text("What you want to remember or tell about this view.").changed() {
         commands.push(Command::document(DocumentCommand::SetView(index, Some(NamedView { note, ..view.clone() }))));
+    }
+}
+
+/// The command line that opens the same view again. `opened` is the path of the level or of its setup. The words are quoted for a POSIX shell.
+fn command_line(opened: &Path, level: &Level, view: Viewpoint, mode: Mode) -> String {
+    // A control character would act as a key when it is pasted, even between quotes.
+    let name = printable(&opened.to_string_lossy());
+    let mut line = format!("bspwalk {}", shlex::try_quote(&name).unwrap_or_default());
+    if level.up_basis != Basis::Stated {
+        line += &format!(" --up {:?}", level.frame.up).to_lowercase();
+    }
+    if level.scale_basis != Basis::Stated {
+        line += &format!(" --scale {}", level.frame.scale);
+    }
+    line + &format!(" --mode {} --eye {} --look-at {}", mode.name(), format_point(view.eye), format_point(view.look_at))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec3;
+
+    use glam::DVec3;
+
+    use super::*;
+
+    #[test]
+    fn odd_name_stays_one_word() {
+        let level = Level { up_basis: Basis::Guessed, scale_basis: Basis::Stated, ..Level::built_in("spike") };
+        let view = Viewpoint { eye: dvec3(-1.5, 2.0, 0.0), look_at: DVec3::ONE };
+        let name = "/maps/it's $(late); ok.obj";
+        let words = shlex::split(&command_line(Path::new(name), &level, view, Mode::Walk)).unwrap();
+        assert_eq!(words, ["bspwalk", name, "--up", "y", "--mode", "walk", "--eye", "-1.5,2,0", "--look-at", "1,1,1"]);
     }
 }

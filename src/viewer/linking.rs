@@ -1,0 +1,145 @@
+//! From a link to the commands that open it, and from what is open to a link.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::command::{Command, lesson_load};
+use super::document::Document;
+use super::lessons::{LESSONS, OpenLesson, read_course};
+use super::link::{Link, LinkedView};
+use super::play::PlayCommand;
+use super::sandbox::SandboxCommand;
+use super::tab_command::{LearnCommand, LearnProgress, TabId};
+use super::tabs::learn::LearnTab;
+use super::workspace::Workspace;
+use crate::files::Files;
+use crate::formats::{FileKind, identify};
+use crate::level::{BuiltIn, LevelRequest, Pose, Source, TreeChoice, Viewpoint};
+use crate::setup::view_named;
+use crate::sim::Bodies;
+
+impl Link {
+    /// The command that loads the link's level. `file` is where the file that the link names has been put.
+    pub fn load(self, files: &dyn Files, file: Option<PathBuf>) -> Result<Command> {
+        let course = match &file {
+            Some(file) if matches!(identify(files, file), Ok(FileKind::Lessons)) => Some(read_course(files, file)?),
+            Some(_) => None,
+            None => self.lesson.map(|_| LESSONS.clone()),
+        };
+        let (request, mut then) = match course {
+            Some(course) => lesson_load(OpenLesson::numbered(course, self.lesson)?),
+            None => {
+                ensure!(self.lesson.is_none(), "it names a lesson, but its file has no lessons");
+                (LevelRequest::new(self.source(file)), Vec::new())
+            }
+        };
+        let tree = TreeChoice { builder: self.tree.builder.or(request.tree.builder), ..self.tree };
+        let request = LevelRequest { up: self.up, scale: self.scale, tree, ..request };
+        then.push(Command::FinishLink(self.into()));
+        Ok(Command::Load { request, then })
+    }
+
+    fn source(&self, file: Option<PathBuf>) -> Source {
+        match (file, &self.entry) {
+            (Some(archive), Some(entry)) => Source::Packed { archive, entry: entry.clone() },
+            (Some(file), None) => Source::File(file),
+            (None, _) => {
+                let sandbox = self.walls.as_ref().and_then(|_| BuiltIn::named("sandbox"));
+                self.scene.or(sandbox).map(Source::BuiltIn).unwrap_or_default()
+            }
+        }
+    }
+
+    /// What is left to do once the link's level is open.
+    pub fn finish(self, Workspace { document, play, .. }: &Workspace) -> Result<Vec<Command>> {
+        let mut commands = Vec::new();
+        if let Some(plan) = self.walls {
+            ensure!(document.level.floor_plan().is_some(), "it has walls, but its level is no sandbox");
+            commands.push(Command::sandbox(SandboxCommand::Start(plan)));
+        }
+        // A recording brings its own body and place.
+        if !play.is_paused() {
+            let bodies = self.view.mode.map(|mode| Bodies { mode, ..play.bodies() });
+            commands.extend(bodies.map(|bodies| Command::play(PlayCommand::Restart(bodies))));
+            commands.extend(self.view.pose(document)?.map(|pose| Command::play(PlayCommand::GoTo(pose))));
+        }
+        if self.progress != LearnProgress::default() {
+            commands.push(Command::switch_tab(TabId::Learn));
+            commands.push(Command::learn(LearnCommand::Restore(self.progress)));
+        }
+        commands.extend(self.view.tab.map(Command::switch_tab));
+        Ok(commands)
+    }
+}
+
+impl LinkedView {
+    fn pose(&self, Document { level, spawn, views, .. }: &Document) -> Result<Option<Pose>> {
+        if let Some(name) = &self.name {
+            return Ok(Some(view_named(views, name)?.pose(&level.frame)));
+        }
+        let pose = spawn.with(self.eye, self.look_at, &level.frame).context("its look-at is where the eye is")?;
+        Ok(self.eye.or(self.look_at).map(|_| pose))
+    }
+}
+
+/// `opened` is what the user has named: the level, or its setup or recording. `address_of` gives the address that a
+/// file came from. It fails if the link would need a file that is only on this machine.
+pub fn link_to(workspace: &Workspace, opened: &Source, address_of: impl Fn(&Path) -> Option<String>) -> Result<Link> {
+    let document = &workspace.document;
+    let learn = workspace.tabs.find::<LearnTab>().map(|tab| &tab.state);
+    let lesson = learn.and_then(|state| state.lesson.as_ref());
+    let address = |path: &Path| {
+        address_of(path).with_context(|| {
+            let name = Source::File(path.into()).title();
+            format!("{name} is only on this machine. Put it on a web server, and type its address into Open, in the File panel")
+        })
+    };
+    let plan = document.level.floor_plan();
+    let mut link = match (lesson, opened) {
+        (Some(lesson), _) => {
+            let file = lesson.file.as_deref().map(address).transpose()?;
+            Link { file, lesson: Some(lesson.index + 1), ..Link::default() }
+        }
+        (None, Source::BuiltIn(scene)) => Link { scene: Some(scene), ..Link::default() },
+        // A sandbox needs no file, since the link can hold its walls.
+        (None, Source::File(path)) if plan.is_some() && address_of(path).is_none() => {
+            Link { walls: plan.cloned(), ..Link::default() }
+        }
+        (None, Source::File(path)) => Link { file: Some(address(path)?), ..Link::default() },
+        (None, Source::Packed { archive, entry }) => {
+            Link { file: Some(address(archive)?), entry: Some(entry.clone()), ..Link::default() }
+        }
+    };
+    // The file at an address keeps its first walls, whatever has been drawn and saved under its name since.
+    if document.has_drawn_walls || (lesson.is_none() && link.file.is_some()) {
+        link.walls = plan.cloned();
+    }
+    add_choices(&mut link, document, lesson);
+    link.progress = learn.map(|state| state.progress()).unwrap_or_default();
+    link.view = view_of(workspace, lesson.is_some() || plan.is_some());
+    Ok(link)
+}
+
+/// What the user has chosen for the frame and the tree.
+fn add_choices(link: &mut Link, document: &Document, lesson: Option<&OpenLesson>) {
+    let setup = document.setup();
+    link.up = setup.up;
+    link.scale = setup.scale;
+    if lesson.is_none_or(|lesson| lesson.request().tree != document.tree_choice()) {
+        link.tree = document.tree_choice();
+    }
+}
+
+/// A lesson and a sandbox open in the Learn tab, which then has a camera of its own.
+fn view_of(Workspace { document, play, tabs, .. }: &Workspace, opens_in_learn: bool) -> LinkedView {
+    let tab = match tabs.active().id() {
+        TabId::Learn if opens_in_learn => return LinkedView::default(),
+        // The link holds no history to inspect.
+        TabId::Play | TabId::Inspect => opens_in_learn.then_some(TabId::Play),
+        other => Some(other),
+    };
+    let frame = &document.level.frame;
+    let Viewpoint { eye, look_at } = Viewpoint::of(play.player.pose(&document.level), frame);
+    LinkedView { tab, mode: Some(play.bodies().mode), name: None, eye: Some(eye), look_at: Some(look_at) }
+}
