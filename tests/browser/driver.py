@@ -4,6 +4,7 @@ import base64
 import contextlib
 import http.server
 import io
+import itertools
 import json
 import os
 import re
@@ -74,6 +75,7 @@ class Viewer:
         self.errors = []
         self.requests = []
         self.pickers = []
+        self.free_places = itertools.cycle(range(2, 66))
         storage = {"bspwalk/log": "trace", "bspwalk/settings.json": json.dumps(settings)}
         items = [{"name": name, "value": value} for name, value in storage.items()]
         self.context = browser.new_context(
@@ -119,6 +121,19 @@ class Viewer:
             self.page.keyboard.press("Shift")
             self.wait(lambda start=start: any("frame of" in line for line in self.lines[start:]), "frame")
 
+    def settle(self):
+        """Waits until the program has taken all earlier input, and its panels have stopped moving.
+
+        Events arrive in order, so this moves the mouse to a new place, and waits for a frame that has seen it there.
+        Returns the log of that frame.
+        """
+        x, start = next(self.free_places), len(self.lines)
+        self.page.mouse.move(x, 2)
+        rest = f"panels at rest, with the cursor at [{x}, 2]"
+        self.wait(lambda: rest in self.lines[start:], "rest")
+        lines = self.lines[: self.lines.index(rest, start) - 1]
+        return lines[max((number for number, line in enumerate(lines) if line.startswith("frame of")), default=0) :]
+
     def positions(self):
         return [json.loads(line.removeprefix("body at ")) for line in self.lines if line.startswith("body at ")]
 
@@ -127,13 +142,9 @@ class Viewer:
 
     def click(self, control, across=0.5, index=-1):
         """`control` is the start of a log line such as "Save button at [[1 2] - [3 4]]"."""
-        self.wait_for(f"{control} at")
-        self.frames(3)
-        ends = [number for number, line in enumerate(self.lines) if line.startswith("frame of")]
-        places = [line for line in self.lines[ends[-2] : ends[-1]] if line.startswith(f"{control} at")]
+        places = self.wait(lambda: [line for line in self.settle() if line.startswith(f"{control} at")], control)
         left, top, right, bottom = map(float, re.findall(r"-?[\d.]+", places[index].split(" at ")[-1]))
         self.page.mouse.move(left + across * (right - left), (top + bottom) / 2)
-        self.frames(1)
         self.page.mouse.down()
         self.page.mouse.up()
         self.frames(1)

@@ -70,7 +70,7 @@ def test_recording_opens_by_an_address_that_is_pasted(viewer, site):
     viewer.page.evaluate("text => navigator.clipboard.writeText(text)", f"{viewer.address}run.json")
     viewer.click("Open button", across=2)
     viewer.page.keyboard.press("Control+v")
-    viewer.frames(2)
+    viewer.settle()
     viewer.page.keyboard.press("Enter")
     viewer.wait_for("ran 90 ticks")
     viewer.wait_for_level("stairs")

@@ -17,10 +17,12 @@ def test_camera_turns_under_a_locked_pointer_and_slides_along_a_wall(viewer):
     viewer.page.keyboard.down("w")
     touch = viewer.wait_until(lambda at: at[2] < 0.501)
     viewer.page.mouse.move(700, 400, steps=5)
-    viewer.wait_until(lambda at: abs(at[0] - touch[0]) > 2)
+    end = viewer.wait_until(lambda at: abs(at[0] - touch[0]) > 2)
     viewer.page.keyboard.up("w")
-    assert min(z for _, _, z in viewer.positions()) > 0.499
-    assert viewer.positions()[-1][2] < 0.501
+    # On a slow machine the body may have slid past the wall's end since.
+    path = viewer.positions()
+    assert min(z for _, _, z in path[: path.index(end) + 1]) > 0.499
+    assert end[2] < 0.501
 
     # Esc does this without telling the page of the key.
     viewer.lines.clear()
@@ -43,9 +45,12 @@ def without_repeats(positions):
 
 def test_recording_replays_on_the_desktop_bit_for_bit(viewer, tmp_path):
     viewer.open("scene=stairs&eye=-4,1.7,0&look-at=4,1.2,0.3", "stairs")
-    viewer.page.keyboard.down("w")
-    viewer.wait_until(lambda at: at[0] > -2)
+    viewer.page.keyboard.down("c")
+    viewer.wait_until(lambda at: at[1] < 0.501)
+    viewer.page.keyboard.up("c")
     viewer.page.keyboard.press("m")
+    viewer.wait_until(lambda at: at[1] < 0.001)
+    viewer.page.keyboard.down("w")
     viewer.page.keyboard.press("Space")
     viewer.wait_until(lambda at: at[0] > 3)
     viewer.page.keyboard.up("w")
@@ -82,13 +87,7 @@ def wait_for_progress(viewer):
 def cancel(viewer):
     """Expects the bar to be gone well before it is full."""
     viewer.click("Cancel button")
-
-    def is_gone():
-        start = len(viewer.lines)
-        viewer.frames(2)
-        return not progress(viewer.lines[start:])
-
-    viewer.wait(is_gone, "end of the work")
+    viewer.wait(lambda: not progress(viewer.settle()), "end of the work")
     assert progress(viewer.lines)[-1] < 0.6
 
 

@@ -1,8 +1,12 @@
 //! Drives the real window with xdotool, and follows it in the program's debug log.
+//!
+//! A test waits for a state, and never for a time or a number of frames. A held key may act for any number of ticks
+//! before the next one arrives, so a test holds it until a wall stops the body, or asks only what the log has up to then.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -47,16 +51,26 @@ impl Window {
 
     fn wait_until_shown(&mut self) {
         self.wait_for("tree of");
-        self.wait_for_frames(3);
+        self.wait_for("frame of");
         self.id = self.xdotool(&format!("search --sync --all --pid {} --name bspwalk", self.program.id()));
         self.xdotool(&format!("windowfocus --sync {}", self.id));
+        self.settle();
     }
 
-    /// Clicks the middle of the control whose place the log gives after `marker`.
-    pub fn click_on(&mut self, marker: &str) {
-        self.wait_for_frames(4);
+    /// Clicks a control, at this fraction of its width. The log gives its place after `marker`.
+    pub fn click_across(&mut self, marker: &str, across: f64) {
+        self.settle();
         let place = self.last(marker);
-        self.click(place[0].midpoint(place[2]), place[1].midpoint(place[3]));
+        self.click(place[0] + across * (place[2] - place[0]), place[1].midpoint(place[3]));
+    }
+
+    pub fn click_on(&mut self, marker: &str) {
+        self.click_across(marker, 0.5);
+    }
+
+    pub fn capture_mouse(&mut self) {
+        self.click(640.0, 400.0);
+        self.wait_for("mouse captured: true");
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -70,7 +84,7 @@ impl Window {
     }
 
     /// Moves, presses and releases with no pause, so that one frame usually gets all three.
-    pub fn click(&self, x: f64, y: f64) {
+    fn click(&self, x: f64, y: f64) {
         self.xdotool(&format!("mousemove --window {} {x:.0} {y:.0} click 1", self.id));
     }
 
@@ -97,13 +111,13 @@ impl Window {
         self.wait_until(marker, |_| true)
     }
 
-    /// Waits for `count` frames. An idle window draws nothing, so this moves the mouse to cause each frame.
-    pub fn wait_for_frames(&mut self, count: usize) {
-        self.log.extend(self.lines.try_iter());
-        for step in 0..count {
-            self.xdotool(&format!("mousemove {} 400", 640 + step % 2));
-            self.wait_for("frame of");
-        }
+    /// Waits until the program has taken all earlier input, and its panels have stopped moving. Events arrive in
+    /// order, so this moves the mouse to a new place, and waits for a frame that has seen it there.
+    fn settle(&mut self) {
+        static CALLS: AtomicU32 = AtomicU32::new(0);
+        let x = 600 + CALLS.fetch_add(1, Ordering::Relaxed) % 64;
+        self.xdotool(&format!("mousemove --window {} {x} 380", self.id));
+        self.wait_until("panels at rest, with the cursor at", |cursor| cursor == [f64::from(x), 380.0]);
     }
 
     /// The numbers after `marker`, for each line so far that holds the marker.
@@ -136,7 +150,7 @@ fn start(folder: &Path, arguments: &str, backend: &str) -> (Child, Receiver<Stri
 
 impl Drop for Window {
     fn drop(&mut self) {
-        let _ = Command::new("xdotool").args("keyup w keyup d keyup a keyup s keyup shift".split(' ')).status();
+        let _ = Command::new("xdotool").args("keyup w keyup d keyup a keyup s keyup c keyup space".split(' ')).status();
         let _ = self.program.kill();
         let _ = self.program.wait();
     }

@@ -6,8 +6,7 @@ fn camera_slides_along_a_wall_and_stays_on_its_side() {
     for backend in ["vulkan", "gl"] {
         // The wall is the plane z = 0, and the camera starts at z = 7.5 facing it.
         let mut window = Window::open("thin-wall", &[], backend);
-        window.click(640.0, 400.0);
-        window.wait_for("mouse captured: true");
+        window.capture_mouse();
         window.xdotool("keydown w");
         let touch = window.wait_until("body at", |at| at[2] < 0.501);
         window.xdotool("keydown d");
@@ -36,12 +35,15 @@ fn one_key_walks_and_the_walker_climbs_the_stairs() {
 #[ignore = "needs a screen: run it under scripts/headless"]
 fn saved_recording_replays_the_path_that_the_window_took() {
     let mut window = Window::open("stairs", &[], "vulkan");
-    window.xdotool("keydown w");
-    window.wait_until("body at", |at| at[0] > -2.0);
-    window.xdotool("key m key space");
+    window.xdotool("keydown c");
+    window.wait_until("body at", |at| at[1] < 0.501);
+    window.xdotool("keyup c key m");
+    window.wait_until("body at", |at| at[1] < 0.001);
+    window.xdotool("keydown space");
+    window.wait_until("body at", |at| at[1] > 0.9);
+    window.xdotool("keyup space keydown w");
     window.wait_until("body at", |at| at[0] > 3.0);
     window.xdotool("keyup w key p");
-    window.wait_for("Save button at");
     window.click_on("Save button at");
     window.wait_for("/stairs.run.json");
 
@@ -69,10 +71,8 @@ fn saved_recording_replays_the_path_that_the_window_took() {
 fn changing_a_weight_changes_the_tree() {
     let mut window = Window::open("", &[], "vulkan");
     let before = window.last("tree of");
-    let slider = window.last("cut weight slider at");
-    let button = window.last("Rebuild button at");
-    window.click(slider[0] + 75.0, slider[1].midpoint(slider[3]));
-    window.click(button[0] + 20.0, button[1].midpoint(button[3]));
+    window.click_across("cut weight slider at", 0.5);
+    window.click_on("Rebuild button at");
     let after = window.wait_for("tree of");
     assert!(after[1] > 10.0, "the cut weight is only {}", after[1]);
     assert_ne!(after[0], before[0], "the node count did not change");
@@ -82,7 +82,7 @@ fn changing_a_weight_changes_the_tree() {
 #[ignore = "needs a screen: run it under scripts/headless"]
 fn losing_focus_frees_the_mouse_and_releases_the_keys() {
     let mut window = Window::open("tiled-floor", &[], "vulkan");
-    window.click(640.0, 400.0);
+    window.capture_mouse();
     window.xdotool("keydown s");
     window.wait_for("body at");
     window.xdotool(&format!("windowunmap --sync {}", window.id));
@@ -121,7 +121,6 @@ fn keys_check_the_level_and_put_the_player_at_its_open_edge() {
     assert_eq!(found, [1.0], "the floor's edges are one finding");
     window.xdotool("key n");
     window.wait_for("route ready");
-    window.wait_for_frames(2);
     window.xdotool("key t keydown w");
     window.wait_until("body at", |at| at[1] < -1.0);
 }
