@@ -13,8 +13,7 @@ SOURCE = Path(__file__).parent.parent / "src"
 # A module uses only those before it.
 CORE = "task geom bsp solver body"
 PROGRAM = (
-    "scenes text limits names panics files mesh formats level sweep sim verify soak check setup"
-    " inspect render viewer cli"
+    "scenes text names panics files mesh formats level sweep sim verify soak check setup inspect render viewer cli"
 )
 LAYERS = f"{CORE} {PROGRAM}".split()
 

@@ -60,8 +60,6 @@ mod formats;
 #[cfg(feature = "program")]
 mod level;
 #[cfg(feature = "program")]
-mod limits;
-#[cfg(feature = "program")]
 mod mesh;
 #[cfg(feature = "program")]
 mod names;

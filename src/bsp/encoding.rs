@@ -11,6 +11,9 @@ use crate::geom::{Plane, Triangle};
 const NODE_BYTES: usize = 32;
 const TRIANGLE_BYTES: usize = 36;
 
+/// The version of the `.bspw` format that this library writes. It is the only version so far.
+pub(super) const VERSION: u32 = 1;
+
 /// Reports the file as damaged by `problem`, unless `condition` is true.
 pub(super) fn require(condition: bool, problem: &'static str) -> Result<(), LoadError> {
     if condition { Ok(()) } else { Err(LoadError::Damaged(problem)) }
@@ -159,9 +162,6 @@ impl Bsp {
         require(!self.nodes.is_empty(), "it has no root")
     }
 }
-
-/// The version of the `.bspw` format that this library writes. It is the only version so far.
-pub(super) const VERSION: u32 = 1;
 
 /// Why no tree was loaded.
 #[derive(Debug, thiserror::Error)]

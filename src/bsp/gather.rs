@@ -6,6 +6,12 @@ use super::observer::SkipReason;
 use super::{Bsp, Node, ROOT, SearchObserver, Stack};
 use crate::geom::{Aabb, DistanceBounds, Lanes, Pack, PackedAxis, ROUNDING, Vec3x4};
 
+/// A gather that has found more packs than this is crowded.
+const CROWDED_PACKS: usize = 32;
+
+/// How many triangles a gather remembers having tested.
+const MAILBOXES: usize = 128;
+
 /// What a gather searches: the space around the segment from `center` to `center + axis`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct GatherRegion {
@@ -30,12 +36,6 @@ pub(crate) struct Gathered {
     /// Whether the mesh was so dense that the spare reach was given up.
     pub is_crowded: bool,
 }
-
-/// A gather that has found more packs than this is crowded.
-const CROWDED_PACKS: usize = 32;
-
-/// How many triangles a gather remembers having tested.
-const MAILBOXES: usize = 128;
 
 /// The state of one gather.
 struct Search<'a> {

@@ -8,6 +8,9 @@ use crate::level::Frame;
 use crate::sim::WalkerSetting;
 use crate::text::distinct_lengths;
 
+/// A ledge that is landed on within this many metres of the take-off has no gap before it that is worth naming.
+const MAX_RUN_UP: f32 = 2.0;
+
 /// One of a walker's sizes that can keep it from getting somewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Limit {
@@ -43,9 +46,6 @@ impl Limit {
         size
     }
 }
-
-/// A ledge that is landed on within this many metres of the take-off has no gap before it that is worth naming.
-const MAX_RUN_UP: f32 = 2.0;
 
 /// `eased` only just gets past the obstacle. `crossing` leads from the ground before it to the first foothold beyond.
 pub fn describe_obstacle(frame: &Frame, limit: Limit, size: WalkerSize, eased: WalkerSize, crossing: Vec3) -> String {

@@ -9,6 +9,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::task::{TaskProgress, run_to_end};
 use crate::text::printable;
 
+const STEPS: f32 = 1000.0;
+
+/// The time between updates of the bar. Work that ends before the first update shows no bar.
+const UPDATE_INTERVAL: Duration = Duration::from_millis(250);
+
 /// Why a command stopped.
 pub enum Failure {
     /// The input is at fault. Exits with 2.
@@ -35,11 +40,6 @@ pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Re
     serde_json::to_writer(&mut *out, value)?;
     writeln!(out)
 }
-
-const STEPS: f32 = 1000.0;
-
-/// The time between updates of the bar. Work that ends before the first update shows no bar.
-const UPDATE_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Runs `work` to its end. If the work takes a while and standard error is a terminal, shows a progress bar there.
 pub fn run_with_bar<T>(work: impl AsyncFnOnce(&TaskProgress) -> T) -> T {

@@ -9,8 +9,7 @@ use indicatif::HumanBytes;
 use zip::ZipArchive;
 
 use super::index::FileIndex;
-use super::{Entry, Files, decode_text};
-use crate::limits::by_address_space;
+use super::{Entry, Files, by_address_space, decode_text};
 use crate::panics::contain_panic;
 
 /// The most that all the files of an archive may unpack to.

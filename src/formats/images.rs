@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
 
-use crate::files::Files;
-use crate::limits::by_address_space;
+use crate::files::{Files, by_address_space};
 use crate::mesh::{Image, Mesh, MipChain};
 use crate::panics::contain_panic;
 use crate::task::yield_now;

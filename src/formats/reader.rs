@@ -7,8 +7,7 @@ use std::pin::Pin;
 use anyhow::Result;
 
 use super::head::FileHead;
-use crate::files::Files;
-use crate::limits::by_address_space;
+use crate::files::{Files, by_address_space};
 use crate::mesh::{Mesh, Up};
 use crate::{Bsp, Progress};
 

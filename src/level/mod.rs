@@ -34,7 +34,7 @@ pub use source::Source;
 pub use spawn::{find_spawn, is_usable_spawn, pose_at_hit};
 
 use crate::bsp::{BuildObserver, BuildRules, NodeLinks};
-use crate::limits::by_address_space;
+use crate::files::by_address_space;
 use crate::mesh::{FloorPlan, MarkerKind, Mesh, Up};
 use crate::task::run_to_end;
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};

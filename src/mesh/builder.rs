@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use glam::{DMat3, DMat4, DVec3};
 
 use super::{Face, Material, Mesh, Shading, Summary};
+use crate::files::by_address_space;
 use crate::geom::{Triangle, is_sliver};
-use crate::limits::by_address_space;
 use crate::text::grouped;
 
 /// The most triangles that a level may have.

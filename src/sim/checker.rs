@@ -15,6 +15,8 @@ use crate::names::Named;
 use crate::solver::{SolverObserver, StepKind};
 use crate::{Contact, Solver};
 
+pub const CSV_HEADER: &str = "tick,seconds,x,y,z,mode,solver,grounded,asked_speed,speed,depth,passes,marks";
+
 /// In the file's units. A sample of a logged path has only the verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TickStats {
@@ -101,8 +103,6 @@ impl<'a> TickChecker<'a> {
         stats
     }
 }
-
-pub const CSV_HEADER: &str = "tick,seconds,x,y,z,mode,solver,grounded,asked_speed,speed,depth,passes,marks";
 
 /// `tick` counts from 1. No field holds a comma, or any text from a user's file.
 pub fn write_csv_row(

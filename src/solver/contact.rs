@@ -12,6 +12,9 @@ pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
 /// hard would otherwise roll off a triangle's edge into its neighbour, and catch on the seam.
 pub(super) const POLISHED_OVERLAP: f64 = 1e-7;
 
+/// An edge that is almost straight under the body gives no direction to push it sideways in.
+const UNDERFOOT_COSINE: f64 = 0.9999;
+
 /// A capsule: all points within `radius` of the segment from the body's position to that plus `axis`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Shape {
@@ -63,9 +66,6 @@ impl PreciseContact {
         Contact { point: point.as_vec3(), normal: normal.as_vec3(), triangle: self.index as usize, feature }
     }
 }
-
-/// An edge that is almost straight under the body gives no direction to push it sideways in.
-const UNDERFOOT_COSINE: f64 = 0.9999;
 
 /// Makes each contact that a walker cannot climb act as an upright wall, so that walking into the
 /// contact does not lift the body.

@@ -29,6 +29,15 @@ const SAME_VELOCITY: f32 = 0.02;
 /// Where the log has no velocities, a player is taken to be too slow to turn back within this many seconds.
 const QUICKEST_TURN: f32 = 0.04;
 
+/// With more decimals than this, the rounding is too small to matter.
+const MAX_DECIMALS: i32 = 6;
+
+/// C# prints a `float` with seven digits, so the last one is between these shares of the number.
+const SEVENTH_DIGIT: std::ops::RangeInclusive<f64> = 1e-7..=1e-6;
+
+/// A body that leaves the ground upwards faster than this many metres a second has jumped.
+const JUMP_SPEED: f32 = 1.0;
+
 /// What the user says of a log.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PathOptions {
@@ -109,12 +118,6 @@ pub fn verify<'a>(
     })
 }
 
-/// With more decimals than this, the rounding is too small to matter.
-const MAX_DECIMALS: i32 = 6;
-
-/// C# prints a `float` with seven digits, so the last one is between these shares of the number.
-const SEVENTH_DIGIT: std::ops::RangeInclusive<f64> = 1e-7..=1e-6;
-
 /// The step that the coordinates were rounded to, in the log's units.
 ///
 /// One axis with round numbers proves nothing, as on a flat floor, unless seven digits explain them.
@@ -149,9 +152,6 @@ fn decimal_step(values: impl Iterator<Item = f64>) -> f64 {
     }
     10f64.powi(-decimals)
 }
-
-/// A body that leaves the ground upwards faster than this many metres a second has jumped.
-const JUMP_SPEED: f32 = 1.0;
 
 /// There is one tick for each sample, of which there must be at least one.
 pub async fn history_of(

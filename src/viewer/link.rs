@@ -21,6 +21,8 @@ use crate::names::{ByName, Named};
 use crate::sim::Mode;
 use crate::text::{printable, printable_error, quoted};
 
+const MAX_LINK_BYTES: usize = 200_000;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
     pub scene: Option<&'static BuiltIn>,
@@ -49,8 +51,6 @@ pub struct LinkedView {
     pub eye: Option<DVec3>,
     pub look_at: Option<DVec3>,
 }
-
-const MAX_LINK_BYTES: usize = 200_000;
 
 /// What stays as it is keeps numbers and addresses readable. Mail and chat programs take it as a part of a link.
 const ESCAPED: &AsciiSet =

@@ -12,9 +12,8 @@ use indicatif::HumanBytes;
 
 use super::compression::MeshoptView;
 use super::lists::item;
-use crate::files::{FileFinder, Files, folder_of};
+use crate::files::{FileFinder, Files, by_address_space, folder_of};
 use crate::formats::reader::MAX_FILE_BYTES;
-use crate::limits::by_address_space;
 use crate::mesh::Mesh;
 use crate::text::quoted;
 

@@ -5,6 +5,16 @@ use std::borrow::Cow;
 use crate::files::decode_text;
 use crate::formats::head::FileHead;
 
+/// The words for each unit, and its length in metres.
+const UNITS: [(&[&str], f64); 6] = [
+    (&["meters", "metres", "m"], 1.0),
+    (&["centimeters", "centimetres", "cm"], 0.01),
+    (&["millimeters", "millimetres", "mm"], 0.001),
+    (&["inches", "in"], 0.0254),
+    (&["feet", "ft"], 0.3048),
+    (&["yards"], 0.9144),
+];
+
 /// One line, with the lines that continue it.
 pub struct Statement<'a> {
     /// The number of the statement's first line, counted from 1.
@@ -96,16 +106,6 @@ pub fn number(word: &str) -> Option<f64> {
         word.replacen(',', ".", 1).parse().ok()
     })
 }
-
-/// The words for each unit, and its length in metres.
-const UNITS: [(&[&str], f64); 6] = [
-    (&["meters", "metres", "m"], 1.0),
-    (&["centimeters", "centimetres", "cm"], 0.01),
-    (&["millimeters", "millimetres", "mm"], 0.001),
-    (&["inches", "in"], 0.0254),
-    (&["feet", "ft"], 0.3048),
-    (&["yards"], 0.9144),
-];
 
 /// What the comments at the start of an OBJ or MTL file say.
 #[derive(Clone, Copy, Default)]

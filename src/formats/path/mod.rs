@@ -11,16 +11,15 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::Progress;
-use crate::files::{Files, decode_text};
-use crate::limits::by_address_space;
-use crate::task::report_and_yield;
-use crate::text::grouped;
 pub use sample::Sample;
 
 use self::sample::Row;
 use super::head::FileHead;
 use super::table::level_extensions;
+use crate::Progress;
+use crate::files::{Files, by_address_space, decode_text};
+use crate::task::report_and_yield;
+use crate::text::grouped;
 
 pub const EXTENSIONS: [&str; 4] = ["csv", "tsv", "jsonl", "ndjson"];
 

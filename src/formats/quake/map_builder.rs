@@ -14,6 +14,9 @@ use crate::text::{counted, quoted};
 /// The games state no unit. An inch makes their players about as tall as people.
 const INCH: f64 = 0.0254;
 
+const WIDTH: u32 = 2048;
+const MAX_HEIGHT: u32 = 16_384;
+
 #[derive(Clone, Copy, Default)]
 pub struct MapVertex {
     pub position: DVec3,
@@ -105,9 +108,6 @@ impl MapBuilder {
         Ok(Contents { excluded: self.excluded, ..Contents::new(self.builder.finish()?).with_frame(Up::Z, INCH) })
     }
 }
-
-const WIDTH: u32 = 2048;
-const MAX_HEIGHT: u32 = 16_384;
 
 #[derive(Default)]
 /// Packs a map's many small lightmaps into one image, in rows.

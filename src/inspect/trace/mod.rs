@@ -19,6 +19,9 @@ use crate::sim::surroundings::{Surroundings, Touch, crossed_between, rounding_er
 use crate::sim::{Input, Mode, Sim, State};
 use crate::solver::{SolverObserver, StepKind};
 
+/// Two positions differ once they are this many radii apart.
+const SAME_PLACE: f32 = 0.002;
+
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub rows: Vec<TraceRow>,
@@ -155,9 +158,6 @@ impl Trace {
 
 /// The index of a row in each trace.
 pub type RowPair = [Option<usize>; 2];
-
-/// Two positions differ once they are this many radii apart.
-const SAME_PLACE: f32 = 0.002;
 
 /// Which triangles a search gathers depends on the tree, and changes no result.
 fn is_gather(trace: &Trace, row: usize) -> bool {

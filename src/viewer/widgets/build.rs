@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::controls::{button, choice, progress_with_cancel, ratio_slider, slider};
-use super::drafts::with_draft;
+use super::fields::with_draft;
 use super::layout::{section, table};
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};

@@ -3,10 +3,9 @@
 mod build;
 mod controls;
 mod dialogs;
-mod drafts;
+mod fields;
 mod layout;
 mod map;
-mod path_field;
 mod theme;
 mod timeline;
 mod view;
@@ -17,7 +16,7 @@ pub use controls::{
     button, choice, duration, figure, legend, progress_with_cancel, radius_slider, slider, switch, vector,
 };
 pub use dialogs::{help_panel, level_choice, unit_question};
-pub use drafts::with_draft;
+pub use fields::{open_field, save_field, text_field, with_draft};
 #[cfg(feature = "cli")]
 pub use layout::open_every_section;
 pub use layout::{
@@ -25,7 +24,6 @@ pub use layout::{
     column_above, column_inset, pinned, pinned_in_front, section, table, wide_column_above,
 };
 pub use map::{MapCamera, MapCanvas, height_slider};
-pub use path_field::{open_field, save_field, text_field};
 #[cfg(test)]
 pub use theme::apply_style;
 pub use theme::{CanvasColors, color32, follow_settings, new_egui_context};

@@ -1,22 +1,22 @@
 //! Linux, Windows and macOS.
 
+mod storage;
+mod watch;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use winit::window::{CursorGrabMode, Window};
-
-use super::job::Job;
-use crate::files::Files;
-use crate::text::quoted;
-
-mod storage;
-mod watch;
 
 pub use storage::{
     FILES, OPEN_HINT, can_reopen, choose_file, delete_own, expand_home, files_note, full_path, path_to_save, save,
     save_own, save_place, settings_path,
 };
 pub use watch::FileWatch;
+
+use super::job::Job;
+use crate::files::Files;
+use crate::text::quoted;
 
 pub fn set_title(window: &Window, title: &str) {
     window.set_title(title);

@@ -15,6 +15,12 @@ use crate::viewer::platform::job::Job;
 /// Where the viewer reads levels from.
 pub static FILES: &dyn Files = &Disk;
 
+/// Nobody cancels a file dialog this fast. An answer within this time means that no dialog was shown.
+const NO_DIALOG: Duration = Duration::from_millis(400);
+
+/// For the empty field that a file is opened by.
+pub const OPEN_HINT: &str = "path of a file";
+
 /// Saves what `write` writes. The file ends up either whole or as it was.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     write_atomically(path, write)
@@ -66,12 +72,6 @@ pub fn settings_path() -> Option<PathBuf> {
     let chosen = std::env::var_os("BSPWALK_SETTINGS").map(PathBuf::from);
     chosen.or_else(|| Some(dirs::config_dir()?.join("bspwalk").join("settings.json")))
 }
-
-/// Nobody cancels a file dialog this fast. An answer within this time means that no dialog was shown.
-const NO_DIALOG: Duration = Duration::from_millis(400);
-
-/// For the empty field that a file is opened by.
-pub const OPEN_HINT: &str = "path of a file";
 
 /// How files get into the program and out of it, for the File panel.
 pub fn files_note() -> String {

@@ -4,8 +4,7 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 use web_sys::console;
 
 use crate::panics::CATCH_ABORT;
-use crate::viewer::platform::web::page;
-use crate::viewer::platform::web::storage;
+use crate::viewer::platform::web::{page, storage};
 
 /// `localStorage["bspwalk/log"] = "debug"` does what `RUST_LOG=bspwalk=debug` does on the desktop.
 const LEVEL_KEY: &str = "bspwalk/log";

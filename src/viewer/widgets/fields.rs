@@ -1,10 +1,12 @@
-//! A text field for a path, with a button. A path may come in quotes, as file managers copy it.
+//! Text fields with a button, and the drafts that hold what the user has typed or set and not yet applied.
+//! A path may come in quotes, as file managers copy it.
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Label, RichText, TextEdit, Ui, vec2};
+use egui::{Button, Id, Label, RichText, TextEdit, Ui, vec2};
 
 use super::layout::NAME_WIDTH;
+use crate::level::Source;
 use crate::text::printable;
 use crate::viewer::platform::{OPEN_HINT, expand_home, path_to_save, save_place};
 use crate::viewer::saves::SavePath;
@@ -39,4 +41,22 @@ pub fn text_field(ui: &mut Ui, action: &str, about: &str, text: &mut String, hin
 fn typed_path(text: &str) -> Option<PathBuf> {
     let typed = text.trim().trim_matches(['"', '\'']);
     (!typed.is_empty()).then(|| expand_home(typed))
+}
+
+/// Lends `show` the one draft of type `T`. egui's memory keeps it between frames, and while its tab is closed.
+///
+/// A draft starts afresh in another level, so that a path that was typed for one level does not
+/// overwrite its files with those of the next.
+pub fn with_draft<T, R>(ui: &mut Ui, level: &Source, show: impl FnOnce(&mut Ui, &mut T) -> R) -> R
+where
+    T: Clone + Default + Send + Sync + 'static,
+{
+    let id = Id::unique("draft");
+    let mut draft = match ui.data(|data| data.get_temp::<(Source, T)>(id)) {
+        Some((drafted_in, draft)) if drafted_in == *level => draft,
+        _ => T::default(),
+    };
+    let result = show(ui, &mut draft);
+    ui.data_mut(|data| _ = data.insert_temp(id, (level.clone(), draft)));
+    result
 }
