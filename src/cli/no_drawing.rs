@@ -6,8 +6,8 @@ use super::output::Failure;
 
 fn refuse(what: &str) -> Failure {
     Failure::Refused(anyhow!(
-        "this build has no {what}, since it was made with only the feature `cli`; install bspwalk with its \
-         default features, or use a command that `bspwalk --help` lists"
+        "this build has no {what}, since it was made with only the feature `cli`; begin with a command that \
+         `bspwalk --help` lists, or install bspwalk with its default features"
     ))
 }
 

@@ -33,7 +33,7 @@ fn progress_is_not_drawn_into_a_pipe() {
     let triangles = (0..100_000).map(|x| format!("v {x} 0 0\nv {x} 1 0\nv {x} 0 1\nf -3 -2 -1\n"));
     let folder = Folder::with(&[("row.obj", &triangles.collect::<String>())]);
     let mut command = folder.command("build row.obj -o row.bsp --up y --scale 1");
-    let mut child = command.env("RUST_LOG", "bspwalk::cli::progress_bar=debug").spawn().unwrap();
+    let mut child = command.env("RUST_LOG", "bspwalk::cli::output=debug").spawn().unwrap();
 
     // The program logs a line before each update of its bar.
     let stderr = BufReader::new(child.stderr.take().unwrap());
@@ -42,6 +42,6 @@ fn progress_is_not_drawn_into_a_pipe() {
     child.wait().unwrap();
     assert_eq!(lines.len(), 3, "the build ended before the bar was due: {lines:?}");
     for line in lines {
-        assert!(line.starts_with("[DEBUG bspwalk::cli::progress_bar] progress: "), "{line:?}");
+        assert!(line.starts_with("[DEBUG bspwalk::cli::output] progress: "), "{line:?}");
     }
 }

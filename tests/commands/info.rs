@@ -33,16 +33,13 @@ fn sweep_prints_a_row_for_each_pair_of_weights() {
     let cuts = |weights| csv.lines().find(|row| row.starts_with(weights)).unwrap().split(',').nth(4).unwrap();
     assert_ne!(cuts("3,1,"), "0", "{csv}");
     assert_eq!(cuts("8,1,"), "0", "{csv}");
-    folder.expect_refusal("--lesson 11", &["from 1 to 10"]);
 }
 
 #[test]
 fn bad_input_is_refused_with_its_cause() {
     let folder = Folder::with(&[("bad.obj", "v 0 0 0\nv 1 0 0\nv 0 \x1b[2Jone 0\nf 1 2 3\n")]);
     folder.expect_refusal("info bad.obj", &["bad.obj", "line 3", "[2Jone"]);
-    folder.expect_refusal("bad.obj", &["bad.obj", "line 3"]);
     folder.expect_refusal("info gone.obj", &["gone.obj", "no such file", "courtyard"]);
-    folder.expect_refusal("--up z info spike", &["after the command"]);
     folder.expect_refusal("info .", &["folder"]);
     folder.expect_refusal("info spike --cut-weight 0 --unbalance-weight 0", &["not both zero"]);
     folder.expect_refusal("info spike --cut-weight -1", &["not negative"]);
@@ -50,10 +47,19 @@ fn bad_input_is_refused_with_its_cause() {
 }
 
 #[test]
+#[cfg(feature = "viewer")]
+fn bad_input_is_refused_before_a_window_opens() {
+    let folder = Folder::with(&[("bad.obj", "v 0 0 0\nv 1 0 0\nv 0 one 0\nf 1 2 3\n")]);
+    folder.expect_refusal("bad.obj", &["bad.obj", "line 3"]);
+    folder.expect_refusal("--lesson 11", &["from 1 to 10"]);
+    folder.expect_refusal("--up z info spike", &["after the command"]);
+}
+
+#[test]
 #[cfg(not(feature = "viewer"))]
 fn build_with_no_viewer_says_what_it_lacks() {
     let folder = Folder::with(&[]);
-    for line in ["", "spike", "spike --eye 1,2,3", "--lesson 1"] {
+    for line in ["", "spike", "spike --eye 1,2,3", "--lesson 1", "--up z info spike"] {
         folder.expect_refusal(line, &["no window", "default features"]);
     }
     folder.expect_refusal("screenshot spike -o a.png --size 9x9", &["no `screenshot`", "default features"]);
