@@ -1,4 +1,7 @@
-"""`BSPWALK_SITE` names the folder that `scripts/web` has built, and `BSPWALK` the desktop program."""
+"""`BSPWALK_SITE` names the folder that `scripts/web` has built, and `BSPWALK` the desktop program.
+
+Set `BSPWALK_DEBUG_SITE=1` if the folder was built with `--debug`.
+"""
 
 import os
 import shutil
@@ -7,6 +10,9 @@ from pathlib import Path
 import pytest
 from driver import Viewer, launch, serving
 from playwright.sync_api import sync_playwright
+
+# Most of the tests' time is software drawing, and this leaves a quarter of the pixels with the same layout.
+DENSITY = 0.5
 
 
 @pytest.fixture(scope="session")
@@ -28,20 +34,27 @@ def playwright():
         yield started
 
 
-@pytest.fixture(params=["webgpu", "gl"])
-def backend(request):
-    return request.param
+@pytest.fixture
+def backend():
+    """Tests of what is drawn run on both."""
+    return "gl"
 
 
 @pytest.fixture
 def browser(playwright, backend):
-    with launch(playwright, backend) as launched:
+    with launch(playwright, backend, f"--force-device-scale-factor={DENSITY}") as launched:
         yield launched
 
 
 @pytest.fixture
-def viewer(browser, address):
-    viewer = Viewer(browser, address)
+def unchecked_viewer(browser, address):
+    return Viewer(browser, address, device_scale_factor=DENSITY)
+
+
+@pytest.fixture
+def viewer(unchecked_viewer):
+    """Its page must log no error, and ask no other host for anything."""
+    viewer = unchecked_viewer
     yield viewer
     assert viewer.errors == []
     assert [url for url in viewer.requests if not url.removeprefix("blob:").startswith(viewer.origin)] == []

@@ -15,7 +15,7 @@ import time
 from PIL import Image
 
 # No test is meant to come near this many seconds.
-TIMEOUT = 180
+TIMEOUT = int(os.environ.get("BSPWALK_TEST_SECONDS", "180"))
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 SOFTWARE_GL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
@@ -75,7 +75,7 @@ class Viewer:
         self.errors = []
         self.requests = []
         self.pickers = []
-        self.free_places = itertools.cycle(range(2, 66))
+        self.free_places = itertools.cycle(range(2, 130, 2))
         storage = {"bspwalk/log": "trace", "bspwalk/settings.json": json.dumps(settings)}
         items = [{"name": name, "value": value} for name, value in storage.items()]
         self.context = browser.new_context(
@@ -97,6 +97,11 @@ class Viewer:
         self.page.goto(f"{self.address}#{link}")
         self.page.wait_for_selector("#cover", state="hidden")
         self.wait_for_level(title)
+
+    def reload(self):
+        self.lines.clear()
+        self.page.reload()
+        self.page.wait_for_selector("#cover", state="hidden")
 
     def wait(self, find, what):
         """Returns the first true value of `find`."""
@@ -129,7 +134,8 @@ class Viewer:
         """
         x, start = next(self.free_places), len(self.lines)
         self.page.mouse.move(x, 2)
-        rest = f"panels at rest, with the cursor at [{x}, 2]"
+        density = self.page.evaluate("devicePixelRatio")
+        rest = f"panels at rest, with the cursor at [{x * density:g}, {2 * density:g}]"
         self.wait(lambda: rest in self.lines[start:], "rest")
         lines = self.lines[: self.lines.index(rest, start) - 1]
         return lines[max((number for number, line in enumerate(lines) if line.startswith("frame of")), default=0) :]
@@ -168,4 +174,4 @@ class Viewer:
 
     def picture(self):
         self.frames(3)
-        return Image.open(io.BytesIO(self.page.screenshot())).convert("RGB")
+        return Image.open(io.BytesIO(self.page.screenshot(scale="css"))).convert("RGB")

@@ -8,6 +8,7 @@ def wait_for_magenta(viewer):
     viewer.wait(lambda: shows_magenta(viewer.picture()), "texture")
 
 
+@pytest.mark.parametrize("backend", ["webgpu", "gl"])
 def test_zip_opens_with_its_texture_and_stays_open_when_bad_files_follow(viewer, tmp_path):
     archive = zipped(magenta_room("art/paint.png"))
     viewer.open("scene=spike", "spike")
@@ -49,7 +50,6 @@ def test_picked_level_has_its_texture_and_its_setup_is_back_after_a_reload(viewe
     viewer.wait_for("setup remembered, with 0 goals and 1 views")
 
 
-@pytest.mark.parametrize("backend", ["gl"])
 def test_dropped_folder_opens_with_the_textures_in_its_subfolders(viewer, tmp_path):
     write(tmp_path / "export", magenta_room("art/paint.png"))
     viewer.open("scene=spike", "spike")

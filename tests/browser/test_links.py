@@ -6,6 +6,7 @@ import pytest
 from levels import ROOM, magenta_room, shows_magenta, write, zipped
 
 
+@pytest.mark.parametrize("backend", ["webgpu", "gl"])
 def test_lesson_opens_by_link_and_is_handed_in_with_its_prediction(viewer):
     viewer.open("lesson=9", "l-room")
     viewer.click("2 button")
@@ -17,8 +18,7 @@ def test_drawing_is_in_the_address_bar_and_outlasts_a_reload(viewer):
     viewer.click("Pick for me button")
     viewer.wait(lambda: "picks=" in viewer.page.url, "picks in the address")
     address = viewer.page.url
-    viewer.lines.clear()
-    viewer.page.reload()
+    viewer.reload()
     assert viewer.copied_link() == address
 
     viewer.drop(magenta_room())
@@ -52,7 +52,6 @@ def test_setups_address_brings_its_level_and_textures_and_nothing_from_elsewhere
     assert json.loads(saved.path().read_text())["level"] == "../maps/room.obj"
 
 
-@pytest.mark.parametrize("backend", ["gl"])
 def test_link_to_a_zip_of_several_levels_keeps_its_view(viewer, site):
     (site / "two.zip").write_bytes(zipped({"a.obj": ROOM, "b.obj": ROOM}))
     viewer.open("file=two.zip&up=y&scale=1&eye=2,1.5,3&look-at=2,1.5,-7")
@@ -61,7 +60,6 @@ def test_link_to_a_zip_of_several_levels_keeps_its_view(viewer, site):
     assert viewer.copied_link().endswith("two.zip&entry=b.obj&up=y&scale=1&mode=fly&eye=2,1.5,3&look-at=2,1.5,-7")
 
 
-@pytest.mark.parametrize("backend", ["gl"])
 def test_recording_opens_by_an_address_that_is_pasted(viewer, site):
     recording = {"version": 1, "level": "stairs", "start": [-4, 2, 0], "inputs": [{"ticks": 90, "velocity": [1, 0, 0]}]}
     (site / "run.json").write_text(json.dumps(recording))
@@ -76,7 +74,6 @@ def test_recording_opens_by_an_address_that_is_pasted(viewer, site):
     viewer.wait_for_level("stairs")
 
 
-@pytest.mark.parametrize("backend", ["gl"])
 def test_bad_link_stays_text_and_leaves_a_level_open(viewer):
     viewer.open("scene=<img src=x onerror=alert(1)>")
     viewer.wait_for('"<img src=x onerror=alert(1)>" is none of the built-in scenes')

@@ -62,7 +62,6 @@ def test_recording_replays_on_the_desktop_bit_for_bit(viewer, tmp_path):
     assert walked in (replayed, replayed[1:])
 
 
-@pytest.mark.parametrize("backend", ["gl"])
 def test_scenes_made_with_sines_have_the_desktops_triangles(viewer, tmp_path):
     for scene in ["acute-corner", "wedge", "spike", "funnel"]:
         viewer.open(f"scene={scene}", scene)
@@ -91,6 +90,7 @@ def cancel(viewer):
     assert progress(viewer.lines)[-1] < 0.6
 
 
+@pytest.mark.parametrize("backend", ["webgpu", "gl"])
 def test_check_finds_the_keeps_three_faults(viewer):
     viewer.open("scene=keep&tab=check", "keep")
     viewer.page.keyboard.press("Enter")
@@ -106,7 +106,6 @@ def test_check_shows_progress_and_can_be_cancelled(viewer, site):
     cancel(viewer)
 
 
-@pytest.mark.parametrize("backend", ["gl"])
 def test_classic_build_and_sweep_show_progress_and_can_be_cancelled(viewer, site):
     (site / "shards.obj").write_bytes(shards(100_000))
     link = "file=shards.obj&up=y&scale=1&eye=0,1.7,50&look-at=0,1.7,60"
