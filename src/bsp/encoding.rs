@@ -12,7 +12,7 @@ const NODE_BYTES: usize = 32;
 const TRIANGLE_BYTES: usize = 36;
 
 /// The version of the `.bspw` format that this library writes. It is the only version so far.
-pub(super) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 /// Reports the file as damaged by `problem`, unless `condition` is true.
 pub(super) fn require(condition: bool, problem: &'static str) -> Result<(), LoadError> {

@@ -33,13 +33,13 @@ pub use intersect::Hit;
 pub use saved::Saved;
 pub use stats::Stats;
 
-pub(crate) use build::BuildObserver;
 pub(crate) use gather::{GatherRegion, Gathered, SeparatingPlanes};
 pub(crate) use observer::{SearchObserver, SkipReason};
 #[cfg(feature = "program")]
 pub(crate) use {
     ati::AtiNodes,
-    build::{BuildRules, ForcedPlane, SideCounts, WallPick, wall_triangles},
+    build::{BuildObserver, BuildRules, ForcedPlane, SideCounts, WallPick, wall_triangles},
+    encoding::VERSION,
     nodes::NodeLinks,
     saved::MAGIC,
 };

@@ -59,6 +59,14 @@ pub fn match_findings(before: &[KnownFinding], now: &[KnownFinding]) -> Vec<Opti
     matches
 }
 
+/// The findings of `before`, with their indices, for which [`match_findings`] has found no match.
+pub fn unmatched<'a>(
+    before: &'a [KnownFinding],
+    matches: &[Option<usize>],
+) -> impl Iterator<Item = (usize, &'a KnownFinding)> {
+    before.iter().enumerate().filter(|(index, _)| !matches.contains(&Some(*index)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

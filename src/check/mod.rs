@@ -25,7 +25,7 @@ mod traps;
 
 pub use finding::{Finding, FindingKind};
 pub use ground_map::{Access, GroundMap};
-pub use known::{KnownFinding, match_findings};
+pub use known::{KnownFinding, match_findings, unmatched};
 pub use monitor::Monitor;
 pub use moves::Effort;
 pub use report::{Ending, Report, check_level, describe_reach};

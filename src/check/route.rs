@@ -53,7 +53,7 @@ struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn new(level: &'a Level, settings: &'a CheckSettings) -> Self {
-        Self { level, settings, sim: Sim::new(settings.state_at(settings.start, false), TICK_RATE), ticks: Vec::new() }
+        Self { level, settings, sim: Sim::new(settings.start_state(), TICK_RATE), ticks: Vec::new() }
     }
 
     fn tick(&mut self, input: Input) {
@@ -129,6 +129,6 @@ impl<'a> Run<'a> {
     }
 
     fn into_history(self) -> History {
-        History::of_ticks(self.settings.state_at(self.settings.start, false), TICK_RATE, self.ticks)
+        History::of_ticks(self.settings.start_state(), TICK_RATE, self.ticks)
     }
 }

@@ -69,7 +69,12 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn from_the_start(level: &'a Level, settings: CheckSettings) -> Self {
         let mut search = Self::empty(level, settings, settings.cell(), None);
-        search.graph.add(Place { feet: settings.start, returns: true, ..Place::default() });
+        search.graph.add(Place {
+            feet: settings.start,
+            crouched: settings.starts_crouched,
+            returns: true,
+            ..Place::default()
+        });
         search
     }
 

@@ -4,6 +4,7 @@ use anyhow::{Result, bail, ensure};
 use glam::Vec3;
 
 use crate::level::Level;
+use crate::sim::placement::at_rest;
 use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE, WalkerConfig};
 
 /// The most places in a search. With the default radius, that is 735,000 m².
@@ -16,6 +17,7 @@ pub const MAX_FLIGHT_TICKS: u16 = 30 * TICK_RATE as u16;
 pub struct CheckSettings {
     /// The feet of a walker that stands on the ground.
     pub start: Vec3,
+    pub starts_crouched: bool,
     pub walker: WalkerConfig,
     /// In the file's units a second.
     pub speed: f32,
@@ -27,14 +29,15 @@ impl CheckSettings {
     /// `speed` is in metres a second.
     pub fn new(level: &Level, start: Vec3, walker: WalkerConfig, speed: f32) -> Result<Self> {
         ensure!(walker.size().gravity > 0.0, "a check needs a gravity above zero");
-        let mut sim = Sim::new(State::at(start, BodyConfig::Walk(walker)), TICK_RATE);
+        let mut sim = Sim::new(at_rest(level, BodyConfig::Walk(walker), start), TICK_RATE);
         let place = level.frame.in_file(start);
         for _ in 0..MAX_FLIGHT_TICKS {
             sim.tick(level, &Input::default(), &mut ());
             ensure!(!sim.report.is_stuck, "the walker does not fit at the start, {place:.2}; choose another start");
             if sim.state.grounded {
                 let speed = level.frame.units(speed);
-                return Ok(Self { start: sim.state.position, walker, speed, max_places: MAX_PLACES });
+                let State { position: start, crouched: starts_crouched, .. } = sim.state;
+                return Ok(Self { start, starts_crouched, walker, speed, max_places: MAX_PLACES });
             }
             if sim.state.has_fallen_out(level) {
                 break;
@@ -47,6 +50,10 @@ impl CheckSettings {
     /// of a wall are two radii apart, so they never share a cell.
     pub fn cell(&self) -> f32 {
         self.walker.size().radius
+    }
+
+    pub fn start_state(&self) -> State {
+        self.state_at(self.start, self.starts_crouched)
     }
 
     pub fn state_at(&self, feet: Vec3, crouched: bool) -> State {

@@ -11,9 +11,10 @@ use super::output::{Failure, Outcome, print_message, run_with_bar, write_json};
 use super::values::{one_of, point};
 use crate::check::{
     Effort, Ending, FindingKind, KnownFinding, Monitor, Report, Witness, check_level, describe_reach, match_findings,
+    unmatched,
 };
 use crate::files::{Disk, write_atomically};
-use crate::level::{Level, TreeChoice, find_spawn};
+use crate::level::{Level, TreeChoice, find_spawn, format_point};
 use crate::names::{ByName, Named};
 use crate::sim::recording::{check_recording_path, write_recording};
 use crate::text::{area, counted, quoted};
@@ -114,11 +115,16 @@ pub fn run(Arguments { level, goal, items, allow, output, max_area, json, check,
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
     let report = run_with_bar(async |progress| check_level(&level, settings, progress, &Monitor::default()).await);
-    let recorder = Recorder { level: &level, report: &report, tree: request.tree, folder: output.as_deref() };
-    let output = describe(&recorder, &goals, &setup.accepted)?;
+    let acceptances = match_findings(&setup.accepted, &report.known_findings(&level.frame));
+    let mut recorder =
+        Recorder { level: &level, report: &report, tree: request.tree, folder: output.as_deref(), failures: 0 };
+    let output = describe(&mut recorder, &goals, &acceptances);
 
     if let Some(warning) = report.warning(&level) {
         print_message("warning", &format!("{warning} The flags are --scale, --exclude and --max-area."));
+    }
+    if output.complete {
+        warn_of_unused(&setup.accepted, &acceptances);
     }
     let mut out = io::stdout().lock();
     if json {
@@ -126,7 +132,19 @@ pub fn run(Arguments { level, goal, items, allow, output, max_area, json, check,
     } else {
         write_sentences(&mut out, &level, &output)?;
     }
-    verdict(&output, &allow).map_err(|error| Failure::Other(anyhow!("{} fails the check: {error}", level.source)))
+    verdict(&output, &allow).map_err(|error| anyhow!("{} fails the check: {error}", level.source))?;
+    match recorder.failures {
+        0 => Ok(()),
+        count => Err(anyhow!("{} could not be written", counted(count, "recording")).into()),
+    }
+}
+
+fn warn_of_unused(accepted: &[KnownFinding], acceptances: &[Option<usize>]) {
+    for (index, KnownFinding { kind, position, .. }) in unmatched(accepted, acceptances) {
+        let (kind, place) = (kind.0.name(), format_point(*position));
+        let advice = format!("remove accepted[{index}] from the setup, or it will accept a new one there");
+        print_message("warning", &format!("the accepted {kind} at {place} was not found; if it is mended, {advice}"));
+    }
 }
 
 struct Recorder<'a> {
@@ -134,23 +152,28 @@ struct Recorder<'a> {
     report: &'a Report,
     tree: TreeChoice,
     folder: Option<&'a Path>,
+    failures: usize,
 }
 
 impl Recorder<'_> {
-    /// Returns the recording's path, if recordings were asked for.
-    fn save(&self, name: &str, number: usize, witness: &Witness) -> Result<Option<String>> {
-        let Some(folder) = self.folder else { return Ok(None) };
-        let path = folder.join(format!("{name}-{number}.run.json"));
-        check_recording_path(&Disk, &path)?;
-        let history = self.report.route(self.level, witness);
-        write_atomically(&path, |out| write_recording(&history, self.level, self.tree, &Disk, &path, out))?;
-        Ok(Some(path.display().to_string()))
+    /// Returns the recording's path, if one was written. A failure is printed and counted, so that it costs no report.
+    fn save(&mut self, name: &str, number: usize, witness: &Witness) -> Option<String> {
+        let path = self.folder?.join(format!("{name}-{number}.run.json"));
+        let written = check_recording_path(&Disk, &path).and_then(|()| {
+            let history = self.report.route(self.level, witness);
+            write_atomically(&path, |out| write_recording(&history, self.level, self.tree, &Disk, &path, out))
+        });
+        if let Err(error) = written {
+            print_message("error", &format!("{error:#}"));
+            self.failures += 1;
+            return None;
+        }
+        Some(path.display().to_string())
     }
 }
 
-fn describe(recorder: &Recorder, goals: &[(Option<&str>, DVec3)], accepted: &[KnownFinding]) -> Result<ReportOutput> {
+fn describe(recorder: &mut Recorder, goals: &[(Option<&str>, DVec3)], acceptances: &[Option<usize>]) -> ReportOutput {
     let Recorder { level, report, .. } = *recorder;
-    let acceptances = match_findings(accepted, &report.known_findings(&level.frame));
     let mut findings = Vec::new();
     for of_one_kind in report.findings.chunk_by(|a, b| a.kind == b.kind) {
         for (number, finding) in (1..).zip(of_one_kind) {
@@ -163,27 +186,27 @@ fn describe(recorder: &Recorder, goals: &[(Option<&str>, DVec3)], accepted: &[Kn
                 area: finding.area,
                 accepted: acceptances[findings.len()].is_some(),
                 summary: finding.summary.clone(),
-                recording: recorder.save(finding.kind.name(), number, &finding.witness)?,
+                recording: recorder.save(finding.kind.name(), number, &finding.witness),
             });
         }
     }
     let goal = |(number, &(item, position)): (usize, &(Option<&str>, DVec3))| {
         let item = item.map(String::from);
         let Some(reach) = report.reach(level, level.frame.local(position)) else {
-            return Ok(GoalOutput { position, item, reached: false, returns: false, needs: None, recording: None });
+            return GoalOutput { position, item, reached: false, returns: false, needs: None, recording: None };
         };
-        let recording = recorder.save("goal", number, &reach.witness)?;
-        Ok(GoalOutput { position, item, reached: true, returns: reach.returns, needs: Some(reach.needs), recording })
+        let recording = recorder.save("goal", number, &reach.witness);
+        GoalOutput { position, item, reached: true, returns: reach.returns, needs: Some(reach.needs), recording }
     };
-    Ok(ReportOutput {
+    ReportOutput {
         start: level.frame.in_file(report.settings.start),
         complete: report.ending == Ending::Complete,
         reached_area: report.reached_area(),
         ticks: report.ticks,
         seconds: report.time.as_secs_f64(),
         findings,
-        goals: (1..).zip(goals).map(goal).collect::<Result<_>>()?,
-    })
+        goals: (1..).zip(goals).map(goal).collect(),
+    }
 }
 
 fn write_sentences(out: &mut impl Write, level: &Level, report: &ReportOutput) -> io::Result<()> {

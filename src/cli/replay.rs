@@ -38,10 +38,10 @@ pub struct Arguments {
     /// Print each tick as a row of CSV
     #[arg(long)]
     csv: bool,
-    /// Exit with 1 if any tick looks wrong
+    /// Exit with 1 if the collision fails in any tick, or the body falls out of the level
     #[arg(long)]
     check: bool,
-    /// As --check, and also if the body falls out, hovers, or is slowed or kicked on open ground
+    /// As --check, and also if the body hovers, or is slowed or kicked on open ground
     #[arg(long)]
     strict: bool,
     /// Exit with 1 unless the run ends at X,Y,Z, or where it was `recorded` to
@@ -204,7 +204,7 @@ fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Resul
         if marks.any() {
             marked.add(tick, marks);
         }
-        let failing = if strict { marks } else { marks.solver_faults() };
+        let failing = if strict { marks } else { marks.faults() };
         first_fault = first_fault.or(failing.any().then_some((tick, failing)));
         if json {
             let position = level.frame.in_file(sim.state.position);

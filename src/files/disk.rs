@@ -38,7 +38,11 @@ impl Files for Disk {
 /// Writes to a temporary file and then renames it to `path`, so that a failed write leaves `path` unchanged.
 pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || {
-        ensure!(fs::metadata(path).map_or(true, |existing| existing.is_file()), "something other than a file is there");
+        if let Ok(existing) = fs::metadata(path) {
+            ensure!(existing.is_file(), "something other than a file is there");
+            // A rename would replace it all the same. Perforce marks every file so that is not checked out.
+            ensure!(!existing.permissions().readonly(), "it is read-only; make it writable, or choose another name");
+        }
         // If `path` is a symbolic link, replace the file that it points to and keep the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = folder_of(&target);

@@ -17,8 +17,9 @@ impl<T> Default for FileIndex<T> {
 }
 
 impl<T> FileIndex<T> {
-    pub fn insert(&mut self, path: &Path, length: u64, file: T) {
-        self.0.insert(normalized(path), (length, file));
+    /// Returns the file that had this path before.
+    pub fn insert(&mut self, path: &Path, length: u64, file: T) -> Option<T> {
+        self.0.insert(normalized(path), (length, file)).map(|(_, old)| old)
     }
 
     pub fn get(&self, path: &Path) -> io::Result<&T> {

@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde_json::Value;
 
+use crate::bsp::MAGIC;
 use crate::files::{Files, decode_text};
 
 /// How much of a JSON file is parsed. It is the whole of any setup, and most of a larger file is the value of one field.
@@ -49,6 +51,14 @@ impl FileHead {
         self.text.is_none()
     }
 
+    /// The format version that a saved tree or one of the program's JSON files states.
+    pub fn version(&self) -> Option<u64> {
+        match self.bytes.strip_prefix(MAGIC) {
+            Some(rest) => Some(u32::from_le_bytes(*rest.first_chunk()?).into()),
+            None => self.json()?.version,
+        }
+    }
+
     /// The outline, if nothing stands before its object.
     pub fn json(&self) -> Option<&JsonOutline> {
         self.outline.as_ref().filter(|_| self.starts_with(b"{"))
@@ -63,12 +73,17 @@ fn is_text(bytes: &[u8]) -> bool {
     has_no_inner_nul || encoding_rs::Encoding::for_bom(bytes).is_some() || vertex_lines.count() >= 3
 }
 
-/// The text from the first line that starts with `{`.
+/// The text from the first `{` that starts a line, or that follows a block comment.
 fn from_first_object(text: &str) -> Option<&str> {
     let mut offset = 0;
     for line in text.split_inclusive(['\n', '\r']) {
         if line.trim_start().starts_with('{') {
             return Some(&text[offset..]);
+        }
+        if let Some((_, after_comment)) = line.split_once("*/")
+            && after_comment.trim_start().starts_with('{')
+        {
+            return Some(&text[offset + line.len() - after_comment.len()..]);
         }
         offset += line.len();
     }
@@ -81,15 +96,24 @@ pub struct JsonOutline {
     fields: Vec<String>,
     /// The value of the field `format`.
     pub format: Option<String>,
+    /// The value of the field `version`.
+    pub version: Option<u64>,
     /// The syntax error that has ended the parsing. Text that merely ends too soon has none.
     pub mistake: Option<serde_json::Error>,
+    /// Whether that mistake is the start of a comment.
+    pub has_comment: bool,
 }
 
 impl JsonOutline {
     fn parse(json: &str) -> Self {
         let mut outline = Self::default();
         let parsed = serde_json::Deserializer::from_str(json).deserialize_map(&mut outline);
-        Self { mistake: parsed.err().filter(serde_json::Error::is_syntax), ..outline }
+        let mistake = parsed.err().filter(serde_json::Error::is_syntax);
+        let has_comment = mistake.as_ref().is_some_and(|mistake| {
+            let line = json.lines().nth(mistake.line().saturating_sub(1)).unwrap_or_default();
+            line.get(mistake.column().saturating_sub(1)..).is_some_and(|rest| rest.starts_with(['/', '#']))
+        });
+        Self { mistake, has_comment, ..outline }
     }
 
     pub fn has_any_of(&self, fields: &[&str]) -> bool {
@@ -106,12 +130,11 @@ impl<'de> Visitor<'de> for &mut JsonOutline {
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
         while let Some(field) = object.next_key::<String>()? {
-            let is_format = field == "format";
-            self.fields.push(field);
-            if is_format {
-                self.format = object.next_value::<serde_json::Value>()?.as_str().map(String::from);
-            } else {
-                object.next_value::<IgnoredAny>()?;
+            self.fields.push(field.clone());
+            match field.as_str() {
+                "format" => self.format = object.next_value::<Value>()?.as_str().map(String::from),
+                "version" => self.version = object.next_value::<Value>()?.as_u64(),
+                _ => _ = object.next_value::<IgnoredAny>()?,
             }
         }
         Ok(())

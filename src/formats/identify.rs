@@ -40,6 +40,7 @@ pub fn identify(files: &dyn Files, path: &Path) -> Result<FileKind> {
     if [b"PK\x03\x04", b"PK\x05\x06"].iter().any(|start| head.bytes.starts_with(*start)) {
         return Ok(FileKind::Archive);
     }
+    check_has_no_comment(&head)?;
     if SETUP_FORMAT.recognises(&head) {
         return Ok(FileKind::Setup);
     }
@@ -55,7 +56,12 @@ pub fn identify(files: &dyn Files, path: &Path) -> Result<FileKind> {
     if head.json().is_some_and(is_recording) {
         return Ok(FileKind::Recording);
     }
-    check_json(&head)?;
+    // glTF's reader would take it, and refuse it for the wrong reason.
+    if let Some(json) = head.json().filter(|json| name_of(json).is_none())
+        && let Some(mistake) = &json.mistake
+    {
+        bail!("this is not valid JSON: {mistake}");
+    }
     let reader = READERS.iter().find(|reader| (reader.looks_like)(&head));
     reader.map(FileKind::Level).ok_or_else(|| anyhow!(unknown_refusal()))
 }
@@ -68,37 +74,55 @@ fn is_recording(json: &JsonOutline) -> bool {
     json.has_any_of(&["inputs", "level"]) && !is_gltf(json)
 }
 
-/// Refuses JSON that a reader would take for something else, and would then refuse for the wrong reason.
-fn check_json(head: &FileHead) -> Result<()> {
-    let Some(json) = &head.outline else { return Ok(()) };
+/// What to call the file, if its fields tell.
+fn name_of(json: &JsonOutline) -> Option<&'static str> {
     let own_formats =
         [(SETUP_FORMAT, "a setup"), (LESSONS_FORMAT, "a file of lessons"), (sandbox::FORMAT, "a sandbox")];
-    let kind = match own_formats.iter().find(|(format, _)| format.is_format_of(json)) {
-        Some((_, kind)) => Some(*kind),
+    match own_formats.iter().find(|(format, _)| format.is_format_of(json)) {
+        Some((_, name)) => Some(name),
         None if is_gltf(json) => Some("a glTF file"),
         None => is_recording(json).then_some("a recording"),
-    };
-    match (kind, &json.mistake) {
-        (Some(kind), _) if head.json().is_none() => {
-            bail!("this is {kind} with text before its JSON; remove that text, since JSON has no comments")
+    }
+}
+
+fn check_has_no_comment(head: &FileHead) -> Result<()> {
+    let Some(json) = &head.outline else { return Ok(()) };
+    match (head.json(), name_of(json), &json.mistake) {
+        (None, Some(name), _) => {
+            bail!("this is {name} with text before its JSON; remove that text, since JSON has no comments")
         }
-        (None, Some(mistake)) if head.json().is_some() => bail!("this is not valid JSON: {mistake}"),
+        (Some(_), _, Some(mistake)) if json.has_comment => {
+            bail!("line {}: JSON has no comments; remove this one", mistake.line())
+        }
         _ => Ok(()),
     }
 }
 
-/// Fails if saving to `path` would overwrite a file of another kind than the one being saved. `is_same_kind`
-/// recognises that kind, and `noun` names it in the error.
+/// Fails if saving to `path` would overwrite a file of another kind than the one being saved, or of a later format
+/// than `version`. `is_same_kind` recognises that kind, and `noun` names it in the error.
 pub fn check_replaces_only(
     files: &dyn Files,
     path: &Path,
     noun: &str,
+    version: u64,
     is_same_kind: fn(FileKind) -> bool,
 ) -> Result<()> {
-    let is_free = !files.exists(path) || files.length(path).is_ok_and(|length| length == 0);
-    let may_replace = is_free || identify(files, path).is_ok_and(is_same_kind);
-    ensure!(may_replace, "{} is there already, and is no {noun}; choose another name", path.display());
-    Ok(())
+    if !files.exists(path) || files.length(path).is_ok_and(|length| length == 0) {
+        return Ok(());
+    }
+    let name = path.display();
+    ensure!(
+        identify(files, path).is_ok_and(is_same_kind),
+        "{name} is there already, and is no {noun}; choose another name"
+    );
+    match FileHead::read(files, path)?.version() {
+        Some(later) if later > version => {
+            bail!(
+                "{name} is a {noun} of version {later}, and this program writes version {version}; choose another name"
+            )
+        }
+        _ => Ok(()),
+    }
 }
 
 #[cfg(test)]
@@ -164,6 +188,9 @@ mod tests {
             (b"PXR-USDC\0".as_slice(), "a.obj", "USD file; import it"),
             (b"// By hand\n{\"asset\": {}}", "a.gltf", "text before its JSON"),
             (b"# Mine\r\n{\"format\": \"bspwalk-setup\"}", "a.json", "a setup with text before its JSON"),
+            (b"/* Mine */ {\"format\": \"bspwalk-sandbox\"}", "a.json", "a sandbox with text before its JSON"),
+            (b"// Mine\n{\"format\": \"bspwalk-setup\"}", "a.setup.json", "JSON has no comments"),
+            (b"{\n  \"version\": 1, // Mine\n}", "a.lessons.json", "line 2: JSON has no comments"),
             (b"{\"version\": 1\n\"level\": 2}", "a.json", "not valid JSON: expected `,` or `}` at line 2"),
             (b"\x28\xb5\x2f\xfd\0", "a.blend", "Blender file; export"),
             (b"IBSP\x26\0\0\0", "base1.bsp", "Quake II"),

@@ -46,6 +46,7 @@ pub fn check_tree_path(level: &Level, files: &dyn Files, path: &Path) -> Result<
         files,
         path,
         "saved tree",
+        crate::bsp::VERSION.into(),
         |kind| matches!(kind, FileKind::Level(reader) if reader.role == Role::SavedTree),
     )
 }

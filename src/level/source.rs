@@ -26,9 +26,12 @@ impl Default for Source {
 
 impl Source {
     /// `name` is a path relative to `folder`. If no such file exists, it may be a built-in scene's name,
-    /// or go on into an archive, as `maps.zip/castle.obj` does.
+    /// or go on into an archive, as `maps.zip/castle.obj` does. It may have been written on Windows, with backslashes.
     pub fn named(files: &dyn Files, name: &Path, folder: &Path) -> Self {
-        let path = folder.join(name);
+        let mut path = folder.join(name);
+        if let Some(name) = name.to_str().filter(|_| !files.exists(&path)) {
+            path = folder.join(name.replace('\\', std::path::MAIN_SEPARATOR_STR));
+        }
         match name.to_str().and_then(BuiltIn::named) {
             Some(scene) if !files.is_file(&path) => Self::BuiltIn(scene),
             _ => match path.ancestors().skip(1).find(|ancestor| files.is_file(ancestor)) {

@@ -66,7 +66,7 @@ fn parse(json: &str) -> Result<(PathBuf, Setup)> {
 
 /// Fails unless `path` is free, or holds a setup that can be read. A damaged one may still be mended by hand.
 pub fn check_setup_path(files: &dyn Files, path: &Path) -> Result<()> {
-    check_replaces_only(files, path, "setup", |kind| matches!(kind, FileKind::Setup))?;
+    check_replaces_only(files, path, "setup", SETUP_FORMAT.version, |kind| matches!(kind, FileKind::Setup))?;
     if files.length(path).is_ok_and(|length| length > 0) {
         read_setup(files, path).context("it is left as it is; choose another name")?;
     }

@@ -56,12 +56,13 @@ pub fn view_named(views: &[NamedView], name: &str) -> Result<Viewpoint> {
 }
 
 impl Setup {
-    /// `request`, with this setup's switches and start. The setup's up axis and scale apply only where the request has none.
+    /// `request`, with this setup's switches and start. The setup's up axis, scale and switches apply only where
+    /// the request has none.
     pub fn fill(&self, request: LevelRequest) -> LevelRequest {
         LevelRequest {
             up: request.up.or(self.up),
             scale: request.scale.or(self.scale),
-            solid_switches: self.solid.clone(),
+            solid_switches: self.solid.clone().into_iter().chain(request.solid_switches).collect(),
             start: self.start,
             ..request
         }
@@ -69,15 +70,12 @@ impl Setup {
 
     /// `other`, with each field that this setup has changed since `base`.
     pub fn merged(&self, base: &Self, other: Self) -> Self {
-        fn newer<T: Clone + PartialEq>(own: &T, base: &T, other: T) -> T {
-            if own == base { other } else { own.clone() }
-        }
         Self {
             up: newer(&self.up, &base.up, other.up),
             scale: newer(&self.scale, &base.scale, other.scale),
-            solid: newer(&self.solid, &base.solid, other.solid),
-            visible: newer(&self.visible, &base.visible, other.visible),
-            body: newer(&self.body, &base.body, other.body),
+            solid: merged_switches(&self.solid, &base.solid, other.solid),
+            visible: merged_switches(&self.visible, &base.visible, other.visible),
+            body: merged_body(self.body, base.body, other.body),
             start: newer(&self.start, &base.start, other.start),
             goals: newer(&self.goals, &base.goals, other.goals),
             views: newer(&self.views, &base.views, other.views),
@@ -94,7 +92,7 @@ impl Setup {
         self.body.unwrap_or_default().converted(|metres| metres * frame.units(1.0))
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         if let Some(scale) = self.scale {
             Frame::check_scale(scale).context("scale")?;
         }
@@ -112,6 +110,34 @@ impl Setup {
         }
         Ok(())
     }
+}
+
+fn newer<T: Clone + PartialEq>(own: &T, base: &T, other: T) -> T {
+    if own == base { other } else { own.clone() }
+}
+
+fn merged_switches(own: &Switches, base: &Switches, other: Switches) -> Switches {
+    let names = own.keys().chain(base.keys()).chain(other.keys());
+    names.filter_map(|name| Some((name.clone(), *newer(&own.get(name), &base.get(name), other.get(name))?))).collect()
+}
+
+/// The walker's sizes go together, since a mix of two walkers may be one that cannot be made.
+fn merged_body(
+    own: Option<BodyOverrides>,
+    base: Option<BodyOverrides>,
+    other: Option<BodyOverrides>,
+) -> Option<BodyOverrides> {
+    if own == base {
+        return other;
+    }
+    let [own, base, other] = [own, base, other].map(Option::unwrap_or_default);
+    Some(BodyOverrides {
+        mode: newer(&own.mode, &base.mode, other.mode),
+        solver: None,
+        sphere_radius: newer(&own.sphere_radius, &base.sphere_radius, other.sphere_radius),
+        walker: newer(&own.walker, &base.walker, other.walker),
+        speed: newer(&own.speed, &base.speed, other.speed),
+    })
 }
 
 /// `bodies`, as a setup keeps them.

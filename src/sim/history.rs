@@ -29,7 +29,7 @@ pub const MAX_TICK_RATE: f32 = 1000.0;
 const LOGGED_SECONDS: (f64, f64) = (1e-6, 10.0);
 
 /// What is known of a path that another engine made.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Logged {
     /// Of each sample, in seconds.
     pub times: Vec<f64>,
@@ -38,7 +38,7 @@ pub struct Logged {
 }
 
 /// Ticks are indexed from 0 here. [`number`](Self::number) gives what a user sees.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct History {
     pub tick_rate: f32,
     start: State,

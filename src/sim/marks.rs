@@ -66,6 +66,14 @@ impl Marks {
         faults
     }
 
+    /// The marks that fail `replay --check`: those of the collision, and a fall out of the level.
+    #[must_use]
+    pub fn faults(self) -> Self {
+        let mut faults = self.solver_faults();
+        faults.add_if(Mark::FellOut, self.has(Mark::FellOut));
+        faults
+    }
+
     pub fn any(self) -> bool {
         self.0 != 0
     }

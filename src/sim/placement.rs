@@ -12,12 +12,15 @@ const HEADINGS: usize = 8;
 /// How far around the eye room is looked for, in radii.
 const RINGS: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
 
-/// The position nearest to `eye` where the body fits and is not shut inside a solid.
+/// A walker crouches if that saves it from being pushed by this many radii.
+const CROUCH_GAIN: f32 = 0.1;
+
+/// The body at the place nearest to `eye` where it fits and is not shut inside a solid.
 ///
 /// `spawn` is an eye that is known to be in the open.
-pub fn find_room(level: &Level, body: BodyConfig, eye: Vec3, spawn: Vec3) -> Option<Vec3> {
+pub fn find_room(level: &Level, body: BodyConfig, eye: Vec3, spawn: Vec3) -> Option<State> {
     if body.mode() == Mode::Noclip {
-        return Some(eye);
+        return Some(State::at(eye, body));
     }
     // In a level whose faces are flipped, the open air looks like the inside of a solid.
     let has_solids = exits_from_solid(level, spawn).is_none();
@@ -34,7 +37,8 @@ pub fn find_room(level: &Level, body: BodyConfig, eye: Vec3, spawn: Vec3) -> Opt
     candidates.sort_by(|a, b| a.distance(eye).total_cmp(&b.distance(eye)));
     let up = level.frame.up.vector();
     let mut fitted = candidates.into_iter().filter_map(|eye| fit(level, body, eye));
-    fitted.find(|state| exits(state.lower_center(up)).is_none()).map(|state| state.position)
+    let State { position, crouched, .. } = fitted.find(|state| exits(state.lower_center(up)).is_none())?;
+    Some(State { crouched, ..State::at(position, body) })
 }
 
 /// Horizontal directions all round, and up.
@@ -67,8 +71,22 @@ fn fit(level: &Level, body: BodyConfig, eye: Vec3) -> Option<State> {
         sphere.solver = crate::Solver::Robust;
         sphere
     });
-    let mut sim = Sim::new(State::at(eye - up * over_floor, robust), TICK_RATE);
-    sim.tick(level, &Input::default(), &mut ());
+    pushed_clear(level, at_rest(level, robust, eye - up * over_floor))
+}
+
+/// The body at `position`. A walker is crouched if it has no room to stand there, as under a table.
+pub fn at_rest(level: &Level, body: BodyConfig, position: Vec3) -> State {
+    let standing = State::at(position, body);
+    let crouched = State { crouched: true, ..standing };
+    let push = |state| pushed_clear(level, state).map_or(f32::INFINITY, |clear| clear.position.distance(position));
+    let must_crouch = body.mode() == Mode::Walk && push(crouched) + CROUCH_GAIN * body.radius() < push(standing);
+    if must_crouch { crouched } else { standing }
+}
+
+/// The body after a tick in which it asks for no move. `None` if it does not fit.
+fn pushed_clear(level: &Level, state: State) -> Option<State> {
+    let mut sim = Sim::new(state, TICK_RATE);
+    sim.tick(level, &Input { crouch: state.crouched, ..Input::default() }, &mut ());
     (!sim.report.is_stuck).then_some(sim.state)
 }
 
@@ -90,7 +108,7 @@ mod tests {
                 level.frame.local(eye),
                 find_spawn(&level).eye,
             );
-            level.frame.in_file(found.unwrap())
+            level.frame.in_file(found.unwrap().position)
         };
         // A pier of the bridge is 1.8 m by 3.5 m and 1.6 m high, so the sphere would fit inside it.
         for mode in [Mode::Fly, Mode::Walk] {

@@ -1,7 +1,6 @@
 //! The viewer's top type. It holds the parts, and hands each command to its owner.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -17,6 +16,7 @@ use super::linking::link_to;
 use super::loader::{FinishedLoad, LaunchFlags, LoadPurpose, Loader};
 use super::notices::Notices;
 use super::platform::{self, FILES, Job};
+use super::sandbox::SandboxCommand;
 use super::saves::Saves;
 use super::settings::Settings;
 use super::setup_memory::SetupMemory;
@@ -76,7 +76,8 @@ impl Viewer {
     /// A viewer that remembers nothing, and whose eye is exactly at the level's spawn.
     #[cfg(any(test, feature = "cli"))]
     pub fn with_level(loaded: LoadedLevel, view: ViewOptions) -> Self {
-        Self::new(Some(Workspace::new(loaded)), view, SetupStore::default())
+        let store = SetupStore::default();
+        Self::new(Some(Workspace::new(loaded, &store, &mut Notices::default())), view, store)
     }
 
     fn new(workspace: Option<Workspace>, view: ViewOptions, store: SetupStore) -> Self {
@@ -152,23 +153,23 @@ impl Viewer {
     fn try_apply(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Load { request, then } => self.load(request, then)?,
-            Command::LoadNamed(name) => match name.to_str().and_then(as_link) {
-                Some(link) => self.apply(Command::OpenLink(link)),
-                None => self.load(LevelRequest::new(Source::named(FILES, &name, Path::new(""))), Vec::new())?,
-            },
-            Command::OpenFiles(paths) => match choose_among(FILES, &paths)? {
-                Opening::Command(command) => self.apply(command),
-                Opening::Ask(choice) => self.loader.ask(choice),
-            },
-            Command::OpenLink(text) => self.open_link(&text).context(BAD_LINK)?,
-            Command::FinishLink(link) => {
-                let commands = self.workspace.as_ref().map(|workspace| link.finish(workspace));
-                self.apply_all(commands.transpose().context("The link is only partly open")?.unwrap_or_default());
+            Command::LoadNamed(name) => self.load_named(&name)?,
+            Command::OpenFiles(paths) => {
+                match choose_among(FILES, &paths).inspect_err(|_| platform::end_batch(false))? {
+                    Opening::Command(command) => self.apply(command),
+                    Opening::Ask(choice) => self.loader.ask(choice),
+                }
             }
+            Command::OpenLink(text) => self.open_link(&text).context(BAD_LINK)?,
+            Command::FinishLink(link) => self.finish_link(*link).context("The link is only partly open")?,
             Command::ChooseLevel(index) => self.loader.choose(index),
             Command::Browse => _ = self.file_dialog.get_or_insert_with(platform::choose_file),
             Command::SaveSetup(path) => self.save_setup(path),
-            Command::ForgetSetup => self.forget_setup(),
+            Command::ForgetSetup => {
+                if let Some(opened) = self.memory.opened() {
+                    self.loader.start_forgetting(opened.clone());
+                }
+            }
             Command::CancelLoad => self.loader.cancel(),
             Command::ShowNotice(text) => self.notices.show_notice(text),
             Command::ShowError(text) => return Err(anyhow!(text)),
@@ -182,6 +183,25 @@ impl Viewer {
             }
         }
         Ok(())
+    }
+
+    fn load_named(&mut self, name: &Path) -> Result<()> {
+        let source = Source::named(FILES, name, Path::new(""));
+        // In a page, a name that no dropped file has is an address, relative to the page.
+        let is_address = platform::page_address().is_some() && source.file().is_some_and(|file| !FILES.exists(file));
+        match name.to_str().and_then(|text| as_link(text, is_address)) {
+            Some(link) => self.try_apply(Command::OpenLink(link)),
+            None => self.load(LevelRequest::new(source), Vec::new()),
+        }
+    }
+
+    fn finish_link(&mut self, link: Link) -> Result<()> {
+        let commands = self.workspace.as_ref().map_or(Ok(Vec::new()), |workspace| link.finish(workspace));
+        let applied = commands.map(|commands| self.apply_all(commands));
+        if let Some(workspace) = &self.workspace {
+            self.memory.on_link_open(workspace.setup());
+        }
+        applied
     }
 
     fn open_link(&mut self, text: &str) -> Result<()> {
@@ -202,17 +222,18 @@ impl Viewer {
             }
             _ => {
                 // The level may be opened again, and must then find its latest setup.
-                self.remember_setup();
+                self.remember();
                 self.loader.start(request, None, then);
             }
         }
         Ok(())
     }
 
-    fn remember_setup(&mut self) {
-        if let Some(workspace) = &self.workspace
-            && let Err(error) = self.memory.remember(workspace.setup(), &workspace.document.level.source)
-        {
+    /// Stores the setup and the drawing, if they have changed.
+    fn remember(&mut self) {
+        let Some(workspace) = &mut self.workspace else { return };
+        let setup = self.memory.remember(workspace.setup(), &workspace.document.level.source);
+        if let Err(error) = setup.and(workspace.sandbox.remember()) {
             self.notices.show_error(&error);
         }
     }
@@ -223,19 +244,6 @@ impl Viewer {
             self.notices.show_error(&anyhow!("{name} holds another setup; save again to replace it, or open it"));
         } else if let Some(workspace) = &self.workspace {
             workspace.save_setup(path, &mut self.saves);
-        }
-    }
-
-    fn forget_setup(&mut self) {
-        // Without this, the body that is in use would be carried over.
-        let reset_body = |loaded: &mut LoadedLevel| {
-            loaded.bodies = Some(loaded.setup.bodies(&loaded.level)?);
-            Ok(())
-        };
-        match self.memory.forget() {
-            Ok(Some(source)) => self.loader.start(LevelRequest::new(source), Some(Arc::new(reset_body)), Vec::new()),
-            Ok(None) => {}
-            Err(error) => self.notices.show_error(&error),
         }
     }
 
@@ -285,7 +293,8 @@ impl Viewer {
             self.apply(file.and_then(|file| link.load(FILES, Some(file))).context(BAD_LINK)?);
         }
         if let Some(FinishedLoad { result, source, purpose }) = self.loader.poll(timeout) {
-            self.adopt(result?, source, purpose);
+            platform::end_batch(result.is_ok());
+            self.adopt(result?, source, purpose)?;
         }
         // A save that fails never stops the viewer, even before the first level is open.
         if let Some(path) = self.saves.poll(timeout)
@@ -301,7 +310,7 @@ impl Viewer {
 
     fn on_saved(&mut self, path: &Path) -> Result<()> {
         self.notices.clear();
-        self.remember_setup();
+        self.remember();
         self.memory.on_saved(path)?;
         let message = format!("Saved {}", platform::save_place(path));
         log::debug!("{message}");
@@ -309,30 +318,49 @@ impl Viewer {
         Ok(())
     }
 
-    fn adopt(&mut self, mut loaded: LoadedLevel, source: Source, purpose: LoadPurpose) {
+    fn adopt(&mut self, loaded: LoadedLevel, source: Source, purpose: LoadPurpose) -> Result<()> {
         self.notices.clear();
-        self.remember_setup();
+        self.remember();
         match (purpose, &mut self.workspace) {
             (LoadPurpose::Reload, Some(workspace)) => workspace.reload(loaded, &mut self.notices, &mut self.saves),
             (LoadPurpose::Reload, None) => {}
-            (LoadPurpose::Open { then, .. }, workspace) => {
-                self.opened = source;
-                let origin = std::mem::take(&mut loaded.origin);
-                let workspace = Workspace::open(workspace, loaded, &mut self.notices, &mut self.saves);
-                self.memory.on_open(origin, workspace.setup(), &mut self.notices);
-                self.apply_all(then);
+            // Dropping the level again is how a browser reloads it, and the check then says what has changed.
+            (LoadPurpose::Open { flags: None, then }, Some(workspace))
+                if then.is_empty()
+                    && self.memory.is_same_origin(&loaded.origin)
+                    && workspace.is_revised_by(&loaded) =>
+            {
+                workspace.reload(loaded, &mut self.notices, &mut self.saves)
+            }
+            (LoadPurpose::Open { then, .. }, _) => self.replace_level(loaded, source, then),
+            (LoadPurpose::Forget, _) => {
+                self.memory.delete_remembered()?;
+                self.replace_level(loaded, source, Vec::new());
             }
         }
+        Ok(())
+    }
+
+    fn replace_level(&mut self, mut loaded: LoadedLevel, opened: Source, mut then: Vec<Command>) {
+        // A lesson, a link and a recording each say what the walls are.
+        if then.is_empty() && loaded.recording.is_none() {
+            then.push(Command::sandbox(SandboxCommand::Resume));
+        }
+        self.opened = opened;
+        let origin = std::mem::take(&mut loaded.origin);
+        let Self { workspace, memory, notices, saves, .. } = self;
+        let workspace = Workspace::open(workspace, loaded, memory.store(), notices, saves);
+        memory.on_open(origin, workspace.setup(), notices);
+        self.apply_all(then);
     }
 
     /// Call a few times a second, also while idle. It remembers the setup, reloads a level whose files
     /// have changed, and takes the answer of the file dialog. Returns whether there is something new to show.
     pub fn poll_files(&mut self) -> bool {
-        self.remember_setup();
-        // A reload starts a new history, so it waits while the old one is paused for a look.
+        self.remember();
         if let Some(workspace) = &mut self.workspace
             && self.loader.is_idle()
-            && !workspace.play.is_paused()
+            && !workspace.holds_reloads_back()
             && let Some(reload) = workspace.document.poll_changed_files()
         {
             self.loader.start_reload(reload);
@@ -349,7 +377,7 @@ impl Viewer {
     /// Waits for the files that are being written, so that closing the window loses none.
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page cannot wait"))]
     pub fn finish_saves(&mut self) {
-        self.remember_setup();
+        self.remember();
         while let Some(result) = self.saves.poll(Duration::MAX) {
             if let Err(error) = result {
                 log::warn!("{error:#}");

@@ -11,7 +11,7 @@ use super::link::Link;
 use super::play::PlayCommand;
 use super::sandbox::SandboxCommand;
 use super::tab_command::{
-    CheckCommand, InspectCommand, LearnCommand, MouseEvent, PickCommand, Pointer, TabCommand, TabId,
+    CheckCommand, InspectCommand, LearnCommand, MouseEvent, PickCommand, Pointer, Replay, TabCommand, TabId,
 };
 use super::view::ViewCommand;
 use crate::inspect::coloring::Coloring;
@@ -62,6 +62,8 @@ pub enum WorkspaceCommand {
     SwitchTab(TabId),
     /// Switches to this tab or, if it is the active one, back to the first.
     ToggleTab(TabId),
+    /// Lays an inspector of these ticks over the active tab, until the next switch of tabs.
+    Watch(Replay),
     /// Tells the active tab where the pointer is, in a view of this size.
     Aim(Pointer, UVec2),
     /// For the active tab. It is ignored if it belongs to another.
@@ -141,11 +143,6 @@ pub fn lesson_load(lesson: OpenLesson) -> (LevelRequest, Vec<Command>) {
     (lesson.request(), vec![Command::switch_tab(TabId::Learn), Command::learn(LearnCommand::BeginLesson(lesson))])
 }
 
-/// The sandbox comes back as it was last drawn.
 pub fn open_sandbox() -> Command {
-    let scene = BuiltIn::named("sandbox").expect("the tests open it");
-    Command::Load {
-        request: LevelRequest::new(Source::BuiltIn(scene)),
-        then: vec![Command::sandbox(SandboxCommand::Resume)],
-    }
+    Command::load(LevelRequest::new(Source::BuiltIn(BuiltIn::named("sandbox").expect("the tests open it"))))
 }

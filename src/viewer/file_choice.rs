@@ -1,6 +1,6 @@
 //! Which of several files that came together is the one to open.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -51,7 +51,9 @@ fn sort_out(files: &dyn Files, paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<P
     let (mut openable, mut logs, mut named) = (Vec::new(), Vec::new(), Vec::new());
     let mut first_refusal = None;
     // A build that cannot read FBX must still say so.
-    for path in paths.iter().filter(|path| has_extension(path, openable_extensions().chain(["fbx"]))) {
+    let has_known_extension = |path: &Path| has_extension(path, openable_extensions().chain(["fbx"]));
+    let is_setup = |path: &Path| path.extension().is_none() && matches!(identify(files, path), Ok(FileKind::Setup));
+    for path in paths.iter().filter(|path| has_known_extension(path) || is_setup(path)) {
         match identify(files, path).with_context(|| Source::File(path.clone()).title()) {
             // Any JSON would pass for glTF, and any text for OBJ.
             Ok(FileKind::Level(reader)) if reader.role != Role::Sandbox && !has_extension(path, level_extensions()) => {
@@ -89,6 +91,7 @@ mod tests {
             .with("package.json", b"{}")
             .with("a.blend.zip", b"Rar!")
             .with("a.setup.json", br#"{"level": "a.obj"}"#)
+            .with("mine", br#"{"format": "bspwalk-setup", "level": "a.obj"}"#)
             .with("run.csv", b"time,x,y,z\n0,0,0,0\n");
         match choose_among(&files, &names.iter().map(PathBuf::from).collect::<Vec<_>>()) {
             Ok(Opening::Command(Command::Load { request, then })) => {
@@ -105,6 +108,7 @@ mod tests {
         for (names, expected) in [
             (&["brick.png", "._a.obj", "a.mtl", "a.obj", "notes.txt", "package.json"][..], "a.obj and 0 commands"),
             (&["a.obj", "a.setup.json"], "a.setup.json and 0 commands"),
+            (&["a.obj", "mine"], "mine and 0 commands"),
             (&["b.OBJ", "a.setup.json"], "a.setup.json or b.OBJ"),
             (&["run.csv", "a.obj"], "a.obj and 2 commands"),
             (&["b.OBJ", "a.obj", "a.mtl"], "a.obj or b.OBJ"),

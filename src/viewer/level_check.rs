@@ -8,7 +8,9 @@ use glam::{DVec3, Vec3};
 use super::document::{ChangeKind, Document, LevelChange};
 use super::notices::Notices;
 use super::platform::Job;
-use crate::check::{CheckSettings, Ending, GroundMap, KnownFinding, Monitor, Report, check_level, match_findings};
+use crate::check::{
+    CheckSettings, Ending, GroundMap, KnownFinding, Monitor, Report, check_level, match_findings, unmatched,
+};
 use crate::level::Level;
 use crate::setup::Setup;
 use crate::sim::{Bodies, WalkerConfig};
@@ -36,6 +38,8 @@ pub enum LevelCheckCommand {
     AddItems,
     /// Accepts the finding at this index of the report, or takes that back.
     ToggleAccepted(usize),
+    /// Takes back the acceptance at this index of the setup's list.
+    RemoveAccepted(usize),
     ToggleShownInPlay,
 }
 
@@ -44,6 +48,12 @@ struct Request {
     start: CheckStart,
     walker: WalkerConfig,
     speed: f32,
+}
+
+/// The last complete check.
+struct Baseline {
+    findings: Vec<KnownFinding>,
+    request: Option<Request>,
 }
 
 enum Status {
@@ -70,12 +80,9 @@ pub struct LevelCheck {
     pub accepted: Vec<KnownFinding>,
     /// Whether the ground and the markers stay on in the tabs that move or replay the body.
     pub is_shown_in_play: bool,
-    /// The body of a near miss's recording. If the player has it, that is no change of the walker.
-    pub near_miss_walker: Option<WalkerConfig>,
     request: Option<Request>,
     status: Status,
-    /// The findings of the last complete check.
-    baseline: Option<Vec<KnownFinding>>,
+    baseline: Option<Baseline>,
 }
 
 impl LevelCheck {
@@ -84,7 +91,6 @@ impl LevelCheck {
             goals: setup.goals.clone(),
             accepted: setup.accepted.clone(),
             is_shown_in_play: true,
-            near_miss_walker: None,
             request: None,
             status: Status::Idle,
             baseline: None,
@@ -117,7 +123,7 @@ impl LevelCheck {
         match command {
             LevelCheckCommand::Start(start) => {
                 self.baseline = None;
-                self.start(Request { start, walker: self.own_walker(bodies), speed: bodies.speed }, document);
+                self.start(Request { start, walker: bodies.walker, speed: bodies.speed }, document);
             }
             LevelCheckCommand::Stop => {
                 if let Status::Running { monitor, .. } = &self.status {
@@ -130,6 +136,7 @@ impl LevelCheck {
                 self.baseline = None;
             }
             LevelCheckCommand::ToggleAccepted(index) => self.toggle_accepted(index),
+            LevelCheckCommand::RemoveAccepted(index) => self.remove_accepted(&[index]),
             LevelCheckCommand::AddGoal(goal) => self.goals.push(goal),
             LevelCheckCommand::AddItems => {
                 let items: Vec<DVec3> = document.level.items().map(|(_, position)| position).collect();
@@ -144,24 +151,32 @@ impl LevelCheck {
     fn toggle_accepted(&mut self, index: usize) {
         let Status::Done(CheckResult { known, acceptances, .. }) = &mut self.status else { return };
         match acceptances.get(index) {
-            Some(&Some(accepted)) => _ = self.accepted.remove(accepted),
-            Some(None) => self.accepted.push(known[index].clone()),
+            Some(&Some(accepted)) => self.remove_accepted(&[accepted]),
+            Some(None) => {
+                self.accepted.push(known[index].clone());
+                *acceptances = match_findings(&self.accepted, known);
+            }
             None => {}
         }
-        *acceptances = match_findings(&self.accepted, known);
     }
 
-    /// The user's walker, also while the player has the body of a near miss's recording.
-    pub fn own_walker(&self, bodies: Bodies) -> WalkerConfig {
-        self.request
-            .filter(|_| self.near_miss_walker == Some(bodies.walker))
-            .map_or(bodies.walker, |request| request.walker)
+    fn remove_accepted(&mut self, indices: &[usize]) {
+        let kept = self.accepted.drain(..).enumerate().filter(|(index, _)| !indices.contains(index));
+        self.accepted = kept.map(|(_, finding)| finding).collect();
+        if let Status::Done(CheckResult { known, acceptances, .. }) = &mut self.status {
+            *acceptances = match_findings(&self.accepted, known);
+        }
+    }
+
+    /// The accepted findings that the check has not found, with their indices.
+    pub fn unused_acceptances(&self) -> impl Iterator<Item = (usize, &KnownFinding)> {
+        self.result().into_iter().flat_map(|result| unmatched(&self.accepted, &result.acceptances))
     }
 
     /// Runs the check again if the user has changed the walker or its speed.
     pub fn follow_bodies(&mut self, document: &Document, bodies: Bodies) {
         let Some(old) = self.request else { return };
-        let new = Request { walker: self.own_walker(bodies), speed: bodies.speed, ..old };
+        let new = Request { walker: bodies.walker, speed: bodies.speed, ..old };
         if new != old {
             self.start(new, document);
         }
@@ -198,16 +213,27 @@ impl LevelCheck {
     }
 
     fn finish(&mut self, mut result: CheckResult, notices: &mut Notices) {
-        result.acceptances = match_findings(&self.accepted, &result.known);
-        if result.report.ending == Ending::Complete {
-            result.changes = self.baseline.as_ref().map(|before| Changes::between(before, &result.known));
-            self.baseline = Some(result.known.clone());
-        }
         log::debug!("check ended with {} findings", result.report.findings.len());
-        if let Some(changes) = &result.changes {
-            notices.show_notice(&changes.summary());
+        result.acceptances = match_findings(&self.accepted, &result.known);
+        let mut mended = Vec::new();
+        if result.report.ending == Ending::Complete
+            && let Some(before) =
+                self.baseline.replace(Baseline { findings: result.known.clone(), request: self.request })
+        {
+            // With the same walker and start, only an edit of the level can have removed a finding.
+            if before.request == self.request {
+                let accepted_before = match_findings(&self.accepted, &before.findings).into_iter().flatten();
+                mended = accepted_before.filter(|index| !result.acceptances.contains(&Some(*index))).collect();
+            }
+            let changes = Changes::between(&before.findings, &result.known);
+            let note = if mended.is_empty() { "" } else { " What is gone is no longer accepted." };
+            notices.show_notice(&format!("{}{note}", changes.summary()));
+            log::debug!("{}", changes.summary());
+            result.changes = Some(changes);
         }
         self.status = Status::Done(result);
+        // The acceptance of a mended finding would cover a new one in the same place.
+        self.remove_accepted(&mended);
     }
 }
 
@@ -243,10 +269,9 @@ pub struct Changes {
 impl Changes {
     pub fn between(before: &[KnownFinding], now: &[KnownFinding]) -> Self {
         let matches = match_findings(before, now);
-        let gone = before.iter().enumerate().filter(|(index, _)| !matches.contains(&Some(*index)));
         Self {
             is_new: matches.iter().map(Option::is_none).collect(),
-            gone: gone.map(|(_, gone)| gone.clone()).collect(),
+            gone: unmatched(before, &matches).map(|(_, gone)| gone.clone()).collect(),
         }
     }
 

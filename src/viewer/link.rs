@@ -12,16 +12,19 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde::Serialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned};
+use serde_json::Map;
 
 use super::tab_command::{LearnProgress, TabId};
 use crate::bsp::WallPick;
-use crate::level::{BuiltIn, Frame, TreeChoice, format_point, parse_point};
+use crate::level::{BuiltIn, Frame, Switches, TreeChoice, format_point, parse_point};
 use crate::mesh::{FloorPlan, Up};
 use crate::names::{ByName, Named};
-use crate::sim::Mode;
+use crate::sim::{BodyOverrides, Mode};
 use crate::text::{printable, printable_error, quoted};
 
 const MAX_LINK_BYTES: usize = 200_000;
+
+const DEFAULT_BODY: &str = "default";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
@@ -35,6 +38,7 @@ pub struct Link {
     pub up: Option<Up>,
     pub scale: Option<f64>,
     pub tree: TreeChoice,
+    pub solid: Switches,
     /// They replace those of the scene, which is the sandbox unless the link names another.
     pub walls: Option<FloorPlan>,
     pub progress: LearnProgress,
@@ -46,6 +50,8 @@ pub struct Link {
 pub struct LinkedView {
     pub tab: Option<TabId>,
     pub mode: Option<Mode>,
+    /// In metres, and only what differs from the body that the level starts with.
+    pub body: Option<BodyOverrides>,
     /// One of the setup's named views.
     pub name: Option<String>,
     pub eye: Option<DVec3>,
@@ -57,8 +63,9 @@ const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b',').remove(b';').remove(b'/').remove(b':');
 
 /// The link that the user means by typing `text`, if that is a page's address with a link, or a file's address.
-pub fn as_link(text: &str) -> Option<String> {
-    let is_address = ["http://", "https://"].iter().any(|scheme| text.starts_with(scheme));
+/// With `may_be_relative`, any text is an address.
+pub fn as_link(text: &str, may_be_relative: bool) -> Option<String> {
+    let is_address = may_be_relative || ["http://", "https://"].iter().any(|scheme| text.starts_with(scheme));
     match text.split_once('#') {
         Some((page, link)) if (is_address || page.is_empty()) && link.contains('=') => Some(link.into()),
         _ => is_address.then(|| Link { file: Some(text.into()), ..Link::default() }.to_string()),
@@ -93,6 +100,8 @@ impl Link {
             "scale" => self.scale = Some(Frame::check_scale(value.parse().ok().context("it must be a number")?)?),
             "builder" => self.tree.builder = Some(from_word::<ByName<_>>(value)?.0),
             "weights" => [self.tree.cut_weight, self.tree.unbalance_weight] = numbers(value)?.map(Some),
+            "solid" | "not-solid" => _ = self.solid.insert(value.into(), name == "solid"),
+            "body" => self.view.body = Some(body(value)?),
             "walls" => self.walls = Some(FloorPlan::checked(&rows(value)?)?),
             "tool" => self.progress.tool = Some(from_word(value)?),
             "picks" => self.progress.picks = rows(value)?.into_iter().map(pick).collect(),
@@ -110,15 +119,15 @@ impl Link {
 
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { scene, file, entry, lesson, up, scale, tree, walls, progress, view } = self;
+        let Self { scene, file, entry, lesson, up, scale, tree, solid, walls, progress, view } = self;
         let TreeChoice { builder, cut_weight, unbalance_weight } = tree;
         let LearnProgress { tool, picks, prediction } = progress;
-        let LinkedView { tab, mode, name, eye, look_at } = view;
+        let LinkedView { tab, mode, body, name, eye, look_at } = view;
         let wall = |[from, to]: &[glam::Vec2; 2]| format!("{},{},{},{}", from.x, from.y, to.x, to.y);
         let pick = |pick: &WallPick| Some(format!("{},{},{}", pick.wall, pick.point?.x, pick.point?.z));
         let picks: Vec<String> = picks.iter().filter_map(pick).collect();
         // The prediction is not last, since a mail program would cut its full stop off.
-        let fields = [
+        let level_fields = [
             ("scene", scene.map(|scene| scene.name.into())),
             ("file", file.clone()),
             ("entry", entry.as_ref().map(|entry| entry.to_string_lossy().into())),
@@ -128,18 +137,24 @@ impl fmt::Display for Link {
             ("scale", scale.map(|scale| scale.to_string())),
             ("builder", builder.map(|builder| builder.name().into())),
             ("weights", cut_weight.zip(*unbalance_weight).map(|(cut, unbalance)| format!("{cut},{unbalance}"))),
+        ];
+        let switches =
+            solid.iter().map(|(name, is_solid)| (if *is_solid { "solid" } else { "not-solid" }, Some(name.clone())));
+        let view_fields = [
             ("walls", walls.as_ref().map(|plan| plan.walls.iter().map(wall).collect::<Vec<_>>().join(";"))),
             ("tool", tool.and_then(to_word)),
             ("picks", (!picks.is_empty()).then(|| picks.join(";"))),
             ("tab", tab.map(|tab| tab.name().into())),
             ("mode", mode.and_then(to_word)),
+            ("body", body.map(format_body)),
             ("view", name.clone()),
             ("eye", eye.map(format_point)),
             ("look-at", look_at.map(format_point)),
         ];
         let field =
             |(name, value): (_, Option<String>)| Some(format!("{name}={}", utf8_percent_encode(&value?, ESCAPED)));
-        f.write_str(&fields.into_iter().filter_map(field).collect::<Vec<_>>().join("&"))
+        let fields = level_fields.into_iter().chain(switches).chain(view_fields);
+        f.write_str(&fields.filter_map(field).collect::<Vec<_>>().join("&"))
     }
 }
 
@@ -157,6 +172,23 @@ fn from_word<T: DeserializeOwned>(word: &str) -> Result<T> {
 
 fn to_word(value: impl Serialize) -> Option<String> {
     Some(serde_json::to_value(value).ok()?.as_str()?.into())
+}
+
+/// As in `radius:0.3;height:1.2`, with the names of a setup's `body`.
+fn body(text: &str) -> Result<BodyOverrides> {
+    let mut fields = Map::new();
+    for field in text.split(';').filter(|_| text != DEFAULT_BODY) {
+        let (name, value) = field.split_once(':').context("it must be `default`, or as in radius:0.3;height:1.2")?;
+        fields.insert(name.into(), numbers::<1>(value)?[0].into());
+    }
+    serde_json::from_value(fields.into()).map_err(printable_error)
+}
+
+fn format_body(body: BodyOverrides) -> String {
+    let sizes = body.walker.given().map(|(setting, value)| (setting.name(), Some(value)));
+    let fields = sizes.chain([("sphere_radius", body.sphere_radius), ("speed", body.speed)]);
+    let fields: Vec<String> = fields.filter_map(|(name, value)| Some(format!("{name}:{}", value?))).collect();
+    if fields.is_empty() { DEFAULT_BODY.into() } else { fields.join(";") }
 }
 
 fn point(text: &str) -> Result<DVec3> {

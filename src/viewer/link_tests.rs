@@ -7,6 +7,7 @@ use super::lessons::Tool;
 use super::link::{Link, as_link};
 use super::linking::link_to;
 use super::play::PlayCommand;
+use super::sandbox::UndoScope;
 use super::tab_command::TabId;
 use super::tabs::learn::LearnTab;
 use super::testing::*;
@@ -78,7 +79,7 @@ fn copied_view_comes_back_even_inside_a_wall() {
 #[test]
 fn homework_is_handed_in_with_its_walls_and_picks() {
     let mut student = opened(fixture(2));
-    assert!(!student.state().parts().sandbox.can_undo(&student.state().level().source));
+    assert!(!student.state().parts().sandbox.can_undo(UndoScope::Walls));
     assert_shows(&student, "1 piece to place");
     click(&mut student, "Pick for me");
     click(&mut student, "Explore");
@@ -134,6 +135,8 @@ fn bad_link_is_refused_by_its_field_and_leaves_the_level_open() {
         ("walls=0,0,1,9", "must be from -8 to 8"),
         ("eye=1,2,1e99", "\"eye\": it must be three numbers"),
         ("mode=swim", "unknown variant `swim`"),
+        ("body=radius", "must be `default`, or as in"),
+        ("body=girth:1", "unknown field `girth`"),
         ("scale=0", "\"scale\""),
         ("weights=0,0", "weight"),
         ("file=https://class.test/a.obj", "only the browser version opens an address"),
@@ -154,6 +157,7 @@ fn typed_text_is_a_link_only_if_it_is_an_address() {
         ("https://class.test/a b.glb", Some("file=https://class.test/a%20b.glb")),
         ("maps/castle#2=final.obj", None),
     ] {
-        assert_eq!(as_link(typed).as_deref(), expected);
+        assert_eq!(as_link(typed, false).as_deref(), expected);
     }
+    assert_eq!(as_link("maps/a.glb", true).unwrap(), "file=maps/a.glb");
 }

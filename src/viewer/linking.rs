@@ -9,15 +9,15 @@ use super::document::Document;
 use super::lessons::{LESSONS, OpenLesson, read_course};
 use super::link::{Link, LinkedView};
 use super::play::PlayCommand;
-use super::sandbox::SandboxCommand;
+use super::sandbox::{Drawing, SandboxCommand};
 use super::tab_command::{LearnCommand, LearnProgress, TabId};
 use super::tabs::learn::LearnTab;
 use super::workspace::Workspace;
 use crate::files::Files;
 use crate::formats::{FileKind, identify};
-use crate::level::{BuiltIn, LevelRequest, Pose, Source, TreeChoice, Viewpoint};
-use crate::setup::view_named;
-use crate::sim::Bodies;
+use crate::level::{BuiltIn, Level, LevelRequest, Pose, Source, TreeChoice, Viewpoint};
+use crate::setup::{Setup, body_in_metres, view_named};
+use crate::sim::{Bodies, BodyOverrides, WalkerOverrides};
 
 impl Link {
     /// The command that loads the link's level. `file` is where the file that the link names has been put.
@@ -35,7 +35,8 @@ impl Link {
             }
         };
         let tree = TreeChoice { builder: self.tree.builder.or(request.tree.builder), ..self.tree };
-        let request = LevelRequest { up: self.up, scale: self.scale, tree, ..request };
+        let request =
+            LevelRequest { up: self.up, scale: self.scale, tree, solid_switches: self.solid.clone(), ..request };
         then.push(Command::FinishLink(self.into()));
         Ok(Command::Load { request, then })
     }
@@ -52,16 +53,23 @@ impl Link {
     }
 
     /// What is left to do once the link's level is open.
-    pub fn finish(self, Workspace { document, play, .. }: &Workspace) -> Result<Vec<Command>> {
-        let mut commands = Vec::new();
-        if let Some(plan) = self.walls {
-            ensure!(document.level.floor_plan().is_some(), "it has walls, but its level is no sandbox");
-            commands.push(Command::sandbox(SandboxCommand::Start(plan)));
+    pub fn finish(self, Workspace { document, play, tabs, .. }: &Workspace) -> Result<Vec<Command>> {
+        let (mut commands, plan) = (Vec::new(), document.level.floor_plan());
+        ensure!(self.walls.is_none() || plan.is_some(), "it has walls, but its level is no sandbox");
+        let is_lesson = tabs.find::<LearnTab>().is_some_and(|tab| tab.state.lesson.is_some());
+        let picks = self.progress.picks.clone();
+        if let Some(plan) = self.walls.or(plan.filter(|_| !picks.is_empty()).cloned()) {
+            commands.push(Command::sandbox(SandboxCommand::Start(Drawing { plan, picks })));
+        } else if !is_lesson
+            && !play.is_paused()
+            && self.progress == LearnProgress::default()
+            && self.view.eye.is_none()
+        {
+            commands.push(Command::sandbox(SandboxCommand::Resume));
         }
         // A recording brings its own body and place.
         if !play.is_paused() {
-            let bodies = self.view.mode.map(|mode| Bodies { mode, ..play.bodies() });
-            commands.extend(bodies.map(|bodies| Command::play(PlayCommand::Restart(bodies))));
+            commands.extend(self.view.restart(&document.level, play.bodies())?.map(Command::play));
             commands.extend(self.view.pose(document)?.map(|pose| Command::play(PlayCommand::GoTo(pose))));
         }
         if self.progress != LearnProgress::default() {
@@ -74,6 +82,16 @@ impl Link {
 }
 
 impl LinkedView {
+    fn restart(&self, level: &Level, own: Bodies) -> Result<Option<PlayCommand>> {
+        let mode = self.mode.unwrap_or(own.mode);
+        if self.body.is_none() {
+            return Ok(self.mode.map(|_| PlayCommand::Restart(Bodies { mode, ..own })));
+        }
+        let setup = Setup { body: self.body, ..Setup::default() };
+        setup.validate()?;
+        Ok(Some(PlayCommand::RestartBorrowed(Bodies { mode, ..setup.bodies(level)? })))
+    }
+
     fn pose(&self, Document { level, spawn, views, .. }: &Document) -> Result<Option<Pose>> {
         if let Some(name) = &self.name {
             return Ok(Some(view_named(views, name)?.pose(&level.frame)));
@@ -111,7 +129,7 @@ pub fn link_to(workspace: &Workspace, opened: &Source, address_of: impl Fn(&Path
             Link { file: Some(address(archive)?), entry: Some(entry.clone()), ..Link::default() }
         }
     };
-    // The file at an address keeps its first walls, whatever has been drawn and saved under its name since.
+    // The file at an address may be changed, and the picks would then be of other walls.
     if document.has_drawn_walls || (lesson.is_none() && link.file.is_some()) {
         link.walls = plan.cloned();
     }
@@ -121,11 +139,12 @@ pub fn link_to(workspace: &Workspace, opened: &Source, address_of: impl Fn(&Path
     Ok(link)
 }
 
-/// What the user has chosen for the frame and the tree.
+/// What the user has chosen for the frame, the tree and what is solid.
 fn add_choices(link: &mut Link, document: &Document, lesson: Option<&OpenLesson>) {
     let setup = document.setup();
     link.up = setup.up;
     link.scale = setup.scale;
+    link.solid = setup.solid;
     if lesson.is_none_or(|lesson| lesson.request().tree != document.tree_choice()) {
         link.tree = document.tree_choice();
     }
@@ -141,5 +160,18 @@ fn view_of(Workspace { document, play, tabs, .. }: &Workspace, opens_in_learn: b
     };
     let frame = &document.level.frame;
     let Viewpoint { eye, look_at } = Viewpoint::of(play.player.pose(&document.level), frame);
-    LinkedView { tab, mode: Some(play.bodies().mode), name: None, eye: Some(eye), look_at: Some(look_at) }
+    let body = Some(own_sizes(play.bodies(), &document.level));
+    LinkedView { tab, mode: Some(play.bodies().mode), body, name: None, eye: Some(eye), look_at: Some(look_at) }
+}
+
+/// In metres, the settings that differ from those that the level starts with.
+fn own_sizes(bodies: Bodies, level: &Level) -> BodyOverrides {
+    let [own, first] = [bodies, Bodies::first_in(level)].map(|bodies| body_in_metres(bodies, &level.frame));
+    let changed = |own: Option<f32>, first| own.filter(|_| own != first);
+    BodyOverrides {
+        sphere_radius: changed(own.sphere_radius, first.sphere_radius),
+        walker: WalkerOverrides::from_fn(|setting| changed(own.walker.get(setting), first.walker.get(setting))),
+        speed: changed(own.speed, first.speed),
+        ..BodyOverrides::default()
+    }
 }

@@ -23,6 +23,8 @@ pub type LaunchFlags = Arc<dyn Fn(&mut LoadedLevel) -> Result<()> + Send + Sync>
 pub enum LoadPurpose {
     /// Another level. The flags and then the commands are applied once it is open.
     Open { flags: Option<LaunchFlags>, then: Vec<Command> },
+    /// The open level without its remembered setup, which is deleted once that has worked.
+    Forget,
     /// A newer version of the open level.
     Reload,
 }
@@ -137,6 +139,19 @@ impl Loader {
         self.stage = Stage::Loading { request, purpose: LoadPurpose::Open { flags, then }, job };
     }
 
+    pub fn start_forgetting(&mut self, opened: Source) {
+        let (request, mut store) = (LevelRequest::new(opened), self.store.clone());
+        store.is_forgetting = true;
+        let own_request = request.clone();
+        let job = Job::start(async move |progress| {
+            let mut loaded = LoadedLevel::open(own_request, &store, FILES, progress).await?;
+            // Without this, the body that is in use would be carried over.
+            loaded.bodies = Some(loaded.setup.bodies(&loaded.level)?);
+            Ok(loaded)
+        });
+        self.stage = Stage::Loading { request, purpose: LoadPurpose::Forget, job };
+    }
+
     pub fn start_reload(&mut self, Reload { request, watch }: Reload) {
         let own_request = request.clone();
         let job = Job::start(async move |progress| {
@@ -164,7 +179,7 @@ impl Loader {
             levels.iter().map(|entry| Source::Packed { archive: archive.clone(), entry: entry.clone() }).collect();
         let (flags, then) = match purpose {
             LoadPurpose::Open { flags, then } => (flags, then),
-            LoadPurpose::Reload => (None, Vec::new()),
+            LoadPurpose::Forget | LoadPurpose::Reload => (None, Vec::new()),
         };
         self.stage = Stage::Choosing { choice: LevelChoice { heading, sources, request, then }, flags };
         None

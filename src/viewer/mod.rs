@@ -7,6 +7,7 @@ mod app;
 mod command;
 mod document;
 mod file_choice;
+mod fingerprint;
 mod frame;
 #[cfg(feature = "cli")]
 mod frame_times;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::notices::Notices;
-use super::platform::{self, FILES};
+use super::platform::{self, FILES, saved_files};
 use super::setup_store::{SetupOrigin, SetupStore, remember_setup};
 use crate::level::Source;
 use crate::setup::{Setup, read_setup};
@@ -14,7 +14,7 @@ pub struct SetupMemory {
     store: SetupStore,
     recent_levels: Vec<PathBuf>,
     origin: SetupOrigin,
-    /// The setup that needs no remembering, since the slot or the setup file has it.
+    /// The setup that needs no remembering, since the slot or the setup file has it, or a link has brought it.
     last_stored: Option<Setup>,
     /// A setup file that the user has written or has been warned about, while this level was open.
     replaceable: Option<PathBuf>,
@@ -35,7 +35,6 @@ impl SetupMemory {
         &self.recent_levels
     }
 
-    /// The level or the setup file that the open level's setup is remembered for.
     pub fn is_remembering(&self) -> bool {
         self.origin.slot.is_some() && self.origin.opened.is_some()
     }
@@ -64,24 +63,45 @@ impl SetupMemory {
         self.replaceable = None;
     }
 
+    /// Call once a link is open, with the setup that it has led to. Only what the user changes from there is remembered.
+    pub fn on_link_open(&mut self, setup: Setup) {
+        self.last_stored = Some(setup);
+    }
+
+    /// Whether `origin` is the open level's too.
+    pub fn is_same_origin(&self, origin: &SetupOrigin) -> bool {
+        let is_same_setup = origin.slot.is_some() || !origin.is_setup_file;
+        origin.opened.is_some()
+            && origin.opened == self.origin.opened
+            && origin.slot == self.origin.slot
+            && is_same_setup
+    }
+
+    pub fn store(&self) -> &SetupStore {
+        &self.store
+    }
+
     /// False the first time that a save would replace a setup which the user may never have seen.
     pub fn may_save_to(&mut self, path: &Path) -> bool {
         let is_known = self.replaceable.replace(path.into()).is_some_and(|known| known == path);
-        is_known || self.is_setup_file(path) || read_setup(FILES, path).is_err()
+        is_known || self.is_setup_file(path) || read_setup(saved_files(), path).is_err()
     }
 
     fn is_setup_file(&self, path: &Path) -> bool {
         self.setup_file().and_then(Source::file).is_some_and(|opened| FILES.canonical(opened) == FILES.canonical(path))
     }
 
-    /// Call after any save. The changes that were remembered apart from the opened setup file are now in it.
+    /// Call after any save. The changes that were remembered apart from the opened setup file are now in it, unless
+    /// the save was a download, which leaves that file as it was.
     pub fn on_saved(&mut self, path: &Path) -> Result<()> {
         if self.is_setup_file(path)
+            && saved_files().exists(path)
             && let Some(opened) = &self.origin.opened
             && let Some(old_slot) = self.origin.slot.take()
         {
             platform::delete_own(&old_slot)?;
-            self.origin.slot = self.store.slot(opened, Some(&read_setup(FILES, path)?.1));
+            self.origin.stored = read_setup(FILES, path)?.1;
+            self.origin.slot = self.store.slot(opened, Some(&self.origin.stored), 0);
         }
         Ok(())
     }
@@ -91,10 +111,8 @@ impl SetupMemory {
         let Some(slot) = self.origin.slot.take() else { return Ok(()) };
         if self.last_stored.as_ref() != Some(&setup) {
             // Another window on the same level may have written to the slot since.
-            let merged = match (&self.last_stored, read_setup(FILES, &slot)) {
-                (Some(last_stored), Ok((_, in_slot))) => setup.merged(last_stored, in_slot),
-                _ => setup.clone(),
-            };
+            let in_slot = read_setup(FILES, &slot).map_or_else(|_| self.origin.stored.clone(), |(_, in_slot)| in_slot);
+            let merged = self.last_stored.as_ref().map_or_else(|| setup.clone(), |base| setup.merged(base, in_slot));
             remember_setup(&slot, &merged, level)?;
             log::debug!("setup remembered, with {} goals and {} views", setup.goals.len(), setup.views.len());
             self.last_stored = Some(setup);
@@ -103,10 +121,12 @@ impl SetupMemory {
         Ok(())
     }
 
-    /// Deletes the remembered setup. Returns what to open again to be rid of it.
-    pub fn forget(&mut self) -> Result<Option<Source>> {
-        let Some(slot) = self.origin.slot.take() else { return Ok(None) };
-        platform::delete_own(&slot)?;
-        Ok(self.origin.opened.clone())
+    /// What to open again to be rid of the remembered setup.
+    pub fn opened(&self) -> Option<&Source> {
+        self.origin.opened.as_ref()
+    }
+
+    pub fn delete_remembered(&mut self) -> Result<()> {
+        self.origin.slot.take().map_or(Ok(()), |slot| platform::delete_own(&slot))
     }
 }

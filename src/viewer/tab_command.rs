@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 use strum::{IntoStaticStr, VariantArray};
@@ -14,6 +15,7 @@ use crate::bsp::{NodeId, WallPick};
 use crate::inspect::draw::Color;
 use crate::inspect::palette;
 use crate::sim::ghost::GhostSettings;
+use crate::sim::history::History;
 use crate::sim::{Mode, SphereConfig, WalkerConfig};
 use crate::solver::Faults;
 use crate::verify::{PathOptions, PathSettings};
@@ -98,6 +100,16 @@ pub enum CheckCommand {
     TryIt,
 }
 
+/// Ticks to watch in an inspector of their own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replay {
+    /// Never empty.
+    pub history: Arc<History>,
+    pub first_tick: usize,
+    /// The way that the camera starts out looking.
+    pub facing: Vec3,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Subject {
     /// By its index in the report.
@@ -167,6 +179,10 @@ pub enum LearnCommand {
     BeginLesson(OpenLesson),
     Set(Box<LearnOptions>),
     Restore(LearnProgress),
+    /// Shows the picks that the sandbox's history has arrived at.
+    ShowPicks(Vec<WallPick>),
+    /// Puts the point, the segment and the sphere back where the lesson has placed them.
+    ResetQuery,
     Hover(Option<NodeId>),
     GoToParent,
     GoToFront,

@@ -112,7 +112,12 @@ pub type Overlay = Harness<'static, Viewer>;
 
 /// The panels over a built-in scene, with a pick in the middle of the view.
 pub fn overlay(scene: &str) -> Overlay {
-    let show = |ui: &mut egui::Ui, viewer: &mut Viewer| {
+    let mut has_fonts = false;
+    let show = move |ui: &mut egui::Ui, viewer: &mut Viewer| {
+        // The harness runs its first frame before it can be given any.
+        if !std::mem::replace(&mut has_fonts, true) {
+            return apply_style(ui);
+        }
         let mut commands = Vec::new();
         let (camera, tab_scene) = look(viewer, VIEWPORT);
         let info =
@@ -124,7 +129,6 @@ pub fn overlay(scene: &str) -> Overlay {
     };
     let mut overlay =
         Harness::builder().with_size(VIEWPORT.as_vec2().to_array()).build_ui_state(show, viewer_on(scene));
-    apply_style(&overlay.ctx);
     apply(&mut overlay, Command::aim(Pointer::Captured, VIEWPORT));
     overlay
 }
@@ -147,6 +151,24 @@ pub fn apply(overlay: &mut Overlay, command: Command) {
 pub fn click(overlay: &mut Overlay, label: &str) {
     overlay.get_all_by(|node| node.label().is_some_and(|name| name.trim() == label)).next().unwrap().click();
     overlay.run();
+}
+
+/// `between` runs between the two clicks. The harness's own steps are too long for a double click.
+pub fn double_click(overlay: &mut Overlay, pos: egui::Pos2, between: impl Fn(&mut Viewer)) {
+    overlay.hover_at(pos);
+    overlay.run_steps(4);
+    overlay.ctx.options_mut(|options| options.input_options.max_double_click_delay = 1.2);
+    for _ in 0..2 {
+        for pressed in [true, false] {
+            let (button, modifiers) = (egui::PointerButton::Primary, egui::Modifiers::NONE);
+            overlay.event(egui::Event::PointerButton { pos, button, pressed, modifiers });
+        }
+        overlay.step();
+        between(overlay.state_mut());
+        overlay.step();
+    }
+    overlay.ctx.options_mut(|options| options.input_options = egui::InputOptions::default());
+    settle(overlay);
 }
 
 #[track_caller]

@@ -9,13 +9,15 @@ use glam::UVec2;
 use super::command::WorkspaceCommand;
 use super::document::{ChangeKind, Document, LevelChange, LoadedLevel};
 use super::keys::Steering;
+use super::lessons::Tool;
 use super::level_check::LevelCheck;
 use super::notices::Notices;
-use super::platform::{self, FILES};
+use super::platform::{self, FILES, saved_files};
 use super::play::{Play, PlayCommand};
-use super::sandbox::{SandboxCommand, SandboxHistory};
+use super::sandbox::{Drawing, SandboxCommand, SandboxHistory};
 use super::saves::Saves;
-use super::tab_command::{InspectCommand, TabCommand, TabId};
+use super::setup_store::SetupStore;
+use super::tab_command::{InspectCommand, LearnCommand, LearnProgress, TabCommand, TabId};
 use super::tabs::{TabContext, TabView, Tabs};
 use super::tints::Tints;
 use super::view::ViewOptions;
@@ -23,7 +25,6 @@ use crate::files::folder_of;
 use crate::level::{Basis, Level};
 use crate::render::Camera;
 use crate::setup::{Setup, body_in_metres, check_setup_path, write_setup};
-use crate::sim::Bodies;
 
 pub struct Workspace {
     pub document: Document,
@@ -35,23 +36,26 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(loaded: LoadedLevel) -> Self {
+    pub fn new(loaded: LoadedLevel, store: &SetupStore, notices: &mut Notices) -> Self {
         let check = LevelCheck::new(&loaded.setup);
         let document = Document::new(loaded);
-        Self {
+        let mut this = Self {
             play: Play::new(&document),
             document,
             tints: Tints::default(),
             check,
-            sandbox: SandboxHistory::default(),
+            sandbox: SandboxHistory::new(store.clone()),
             tabs: Tabs::default(),
-        }
+        };
+        this.open_sandbox_history(notices);
+        this
     }
 
     /// Makes `loaded` the level of the workspace in `slot`, or of a new one if the slot is empty.
     pub fn open<'a>(
         slot: &'a mut Option<Self>,
         mut loaded: LoadedLevel,
+        store: &SetupStore,
         notices: &mut Notices,
         saves: &mut Saves,
     ) -> &'a Self {
@@ -63,9 +67,10 @@ impl Workspace {
                 this.check = LevelCheck::new(&loaded.setup);
                 let change = this.document.replace(loaded);
                 this.on_level_change(change, notices, saves);
+                this.open_sandbox_history(notices);
                 this
             }
-            None => slot.insert(Self::new(loaded)),
+            None => slot.insert(Self::new(loaded, store, notices)),
         };
         if let Some(bodies) = bodies {
             this.play.apply(PlayCommand::Restart(bodies), &this.document, notices);
@@ -90,9 +95,8 @@ impl Workspace {
 
     /// All that the user has chosen for the level.
     pub fn setup(&self) -> Setup {
-        let bodies = Bodies { walker: self.check.own_walker(self.play.bodies()), ..self.play.bodies() };
         let setup = Setup {
-            body: Some(body_in_metres(bodies, &self.document.level.frame)),
+            body: Some(body_in_metres(self.play.bodies(), &self.document.level.frame)),
             goals: self.check.goals.clone(),
             accepted: self.check.accepted.clone(),
             ..self.document.setup()
@@ -114,7 +118,7 @@ impl Workspace {
     pub fn save_setup(&self, path: PathBuf, saves: &mut Saves) {
         let (setup, source) = (self.with_guesses(self.setup()), self.document.level.source.clone());
         saves.start(path, async move |path| {
-            check_setup_path(FILES, path)?;
+            check_setup_path(saved_files(), path)?;
             platform::save(path, |out| write_setup(&setup, &source.name_from(FILES, folder_of(path)), out))
         });
     }
@@ -122,18 +126,43 @@ impl Workspace {
     pub fn reload(&mut self, loaded: LoadedLevel, notices: &mut Notices, saves: &mut Saves) {
         let change = self.document.reload(loaded);
         self.on_level_change(change, notices, saves);
+        self.open_sandbox_history(notices);
         notices.show_notice(&format!("Reloaded {}", self.document.level.source.title()));
     }
 
-    fn edit_walls(&mut self, command: SandboxCommand, notices: &mut Notices, saves: &mut Saves) {
-        let level = &self.document.level;
-        let Some(plan) = level.floor_plan().and_then(|plan| self.sandbox.apply(command, &level.source, plan)) else {
-            return;
-        };
-        match self.document.set_floor_plan(&plan) {
-            Ok(change) => self.on_level_change(change, notices, saves),
-            Err(error) => notices.show_error(&error),
+    /// Whether `loaded` is a newer version of the open level, which a reload can take in.
+    pub fn is_revised_by(&self, loaded: &LoadedLevel) -> bool {
+        let (old, new) = (&self.document.level, &loaded.level);
+        old.source == new.source
+            && (old.frame.up, old.frame.scale) == (new.frame.up, new.frame.scale)
+            && old.floor_plan().is_none()
+            && loaded.recording.is_none()
+            && self.document.fingerprint.is_like(&loaded.fingerprint)
+    }
+
+    fn open_sandbox_history(&mut self, notices: &mut Notices) {
+        if let Err(error) = self.sandbox.on_open(&self.document.level) {
+            notices.show_error(&error);
         }
+    }
+
+    fn edit_drawing(&mut self, command: SandboxCommand, notices: &mut Notices, saves: &mut Saves) {
+        let Some(old_plan) = self.document.level.floor_plan() else { return };
+        let is_resuming = command == SandboxCommand::Resume;
+        let Some(Drawing { plan, picks }) = self.sandbox.apply(command) else { return };
+        if plan != *old_plan {
+            match self.document.set_floor_plan(&plan) {
+                Ok(change) => self.on_level_change(change, notices, saves),
+                Err(error) => return notices.show_error(&error),
+            }
+        }
+        let show = if is_resuming && !picks.is_empty() {
+            LearnCommand::Restore(LearnProgress { tool: Some(Tool::Choose), picks, prediction: None })
+        } else {
+            LearnCommand::ShowPicks(picks)
+        };
+        let (tabs, mut context) = self.split(notices, saves);
+        tabs.active_mut().apply(TabCommand::Learn(show), &mut context);
     }
 
     /// The one path by which every part learns that the document's level has changed.
@@ -156,7 +185,7 @@ impl Workspace {
             WorkspaceCommand::Document(command) => self.document.apply(command, notices, saves),
             WorkspaceCommand::Play(command) => self.play.apply(command, &self.document, notices),
             WorkspaceCommand::LevelCheck(command) => self.check.apply(command, &self.document, self.play.bodies()),
-            WorkspaceCommand::Sandbox(command) => self.edit_walls(command, notices, saves),
+            WorkspaceCommand::Sandbox(command) => self.edit_drawing(command, notices, saves),
             WorkspaceCommand::SetColoring(coloring) => self.tints.set_coloring(&self.document.level, coloring),
             WorkspaceCommand::ToggleTab(tab) => {
                 let to = if self.tabs.active().id() == tab { TabId::Play } else { tab };
@@ -165,6 +194,10 @@ impl Workspace {
             WorkspaceCommand::SwitchTab(tab) => {
                 let (tabs, mut context) = self.split(notices, saves);
                 tabs.switch(tab, &mut context);
+            }
+            WorkspaceCommand::Watch(replay) => {
+                let (tabs, context) = self.split(notices, saves);
+                tabs.watch(replay, &context);
             }
             WorkspaceCommand::Aim(pointer, viewport) => {
                 let camera = self.camera(view, viewport);
@@ -193,6 +226,11 @@ impl Workspace {
         self.check.poll_jobs(timeout, notices);
         self.tabs.active_mut().poll_jobs(&self.document, timeout)?;
         self.tints.poll_jobs(timeout)
+    }
+
+    /// A reload starts a new history, so it waits while the old one is paused for a look. A check wants the new level.
+    pub fn holds_reloads_back(&self) -> bool {
+        self.play.is_paused() && self.tabs.active().id() != TabId::Check
     }
 
     pub fn is_busy(&self) -> bool {

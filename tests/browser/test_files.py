@@ -1,7 +1,7 @@
 """Files that are dropped or picked, and what the browser remembers of them."""
 
 import pytest
-from levels import magenta_room, quake_map_with_half_an_edge, shows_magenta, write, zipped
+from levels import ROOM, magenta_room, quake_map_with_half_an_edge, shows_magenta, write, zipped
 
 
 def wait_for_magenta(viewer):
@@ -48,6 +48,54 @@ def test_picked_level_has_its_texture_and_its_setup_is_back_after_a_reload(viewe
     viewer.lines.clear()
     viewer.pick(sorted(tmp_path.iterdir()))
     viewer.wait_for("setup remembered, with 0 goals and 1 views")
+
+
+def test_changes_to_a_setup_outlast_its_download_and_a_damaged_level_does_not_stop_forgetting(viewer):
+    files = {"room.obj": ROOM, "room.setup.json": b'{"format": "bspwalk-setup", "version": 1, "level": "room.obj"}'}
+
+    def keep_view(count):
+        viewer.click("Place section")
+        viewer.click("Keep view button")
+        viewer.wait_for(f"setup remembered, with 0 goals and {count} views")
+        viewer.click("Place section")
+
+    def open_files():
+        viewer.drop(files)
+        viewer.wait_for_level("room.obj")
+        viewer.click("Body section")
+
+    viewer.open("scene=spike", "spike")
+    open_files()
+    keep_view(1)
+    viewer.click("File section")
+    viewer.download("Save setup as button")
+    viewer.click("File section")
+    keep_view(2)
+    viewer.reload()
+    open_files()
+    keep_view(3)
+
+    viewer.drop({"room.obj": b"f 1 2 3"})
+    viewer.wait_for("room.obj: line 1")
+    viewer.click("File section")
+    viewer.click("Forget setup button")
+    viewer.lines.clear()
+    viewer.click("Forget it and open the level afresh button")
+    viewer.wait_for("tree of")
+    viewer.click("File section")
+    keep_view(1)
+
+
+def test_mended_level_that_is_dropped_again_is_checked_again(viewer):
+    room = b"# units: m\n" + ROOM.replace(b"9", b"3")
+    viewer.open("scene=spike", "spike")
+    viewer.drop({"room.obj": room.removesuffix(b"f 4/1 1/1 5/1 8/1\n")})
+    viewer.wait_for_level("room.obj")
+    viewer.page.keyboard.press("k")
+    viewer.page.keyboard.press("Enter")
+    viewer.wait_for("check ended with 1 findings")
+    viewer.drop({"room.obj": room})
+    viewer.wait_for("0 new, 1 gone")
 
 
 def test_dropped_folder_opens_with_the_textures_in_its_subfolders(viewer, tmp_path):

@@ -21,6 +21,16 @@ def test_drawing_is_in_the_address_bar_and_outlasts_a_reload(viewer):
     viewer.reload()
     assert viewer.copied_link() == address
 
+    viewer.click("Start again button")
+    viewer.wait(lambda: "picks=" not in viewer.page.url, "address with no picks")
+    viewer.page.go_back()
+    viewer.wait(lambda: viewer.copied_link() == address, "picks")
+
+    viewer.open("lesson=1", "parallel-walls")
+    viewer.reload()
+    viewer.open("scene=sandbox", "sandbox")
+    viewer.wait(lambda: viewer.page.url == address, "remembered drawing")
+
     viewer.drop(magenta_room())
     viewer.wait(lambda: viewer.page.url == viewer.address, "empty link")
     viewer.page.go_back()
@@ -46,7 +56,7 @@ def test_setups_address_brings_its_level_and_textures_and_nothing_from_elsewhere
     viewer.download("Save setup as button")
     assert viewer.copied_link() == link
     viewer.click("Save setup as button", across=1.5)
-    viewer.page.keyboard.type("mine.setup.json")
+    viewer.page.keyboard.type("mine")
     saved = viewer.download("Save setup as button")
     assert saved.suggested_filename == "mine.setup.json"
     assert json.loads(saved.path().read_text())["level"] == "../maps/room.obj"
@@ -57,15 +67,16 @@ def test_link_to_a_zip_of_several_levels_keeps_its_view(viewer, site):
     viewer.open("file=two.zip&up=y&scale=1&eye=2,1.5,3&look-at=2,1.5,-7")
     viewer.click("b.obj button")
     viewer.wait_for_level("b.obj")
-    assert viewer.copied_link().endswith("two.zip&entry=b.obj&up=y&scale=1&mode=fly&eye=2,1.5,3&look-at=2,1.5,-7")
+    assert viewer.copied_link().endswith("two.zip&entry=b.obj&up=y&scale=1&mode=fly&body=default&eye=2,1.5,3&look-at=2,1.5,-7")
 
 
-def test_recording_opens_by_an_address_that_is_pasted(viewer, site):
+def test_recording_opens_by_a_relative_address_that_is_pasted_once_after_a_copy(viewer, site):
     recording = {"version": 1, "level": "stairs", "start": [-4, 2, 0], "inputs": [{"ticks": 90, "velocity": [1, 0, 0]}]}
     (site / "run.json").write_text(json.dumps(recording))
     viewer.open("scene=spike", "spike")
     viewer.click("File section")
-    viewer.page.evaluate("text => navigator.clipboard.writeText(text)", f"{viewer.address}run.json")
+    viewer.copied_link()
+    viewer.page.evaluate("navigator.clipboard.writeText('run.json')")
     viewer.click("Open button", across=2)
     viewer.page.keyboard.press("Control+v")
     viewer.settle()
@@ -87,3 +98,12 @@ def test_bad_link_stays_text_and_leaves_a_level_open(viewer):
     assert "404" in viewer.errors.pop()
     viewer.wait_for("its server answers with the status 404")
     assert viewer.page.title() == "courtyard - bspwalk"
+
+
+def test_texture_that_its_host_fails_to_send_leaves_the_level_plain(unchecked_viewer, site):
+    viewer = unchecked_viewer
+    write(site / "flaky", magenta_room())
+    viewer.page.route("**/paint.png", lambda route: route.fulfill(status=500))
+    viewer.page.goto(f"{viewer.address}#file=flaky/room.obj")
+    viewer.page.wait_for_function("document.title == 'room.obj - bspwalk'")
+    assert any("paint.png" in line and "status 500" in line for line in viewer.lines)

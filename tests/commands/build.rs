@@ -45,3 +45,11 @@ fn progress_is_not_drawn_into_a_pipe() {
         assert!(line.starts_with("[DEBUG bspwalk::cli::output] progress: "), "{line:?}");
     }
 }
+
+#[test]
+fn tree_of_a_later_version_is_not_replaced() {
+    let later = "BSPW\r\n\x1a\n\x02\0\0\0";
+    let folder = Folder::with(&[("a.bspw", later)]);
+    folder.expect_refusal("build spike -o a.bspw", &["a.bspw is a saved tree of version 2"]);
+    assert_eq!(folder.read("a.bspw"), later.as_bytes());
+}

@@ -41,3 +41,25 @@ fn senseless_check_is_refused() {
     folder.expect_refusal(&format!("{CHECK} --gravity 0"), &["gravity"]);
     folder.expect_refusal(&format!("{CHECK} --allow leak"), &["fall", "trap"]);
 }
+
+#[test]
+fn recording_that_may_not_be_replaced_is_left_alone_and_the_report_is_still_printed() {
+    let later = r#"{"version": 2, "level": "keep"}"#;
+    let folder = Folder::with(&[("floor.obj", FAR_FLOOR), ("out/fall-1.run.json", later), ("out/goal-1.run.json", "")]);
+    folder.make_read_only("out/goal-1.run.json");
+    let line = format!("{CHECK} --allow fall --goal 1000008,5,8 --goal 1000006,5,6 --json -o out");
+    folder.expect_failure(1, &line, "", &["of version 2", "read-only", "2 recordings could not be written"]);
+    assert_eq!([folder.read("out/fall-1.run.json"), folder.read("out/goal-1.run.json")], [later.as_bytes(), b""]);
+    let report: Value = serde_json::from_slice(&folder.run(&line, "").stdout).unwrap();
+    assert_eq!(report["findings"][0]["kind"], "fall");
+    assert!(report["goals"][1]["recording"].is_string(), "{report}");
+}
+
+#[test]
+fn accepted_finding_that_is_not_found_is_named() {
+    let setup = r#"{"format": "bspwalk-setup", "version": 1, "level": "maps\\floor.obj",
+        "accepted": [{"kind": "trap", "position": [1, 2, 3], "extent": [[0, 0, 0], [2, 3, 4]]}]}"#;
+    let folder = Folder::with(&[("maps/floor.obj", FAR_FLOOR), ("a.setup.json", setup)]);
+    let line = CHECK.replace("floor.obj", "a.setup.json") + " --allow fall";
+    folder.expect_failure(0, &line, "", &["the accepted trap at 1,2,3 was not found", "accepted[0]"]);
+}

@@ -23,6 +23,17 @@ impl Folder {
         std::fs::write(path, contents).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn make_read_only(&self, name: &str) {
+        let path = self.0.path().join(name);
+        let mut permissions = std::fs::metadata(&path).unwrap().permissions();
+        permissions.set_readonly(true);
+        std::fs::set_permissions(path, permissions).unwrap();
+    }
+
     /// A command that runs the program in this folder with no display. `line` is split at its spaces into
     /// arguments.
     pub fn command(&self, line: &str) -> Command {

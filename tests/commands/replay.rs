@@ -117,11 +117,11 @@ fn replay_that_ends_elsewhere_than_its_recording_warns() {
 }
 
 #[test]
-fn fall_out_of_the_level_fails_only_a_strict_check() {
+fn fall_out_of_the_level_fails_the_check() {
     let folder = recording(json!({"mode": "walk", "start": [500, 0, 0], "inputs": [{"ticks": 120}]}));
-    let ticks = folder.json("replay runs/run.json --json --check", "");
+    let ticks = folder.json("replay runs/run.json --json", "");
     assert_eq!(ticks[119]["marks"], json!(["fell out of the level"]));
-    folder.expect_failure(1, "replay runs/run.json --strict", "", &["fell out of the level"]);
+    folder.expect_failure(1, "replay runs/run.json --check", "", &["fell out of the level"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use gltf_json::Root;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::lists::typed;
+use super::lists::{check_list_lengths, typed};
 use super::nodes::Graph;
 use crate::files::decode_text;
 use crate::text::quoted;
@@ -14,7 +14,10 @@ use crate::text::quoted;
 pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<(Root, Graph, Option<&'a [u8]>)> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let broken = "its JSON is broken or cut short; export it again";
-    let mut document: Value = serde_json::from_str(decode_text(json).trim_end_matches('\0')).context(broken)?;
+    let json = decode_text(json);
+    let json = json.trim_end_matches('\0');
+    check_list_lengths(json)?;
+    let mut document: Value = serde_json::from_str(json).context(broken)?;
     let version = document.pointer("/asset/version").and_then(Value::as_str).unwrap_or("2.0");
     ensure!(version.starts_with('2'), "this is glTF {}; export it as glTF 2.0", quoted(version));
     if let Some(required) = document["extensionsRequired"].as_array() {

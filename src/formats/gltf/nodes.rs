@@ -8,12 +8,9 @@ use serde_json::Value;
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::lists::{item, typed};
+use super::lists::{MAX_ITEMS, item, typed};
 use crate::mesh::Marker;
 use crate::text::{grouped, quoted};
-
-/// A node with several parents is placed once under each, so a small file can expand to a huge scene.
-const MAX_PLACED_NODES: usize = 2_000_000;
 
 /// Some exporters split an object into one mesh for each material, under a parent node that has the object's
 /// name. A node with no mesh and at most this many children is taken to be such a wrapper.
@@ -171,15 +168,12 @@ impl Graph {
         let roots = if roots.is_empty() { first_filled().unwrap_or(roots) } else { roots };
         let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, DMat4::IDENTITY, None, false)).collect();
         let mut scene = Scene { meshes: Vec::new(), markers: Vec::new(), skins: &self.skins, world_transforms };
-        let mut reached = 0;
+        let mut reached = roots.len();
         while let Some((index, parent, parent_name, is_under_hidden)) = stack.pop() {
             let node = item(&self.nodes, index, "nodes").with_context(|| format!("scenes[{}]", self.scene))?;
             reached += node.children.len();
-            ensure!(
-                reached <= MAX_PLACED_NODES,
-                "the scene has over {} nodes, which is the limit",
-                grouped(MAX_PLACED_NODES)
-            );
+            // A node with several parents is placed once under each, so a small file can expand to a huge scene.
+            ensure!(reached <= MAX_ITEMS, "the scene has over {} nodes, which is the limit", grouped(MAX_ITEMS));
             let Some(transform) = node.transform.map(|local| parent * local) else { continue };
             let name = node.name.as_deref();
             let is_hidden =

@@ -241,3 +241,10 @@ fn node_with_nulls_in_its_transform_is_passed_over_with_a_warning() {
     assert_eq!(mesh.summary.kept, 2);
     assert!(mesh.warnings[0].contains("nodes[1].rotation"), "{:?}", mesh.warnings);
 }
+
+#[test]
+fn nodes_past_the_limit_are_refused_before_they_are_parsed() {
+    let json = format!(r#"{{"asset": {{}}, "nodes": [{}0]}}"#, "0,".repeat(lists::MAX_ITEMS));
+    let error = container::parse(json.as_bytes(), &mut Vec::new()).err().unwrap();
+    assert_eq!(error.to_string(), "it has over 2,000,000 nodes, which is the limit");
+}

@@ -42,6 +42,10 @@ pub struct CleanObj {
 /// The kinds of vertex data, in the order of a face's `v/vt/vn`.
 const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
+/// The rest of the format's keywords: points, lines, curves and hints for a renderer. None makes a face.
+const UNUSED_KEYWORDS: &str = "p l vp cstype deg bmat step curv curv2 parm trim hole scrv sp end con mg bevel \
+                               c_interp d_interp lod maplib usemap shadow_obj trace_obj ctech stech";
+
 fn kind_of(keyword: &str) -> Option<usize> {
     ["v", "vt", "vn"].into_iter().position(|known| known == keyword)
 }
@@ -167,8 +171,10 @@ impl Normaliser {
             "mtllib" => self.clean.libraries.push(statement.name().into()),
             "surf" => self.note_skipped("curved surfaces, which must be exported as meshes", statement),
             _ => {
-                if let Some(kind) = kind_of(&keyword) {
-                    self.counts_so_far[kind] += 1;
+                match kind_of(&keyword) {
+                    Some(kind) => self.counts_so_far[kind] += 1,
+                    None if UNUSED_KEYWORDS.split(' ').any(|unused| unused == keyword) => {}
+                    None => self.note_skipped("lines that start with no OBJ keyword", statement),
                 }
                 return Ok(());
             }

@@ -61,7 +61,12 @@ fn is_continued(line: &str) -> bool {
 
 impl Statement<'_> {
     fn split(&self) -> (&str, &str) {
-        self.text.split_once(char::is_whitespace).unwrap_or((&self.text, ""))
+        let (word, rest) = self.text.split_once(char::is_whitespace).unwrap_or((&self.text, ""));
+        // In `f5 6 7` the space after the keyword is missing. No keyword starts with one of these and a number.
+        let (letters, number) = word.split_at(word.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(word.len()));
+        let lacks_space = number.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '+' | '.'))
+            && ["f", "v", "vt", "vn"].iter().any(|keyword| letters.eq_ignore_ascii_case(keyword));
+        if lacks_space { self.text.split_at(letters.len()) } else { (word, rest) }
     }
 
     /// The first word, in lower case.

@@ -55,6 +55,7 @@ fn text_as_people_save_it_gives_the_same_mesh() {
     let (vertices, faces) = ROOM.split_at(ROOM.find('f').unwrap());
     for text in [
         ROOM.replace('\n', "\r"),
+        ROOM.replace("f 5", "f5").replace("v 1", "V1"),
         ROOM.replace('\n', "\r\r\n"),
         ROOM.replace('\n', "# 1 2 3\r\n"),
         ROOM.replace(' ', "\t\u{a0}").replace('\n', " \n\n  "),
@@ -156,4 +157,10 @@ fn what_is_missing_or_broken_in_materials_is_a_warning() {
     for (warning, end) in mesh.warnings.iter().zip(expected) {
         assert!(warning.ends_with(end), "{warning:?} does not end with {end:?}");
     }
+}
+
+#[test]
+fn line_with_no_keyword_is_named() {
+    let mesh = read(&format!("{ROOM}l 1 2\nff 5 6 7\n")).unwrap();
+    assert_eq!(mesh.warnings, ["passed over lines that start with no OBJ keyword, first on line 13"]);
 }

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::lumps::name;
 use super::map_builder::MapBuilder;
 use crate::files::{FileFinder, Files, decode_text, folder_of};
-use crate::mesh::{Image, Lighting, Material, Texture};
+use crate::mesh::{HIDDEN_SUFFIX, Image, Lighting, Material, Texture};
 
 /// Flags of a shader's contents.
 const SOLID: u32 = 0x1;
@@ -63,9 +63,12 @@ pub fn materials_of(
     let folders = [folder_of(map).join(".."), folder_of(map).to_owned()];
     let scripts = read_scripts(files, &folders);
     let mut finder = FileFinder::new(files);
+    // A compiler lists a shader again, as not drawn, for its faces that nobody can see. Materials are hidden by name.
+    let shown_names: BTreeSet<String> =
+        shaders.iter().filter(|shader| shader.surface & NOT_DRAWN == 0).map(|shader| name(&shader.name)).collect();
     let mut materials = Vec::new();
     for (number, shader) in (0..).zip(shaders) {
-        let name = name(&shader.name);
+        let mut name = name(&shader.name);
         let script = scripts.get(&name);
         let lighting = match (shader.surface & SKY, shader.surface & NO_LIGHTMAP) {
             (SKY, _) => Lighting::Sky,
@@ -74,6 +77,9 @@ pub fn materials_of(
         };
         let mut texture = None;
         if shader.surface & NOT_DRAWN != 0 && drawn.contains(&number) {
+            if shown_names.contains(&name) {
+                name += HIDDEN_SUFFIX;
+            }
             out.builder.mesh.hidden.insert(name.clone());
         } else if drawn.contains(&number) {
             let mut images = std::iter::once(&name).chain(script.into_iter().flat_map(|script| &script.images));

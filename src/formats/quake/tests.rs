@@ -106,6 +106,17 @@ fn quake_3_collides_with_brushes_and_patches_and_not_with_faces() {
 }
 
 #[test]
+fn quake_3_shader_that_is_listed_again_as_not_drawn_hides_only_its_own_faces() {
+    let mut map = quake_3(true);
+    let water = map.windows(14).position(|name| name == b"textures/water").unwrap();
+    map[water..][..19].copy_from_slice(b"textures/base/brick");
+    map[water + 64] = 0x80;
+    let mesh = open_files(&[("a.bsp", &map)]).unwrap().mesh;
+    let is_hidden = |face: usize| mesh.hidden.contains(&mesh.materials[mesh.faces[face].material as usize].name);
+    assert_eq!([is_hidden(0), is_hidden(2)], [false, true]);
+}
+
+#[test]
 fn quake_3_finds_textures_in_its_pk3_by_name_or_through_a_script() {
     let script = b"textures/water // deep\n{\n{\nmap $lightmap\n}\n{\nmap textures/Pool.tga\n}\n}\n";
     let files: [(&str, &[u8]); 4] = [

@@ -15,7 +15,7 @@ use crate::sim::{Input, State};
 
 /// Fails unless `path` is free, or holds another recording.
 pub fn check_recording_path(files: &dyn Files, path: &Path) -> Result<()> {
-    check_replaces_only(files, path, "recording", |kind| matches!(kind, FileKind::Recording))
+    check_replaces_only(files, path, "recording", VERSION, |kind| matches!(kind, FileKind::Recording))
 }
 
 /// Writes the recording that is to lie at `path` in `files`. `tree` is the user's choice of builder and weights.

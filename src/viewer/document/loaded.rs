@@ -15,6 +15,7 @@ use crate::sim::history::History;
 use crate::sim::presets::Preset;
 use crate::sim::recording::Recording;
 use crate::task::{TaskProgress, timed};
+use crate::viewer::fingerprint::Fingerprint;
 use crate::viewer::platform::FileWatch;
 use crate::viewer::setup_store::{SetupOrigin, SetupStore};
 
@@ -22,6 +23,7 @@ use crate::viewer::setup_store::{SetupOrigin, SetupStore};
 pub struct LoadedLevel {
     pub level: Level,
     pub spawn: Pose,
+    pub fingerprint: Fingerprint,
     pub texture_warnings: Vec<String>,
     pub(super) render_mesh: RenderMesh,
     /// What opens this level again. For a recording, that is the recording's level.
@@ -51,6 +53,7 @@ impl LoadedLevel {
         let spawn = find_spawn(&level);
         let watch = FileWatch::default();
         Self {
+            fingerprint: Fingerprint::of(&level.mesh),
             level,
             spawn,
             texture_warnings,
@@ -79,8 +82,19 @@ impl LoadedLevel {
         }
         let opened = request.source.clone();
         let (request, from_file) = resolve_setup(request, files)?;
-        let (setup, origin) = store.recall(&opened, from_file);
-        let loaded = Self::open_level(setup.fill(request), files, progress).await?;
+        let mut origin = store.recall(&opened, from_file.as_ref(), 0);
+        let mut loaded = Self::open_level(origin.stored.fill(request.clone()), files, progress).await?;
+        // Only the open level tells whose setup that was.
+        let namesake = if from_file.is_some() { 0 } else { store.namesake_number(&opened, &loaded.fingerprint) };
+        if namesake > 0 {
+            origin = store.recall(&opened, None, namesake);
+            let own_request = origin.stored.fill(request);
+            if own_request != loaded.request {
+                drop(loaded);
+                loaded = Self::open_level(own_request, files, progress).await?;
+            }
+        }
+        let setup = origin.stored.clone();
         let has_own_body = setup.body.is_some() || Preset::of_level(&loaded.level).is_some();
         let bodies = has_own_body.then(|| setup.bodies(&loaded.level)).transpose()?;
         Ok(Self { bodies, setup, origin, ..loaded })

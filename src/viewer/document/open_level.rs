@@ -18,6 +18,7 @@ use crate::mesh::FloorPlan;
 use crate::render::RenderMesh;
 use crate::setup::{NamedView, Setup};
 use crate::task::run_to_end;
+use crate::viewer::fingerprint::Fingerprint;
 use crate::viewer::notices::Notices;
 use crate::viewer::platform::{self, FILES, FileWatch, Job};
 use crate::viewer::saves::Saves;
@@ -26,6 +27,7 @@ use crate::{BuildOptions, Stats};
 pub struct Document {
     pub level: Level,
     pub spawn: Pose,
+    pub fingerprint: Fingerprint,
     /// The names of the objects and materials that are not drawn.
     pub hidden: Arc<BTreeSet<String>>,
     pub views: Vec<NamedView>,
@@ -70,7 +72,8 @@ pub struct Reload {
 
 impl Document {
     pub fn new(loaded: LoadedLevel) -> Self {
-        let LoadedLevel { level, spawn, texture_warnings, render_mesh, request, watch, setup, .. } = loaded;
+        let LoadedLevel { level, spawn, fingerprint, texture_warnings, render_mesh, request, watch, setup, .. } =
+            loaded;
         let mut hidden = level.mesh.hidden.clone();
         apply_switches(&mut hidden, setup.visible);
         log_tree(&level);
@@ -83,6 +86,7 @@ impl Document {
             views: setup.views,
             level,
             spawn,
+            fingerprint,
             previous_tree: None,
             has_drawn_walls: false,
             request,
@@ -270,7 +274,7 @@ impl Document {
     fn save_tree(&self, path: PathBuf, saves: &mut Saves) {
         let level = self.level.clone();
         saves.start(path, async move |path| {
-            check_tree_path(&level, FILES, path)?;
+            check_tree_path(&level, platform::saved_files(), path)?;
             platform::save(path, |out| write_tree(&level, TreeFormat::for_name(path), out))
         });
     }

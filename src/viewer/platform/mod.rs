@@ -12,9 +12,9 @@ pub mod web;
 #[cfg(not(target_family = "wasm"))]
 use desktop as host;
 pub use host::{
-    FILES, FileWatch, OPEN_HINT, can_reopen, choose_file, delete_own, download, download_address, expand_home,
-    files_note, full_path, grab_cursor, page_address, path_to_save, save, save_own, save_place, set_title,
-    settings_path,
+    FILES, FileWatch, HAS_PATHS, OPEN_HINT, can_reopen, choose_file, copy_text, delete_own, download, download_address,
+    end_batch, expand_home, files_note, full_path, grab_cursor, mouse_counts, page_address, path_to_save, save,
+    save_own, save_place, saved_files, set_title, settings_path,
 };
 pub use job::{Job, drop_in_background};
 #[cfg(target_family = "wasm")]

@@ -29,6 +29,8 @@ const SPEED_PER_NOTCH: f32 = 1.2;
 pub enum PlayCommand {
     /// Starts again at the spawn, with a new history.
     Restart(Bodies),
+    /// The same with a link's bodies, which are not taken along to the next level.
+    RestartBorrowed(Bodies),
     /// Changes the body where it is.
     SetBody(BodyConfig),
     /// Sizes the walker, in any mode.
@@ -62,10 +64,14 @@ pub struct Play {
     pub player: Player,
     pub history: History,
     pub ghost: Option<LiveGhost>,
-    /// Their mode is always the player's.
+    /// Their mode is the player's, except in a pause.
     bodies: Bodies,
+    /// The user's own, while `bodies` are a recording's or a link's.
+    own_bodies: Option<Bodies>,
     /// While this is set, the body may still tick, but resuming throws those ticks away.
     paused: Option<ResumePoint>,
+    /// Resuming takes the body of the resume point, and then this walker.
+    walker_chosen_in_pause: Option<WalkerConfig>,
     /// Whether a tab has switched noclip on, and not the user.
     is_spectating: bool,
     /// How far the clock is into the next tick, from 0 to 1.
@@ -86,7 +92,9 @@ impl Play {
             history,
             ghost: None,
             bodies,
+            own_bodies: None,
             paused: None,
+            walker_chosen_in_pause: None,
             is_spectating: false,
             tick_fraction: 0.0,
             ticks_fallen_out: 0,
@@ -105,9 +113,12 @@ impl Play {
     pub fn apply(&mut self, command: PlayCommand, document: &Document, notices: &mut Notices) {
         match command {
             PlayCommand::Restart(bodies) => self.restart(bodies, document, notices),
+            PlayCommand::RestartBorrowed(bodies) => {
+                self.own_bodies.get_or_insert(self.bodies);
+                self.restart(bodies, document, notices);
+            }
             PlayCommand::SetBody(body) => self.set_body(body),
-            PlayCommand::SetWalker(walker) if self.bodies.mode == Mode::Walk => self.set_body(BodyConfig::Walk(walker)),
-            PlayCommand::SetWalker(walker) => self.bodies.walker = walker,
+            PlayCommand::SetWalker(walker) => self.set_walker(walker),
             PlayCommand::SetMode(mode) => self.set_mode(mode, document, notices),
             PlayCommand::NextMode => {
                 let next = match self.bodies.mode {
@@ -124,7 +135,7 @@ impl Play {
             }
             PlayCommand::Turn(by) => self.player.turn(by),
             PlayCommand::GoTo(pose) => self.go_to(pose, document, notices),
-            PlayCommand::Teleport(position) => self.player.teleport(position),
+            PlayCommand::Teleport(position) => self.player.teleport(position, false),
             PlayCommand::Respawn => self.go_to(document.spawn, document, notices),
             PlayCommand::RemoveGhost => self.ghost = None,
         }
@@ -162,7 +173,7 @@ impl Play {
             return;
         }
         if let Some(ground) = self.player.safe_ground.take() {
-            self.player.teleport(ground);
+            self.player.teleport(ground.position, ground.crouched);
             notices.show_notice("You fell out of the level, and are back on the last safe ground");
         } else {
             self.set_body(self.bodies.for_mode(Mode::Fly));
@@ -189,9 +200,12 @@ impl Play {
                 self.set_state(State { position: new.frame.local(old.frame.in_file(state.position)), ..state });
                 self.start_new_history();
             }
-            ChangeKind::Reframed => self.restart(self.bodies.converted(&old.frame, &new.frame), document, notices),
+            ChangeKind::Reframed => {
+                self.own_bodies = self.own_bodies.map(|bodies| bodies.converted(&old.frame, &new.frame));
+                self.restart(self.bodies.converted(&old.frame, &new.frame), document, notices);
+            }
             ChangeKind::Replaced => {
-                let mut bodies = self.bodies.converted(&old.frame, &new.frame);
+                let mut bodies = self.own_bodies.unwrap_or(self.bodies).converted(&old.frame, &new.frame);
                 if Preset::of_level(old).is_some() {
                     bodies = Bodies::first_in(new);
                 } else if old.source.file().is_some() != new.source.file().is_some() {
@@ -208,22 +222,23 @@ impl Play {
 
     /// Call when the old ticks would no longer run as they did.
     fn start_new_history(&mut self) {
-        self.paused = None;
+        self.end_pause();
         self.ghost = None;
         self.history = History::new(self.player.sim.state, self.player.sim.tick_rate);
     }
 
     /// Takes a recording's history in place of the player's own.
     pub fn set_history(&mut self, history: History) {
+        self.own_bodies.get_or_insert(self.bodies);
         self.set_state(history.start());
         self.history = history;
     }
 
-    /// Starts a new history, with the body exactly in this state.
-    pub fn start_from(&mut self, state: State) {
-        self.set_state(state);
-        self.player.safe_ground = state.grounded.then_some(state.position);
-        self.start_new_history();
+    /// Goes on playing on foot, from exactly where `state` stands. The history is kept.
+    pub fn walk_from(&mut self, state: State, level: &Level) {
+        self.resume(level);
+        self.set_body(self.bodies.for_mode(Mode::Walk));
+        self.player.teleport(state.position, state.crouched);
     }
 
     pub fn is_paused(&self) -> bool {
@@ -242,20 +257,29 @@ impl Play {
 
     /// Puts the body where it was at a tick of the paused history, and will resume from there.
     pub fn rewind_to(&mut self, point: ResumePoint) {
-        self.set_state(point.history.after(point.tick));
+        self.player.set_state(point.history.after(point.tick));
         self.paused = Some(point);
     }
 
     /// Goes on from the resume point, if play is paused. The ticks after that point are forgotten.
     pub fn resume(&mut self, level: &Level) {
         let Some(ResumePoint { history, tick, ghost }) = self.paused.take() else { return };
-        self.set_state(history.after(tick));
+        self.player.set_state(history.after(tick));
+        self.end_pause();
         self.player.sim.tick_rate = history.tick_rate;
         if let Some(look) = history.last_look(tick) {
             self.player.face(level, look);
         }
         self.history = history.part(0..tick + 1);
         self.ghost = ghost;
+    }
+
+    fn end_pause(&mut self) {
+        self.paused = None;
+        self.bodies.select(self.player.body());
+        if let Some(walker) = self.walker_chosen_in_pause.take() {
+            self.set_walker(walker);
+        }
     }
 
     /// Starts again at the spawn in noclip, until [`stop_spectating`](Self::stop_spectating).
@@ -273,8 +297,9 @@ impl Play {
 
     fn restart(&mut self, bodies: Bodies, Document { level, spawn, .. }: &Document, notices: &mut Notices) {
         self.bodies = bodies;
+        self.walker_chosen_in_pause = None;
         match find_room(level, bodies.current(), spawn.eye, spawn.eye) {
-            Some(position) => self.set_state(State::at(position, bodies.current())),
+            Some(state) => self.set_state(state),
             None => {
                 self.set_state(State::at(spawn.eye, bodies.for_mode(Mode::Fly)));
                 notices.show_notice("This body has no room at the spawn");
@@ -294,6 +319,15 @@ impl Play {
         self.player.set_body(body);
     }
 
+    fn set_walker(&mut self, walker: WalkerConfig) {
+        self.bodies.walker = walker;
+        if self.is_paused() {
+            self.walker_chosen_in_pause = Some(walker);
+        } else if self.bodies.mode == Mode::Walk {
+            self.player.set_body(BodyConfig::Walk(walker));
+        }
+    }
+
     fn set_speed(&mut self, speed: f32) {
         self.bodies.speed = speed.clamp(*SPEED.start(), *SPEED.end());
     }
@@ -307,9 +341,9 @@ impl Play {
         if room.is_none() && now.body.mode() == Mode::Noclip {
             room = find_room(level, body, spawn.eye, spawn.eye);
         }
-        let Some(position) = room else { return notices.show_notice("That body has no room here") };
+        let Some(room) = room else { return notices.show_notice("That body has no room here") };
         self.set_body(body);
-        self.player.teleport(position);
+        self.player.teleport(room.position, room.crouched);
         notices.show_notice(match mode {
             Mode::Fly => "Flying",
             Mode::Walk => "Walking: Space jumps, C crouches",
@@ -319,8 +353,8 @@ impl Play {
 
     fn go_to(&mut self, pose: Pose, Document { level, spawn, .. }: &Document, notices: &mut Notices) {
         match find_room(level, self.bodies.current(), pose.eye, spawn.eye) {
-            Some(position) => {
-                self.player.teleport(position);
+            Some(room) => {
+                self.player.teleport(room.position, room.crouched);
                 self.player.face(level, pose.forward);
             }
             None => notices.show_notice("The body has no room there"),

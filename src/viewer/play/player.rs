@@ -59,9 +59,11 @@ pub struct Player {
     /// The contacts of the last tick that pushed or moved the body. They stay on show while it rests.
     pub contacts: Vec<Contact>,
     /// Where the walker last stood on a face, and not on an edge.
-    pub safe_ground: Option<Vec3>,
+    pub safe_ground: Option<State>,
     /// The velocity of the last tick, and any teleport or new body that waits for the next one.
     input: Input,
+    /// Whether the teleport that waits ends where there is only room to crouch.
+    arrives_crouched: bool,
     before: Keyframe,
     after: Keyframe,
 }
@@ -76,6 +78,7 @@ impl Player {
             contacts: Vec::new(),
             safe_ground: None,
             input: Input::default(),
+            arrives_crouched: false,
             before: Keyframe::of(&state),
             after: Keyframe::of(&state),
         }
@@ -83,7 +86,8 @@ impl Player {
 
     /// The body as the next tick's move will find it.
     pub fn next_state(&self, level: &Level) -> State {
-        self.sim.state.before_move(&self.input, level.frame.up.vector())
+        let state = self.sim.state.before_move(&self.input, level.frame.up.vector());
+        State { crouched: state.crouched || self.arrives_crouched, ..state }
     }
 
     /// The body that the next tick will move.
@@ -106,7 +110,8 @@ impl Player {
         self.input.body = Some(body);
     }
 
-    pub fn teleport(&mut self, position: Vec3) {
+    pub fn teleport(&mut self, position: Vec3, is_crouched: bool) {
+        self.arrives_crouched = is_crouched;
         self.input.teleport = Some(position);
         self.input.velocity = Vec3::ZERO;
     }
@@ -147,8 +152,8 @@ impl Player {
         let forward = frame.direction(self.yaw, if walks { 0.0 } else { self.pitch });
         let direction = right * keys.x + forward * keys.z + frame.up.vector() * if walks { 0.0 } else { keys.y };
         let direction = direction.clamp_length_max(1.0);
-        let controls =
-            Controls { direction, jump: walks && keys.y > 0.0, crouch: walks && keys.y < 0.0, sprint: is_fast };
+        let crouch = std::mem::take(&mut self.arrives_crouched) || keys.y < 0.0;
+        let controls = Controls { direction, jump: walks && keys.y > 0.0, crouch: walks && crouch, sprint: is_fast };
         let speed = frame.units(speed);
         let wish = self.sim.input_for(controls, speed);
         let eased = self.input.velocity.lerp(wish.velocity, EASING);
@@ -172,7 +177,8 @@ impl Player {
         self.move_time = Some(running_mean(self.move_time, started.elapsed()));
 
         let state = self.sim.state;
-        self.before = if is_teleported { Keyframe::of(&from) } else { self.after };
+        self.before =
+            if is_teleported { Keyframe::of(&State { crouched: state.crouched, ..from }) } else { self.after };
         let eye_height = state.eye_height() + self.eye_lag(&from, was_on_a_face, up);
         self.after = Keyframe { position: state.position, eye_height };
 
@@ -181,7 +187,7 @@ impl Player {
             self.contacts.clone_from(&self.sim.report.contacts);
         }
         if self.is_on_a_face() {
-            self.safe_ground = Some(state.position);
+            self.safe_ground = Some(state);
         }
         if has_moved {
             log::debug!("body at {}", level.frame.in_file(state.position));

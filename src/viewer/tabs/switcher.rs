@@ -3,7 +3,7 @@
 use super::tab::{Tab, TabContext, TabKind};
 use super::{check, inspect, learn, play};
 use crate::viewer::document::LevelChange;
-use crate::viewer::tab_command::TabId;
+use crate::viewer::tab_command::{Replay, TabId};
 
 pub fn kind(id: TabId) -> &'static TabKind {
     match id {
@@ -17,21 +17,23 @@ pub fn kind(id: TabId) -> &'static TabKind {
 pub struct Tabs {
     active: Box<dyn Tab>,
     background: Vec<Box<dyn Tab>>,
+    /// It covers the active tab. It has its own ticks and never touches the player's, so closing it undoes nothing.
+    watch: Option<Box<dyn Tab>>,
 }
 
 impl Default for Tabs {
     fn default() -> Self {
-        Self { active: Box::new(play::PlayTab::default()), background: Vec::new() }
+        Self { active: Box::new(play::PlayTab::default()), background: Vec::new(), watch: None }
     }
 }
 
 impl Tabs {
     pub fn active(&self) -> &dyn Tab {
-        self.active.as_ref()
+        self.watch.as_ref().unwrap_or(&self.active).as_ref()
     }
 
     pub fn active_mut(&mut self) -> &mut dyn Tab {
-        self.active.as_mut()
+        self.watch.as_mut().unwrap_or(&mut self.active).as_mut()
     }
 
     /// The active tab, if it has this type.
@@ -46,7 +48,12 @@ impl Tabs {
         open.find_map(|tab| (tab.as_ref() as &dyn std::any::Any).downcast_ref())
     }
 
+    pub fn watch(&mut self, replay: Replay, context: &TabContext) {
+        self.watch = Some(Box::new(inspect::InspectTab::watching(replay, context)));
+    }
+
     pub fn switch(&mut self, to: TabId, context: &mut TabContext) {
+        self.watch = None;
         if to == self.active.id() {
             return;
         }
@@ -67,6 +74,9 @@ impl Tabs {
     }
 
     pub fn on_level_change(&mut self, change: &LevelChange, context: &mut TabContext) {
+        if !change.is_only_the_tree(&context.document.level) {
+            self.watch = None;
+        }
         self.background.retain(|tab| tab.is_valid(context.play));
         if !self.active.is_valid(context.play) {
             self.switch(TabId::Play, context);

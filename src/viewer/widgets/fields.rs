@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use egui::{Button, Id, Label, RichText, TextEdit, Ui, vec2};
 
 use super::layout::NAME_WIDTH;
+use crate::formats::has_extension;
 use crate::level::Source;
 use crate::text::printable;
 use crate::viewer::platform::{OPEN_HINT, expand_home, path_to_save, save_place};
@@ -17,10 +18,18 @@ pub fn open_field(ui: &mut Ui, action: &str, about: &str, text: &mut String) -> 
 }
 
 /// Returns where to save when the user asks to. The whole path is shown under the field.
-pub fn save_field(ui: &mut Ui, action: &str, about: &str, text: &mut String, suggested: &Path) -> Option<SavePath> {
+/// A typed name gets the first of `extensions`, unless it ends as one of them does.
+pub fn save_field(
+    ui: &mut Ui,
+    action: &str,
+    about: &str,
+    text: &mut String,
+    suggested: &Path,
+    extensions: &[&'static str],
+) -> Option<SavePath> {
     let hint = printable(&suggested.file_name().unwrap_or_default().to_string_lossy());
     let is_asked = text_field(ui, action, about, text, &hint);
-    let typed = typed_path(text).map(|typed| path_to_save(typed, suggested));
+    let typed = typed_path(text).map(|typed| path_to_save(with_extension(typed, extensions), suggested));
     let whole = RichText::new(save_place(typed.as_deref().unwrap_or(suggested))).size(11.0);
     ui.add(Label::new(whole).wrap()).on_hover_text("Where the file will be saved.");
     is_asked.then(|| typed.map_or(SavePath::Suggested, SavePath::Typed))
@@ -36,6 +45,11 @@ pub fn text_field(ui: &mut Ui, action: &str, about: &str, text: &mut String, hin
         button.clicked() || (field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)))
     });
     row.inner
+}
+
+fn with_extension(path: PathBuf, extensions: &[&'static str]) -> PathBuf {
+    let last_parts = extensions.iter().filter_map(|extension| extension.rsplit('.').next());
+    if has_extension(&path, last_parts) { path } else { path.with_added_extension(extensions[0]) }
 }
 
 fn typed_path(text: &str) -> Option<PathBuf> {

@@ -1,4 +1,4 @@
-use egui::{Color32, Context, FontId, Frame, Stroke, TextStyle, Theme, Ui};
+use egui::{Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Frame, Stroke, TextStyle, Theme, Ui};
 
 use crate::inspect::draw::Color;
 use crate::viewer::settings::Settings;
@@ -49,7 +49,19 @@ pub fn new_egui_context() -> Context {
     context
 }
 
+/// egui's own fonts lack signs such as ∈ and ⊥, which a lecturer's text has. DejaVu has them.
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::empty();
+    for (name, bytes) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("code", dejavu::sans_mono::regular())] {
+        fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
+    }
+    fonts.families.insert(FontFamily::Proportional, vec!["text".into(), "code".into()]);
+    fonts.families.insert(FontFamily::Monospace, vec!["code".into(), "text".into()]);
+    fonts
+}
+
 pub fn apply_style(context: &Context) {
+    context.set_fonts(fonts());
     // The text size is a setting, which egui's own keys would fight with.
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {

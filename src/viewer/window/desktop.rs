@@ -88,7 +88,7 @@ impl App {
                 let display = window.drop_display(error).and_then(|window| open_display(window, event_loop));
                 window.set_display(display.map_err(Stop::Machine)?, viewer);
             }
-            result => _ = result?,
+            result => result?,
         }
         if self.is_full_screen != viewer.view().settings.full_screen {
             self.is_full_screen ^= true;

@@ -9,11 +9,12 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
 
 use super::clicks::{allow_slow_clicks, split_off_later_passes};
+use super::motion::MouseMotion;
 use crate::viewer::app::Viewer;
 use crate::viewer::command::Command;
 use crate::viewer::frame::{FrameInput, Painter};
 use crate::viewer::keys::{HeldKeys, Steering};
-use crate::viewer::platform::{grab_cursor, page_address};
+use crate::viewer::platform::{copy_text, grab_cursor, mouse_counts, page_address};
 use crate::viewer::play::PlayCommand;
 use crate::viewer::shortcuts::find_shortcut;
 use crate::viewer::tab_command::{MouseEvent, Pointer};
@@ -31,6 +32,7 @@ pub struct WindowInput {
     window: Arc<Window>,
     pub egui: egui_winit::State,
     keys: HeldKeys,
+    motion: MouseMotion,
     has_command_modifier: bool,
     /// In pixels, while the cursor is over the window.
     pub cursor: Option<Vec2>,
@@ -45,6 +47,7 @@ impl WindowInput {
             egui: egui_state(&window, painter),
             window,
             keys: HeldKeys::default(),
+            motion: MouseMotion::default(),
             has_command_modifier: false,
             cursor: None,
             is_captured: false,
@@ -91,20 +94,19 @@ impl WindowInput {
         }
     }
 
-    /// Returns the text that the panels have copied, if any.
-    pub fn end_frame(&mut self, has_used_steering: bool, mut egui: egui::PlatformOutput) -> Option<String> {
+    pub fn end_frame(&mut self, has_used_steering: bool, mut egui: egui::PlatformOutput) {
         if has_used_steering {
             self.keys.mark_used();
         }
         if self.is_captured {
             egui.cursor_icon = egui::CursorIcon::None;
         }
-        let copied = egui.commands.iter().find_map(|command| match command {
-            egui::OutputCommand::CopyText(text) => Some(text.clone()),
-            _ => None,
-        });
+        for command in std::mem::take(&mut egui.commands) {
+            if let egui::OutputCommand::CopyText(text) = command {
+                copy_text(&mut self.egui, text);
+            }
+        }
         self.egui.handle_platform_output(&self.window, egui);
-        copied
     }
 
     pub fn handle(&mut self, event: WindowEvent, viewport: Option<UVec2>, viewer: &mut Viewer) {
@@ -151,7 +153,8 @@ impl WindowInput {
     }
 
     /// Raw motion of the mouse, which turns the view while the mouse is captured.
-    pub fn mouse_moved(&mut self, counts: DVec2, viewer: &mut Viewer) {
+    pub fn mouse_moved(&mut self, motion: DVec2, viewer: &mut Viewer) {
+        let counts = self.motion.relative(mouse_counts(&self.window, motion));
         if self.is_captured {
             let settings = viewer.view().settings;
             let signs = Vec2::new(1.0, if settings.invert_y { -1.0 } else { 1.0 });

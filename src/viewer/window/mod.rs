@@ -5,6 +5,7 @@ mod clicks;
 mod desktop;
 mod display;
 mod input;
+mod motion;
 mod open_window;
 mod shell;
 #[cfg(target_family = "wasm")]

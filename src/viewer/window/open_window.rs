@@ -90,15 +90,13 @@ impl OpenWindow {
         self.next_frame
     }
 
-    /// Returns the text that the panels have copied, for a platform whose clipboard egui does not reach.
-    pub fn frame(&mut self, viewer: &mut Viewer) -> Result<Option<String>, Stop> {
-        let (Some(viewport), Some(display)) = (self.viewport(), &mut self.display) else { return Ok(None) };
+    pub fn frame(&mut self, viewer: &mut Viewer) -> Result<(), Stop> {
+        let (Some(viewport), Some(display)) = (self.viewport(), &mut self.display) else { return Ok(()) };
         let started = Instant::now();
         let mut elapsed = self.last_frame.replace(started).map_or(Duration::ZERO, |last| started - last);
         let target = display.acquire(viewport).map_err(Stop::Machine)?;
 
         // A click takes several passes of the panels. Time goes by only in the first, and only the last is drawn.
-        let mut copied = None;
         let mut is_last_pass = false;
         let mut are_panels_at_rest = false;
         while !is_last_pass {
@@ -106,7 +104,7 @@ impl OpenWindow {
             is_last_pass = !self.input.has_events_left();
             let texture = target.as_ref().filter(|_| is_last_pass).map(|target| &target.texture);
             let output = run_frame(viewer, &mut display.painter, input, texture).map_err(Stop::Level)?;
-            copied = self.input.end_frame(output.has_used_steering, output.egui).or(copied);
+            self.input.end_frame(output.has_used_steering, output.egui);
             self.next_frame = Instant::now().checked_add(output.next_frame_in);
             are_panels_at_rest = !output.next_frame_in.is_zero();
             if let Some(picture) = output.picture {
@@ -122,7 +120,7 @@ impl OpenWindow {
         if let Some(cursor) = self.input.cursor.filter(|_| are_panels_at_rest) {
             log::trace!("panels at rest, with the cursor at {cursor}");
         }
-        Ok(copied)
+        Ok(())
     }
 
     pub fn viewport(&self) -> Option<UVec2> {

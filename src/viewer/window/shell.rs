@@ -30,7 +30,7 @@ pub struct Shell {
 impl Shell {
     pub fn new(start: Start) -> Self {
         let settings = load_settings();
-        let store = SetupStore { folder: settings_path().map(|path| folder_of(&path).into()) };
+        let store = SetupStore::new(settings_path().map(|path| folder_of(&path).into()));
         let viewer = Viewer::start(start, settings, store);
         Self { viewer, window: None, saved_settings: settings, last_poll: Instant::now() }
     }

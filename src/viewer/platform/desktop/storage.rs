@@ -21,6 +21,17 @@ const NO_DIALOG: Duration = Duration::from_millis(400);
 /// For the empty field that a file is opened by.
 pub const OPEN_HINT: &str = "path of a file";
 
+/// Whether the user's files come with their whole paths, and not only with their names.
+pub const HAS_PATHS: bool = true;
+
+/// The files among which a save lands, and which it could replace.
+pub fn saved_files() -> &'static dyn Files {
+    FILES
+}
+
+/// Call when the files that came last have opened, or have failed to. A disk keeps them either way.
+pub fn end_batch(_has_opened: bool) {}
+
 /// Saves what `write` writes. The file ends up either whole or as it was.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     write_atomically(path, write)

@@ -13,6 +13,7 @@ use web_sys::Url;
 use super::files::{FILES, MAX_BATCH_BYTES, begin_batch, hold};
 use super::page;
 use crate::files::Files;
+use crate::formats::has_extension;
 use crate::task::TaskProgress;
 use crate::text::quoted;
 use crate::viewer::platform::job::Job;
@@ -57,11 +58,18 @@ async fn download_all(url: &Url, references: References, progress: &TaskProgress
             }
             // The reader says what is missing, and whether the level can do without it.
             Err(error) if error.name() == "NotFoundError" => {}
+            Err(error) if error.name() != "RangeError" && only_affects_looks(&path) => {
+                log::warn!("{:#}", failure(&address, &error))
+            }
             Err(error) => return Err(failure(&address, &error)),
         }
         ensure!(!progress.is_cancelled(), "cancelled");
     }
     Ok(first)
+}
+
+fn only_affects_looks(path: &Path) -> bool {
+    image::ImageFormat::from_path(path).is_ok() || has_extension(path, ["mtl", "ktx2"].into_iter())
 }
 
 fn failure(address: &str, error: &js_sys::Error) -> anyhow::Error {

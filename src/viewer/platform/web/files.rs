@@ -1,16 +1,17 @@
-//! The browser's stand-in for a disk: one folder of what was dropped, picked, downloaded or saved during this
+//! The browser's stand-in for a disk: one folder of what was dropped, picked or fetched for a link during this
 //! visit, and the program's own files in the browser's storage.
 
 use std::cell::RefCell;
 use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
 use js_sys::Uint8Array;
 
 use super::page;
 use crate::files::index::FileIndex;
-use crate::files::{Entry, Files};
+use crate::files::{Entry, Files, MemoryFiles};
 use crate::level::{Level, Source};
 use crate::text::printable;
 use crate::viewer::platform::job::Job;
@@ -28,6 +29,8 @@ const STORAGE_FOLDER: &str = "[browser storage]";
 
 pub const OPEN_HINT: &str = "a link or an address";
 
+pub const HAS_PATHS: bool = false;
+
 struct HeldFile {
     /// In JavaScript's memory, which leaves the program's own 4 GiB to the level.
     bytes: Uint8Array,
@@ -36,10 +39,13 @@ struct HeldFile {
 
 thread_local! {
     static HELD: RefCell<FileIndex<HeldFile>> = RefCell::default();
+    /// The files of the same names that the last batch has replaced.
+    static REPLACED: RefCell<Vec<(PathBuf, HeldFile)>> = RefCell::default();
 }
 
 /// Call before the files of a drop, a pick or a link are held.
 pub fn begin_batch() {
+    REPLACED.take();
     HELD.with_borrow_mut(|held| {
         let total: u64 = held.paths_under(Path::new("")).filter_map(|path| held.get(path).ok()).map(length).sum();
         if total > MAX_EARLIER_BYTES {
@@ -51,7 +57,16 @@ pub fn begin_batch() {
 /// `address` is where the file was downloaded from.
 pub fn hold(path: &Path, bytes: Uint8Array, address: Option<String>) {
     let file = HeldFile { bytes, address };
-    HELD.with_borrow_mut(|held| held.insert(path, length(&file), file));
+    if let Some(old) = HELD.with_borrow_mut(|held| held.insert(path, length(&file), file)) {
+        REPLACED.with_borrow_mut(|replaced| replaced.push((path.into(), old)));
+    }
+}
+
+/// A batch that fails to open gives way to the files that it has replaced, since the open level may be read again.
+pub fn end_batch(has_opened: bool) {
+    for (path, file) in REPLACED.take().into_iter().filter(|_| !has_opened) {
+        HELD.with_borrow_mut(|held| held.insert(&path, length(&file), file));
+    }
 }
 
 fn length(file: &HeldFile) -> u64 {
@@ -114,14 +129,19 @@ impl Read for Unread {
     }
 }
 
-/// Hands the file over as a download. It is also held, so that it can be opened again as on a disk.
+/// A download replaces nothing, and the page cannot read it.
+pub fn saved_files() -> &'static dyn Files {
+    static NONE: LazyLock<MemoryFiles> = LazyLock::new(MemoryFiles::default);
+    &*NONE
+}
+
+/// Hands the file over as a download.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let name = path.file_name().context("the file needs a name")?;
     let mut bytes = Vec::new();
     write(&mut bytes)?;
     let bytes = Uint8Array::from(bytes.as_slice());
     page::save_bytes(&name.to_string_lossy(), &bytes);
-    hold(path, bytes, download_address(path));
     Ok(())
 }
 

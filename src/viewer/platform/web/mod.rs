@@ -6,7 +6,8 @@ pub mod page;
 
 pub use download::download;
 pub use files::{
-    FILES, FileWatch, MAX_BATCH_BYTES, OPEN_HINT, begin_batch, can_reopen, choose_file, delete_own, download_address,
-    expand_home, files_note, full_path, hold, path_to_save, save, save_own, save_place, settings_path, storage,
+    FILES, FileWatch, HAS_PATHS, MAX_BATCH_BYTES, OPEN_HINT, begin_batch, can_reopen, choose_file, delete_own,
+    download_address, end_batch, expand_home, files_note, full_path, hold, path_to_save, save, save_own, save_place,
+    saved_files, settings_path, storage,
 };
-pub use page::{grab_cursor, page_address, set_title};
+pub use page::{copy_text, grab_cursor, mouse_counts, page_address, set_title};

@@ -1,5 +1,6 @@
 //! The functions of `page/host.js`, which documents them.
 
+use glam::DVec2;
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use winit::window::Window;
@@ -25,7 +26,7 @@ extern "C" {
     #[wasm_bindgen(js_name = saveCanvas)]
     pub fn save_canvas();
     #[wasm_bindgen(js_name = copyText)]
-    pub fn copy_text(text: &str);
+    fn write_clipboard(text: &str);
     #[wasm_bindgen(js_name = pageAddress)]
     pub fn address() -> String;
     #[wasm_bindgen(js_name = showLink)]
@@ -49,6 +50,16 @@ pub fn page_address() -> Option<String> {
 /// winit would name only the canvas.
 pub fn set_title(_: &Window, title: &str) {
     set_page_title(title);
+}
+
+/// egui-winit must not see the text. It would keep it, and paste it again beside the browser's own paste.
+pub fn copy_text(_: &mut egui_winit::State, text: String) {
+    write_clipboard(&text);
+}
+
+/// winit multiplies the browser's figures by the pixel ratio, which has no bearing on how far a mouse has moved.
+pub fn mouse_counts(window: &Window, motion: DVec2) -> DVec2 {
+    motion / window.scale_factor()
 }
 
 /// The browser answers later. If it refuses, or the user presses Esc, the page reports that the pointer is free.

@@ -21,12 +21,11 @@ use crate::inspect::draw::DrawList;
 use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_route, ground_colors};
 use crate::inspect::palette;
 use crate::render::Camera;
-use crate::sim::State;
 use crate::viewer::command::Command;
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
 use crate::viewer::level_check::{CheckStart, LevelCheckCommand};
-use crate::viewer::play::{Play, PlayCommand};
+use crate::viewer::play::Play;
 use crate::viewer::shortcuts::Shortcut;
 use crate::viewer::tab_command::{CheckCommand, MouseEvent, Pointer, Subject, TabCommand, TabId};
 
@@ -53,17 +52,11 @@ pub static KIND: TabKind = TabKind {
         Shortcut::once(&["X"], "Cut away what is over the storey", Command::check(CheckCommand::ToggleCut)),
     ],
     steering_keys: SteeringKeys::All,
-    open: |context| {
-        let mut tab = CheckTab { state: CheckState::new(context.document, context.check), before_watching: None };
-        tab.reenter(context);
-        Box::new(tab)
-    },
+    open: |context| Box::new(CheckTab { state: CheckState::new(context.document, context.check) }),
 };
 
 pub struct CheckTab {
     state: CheckState,
-    /// While a route is being watched, the player's own state.
-    before_watching: Option<State>,
 }
 
 impl CheckTab {
@@ -106,10 +99,13 @@ impl CheckTab {
         let (selected, level) = (&self.state.selected, &context.document.level);
         let place = selected.subject.and_then(|subject| place_of(subject, level, context.check));
         let Some((route, [_, approach])) = selected.route().zip(place) else {
-            return context.notices.show_notice("Select a finding, or ground that is reached");
+            let advice = match selected.is_busy() {
+                true => "The way there is still being worked out",
+                false => "Select a finding, or ground that is reached",
+            };
+            return context.notices.show_notice(advice);
         };
         if as_a_replay {
-            self.before_watching = Some(context.play.player.next_state(level));
             visit::watch(route, approach, context);
         } else {
             visit::try_on_foot(route, approach, context);
@@ -158,18 +154,6 @@ impl Tab for CheckTab {
 
     fn leave(&mut self, _: &mut TabContext) -> bool {
         true
-    }
-
-    /// Ends any pause, since a paused level is not reloaded. After a replay, the player is back as before it.
-    fn reenter(&mut self, TabContext { document, play, check, notices, .. }: &mut TabContext) {
-        let own_walker = check.own_walker(play.bodies());
-        match self.before_watching.take().filter(|_| play.is_paused()) {
-            Some(state) => play.start_from(state),
-            None => play.resume(&document.level),
-        }
-        if check.near_miss_walker.take() == Some(play.bodies().walker) {
-            play.apply(PlayCommand::SetWalker(own_walker), document, notices);
-        }
     }
 
     fn on_level_change(&mut self, change: &LevelChange, context: &mut TabContext) {
@@ -225,7 +209,7 @@ impl Tab for CheckTab {
         let mut shapes = DrawList::default();
         self.draw_answers(view, &mut shapes);
         if let Some(report) = check.result().map(|result| &result.report) {
-            draw_body(level, &report.settings.state_at(report.settings.start, false), palette::WHITE, &mut shapes);
+            draw_body(level, &report.settings.start_state(), palette::WHITE, &mut shapes);
             draw_marker(&level.frame, report.settings.start, "Start".into(), palette::WHITE, &mut shapes);
             draw_findings(&level.frame, &report.findings, &mut shapes);
         }

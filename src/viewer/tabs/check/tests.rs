@@ -3,9 +3,14 @@ use glam::{Vec3, dvec3};
 use super::*;
 use crate::check::FindingKind;
 use crate::level::{LevelRequest, Source};
+use crate::names::Named;
 use crate::sim::{Mode, WalkerConfig};
 use crate::viewer::app::Viewer;
+use crate::viewer::command::WorkspaceCommand;
 use crate::viewer::level_check::{CheckResult, CheckStart, LevelCheckCommand};
+use crate::viewer::play::PlayCommand;
+use crate::viewer::tab_command::InspectCommand;
+use crate::viewer::tabs::inspect::InspectTab;
 use crate::viewer::testing::*;
 
 /// A walled yard of 8 by 6 m, whose floor lacks its south-eastern corner.
@@ -45,23 +50,121 @@ fn new_user_checks_the_keep_and_watches_and_tries_its_findings() {
     let (before, report) = (overlay.state().body_state(), Arc::clone(&result(overlay.state()).report));
     click(&mut overlay, "Watch");
     assert_eq!(overlay.state().active_tab().name, "Inspect");
+    assert_tooltips(&mut overlay);
+    click(&mut overlay, "Back to the check");
     let viewer = overlay.state_mut();
-    viewer.steer(Vec3::ZERO, 10.0);
-    viewer.apply(Command::switch_tab(TabId::Play));
-    catch_up(viewer);
-    assert!(viewer.body_state().body.radius() < 0.33, "play has not gone on with the body that got through");
-    assert!(Arc::ptr_eq(&result(viewer).report, &report), "the check has run again for the recording's body");
-
-    viewer.apply(Command::switch_tab(TabId::Check));
-    assert_eq!(viewer.parts().play.bodies().walker, report.settings.walker);
     viewer.apply(Command::check(CheckCommand::Show(Subject::Finding(1))));
     catch_up(viewer);
     viewer.apply(Command::check(CheckCommand::TryIt));
+    viewer.steer(Vec3::ZERO, 0.1);
     assert_eq!(viewer.active_tab().name, "Explore");
     assert_eq!(before.body.mode(), Mode::Fly);
     assert_eq!(viewer.body_state().body, report.settings.state_at(Vec3::ZERO, false).body);
     let distance = viewer.body_state().position.distance(report.findings[1].approach);
     assert!(distance < 2.0, "the player stands {distance} m from the way into the trap");
+}
+
+/// The keep, checked after a second's walk, with its near miss selected.
+fn keep_with_near_miss_selected() -> Viewer {
+    let mut viewer = viewer_on("keep");
+    viewer.apply(Command::play(PlayCommand::SetMode(Mode::Walk)));
+    viewer.steer(Vec3::Z, 1.0);
+    viewer.apply(Command::switch_tab(TabId::Check));
+    viewer.apply(Command::level_check(LevelCheckCommand::Start(CheckStart::Spawn)));
+    catch_up(&mut viewer);
+    let near_miss = kinds(&viewer).iter().position(|kind| *kind == FindingKind::NearMiss).unwrap();
+    viewer.apply(Command::check(CheckCommand::Show(Subject::Finding(near_miss))));
+    catch_up(&mut viewer);
+    viewer
+}
+
+fn watch_to_the_end(viewer: &mut Viewer) {
+    viewer.apply(Command::switch_tab(TabId::Check));
+    viewer.apply(Command::check(CheckCommand::Watch));
+    viewer.steer(Vec3::ZERO, 30.0);
+    let radius = viewer.tab::<InspectTab>().shown_state().body.radius();
+    assert!(radius < 0.33, "the replay ends with a radius of {radius}, which is not the eased walker's");
+}
+
+#[test]
+fn every_way_out_of_watching_leaves_the_body_the_history_and_the_setup_as_they_were() {
+    let mut viewer = keep_with_near_miss_selected();
+    let own = |viewer: &Viewer| (viewer.body_state(), viewer.parts().play.history.clone(), viewer.parts().setup());
+    let (before, report) = (own(&viewer), Arc::clone(&result(&viewer).report));
+    let key_p = Command::Workspace(WorkspaceCommand::ToggleTab(TabId::Inspect));
+    for way_out in TabId::all().map(Command::switch_tab).chain([key_p]) {
+        watch_to_the_end(&mut viewer);
+        viewer.apply(way_out.clone());
+        viewer.apply(Command::switch_tab(TabId::Play));
+        viewer.finish_jobs();
+        assert_eq!(own(&viewer), before, "{way_out:?}");
+        assert!(Arc::ptr_eq(&result(&viewer).report, &report), "the check has run again after {way_out:?}");
+    }
+    watch_to_the_end(&mut viewer);
+    viewer.apply(Command::LoadNamed("stairs".into()));
+    viewer.finish_jobs();
+    assert_eq!(viewer.parts().setup().body, before.2.body);
+}
+
+#[test]
+fn visit_to_the_check_keeps_the_paused_history_the_open_log_and_the_walker_chosen_there() {
+    let mut viewer = keep_with_near_miss_selected();
+    viewer.apply(Command::switch_tab(TabId::Inspect));
+    let end = viewer.tab::<InspectTab>().shown_state();
+    viewer.apply(Command::inspect(InspectCommand::Seek(10)));
+    watch_to_the_end(&mut viewer);
+    viewer.apply(Command::switch_tab(TabId::Inspect));
+    viewer.apply(Command::inspect(InspectCommand::Seek(usize::MAX)));
+    assert_eq!(viewer.tab::<InspectTab>().shown_state(), end);
+
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("path.csv");
+    std::fs::write(&log, "x,y,z\n1,0,9\n1,0,9\n").unwrap();
+    viewer.apply(Command::LoadNamed(log));
+    viewer.finish_jobs();
+    let logged = viewer.tab::<InspectTab>().shown_state();
+    watch_to_the_end(&mut viewer);
+    viewer.apply(Command::switch_tab(TabId::Inspect));
+    assert_eq!(viewer.tab::<InspectTab>().shown_state(), logged);
+
+    let thin = WalkerConfig::new(crate::WalkerSize { radius: 0.2, ..Default::default() }).unwrap();
+    viewer.apply(Command::switch_tab(TabId::Check));
+    viewer.apply(Command::play(PlayCommand::SetWalker(thin)));
+    viewer.apply(Command::switch_tab(TabId::Play));
+    viewer.steer(Vec3::ZERO, 0.1);
+    assert_eq!(viewer.body_state().body.radius(), 0.2);
+}
+
+#[test]
+fn level_that_is_opened_again_mended_says_what_is_gone_and_no_longer_accepts_that() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("yard.obj");
+    std::fs::write(&path, format!("# units: m\n{YARD}")).unwrap();
+    let mut overlay = overlay("stairs");
+    apply(&mut overlay, Command::LoadNamed(path.clone()));
+    click(&mut overlay, "Check");
+    let check_from = |overlay: &mut Overlay| {
+        apply(overlay, Command::level_check(LevelCheckCommand::Start(CheckStart::At(dvec3(1.0, 0.0, 1.0)))));
+    };
+    check_from(&mut overlay);
+    apply(&mut overlay, Command::level_check(LevelCheckCommand::ToggleAccepted(0)));
+    let accepted = overlay.state().parts().setup();
+
+    std::fs::write(&path, format!("# units: m\n{YARD}{CORNER}")).unwrap();
+    apply(&mut overlay, Command::OpenFiles(vec![path]));
+    assert_shows(&overlay, "Gone: Fall at");
+    assert_eq!(overlay.state().parts().setup().accepted, []);
+
+    // It was mended while the window was closed.
+    let mut text = Vec::new();
+    crate::setup::write_setup(&accepted, "yard.obj".as_ref(), &mut text).unwrap();
+    std::fs::write(folder.path().join("yard.setup.json"), text).unwrap();
+    apply(&mut overlay, Command::LoadNamed(folder.path().join("yard.setup.json")));
+    click(&mut overlay, "Check");
+    check_from(&mut overlay);
+    assert_shows(&overlay, "Accepted, but not found: Fall at");
+    click(&mut overlay, "Remove");
+    assert_eq!(overlay.state().parts().setup().accepted, []);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Going to see a finding or a point: as a replay in the inspector, or on foot.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use crate::level::Level;
+use crate::sim::State;
 use crate::sim::history::History;
-use crate::sim::{BodyConfig, State};
 use crate::viewer::command::WorkspaceCommand;
-use crate::viewer::tab_command::{InspectCommand, TabCommand, TabId};
+use crate::viewer::tab_command::{Replay, TabId};
 use crate::viewer::tabs::tab::TabContext;
 
 /// How many seconds before the event a replay starts.
@@ -25,27 +27,23 @@ fn tick_before(route: &History, approach: Vec3, lead: f32) -> usize {
 }
 
 pub fn watch(route: &History, approach: Vec3, context: &mut TabContext) {
-    context.check.near_miss_walker = match route.end().body {
-        body @ BodyConfig::Walk(walker) if body != route.start().body => Some(walker),
-        _ => None,
-    };
-    if context.check.near_miss_walker.is_some() {
+    if route.is_empty() {
+        return context.notices.show_notice("This is the start, so there is no way to watch");
+    }
+    if route.end().body != route.start().body {
         context.notices.show_notice("At the obstacle, the walker changes to one that only just gets past it");
     }
     let first_tick = tick_before(route, approach, WATCH_LEAD);
-    context.play.set_history(route.clone());
-    // The inspector's camera starts behind the player.
-    context.play.player.face(&context.document.level, approach - route.before(first_tick).position);
-    context.then.push(WorkspaceCommand::SwitchTab(TabId::Inspect));
-    context.then.push(WorkspaceCommand::Tab(TabCommand::Inspect(InspectCommand::PlayFrom(first_tick))));
+    let facing = approach - route.before(first_tick).position;
+    context.then.push(WorkspaceCommand::Watch(Replay { history: Arc::new(route.clone()), first_tick, facing }));
 }
 
 /// Stands the player on the route just before `approach`, facing the way that the route goes on.
 pub fn try_on_foot(route: &History, approach: Vec3, context: &mut TabContext) {
     let level = &context.document.level;
     let mut earlier = (0..=tick_before(route, approach, TRY_LEAD)).rev().map(|tick| route.before(tick));
-    let state = earlier.find(|state| state.grounded).unwrap_or(route.start());
-    context.play.start_from(state);
+    let state = earlier.find(|state| state.grounded && state.body == route.start().body).unwrap_or(route.start());
+    context.play.walk_from(state, level);
     context.play.player.face(level, look_along(level, route, &state, approach));
     context.then.push(WorkspaceCommand::SwitchTab(TabId::Play));
 }

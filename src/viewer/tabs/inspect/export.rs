@@ -20,7 +20,7 @@ pub fn save_recording(review: &Review, document: &Document, path: PathBuf, saves
             !has_drawn_walls,
             "a recording names its level; save the sandbox, open that file, and record there"
         );
-        check_recording_path(FILES, path)?;
+        check_recording_path(platform::saved_files(), path)?;
         platform::save(path, |out| write_recording(&history, &level, tree, FILES, path, out))
     });
 }

@@ -35,7 +35,7 @@ use crate::viewer::platform::Job;
 use crate::viewer::play::{Play, ResumePoint, TRAIL_TICKS, eye_camera};
 use crate::viewer::saves::SuggestedPath;
 use crate::viewer::shortcuts::Shortcut;
-use crate::viewer::tab_command::{InspectCommand, TabCommand, TabId, Whose};
+use crate::viewer::tab_command::{InspectCommand, Replay, TabCommand, TabId, Whose};
 
 pub static KIND: TabKind = TabKind {
     name: "Inspect",
@@ -58,27 +58,50 @@ pub struct InspectTab {
     /// The log that `review` shows, if it does not show the player's own history.
     path: Option<OpenPath>,
     path_job: Option<Job<JudgedPath>>,
+    /// Whether `review` shows a finding's route, which the player has no part in.
+    is_watching: bool,
     orbit: Orbit,
+    /// The yaw and the pitch of the first-person view, for ticks that do not say where the player looked.
+    look: (f32, f32),
     recording_path: SuggestedPath,
     csv_path: SuggestedPath,
 }
 
 impl InspectTab {
-    fn open(TabContext { document, play, notices, saves, .. }: &mut TabContext) -> Self {
+    fn open(context: &mut TabContext) -> Self {
+        let TabContext { document, play, notices, .. } = context;
         let level = &document.level;
         let mut review = Review::new(play.pause(document, notices), level);
         if let Some(live) = play.ghost.take() {
             review.options.ghost_follows_live = true;
             review.start_comparing(level, live.ghost.settings, review.history.len().saturating_sub(live.age));
         }
+        Self::of(review, (play.player.yaw, play.player.pitch), context)
+    }
+
+    pub fn watching(Replay { history, first_tick, facing }: Replay, context: &TabContext) -> Self {
+        let level = &context.document.level;
+        let mut review = Review::new(history, level);
+        review.play_from(level, first_tick);
+        Self { is_watching: true, ..Self::of(review, level.frame.angles(facing), context) }
+    }
+
+    fn of(review: Review, look: (f32, f32), TabContext { document, saves, .. }: &TabContext) -> Self {
         Self {
-            orbit: Orbit { yaw: play.player.yaw + 0.12, pitch: -0.85, distance: viewing_distance(&review) },
+            orbit: Orbit { yaw: look.0 + 0.12, pitch: -0.85, distance: viewing_distance(&review) },
+            look,
             review,
             path: None,
             path_job: None,
-            recording_path: SuggestedPath::new(&level.source, "run.json", saves),
-            csv_path: SuggestedPath::new(&level.source, "csv", saves),
+            is_watching: false,
+            recording_path: SuggestedPath::new(&document.level.source, "run.json", saves),
+            csv_path: SuggestedPath::new(&document.level.source, "csv", saves),
         }
+    }
+
+    #[cfg(test)]
+    pub fn shown_state(&self) -> State {
+        self.review.cursor.trace.after
     }
 
     /// A path that was only judged again keeps its cursor and its options. A new one starts at its first mark.
@@ -111,12 +134,7 @@ impl InspectTab {
             },
             InspectCommand::TogglePlay if was_playing => {}
             InspectCommand::TogglePlay => review.start_playing(level),
-            InspectCommand::PlayFrom(tick) => {
-                review.seek(level, tick);
-                review.options.play_speed = 1.0;
-                review.options.is_first_person = review.history.inputs().any(|input| input.look.is_some());
-                review.is_playing = true;
-            }
+            InspectCommand::PlayFrom(tick) => review.play_from(level, tick),
             InspectCommand::Set(options) => {
                 review.set_options(level, options);
                 review.is_playing = was_playing;
@@ -226,9 +244,8 @@ impl Tab for InspectTab {
             return self.orbit.camera(focus, level.frame, viewport);
         }
         let mut camera = eye_camera(view.play, level, view.options, viewport);
-        if let Some(look) = review.history.last_look(review.cursor.tick) {
-            (camera.yaw, camera.pitch) = level.frame.angles(look);
-        }
+        let look = review.history.last_look(review.cursor.tick);
+        (camera.yaw, camera.pitch) = look.map_or(self.look, |look| level.frame.angles(look));
         let Trace { before, after, .. } = &review.cursor.trace;
         let eye = |state: &State| state.eye(level.frame.up.vector());
         camera.eye = eye(before).lerp(eye(after), if review.is_playing { review.tick_fraction } else { 1.0 });
@@ -259,6 +276,6 @@ impl Tab for InspectTab {
     fn panels(&self, ui: &mut egui::Ui, view: &TabView, _: FrameInfo, commands: &mut Vec<Command>) {
         let paths = panels::SuggestedPaths { recording: self.recording_path.path(), csv: self.csv_path.path() };
         let log = panels::Log { open: self.path.as_ref(), progress: self.path_job.as_ref().map(Job::progress) };
-        panels::show(ui, view, &self.review, log, paths, commands);
+        panels::show(ui, view, &self.review, log, paths, self.is_watching, commands);
     }
 }

@@ -112,6 +112,13 @@ impl Review {
         self.is_playing = true;
     }
 
+    pub fn play_from(&mut self, level: &Level, tick: usize) {
+        self.seek(level, tick);
+        self.options.play_speed = 1.0;
+        self.options.is_first_person = self.history.inputs().any(|input| input.look.is_some());
+        self.is_playing = true;
+    }
+
     pub fn advance(&mut self, level: &Level, seconds: f32) {
         if self.is_playing {
             self.tick_fraction += seconds * self.options.play_speed * self.history.tick_rate;

@@ -7,7 +7,7 @@ use crate::files::check_extension;
 use crate::formats::{FileKind, Role, check_replaces_only, sandbox};
 use crate::inspect::dot::write_dot;
 use crate::level::{Level, Source};
-use crate::viewer::platform::{self, FILES};
+use crate::viewer::platform;
 use crate::viewer::saves::{SavePath, Saves, SuggestedPath};
 
 pub struct LearnFiles {
@@ -56,7 +56,7 @@ impl LearnFiles {
         };
         saves.start(path, async move |path| {
             let is_sandbox = |kind| matches!(kind, FileKind::Level(reader) if reader.role == Role::Sandbox);
-            check_replaces_only(FILES, path, "sandbox", is_sandbox)?;
+            check_replaces_only(platform::saved_files(), path, "sandbox", sandbox::FORMAT.version, is_sandbox)?;
             platform::save(path, |out| sandbox::write(&plan, out))
         });
     }

@@ -40,7 +40,7 @@ pub static KIND: TabKind = TabKind {
         ("W A S D", "Move yourself"),
         ("Click", "Select the node"),
         ("Drag a gap", "Resize the panes"),
-        ("Ctrl+Z, Ctrl+Y", "Undo and redo, in the sandbox"),
+        ("Ctrl+Z, Ctrl+Y", "Undo and redo a wall or a pick"),
     ],
     shortcuts: &[
         Shortcut::repeating(&["Left", "PageUp"], "One step back", Command::learn(LearnCommand::StepBy(-1))),
@@ -76,7 +76,12 @@ impl LearnTab {
             LearnCommand::BeginLesson(lesson) => self.begin_lesson(lesson, context),
             LearnCommand::Set(options) => state.set_options(level, *options),
             LearnCommand::Restore(progress) => state.restore(level, progress),
+            LearnCommand::ShowPicks(picks) => state.set_options(level, LearnOptions { picks, ..state.options.clone() }),
+            LearnCommand::ResetQuery => state.reset_query(level),
             LearnCommand::Hover(node) => state.hover(node),
+            // The other tools show no selected node, and a stray key must not leave them.
+            LearnCommand::GoToParent | LearnCommand::GoToFront | LearnCommand::GoToBack
+                if !matches!(state.options.tool, Tool::Nodes | Tool::Build) => {}
             LearnCommand::GoToParent => state.select(level, state.navigator.parent(node)),
             LearnCommand::GoToFront => state.select(level, level.tree.node(node).front),
             LearnCommand::GoToBack => state.select(level, level.tree.node(node).back),

@@ -1,6 +1,6 @@
 //! The sandbox, driven by the pointer as a student drives it.
 
-use egui::{Event, Modifiers, PointerButton, Pos2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec2};
 
@@ -8,7 +8,7 @@ use super::tests::{change, state};
 use crate::mesh::FloorPlan;
 use crate::viewer::command::{Command, open_lesson, open_sandbox};
 use crate::viewer::lessons::{LESSONS, Tool};
-use crate::viewer::sandbox::SandboxCommand;
+use crate::viewer::sandbox::{SandboxCommand, UndoScope};
 use crate::viewer::saves::SavePath;
 use crate::viewer::tab_command::{InspectCommand, LearnCommand};
 use crate::viewer::testing::*;
@@ -153,6 +153,51 @@ fn a_tree_built_by_hand_grows_with_each_pick_and_is_compared_at_the_end() {
 }
 
 #[test]
+fn picks_outlast_a_stray_key_and_a_reopening_and_come_back_with_undo() {
+    let mut overlay = sandbox_of(&[[-4.0, -2.0, 4.0, -2.0], [0.0, 0.0, 0.0, 4.0]]);
+    click(&mut overlay, "Build it yourself");
+    click(&mut overlay, "Pick for me");
+    let picks = state(&overlay).options.picks.clone();
+    let assert_is_back = |overlay: &Overlay| {
+        assert_eq!((state(overlay).options.tool, &state(overlay).options.picks), (Tool::Choose, &picks));
+    };
+    assert_eq!(picks.len(), 1);
+    apply(&mut overlay, Command::learn(LearnCommand::GoToFront));
+    assert_is_back(&overlay);
+    apply(&mut overlay, open_sandbox());
+    assert_is_back(&overlay);
+
+    click(&mut overlay, "Start again");
+    click(&mut overlay, "Undo");
+    assert_is_back(&overlay);
+    overlay.key_press_modifiers(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    overlay.run();
+    assert_eq!(state(&overlay).options.picks, []);
+    overlay.key_press_modifiers(Modifiers::COMMAND, Key::Z);
+    overlay.run();
+    assert_is_back(&overlay);
+
+    click(&mut overlay, "Draw");
+    drag(&mut overlay, [-5.0, -5.0, 5.0, -5.0]);
+    assert_eq!(state(&overlay).options.picks, []);
+    click(&mut overlay, "Undo");
+    click(&mut overlay, "Build it yourself");
+    assert_is_back(&overlay);
+}
+
+#[test]
+fn click_on_a_wall_starts_another_and_a_double_click_turns_it() {
+    let mut overlay = sandbox_of(&[[-4.0, 0.0, 4.0, 0.0]]);
+    for (x, z) in [(1.0, 0.0), (1.0, 3.0), (1.0, 3.0)] {
+        click_at(&mut overlay, PointerButton::Primary, x, z);
+    }
+    assert_walls(&overlay, &[[-4.0, 0.0, 4.0, 0.0], [1.0, 0.0, 1.0, 3.0]]);
+    let on_the_wall = on_screen(&overlay, -2.0, 0.0);
+    double_click(&mut overlay, on_the_wall, |_| {});
+    assert_walls(&overlay, &[[4.0, 0.0, -4.0, 0.0], [1.0, 0.0, 1.0, 3.0]]);
+}
+
+#[test]
 fn a_sandbox_is_saved_and_opened_and_replaces_no_other_file() {
     let wall = [[-1.5, 2.0, 3.0, 2.5]];
     let folder = tempfile::tempdir().unwrap();
@@ -167,7 +212,7 @@ fn a_sandbox_is_saved_and_opened_and_replaces_no_other_file() {
     // Undo must not bring the drawing of another sandbox into this file.
     let mut later = sandbox_of(&[]);
     apply(&mut later, Command::LoadNamed(path.clone()));
-    apply(&mut later, Command::sandbox(SandboxCommand::Undo));
+    apply(&mut later, Command::sandbox(SandboxCommand::Undo(UndoScope::Walls)));
     assert_walls(&later, &wall);
     assert_eq!(state(&later).options.tool, Tool::Draw);
 

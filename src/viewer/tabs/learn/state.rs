@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::framing::{Framing, initial_options};
 use crate::Builder;
@@ -199,6 +199,22 @@ impl LearnState {
     pub fn restore(&mut self, level: &Level, LearnProgress { tool, picks, prediction }: LearnProgress) {
         let tool = tool.filter(|tool| self.offers(level, *tool)).unwrap_or(self.options.tool);
         self.set_options(level, LearnOptions { tool, picks, prediction, ..self.options.clone() });
+    }
+
+    /// The options with the point, the segment and the sphere where the lesson has placed them.
+    pub fn with_lessons_query(&self, level: &Level) -> LearnOptions {
+        let mut options = self.options.clone();
+        if let Some(lesson) = self.lesson.as_ref().filter(|lesson| lesson.flights.is_empty()) {
+            let placed = |given: Option<DVec3>, now| given.map_or(now, |point| level.frame.local(point));
+            options.from = placed(lesson.from, options.from);
+            options.to = placed(lesson.to, options.to);
+            options.sphere_center = placed(lesson.sphere, options.sphere_center);
+        }
+        options
+    }
+
+    pub fn reset_query(&mut self, level: &Level) {
+        self.set_options(level, self.with_lessons_query(level));
     }
 
     pub fn hover(&mut self, node: Option<NodeId>) {

@@ -76,6 +76,48 @@ fn the_answer_waits_for_a_prediction_and_says_if_that_was_wrong() {
 }
 
 #[test]
+fn double_click_on_next_lesson_goes_on_by_one_and_predicts_nothing() {
+    for number in 1..LESSONS.len() {
+        let mut overlay = unanswered_lesson(number);
+        let next = overlay.get_by_label("Next lesson").rect().center();
+        double_click(&mut overlay, next, |viewer| viewer.finish_jobs());
+        assert_eq!(state(&overlay).lesson.as_ref().unwrap().index, number);
+        assert_eq!(state(&overlay).options.prediction, None, "after lesson {number}");
+    }
+}
+
+#[test]
+fn prediction_can_be_taken_back_and_what_was_dragged_put_back() {
+    let mut overlay = unanswered_lesson(4);
+    let from = state(&overlay).options.from;
+    click(&mut overlay, "3");
+    move_from(&mut overlay, dvec3(1.0, 0.6, 3.0));
+    click(&mut overlay, "Predict again");
+    click(&mut overlay, "Put back");
+    assert_eq!((state(&overlay).options.from, &state(&overlay).options.prediction), (from, &None));
+}
+
+#[test]
+fn last_of_a_hundred_lessons_is_in_the_menu_and_its_signs_have_glyphs() {
+    let folder = tempfile::tempdir().unwrap();
+    let lesson = |number| {
+        let text = "p ∈ A ∩ B → n ⊥ p′";
+        serde_json::json!({"title": format!("L{number}"), "scene": "tee", "tool": "point", "text": text, "predict": "?", "answer": "!"})
+    };
+    let course = serde_json::json!({"format": "bspwalk-lessons", "version": 1, "lessons": Vec::from_iter((1..=100).map(lesson))});
+    let path = folder.path().join("long.lessons.json");
+    std::fs::write(&path, course.to_string()).unwrap();
+    let mut overlay = overlay("spike");
+    apply(&mut overlay, Command::LoadNamed(path));
+    click(&mut overlay, "1. L1");
+    overlay.get_by_label("100. L100").scroll_to_me();
+    overlay.run();
+    click(&mut overlay, "100. L100");
+    settle(&mut overlay);
+    assert_eq!(state(&overlay).lesson.as_ref().unwrap().index, 99);
+}
+
+#[test]
 fn every_step_of_every_lesson_can_be_shown_with_its_line_of_code() {
     for number in 1..=LESSONS.len() {
         let mut overlay = unanswered_lesson(number);

@@ -90,8 +90,7 @@ impl App {
         // A page cannot wait for the GPU to hand a picture back, so the browser copies the canvas instead.
         let wants_screenshot = viewer.take_screenshot_request();
         match window.frame(viewer) {
-            Ok(Some(copied)) => page::copy_text(&copied),
-            Ok(None) => {}
+            Ok(()) => {}
             Err(Stop::Level(error)) => return Err(error),
             Err(Stop::Machine(error)) => {
                 let window = window.drop_display(error)?;
@@ -130,7 +129,8 @@ impl App {
         let link = Link { view: Default::default(), ..viewer.link().unwrap_or_default() };
         if let Some(last) = self.last_link.as_ref().filter(|last| **last != link) {
             let is_other_level = (last.scene, &last.file, last.lesson) != (link.scene, &link.file, link.lesson);
-            page::show_link(&link.to_string(), is_other_level);
+            let has_lost_picks = link.progress.picks.is_empty() && !last.progress.picks.is_empty();
+            page::show_link(&link.to_string(), is_other_level || has_lost_picks);
         }
         self.last_link = Some(link);
     }

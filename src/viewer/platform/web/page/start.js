@@ -26,7 +26,7 @@ async function downloadProgram() {
 function keepInputFromBrowser() {
   canvas.addEventListener("keydown", (event) => {
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey || event.key === "F5";
-    if (!isShortcut || /^[zya]$/.test(event.key)) event.preventDefault();
+    if (!isShortcut || /^[zya]$/i.test(event.key)) event.preventDefault();
   });
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener("wheel", (event) => event.preventDefault(), { passive: false });

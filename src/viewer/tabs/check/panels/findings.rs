@@ -8,9 +8,9 @@ use crate::inspect::palette;
 use crate::level::Level;
 use crate::text::{area, printable};
 use crate::viewer::command::Command;
-use crate::viewer::level_check::{CheckResult, LevelCheck};
+use crate::viewer::level_check::{CheckResult, LevelCheck, LevelCheckCommand};
 use crate::viewer::tab_command::{CheckCommand, Subject};
-use crate::viewer::widgets::{color32, vector};
+use crate::viewer::widgets::{button, color32, vector};
 
 pub const ABOUT: &str = "Falls, traps and near misses, each kind with its largest first. N selects the next one.";
 
@@ -45,6 +45,23 @@ pub fn findings_panel(
         if ui.add(Button::new(text).frame(false).truncate()).on_hover_text(&gone.summary).clicked() {
             commands.push(Command::check(CheckCommand::Show(Subject::Point(gone.position))));
         }
+    }
+}
+
+/// The accepted findings that this check has not found.
+pub fn unused_acceptances(ui: &mut Ui, check: &LevelCheck, commands: &mut Vec<Command>) {
+    for (index, accepted) in check.unused_acceptances() {
+        ui.horizontal(|ui| {
+            let about = "Stop accepting it. Otherwise a new finding in the same place would be accepted too.";
+            if button(ui, "Remove", about) {
+                commands.push(Command::level_check(LevelCheckCommand::RemoveAccepted(index)));
+            }
+            let text = format!("Accepted, but not found: {} at {}", accepted.kind.0.title(), vector(accepted.position));
+            let row = ui.add(Button::new(text).frame(false).wrap()).on_hover_text(printable(&accepted.summary));
+            if row.clicked() {
+                commands.push(Command::check(CheckCommand::Show(Subject::Point(accepted.position))));
+            }
+        });
     }
 }
 

@@ -22,7 +22,8 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
         section(ui, "Check", run::ABOUT, true, |ui| run::run_panel(ui, level, play, check, commands));
         if let Some(result) = check.result() {
             section(ui, "Findings", findings::ABOUT, true, |ui| {
-                findings::findings_panel(ui, level, result, selected, commands)
+                findings::findings_panel(ui, level, result, selected, commands);
+                findings::unused_acceptances(ui, check, commands);
             });
         }
         if !check.goals.is_empty() {

@@ -21,6 +21,7 @@ pub fn compare_panel(
     ui: &mut Ui,
     level: &Level,
     review: &Review,
+    can_resume: bool,
     settings: &mut GhostSettings,
     options: &mut InspectOptions,
     commands: &mut Vec<InspectCommand>,
@@ -52,7 +53,7 @@ pub fn compare_panel(
         outcome(ui, level, comparison, review, commands);
         ui.horizontal(|ui| {
             let about = "Keep the ghost when you resume, and give it your inputs as you go.";
-            options.ghost_follows_live ^= !is_logged && switch(ui, "Follow live", about, options.ghost_follows_live);
+            options.ghost_follows_live ^= can_resume && switch(ui, "Follow live", about, options.ghost_follows_live);
             if button(ui, "Remove", "Remove the ghost.") {
                 commands.push(InspectCommand::StopComparing);
             }

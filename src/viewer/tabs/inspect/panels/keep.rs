@@ -39,11 +39,11 @@ pub fn range_buttons(ui: &mut Ui, review: &Review, range: &mut Range<usize>) {
 
 pub fn save_fields(ui: &mut Ui, suggested: SuggestedPaths, typed: &mut TypedPaths, commands: &mut Vec<InspectCommand>) {
     let about = "Save these ticks as a recording, which replays bit for bit.";
-    if let Some(path) = save_field(ui, "Save", about, &mut typed.recording, suggested.recording) {
+    if let Some(path) = save_field(ui, "Save", about, &mut typed.recording, suggested.recording, &["run.json"]) {
         commands.push(InspectCommand::SaveRecording(path));
     }
     let about = "Save these ticks' positions, speeds, depths, passes and marks for a spreadsheet.";
-    if let Some(path) = save_field(ui, "CSV", about, &mut typed.csv, suggested.csv) {
+    if let Some(path) = save_field(ui, "CSV", about, &mut typed.csv, suggested.csv, &["csv"]) {
         commands.push(InspectCommand::SaveCsv(path));
     }
 }

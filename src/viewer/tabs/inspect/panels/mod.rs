@@ -16,12 +16,17 @@ pub use path::Log;
 
 use super::review::Review;
 use crate::viewer::command::Command;
-use crate::viewer::tab_command::InspectCommand;
+use crate::viewer::tab_command::{InspectCommand, TabId};
 use crate::viewer::tabs::tab::TabView;
-use crate::viewer::widgets::{COLUMN_WIDTH, beside_column_above, column_above, section, wide_column_above, with_draft};
+use crate::viewer::widgets::{
+    COLUMN_WIDTH, beside_column_above, button, column_above, section, wide_column_above, with_draft,
+};
 
 /// The left column's width while it has the ghost's rows too.
 const TWO_TRACES_WIDTH: f32 = 440.0;
+
+const ABOUT_WATCHING: &str =
+    "This is the check's own walker. Your body, your place and your history stay as they were.";
 
 pub fn show(
     ui: &mut Ui,
@@ -29,6 +34,7 @@ pub fn show(
     review: &Review,
     log: Log,
     paths: SuggestedPaths,
+    is_watching: bool,
     commands: &mut Vec<Command>,
 ) {
     let level = &view.document.level;
@@ -45,6 +51,13 @@ pub fn show(
         section(ui, "From the side", side::ABOUT, true, |ui| side::side_panel(ui, level, review));
     });
     column_above(ui, Align2::RIGHT_TOP, floor, |ui| {
+        if is_watching {
+            section(ui, "Watching", ABOUT_WATCHING, true, |ui| {
+                if button(ui, "Back to the check", "Close this replay. The key is K.") {
+                    commands.push(Command::switch_tab(TabId::Check));
+                }
+            });
+        }
         if log.open.is_some() || log.progress.is_some() {
             section(ui, "Path", path::ABOUT, true, |ui| {
                 path::path_panel(ui, &view.document.level, view.play.bodies(), log, &mut own)
@@ -52,7 +65,8 @@ pub fn show(
         }
         section(ui, "Compare", compare::ABOUT, true, |ui| {
             with_draft(ui, &level.source, |ui, settings| {
-                compare::compare_panel(ui, level, review, settings, &mut options, &mut own)
+                let can_resume = !is_watching && log.open.is_none();
+                compare::compare_panel(ui, level, review, can_resume, settings, &mut options, &mut own)
             })
         });
         section(ui, "Show", show::ABOUT, log.open.is_none(), |ui| show::show_panel(ui, review, &mut options));

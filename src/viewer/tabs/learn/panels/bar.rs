@@ -40,8 +40,8 @@ pub fn bar(ui: &mut Ui, state: &LearnState, view: &TabView, edits: &mut Edits) {
             stepper(ui, state, edits);
         }
         match (tool, &state.hand_built) {
-            (Tool::Draw, _) => sandbox::drawing_controls(ui, view.sandbox, &view.document.level.source, edits.commands),
-            (_, Some(built)) => sandbox::choosing_controls(ui, built, edits),
+            (Tool::Draw, _) => sandbox::drawing_controls(ui, view.sandbox, edits.commands),
+            (_, Some(built)) => sandbox::choosing_controls(ui, view.sandbox, built, edits),
             (Tool::Build, _) => building_controls(ui, level, state, edits),
             (Tool::Flight, _) => flight_controls(ui, state, edits),
             (Tool::Walk, _) => step_height_slider(ui, level, &mut edits.options.walker),

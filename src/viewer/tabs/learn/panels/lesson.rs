@@ -1,10 +1,11 @@
 //! A lesson's text, the student's prediction and the answer, and the list of lessons.
 
-use egui::{Button, FontId, RichText, TextStyle, Ui};
+use egui::{Button, FontId, PointerButton, RichText, ScrollArea, TextStyle, Ui};
 
 use super::edits::Edits;
 use crate::viewer::command::{Command, open_lesson, open_sandbox};
 use crate::viewer::lessons::{Course, LESSONS, Lesson, OpenLesson};
+use crate::viewer::tab_command::LearnCommand;
 use crate::viewer::widgets::{button, text_field, with_draft};
 
 pub const ABOUT: &str =
@@ -13,28 +14,37 @@ pub const ABOUT: &str =
 /// In a window of this height, in points, a lesson fits in larger text.
 const ROOM_FOR_LARGE_TEXT: f32 = 640.0;
 
+/// The menu of lessons leaves this many points of the window's height free, and scrolls.
+const MENU_MARGIN: f32 = 80.0;
+
 /// The prediction that is being typed, with the title of its lesson.
 #[derive(Clone, Default)]
 struct Typed(String, String);
 
-pub fn lesson_panel(ui: &mut Ui, lesson: &OpenLesson, edits: &mut Edits) {
+pub fn lesson_panel(ui: &mut Ui, lesson: &OpenLesson, has_moved_query: bool, edits: &mut Edits) {
     if ui.content_rect().height() >= ROOM_FOR_LARGE_TEXT {
         ui.style_mut().text_styles.insert(TextStyle::Body, FontId::proportional(15.0));
         ui.spacing_mut().item_spacing.y = 8.0;
     }
     let title = RichText::new(numbered_title(&lesson.course, lesson.index)).strong();
-    let menu = ui.menu_button(title, |ui| lesson_list(ui, Some(lesson), edits.commands));
+    let menu = ui.menu_button(title, |ui| {
+        let height = ui.content_rect().height() - MENU_MARGIN;
+        let list = ScrollArea::vertical().min_scrolled_height(height).max_height(height);
+        list.show(ui, |ui| lesson_list(ui, Some(lesson), edits.commands));
+    });
     menu.response.on_hover_text("Choose another lesson, or the sandbox.");
     // The answer takes the text's place, so that neither needs scrolling on a projector.
     if !edits.options.shows_answer {
         ui.label(&lesson.text);
     }
     ui.strong(&lesson.predict);
+    // The first click on "Next lesson" puts another lesson's buttons under the pointer.
+    let is_second_click = ui.input(|input| input.pointer.button_double_clicked(PointerButton::Primary));
     match edits.options.prediction.clone() {
-        None => edits.options.prediction = ask_for_prediction(ui, lesson),
+        None => edits.options.prediction = ask_for_prediction(ui, lesson).filter(|_| !is_second_click),
         Some(prediction) => outcome(ui, lesson, &prediction, edits.options.shows_answer),
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         let options = &mut edits.options;
         let answer = ui.add_enabled(options.prediction.is_some(), Button::new("Answer").selected(options.shows_answer));
         let answer =
@@ -42,8 +52,15 @@ pub fn lesson_panel(ui: &mut Ui, lesson: &OpenLesson, edits: &mut Edits) {
         options.shows_answer ^= answer.clicked();
         if let Some(next) = lesson.course.get(lesson.index + 1)
             && button(ui, "Next lesson", &next.title)
+            && !is_second_click
         {
             edits.commands.push(open_lesson(&lesson.course, lesson.index + 1));
+        }
+        if options.prediction.is_some() && !options.shows_answer && button(ui, "Predict again", "Take it back.") {
+            options.prediction = None;
+        }
+        if has_moved_query {
+            edits.button(ui, "Put back", "Put what you have dragged back where it started.", LearnCommand::ResetQuery);
         }
     });
 }

@@ -23,6 +23,7 @@ use super::files::LearnFiles;
 use super::state::LearnState;
 use crate::viewer::command::Command;
 use crate::viewer::lessons::Tool;
+use crate::viewer::sandbox::SandboxCommand;
 use crate::viewer::tab_command::LearnCommand;
 use crate::viewer::tabs::TabView;
 use crate::viewer::widgets::{
@@ -53,6 +54,11 @@ pub fn show(ui: &mut Ui, state: &LearnState, files: &LearnFiles, view: &TabView,
         }
     }
 
+    // Picks go through the sandbox's history, which hands them back.
+    let picks = std::mem::replace(&mut edits.options.picks, state.options.picks.clone());
+    if picks != state.options.picks {
+        edits.commands.push(Command::sandbox(SandboxCommand::SetPicks(picks)));
+    }
     if edits.options != state.options {
         // It goes first, or it would put back the options that this frame's other commands change.
         edits.commands.insert(0, Command::learn(LearnCommand::Set(edits.options.clone().into())));
@@ -70,7 +76,8 @@ pub fn show(ui: &mut Ui, state: &LearnState, files: &LearnFiles, view: &TabView,
 fn side_column(ui: &mut Ui, state: &LearnState, files: &LearnFiles, view: &TabView, edits: &mut Edits) {
     let (is_lesson, has_walls) = (state.lesson.is_some(), view.document.level.floor_plan().is_some());
     if let Some(lesson) = &state.lesson {
-        ui.scope(|ui| lesson::lesson_panel(ui, lesson, edits));
+        let has_moved_query = state.with_lessons_query(&view.document.level) != state.options;
+        ui.scope(|ui| lesson::lesson_panel(ui, lesson, has_moved_query, edits));
         ui.separator();
     }
     section(ui, "Tools", tools::ABOUT, !is_lesson, |ui| tools::tools_panel(ui, state, files, view, edits));

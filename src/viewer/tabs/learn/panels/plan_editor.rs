@@ -104,6 +104,11 @@ impl PlanEditor {
         let corner = if let Grip::Corner(corner) = grip { corner } else { snapped(pointer) };
         let mut edited = plan.clone();
         match (self.chain, grip) {
+            // The first click of the two has started a chain on this wall.
+            (Some([first, last]), Grip::Wall(wall)) if response.double_clicked() && first == last && corner == last => {
+                edited.walls[wall].reverse();
+                self.chain = None;
+            }
             (Some([first, last]), _) => {
                 canvas.line([last, corner].map(FloorPlan::on_floor), 2.0, color32(palette::CHOSEN));
                 if response.clicked() {
@@ -114,9 +119,7 @@ impl PlanEditor {
             (None, Grip::Wall(wall)) => {
                 canvas.line(plan.walls[wall].map(FloorPlan::on_floor), 5.0, color32(palette::CHOSEN));
                 ui.set_cursor_icon(CursorIcon::Grab);
-                if response.double_clicked() {
-                    edited.walls[wall].reverse();
-                }
+                self.chain = response.clicked().then_some([corner; 2]);
             }
             (None, _) => {
                 canvas.dot(FloorPlan::on_floor(corner), 5.5, color32(palette::CHOSEN));

@@ -3,15 +3,16 @@
 use egui::{Key, Modifiers, Ui};
 
 use super::edits::Edits;
+use crate::formats::sandbox;
 use crate::inspect::partition::Partition;
 use crate::inspect::walls::HandBuilt;
-use crate::level::{Level, Source};
+use crate::level::Level;
 use crate::mesh::FloorPlan;
 use crate::sim::Mode;
 use crate::text::counted;
 use crate::viewer::command::Command;
 use crate::viewer::play::PlayCommand;
-use crate::viewer::sandbox::{SandboxCommand, SandboxHistory};
+use crate::viewer::sandbox::{SandboxCommand, SandboxHistory, UndoScope};
 use crate::viewer::tab_command::{LearnCommand, TabId};
 use crate::viewer::tabs::learn::files::LearnFiles;
 use crate::viewer::tabs::learn::state::LearnState;
@@ -30,7 +31,9 @@ struct TypedPaths {
 
 pub fn file_panel(ui: &mut Ui, files: &LearnFiles, level: &Level, edits: &mut Edits) {
     with_draft(ui, &level.source, |ui, TypedPaths { open, save }| {
-        if let Some(path) = save_field(ui, "Save", "Save the walls.", save, files.sandbox_path()) {
+        if let Some(path) =
+            save_field(ui, "Save", "Save the walls.", save, files.sandbox_path(), &[sandbox::FORMAT.extension])
+        {
             edits.push(LearnCommand::SaveSandbox(path));
         }
         if let Some(path) = open_field(ui, "Open", "Open the sandbox or the lessons at this path.", open) {
@@ -39,20 +42,23 @@ pub fn file_panel(ui: &mut Ui, files: &LearnFiles, level: &Level, edits: &mut Ed
     });
 }
 
-/// A button that a key with Ctrl also presses, unless a text field has the keys.
-fn shortcut_button(ui: &mut Ui, name: &str, about: &str, is_enabled: bool, key: Key) -> bool {
-    let is_clicked = ui.add_enabled_ui(is_enabled, |ui| button(ui, name, about)).inner;
-    is_clicked
-        || (is_enabled && !ui.text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, key)))
+fn undo_buttons(ui: &mut Ui, history: &SandboxHistory, scope: UndoScope, commands: &mut Vec<Command>) {
+    let is_typed = |modifiers, key| !ui.text_edit_focused() && ui.input_mut(|input| input.consume_key(modifiers, key));
+    // egui would take Ctrl+Shift+Z for Ctrl+Z, so it is asked for first.
+    let is_redo_typed = is_typed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || is_typed(Modifiers::COMMAND, Key::Y);
+    let is_undo_typed = is_typed(Modifiers::COMMAND, Key::Z);
+    let about = "Take the last change back. The keys are Ctrl+Z.";
+    if ui.add_enabled_ui(history.can_undo(scope), |ui| button(ui, "Undo", about)).inner || is_undo_typed {
+        commands.push(Command::sandbox(SandboxCommand::Undo(scope)));
+    }
+    let about = "Make that change again. The keys are Ctrl+Y or Ctrl+Shift+Z.";
+    if ui.add_enabled_ui(history.can_redo(scope), |ui| button(ui, "Redo", about)).inner || is_redo_typed {
+        commands.push(Command::sandbox(SandboxCommand::Redo(scope)));
+    }
 }
 
-pub fn drawing_controls(ui: &mut Ui, history: &SandboxHistory, source: &Source, commands: &mut Vec<Command>) {
-    if shortcut_button(ui, "Undo", "Take the last edit back. The keys are Ctrl+Z.", history.can_undo(source), Key::Z) {
-        commands.push(Command::sandbox(SandboxCommand::Undo));
-    }
-    if shortcut_button(ui, "Redo", "Make that edit again. The keys are Ctrl+Y.", history.can_redo(source), Key::Y) {
-        commands.push(Command::sandbox(SandboxCommand::Redo));
-    }
+pub fn drawing_controls(ui: &mut Ui, history: &SandboxHistory, commands: &mut Vec<Command>) {
+    undo_buttons(ui, history, UndoScope::Walls, commands);
     if button(ui, "Clear", "Delete every wall.") {
         commands.push(Command::sandbox(SandboxCommand::Edit { plan: FloorPlan::default(), continues: false }));
     }
@@ -73,12 +79,13 @@ pub fn drawing_sentence(state: &LearnState, level: &Level) -> String {
     format!("The tree of {walls} has {nodes}, depth {} and {cuts}.{limit}", stats.depth)
 }
 
-pub fn choosing_controls(ui: &mut Ui, built: &HandBuilt, edits: &mut Edits) {
+pub fn choosing_controls(ui: &mut Ui, history: &SandboxHistory, built: &HandBuilt, edits: &mut Edits) {
+    undo_buttons(ui, history, UndoScope::Picks, edits.commands);
     let picks = &mut edits.options.picks;
-    if shortcut_button(ui, "Undo", "Take the last pick back. The keys are Ctrl+Z.", !picks.is_empty(), Key::Z) {
-        picks.pop();
-    }
-    if ui.add_enabled_ui(!picks.is_empty(), |ui| button(ui, "Start again", "Take every pick back.")).inner {
+    if ui
+        .add_enabled_ui(!picks.is_empty(), |ui| button(ui, "Start again", "Take every pick back. Undo restores them."))
+        .inner
+    {
         picks.clear();
     }
     let about = "Let the builder make the next pick.";

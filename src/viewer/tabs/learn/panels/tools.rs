@@ -128,7 +128,7 @@ fn dot_export(ui: &mut Ui, level: &Level, suggested: &Path, edits: &mut Edits) {
         return;
     }
     with_draft(ui, &level.source, |ui, TypedDotPath(typed)| {
-        if let Some(path) = save_field(ui, "DOT", "Export the tree for Graphviz.", typed, suggested) {
+        if let Some(path) = save_field(ui, "DOT", "Export the tree for Graphviz.", typed, suggested, &["dot"]) {
             edits.push(LearnCommand::SaveDot(path));
         }
     });

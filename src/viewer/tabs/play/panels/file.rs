@@ -46,6 +46,7 @@ pub fn file_panel(ui: &mut Ui, source: &Source, memory: &SetupMemory, commands: 
                 commands.push(Command::ForgetSetup);
             }
         });
+        log::trace!("Forget setup button at {:?}", menu.response.rect);
         menu.response.on_hover_text("The window remembers this level's unit, body, start, goals and views by itself.");
     }
 }
@@ -75,7 +76,9 @@ fn path_fields(
     if let Some(path) = open_field(ui, "Open", "Open the file or the link that is typed here.", &mut typed.open) {
         commands.push(Command::LoadNamed(path));
     }
-    let mut save = |action, about, text, suggested: PathBuf| match save_field(ui, action, about, text, &suggested)? {
+    let mut save = |action, about, text, suggested: PathBuf, extensions: &[&'static str]| match save_field(
+        ui, action, about, text, &suggested, extensions,
+    )? {
         SavePath::Typed(path) => Some(path),
         SavePath::Suggested => Some(suggested),
     };
@@ -85,12 +88,12 @@ fn path_fields(
         .setup_file()
         .and_then(Source::file)
         .map_or_else(|| source.beside(SETUP_FORMAT.extension), Path::to_owned);
-    if let Some(path) = save("Save setup as", about, &mut typed.setup, suggested) {
+    if let Some(path) = save("Save setup as", about, &mut typed.setup, suggested, &[SETUP_FORMAT.extension]) {
         commands.push(Command::SaveSetup(path));
     }
     let about = "Save the tree, to open later with no build. \
                  A name that ends in .bsp gives the ATI format, for a classic tree.";
-    if let Some(path) = save("Save tree as", about, &mut typed.tree, source.beside("bspw")) {
+    if let Some(path) = save("Save tree as", about, &mut typed.tree, source.beside("bspw"), &["bspw", "bsp"]) {
         commands.push(Command::document(DocumentCommand::SaveTree(path)));
     }
 }
