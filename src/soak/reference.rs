@@ -27,6 +27,12 @@ pub struct Touch {
     pub face: DVec3,
 }
 
+impl Touch {
+    pub fn is_on_a_face(&self) -> bool {
+        self.normal.abs_diff_eq(self.face, 1e-6)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Bounds(DVec3, DVec3);
 
@@ -78,6 +84,13 @@ impl<'a> Reference<'a> {
     /// Whether the segment from `a` to `b` passes through a triangle.
     pub fn is_crossed(&mut self, a: DVec3, b: DVec3) -> bool {
         self.near(Bounds::around(a, b, 0.0)).any(|facet| facet.crossing(a, b).is_some())
+    }
+
+    /// The normal of the first triangle on the way from `a` to `b`, on the side of `a`.
+    pub fn first_face(&mut self, a: DVec3, b: DVec3) -> Option<DVec3> {
+        let hits = self.near(Bounds::around(a, b, 0.0)).filter_map(|facet| Some((facet.crossing(a, b)?, facet.normal)));
+        let (_, normal) = hits.min_by(|(p, _), (q, _)| p.distance(a).total_cmp(&q.distance(a)))?;
+        Some(normal * normal.dot(a - b).signum())
     }
 
     fn near(&mut self, query: Bounds) -> impl Iterator<Item = &'a Facet> {

@@ -27,6 +27,9 @@ const HANG_SECONDS: f64 = 0.5;
 /// A body may climb one step for each this many radii that it is asked to move.
 const MIN_TREAD: f64 = 0.4;
 
+/// The base of a kerb is looked for this many radii in front of its edge.
+const KERB_FOOT: f64 = 0.15;
+
 /// Ground that is within this much of the slope limit, as a cosine, may be taken either way.
 const SLOPE_MARGIN: f64 = 0.01;
 
@@ -161,36 +164,22 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the body has gone into the air, though there is a walkable face under it that is within
-    /// a step of its last ground, and goes on for a radius. Ground that ends sooner is a ledge to run off.
+    /// a step of where its feet were, and goes on for a radius. Ground that ends sooner is a ledge to run off.
     fn leaves_ground(&mut self, now: &Sample, asked: DVec3) -> bool {
-        let ahead = now.center + asked.normalize_or_zero() * self.radius;
         if !self.last.state.grounded || now.state.grounded {
             return false;
         }
-        let last_ground = self.supports(&self.last).map(|touch| touch.point.dot(self.up)).fold(f64::MAX, f64::min);
-        let lowest = last_ground - f64::from(self.size.step_height);
-        [now.center, ahead].into_iter().all(|center| self.lands_on_a_face(center, lowest, &now.state))
+        let depth = (now.center - self.last.center).dot(self.up) + self.radius + f64::from(self.size.step_height);
+        let ahead = asked.normalize_or_zero() * self.radius;
+        [0.0, 0.5, 1.0].into_iter().all(|fraction| self.has_floor_under(now.center + ahead * fraction, depth))
     }
 
-    /// Lowers the body from `center` until its feet are at `lowest`, each time by the gap to the nearest triangle under it.
-    fn lands_on_a_face(&mut self, mut center: DVec3, lowest: f64, state: &State) -> bool {
-        let mut depth_left = center.dot(self.up) - self.radius - lowest;
-        while depth_left > 0.0 {
-            let touches = self.touches(center, state, depth_left);
-            let below = touches.iter().filter(|touch| touch.normal.dot(self.up) > SLOPE_MARGIN);
-            let Some(nearest) = below.min_by(|a, b| a.distance.total_cmp(&b.distance)) else { return false };
-            let gap = nearest.distance - self.radius;
-            if gap < self.slack(MIN_MOVE) {
-                let is_face = nearest.normal.abs_diff_eq(nearest.face, 1e-6);
-                return is_face && nearest.face.dot(self.up) > self.slope_limit().cos() + SLOPE_MARGIN;
-            }
-            center -= self.up * gap;
-            depth_left -= gap;
-        }
-        false
+    fn has_floor_under(&mut self, point: DVec3, depth: f64) -> bool {
+        let face = self.reference.first_face(point, point - self.up * depth);
+        face.is_some_and(|face| face.dot(self.up) > self.slope_limit().cos() + SLOPE_MARGIN)
     }
 
-    fn climbs_too_high(&self, now: &Sample, input: &Input, asked: DVec3) -> bool {
+    fn climbs_too_high(&mut self, now: &Sample, input: &Input, asked: DVec3) -> bool {
         let rise = (now.center - self.last.center).dot(self.up);
         if rise <= self.slack(MIN_MOVE) {
             return false;
@@ -201,14 +190,30 @@ impl<'a> Judge<'a> {
             return rise > f64::from(self.last.state.vertical_speed.max(jump)) * self.seconds + along_a_slope;
         }
         let steps = (asked.length() / (MIN_TREAD * self.radius)).ceil() * f64::from(self.size.step_height);
+        let near = self.touches(now.center, &now.state, asked.length() + f64::from(self.size.step_height));
+        let has_slope = near.iter().any(|touch| (SLOPE_MARGIN..1.0 - 1e-6).contains(&touch.face.dot(self.up).abs()));
+        let allowed = steps + if has_slope { along_a_slope } else { self.slack(CONTACT_GAP) };
+        let before: Vec<Touch> = self.supports(&self.last).copied().collect();
+        let after: Vec<Touch> = self.supports(now).copied().collect();
+        !before.iter().any(|from| after.iter().any(|to| self.is_a_step(from, to, allowed)))
+    }
+
+    fn is_a_step(&mut self, from: &Touch, to: &Touch, allowed: f64) -> bool {
         // The round foot touches a slope some way from the lowest point, so the slope between the two counts too.
-        let is_a_step = |from: &Touch, to: &Touch| {
-            let offset = to.point - from.point;
-            let slope = self.walkable_gradient(from).max(self.walkable_gradient(to));
-            offset.dot(self.up) <= steps + slope * self.horizontal(offset).length() + along_a_slope
-        };
-        let mut pairs = self.supports(&self.last).flat_map(|from| self.supports(now).map(move |to| (from, to)));
-        !pairs.any(|(from, to)| is_a_step(from, to))
+        let offset = to.point - from.point;
+        let slope = self.walkable_gradient(from).max(self.walkable_gradient(to));
+        if offset.dot(self.up) > allowed + slope * self.horizontal(offset).length() {
+            return false;
+        }
+        // An edge at the foot of a ramp is as high as it is over that foot.
+        let is_from_a_ramp = from.is_on_a_face() && from.face.dot(self.up) > self.slope_limit().cos();
+        let is_high_over_it =
+            offset.dot(self.up) <= allowed && offset.dot(from.face) > allowed * from.face.dot(self.up);
+        let in_front = to.point + self.horizontal(to.normal).normalize_or_zero() * KERB_FOOT * self.radius;
+        !is_from_a_ramp
+            || to.is_on_a_face()
+            || !is_high_over_it
+            || self.reference.is_crossed(in_front, in_front - self.up * allowed)
     }
 
     /// The gradient of the touched triangle. A steeper one counts as at the limit if the body is on its face, in a crease.
@@ -216,7 +221,7 @@ impl<'a> Judge<'a> {
         let slope = touch.face.dot(self.up).abs().min(1.0).acos();
         if slope <= self.slope_limit() + SLOPE_MARGIN {
             slope.tan()
-        } else if touch.normal.abs_diff_eq(touch.face, 1e-6) {
+        } else if touch.is_on_a_face() {
             self.slope_limit().tan()
         } else {
             0.0

@@ -1,4 +1,4 @@
-//! What holds a body up. There are three kinds of [`Support`], and nothing else is ground.
+//! What holds a body up. There are four kinds of [`Support`], and nothing else is ground.
 
 use glam::DVec3;
 
@@ -6,7 +6,7 @@ use super::capsule::{CapsuleMover, Limits, STEP_SLACK};
 use super::observer::{Phase, WalkObserver};
 use crate::Bsp;
 use crate::geom::Feature;
-use crate::solver::{Contact, PreciseContact, StepLimit};
+use crate::solver::{Contact, StepLimit};
 
 /// How far over its ground, in radii, a body that stood in the last tick may be. This covers the
 /// rounding of its position to `f32`.
@@ -24,6 +24,9 @@ const TOE_RADIUS: f64 = 0.15;
 /// How far beyond a steep contact that ball is dropped, in the body's radii. The places are close enough
 /// together that one of them meets the top of any ridge within 45°.
 const TOE_REACHES: [f64; 4] = [0.0, 0.2, 0.4, 0.6];
+
+/// How far in front of an edge, in its own radii, that ball is dropped to find the base. It just clears an upright face.
+const BASE_REACH: f64 = 1.05;
 
 /// How far a drop slides off an edge before it falls straight again, in radii. The tangent of an edge leads away
 /// from the edge, and a longer slide would sail over the stair below. Down a face, it slides to the rim at once.
@@ -44,6 +47,8 @@ pub enum Support {
     /// A steep contact just under a walkable top, as on the edge of a stair. It only holds a body
     /// that [has ground below](has_ground_below).
     Step,
+    /// A steep contact with no top in reach. It only holds a body that is [stepping down](step_down) past it.
+    Bank,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,16 +75,32 @@ impl Ground {
     }
 
     /// Whether this ground is more than a step over `from`.
-    pub fn is_too_high_from(&self, from: &Self, limits: &Limits) -> bool {
+    pub fn is_too_high_from(&self, from: &Self, tree: &Bsp, limits: &Limits) -> bool {
         let limit = from.step_limit(limits.step, limits.up);
         // The round foot first touches a ramp some way up, so a ramp is measured where it passes under the old ground.
         let is_ramp = match self.support {
             Support::Walkable => self.contact.feature == Feature::Face,
             Support::Crease => true,
-            Support::Step => false,
+            Support::Step | Support::Bank => false,
         };
         let passes_under_the_limit = is_ramp && (limit.point - self.point).dot(self.surface) >= 0.0;
-        limit.is_below(self.point, limits.up) && !passes_under_the_limit
+        if limit.is_below(self.point, limits.up) {
+            return !passes_under_the_limit;
+        }
+        // On a ramp that leads down to a kerb, the round foot stands well above the kerb's base.
+        let is_high_over_the_ramp = (self.point - limit.point).dot(limit.surface) > 0.0;
+        !is_ramp && is_high_over_the_ramp && !self.has_ground_at_its_base(tree, limits)
+    }
+
+    /// Whether there is walkable ground just in front of this edge, within a step under its top.
+    fn has_ground_at_its_base(&self, tree: &Bsp, limits: &Limits) -> bool {
+        let toe_radius = TOE_RADIUS * limits.radius;
+        let outwards = limits.horizontal(self.normal).normalize_or_zero();
+        let edge = self.contact.point.as_dvec3();
+        let top =
+            edge + limits.up * ((self.point - edge).dot(limits.up) + toe_radius) + outwards * BASE_REACH * toe_radius;
+        let hit = tree.cast_sphere_precisely(top, top - limits.up * limits.step, toe_radius);
+        hit.is_some_and(|hit| limits.is_walkable(hit.nearest.normal))
     }
 }
 
@@ -103,12 +124,53 @@ pub fn find_support<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec
         return Some(Ground { support: Support::Walkable, contact, normal, point: lowest.nearest.point, surface });
     }
     let normal = (limits.up + manifold.fall_line(limits.up)).normalize_or_zero();
+    let mut bearing = manifold.contacts().iter().take_while(|steep| steep.nearest.normal.dot(limits.up) > MIN_UPWARD);
     if limits.is_walkable(normal) {
-        let point = position - normal * limits.radius;
-        return Some(Ground { support: Support::Crease, contact, normal, point, surface: normal });
+        // Edges alone, as in the inner corner of a ledge, make no ramp. They are as high as they are.
+        let is_ramp = bearing.any(|steep| steep.nearest.feature == Feature::Face);
+        let (point, surface) =
+            if is_ramp { (position - normal * limits.radius, normal) } else { (lowest.nearest.point, limits.up) };
+        return Some(Ground { support: Support::Crease, contact, normal, point, surface });
     }
-    let bears_weight = |steep: &&PreciseContact| steep.nearest.normal.dot(limits.up) > MIN_UPWARD;
-    manifold.contacts().iter().take_while(bears_weight).find_map(|steep| as_step(tree, steep.rounded(), limits))
+    bearing.find_map(|steep| as_step(tree, steep.rounded(), limits))
+}
+
+/// What supports a body that was on the ground in the last tick.
+pub fn support_at_rest<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec3) -> Option<Ground> {
+    find_support(mover, position, RESTING_GAP).or_else(|| {
+        let ground = as_bank(mover, position)?;
+        has_ground_under_feet(mover, &Standing { position, ground }).then_some(ground)
+    })
+}
+
+/// Lets the body straight down onto the edge or the steep face that lies between it and ground within a step.
+///
+/// The round foot has to move clear of that before it can reach the ground, which may take several ticks.
+pub fn step_down<O: WalkObserver>(
+    mover: &mut CapsuleMover<O>,
+    old_ground: &Ground,
+    from: DVec3,
+    depth: f64,
+) -> Option<Standing> {
+    let up = mover.limits.up;
+    let position = from - up * mover.cast(Phase::Drop, from, -up, depth)?;
+    let support = find_support(mover, position, LANDING_GAP);
+    let ground = match support {
+        // The next tick would take it for the body's ground, and go on up from there.
+        Some(ground) if ground.is_too_high_from(old_ground, mover.slide.tree, mover.limits) => return None,
+        Some(ground) => ground,
+        None => as_bank(mover, position)?,
+    };
+    Some(Standing { position, ground })
+}
+
+/// Call after a search for support at `position`, which leaves the contacts there in the manifold.
+fn as_bank<O: WalkObserver>(mover: &CapsuleMover<O>, position: DVec3) -> Option<Ground> {
+    let Limits { up, radius, .. } = *mover.limits;
+    let steep = mover.buffers.manifold.contacts().first().filter(|steep| steep.nearest.normal.dot(up) > MIN_UPWARD)?;
+    // The next step is measured from the feet, since the contact is no place to stand.
+    let point = position - up * radius;
+    Some(Ground { support: Support::Bank, contact: steep.rounded(), normal: steep.nearest.normal, point, surface: up })
 }
 
 /// The step that a steep contact is part of, if a walkable top lies just above and beyond the contact.
@@ -146,6 +208,18 @@ pub fn holds<O: WalkObserver>(mover: &mut CapsuleMover<O>, standing: &Standing) 
 /// Whether the body would come down on other ground within a step, if it rolled off its contact.
 /// That is what tells a stair from a ledge.
 pub fn has_ground_below<O: WalkObserver>(mover: &mut CapsuleMover<O>, standing: &Standing) -> bool {
+    is_within_a_step_of_ground(mover, standing, standing.ground.point)
+}
+
+/// As [`has_ground_below`], but the step is measured from the feet, which hang lower than an edge that they are on.
+pub fn has_ground_under_feet<O: WalkObserver>(mover: &mut CapsuleMover<O>, standing: &Standing) -> bool {
+    let Limits { up, radius, .. } = *mover.limits;
+    let sag = (standing.ground.point - standing.position).dot(up) + radius;
+    is_within_a_step_of_ground(mover, standing, standing.ground.point - up * sag)
+}
+
+/// Whether the body would come down within a step under `top`, if it rolled off its contact.
+fn is_within_a_step_of_ground<O: WalkObserver>(mover: &mut CapsuleMover<O>, standing: &Standing, top: DVec3) -> bool {
     let Standing { position, ground } = *standing;
     let Limits { up, radius, step, gradient, .. } = *mover.limits;
     let outwards = mover.limits.horizontal(ground.normal);
@@ -158,9 +232,7 @@ pub fn has_ground_below<O: WalkObserver>(mover: &mut CapsuleMover<O>, standing: 
         })
     });
     // A wide body passes several shallow stairs as it rolls off one, so a slope of 45° is allowed too.
-    let Some(below) = below else { return false };
-    let is_too_far_down = below.ground.step_limit(step.max(distance), up).is_below(ground.point, up);
-    !is_too_far_down
+    below.is_some_and(|below| !below.ground.step_limit(step.max(distance), up).is_below(top, up))
 }
 
 /// Lowers the body by up to `depth`, to the first support that `accepts` takes. It slides along

@@ -1,7 +1,7 @@
 //! Walks on rough ground: banks, ditches, ledges, and walls and roofs that lean.
 
 use approx::assert_abs_diff_eq;
-use glam::{DVec3, Vec2, Vec3, vec2, vec3};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::testing::{START, go, ramp, walks, walks_of};
 use super::{WalkObserver, WalkState, Walker, WalkerSize, Wish};
@@ -136,6 +136,55 @@ fn stepping_down_beside_a_high_kerb_does_not_mount_it() {
         for walk in walks_of(sized(radius, step_height), &[stair, side, top].concat(), start, &[(2.0, go(2.0, 2.5))]) {
             walk.assert_stays_below(0.002);
             assert!(walk.end().x > 1.0, "{kerb}: {}", walk.end());
+        }
+    }
+}
+
+#[test]
+fn slow_body_steps_down_from_an_edge_that_it_hangs_on_within_a_step_of_the_floor() {
+    // Each ledge is higher than a step, but the round foot sinks by 0.29 radii before it leaves the edge.
+    for (radius, step_height, ledge, run) in [(0.35, 0.3, 0.38, 0.0), (0.5, 0.146, 0.27, 0.0), (0.35, 0.3, 0.36, 0.3)] {
+        let scene = strip(&[vec2(-8.0, 0.0), Vec2::ZERO, vec2(run, -ledge), vec2(8.0, -ledge)]);
+        for walk in walks_of(sized(radius, step_height), &scene, vec3(-0.1, 0.0, 0.0), &[(3.0, go(0.3, 0.2))]) {
+            walk.assert_always_grounded();
+            assert_abs_diff_eq!(walk.end().y, -ledge, epsilon = 0.002);
+        }
+    }
+}
+
+#[test]
+fn inner_corner_of_a_ledge_is_no_ramp() {
+    for (ledge, speed) in [(0.2, 1.0), (0.32, 3.5), (0.32, 7.0)] {
+        let along_x = stairs(1, ledge, 1.0);
+        let along_z = along_x.iter().map(|triangle| Triangle { corners: triangle.corners.map(|corner| corner.zyx()) });
+        let scene: Vec<Triangle> = along_x.iter().copied().chain(along_z).collect();
+        for walk in walks_of(sized(0.5, 0.146), &scene, vec3(-1.0, 0.0, -1.0), &[(1.5, go(speed, speed))]) {
+            walk.assert_stays_below(0.002);
+        }
+    }
+}
+
+#[test]
+fn kerb_at_the_foot_of_a_ramp_is_measured_from_its_base() {
+    for (degrees, level_part) in [(20.0f32, 0.0), (35.0, 0.0), (40.0, 0.15)] {
+        for (kerb, is_climbed) in [(0.28, true), (0.33, false), (0.5, false)] {
+            let ramp = [vec2(-4.0, 4.0 * degrees.to_radians().tan()), Vec2::ZERO];
+            let scene = [
+                strip(&ramp),
+                strip(&[vec2(-1.0, 0.0), vec2(level_part, 0.0), vec2(level_part, kerb), vec2(9.0, kerb)]),
+            ]
+            .concat();
+            let start = settled(WalkerSize::default(), &scene, vec3(-1.5, 2.0, 0.0));
+            for speed in [1.0, 4.0] {
+                for walk in walks(&scene, start, &[(3.0 / speed, go(speed, 0.0))]) {
+                    assert_eq!(
+                        walk.end().x > 0.5,
+                        is_climbed,
+                        "{kerb} m under {degrees}° at {speed} m/s: {}",
+                        walk.end()
+                    );
+                }
+            }
         }
     }
 }

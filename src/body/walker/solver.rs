@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::capsule::{CapsuleMover, Limits};
-use super::ground::{Ground, LANDING_GAP, MIN_UPWARD, RESTING_GAP, Standing, Support, find_support, holds};
+use super::ground::{Ground, LANDING_GAP, MIN_UPWARD, Standing, Support, find_support, holds, support_at_rest};
 use super::observer::{Phase, WalkObserver};
 use super::substep::{SubstepEnd, substep};
 use super::{WalkState, WalkerSize, Wish};
@@ -34,7 +34,7 @@ struct MoveEnd {
 
 impl MoveEnd {
     fn on_ground(Standing { position, ground }: Standing) -> Self {
-        let steep_ground = (ground.support == Support::Crease).then_some(ground.contact);
+        let steep_ground = matches!(ground.support, Support::Crease | Support::Bank).then_some(ground.contact);
         Self { position, vertical_speed: 0.0, ground: Some(ground), steep_ground }
     }
 
@@ -63,7 +63,7 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
             crouched = !self.try_to_stand_up(position);
         }
 
-        let ground = if state.grounded { find_support(&mut self.mover, position, RESTING_GAP) } else { None };
+        let ground = if state.grounded { support_at_rest(&mut self.mover, position) } else { None };
         let jump_speed = (2.0 * gravity * f64::from(self.size.jump_height)).sqrt();
         let end = match ground {
             Some(_) if wish.jump && jump_speed > 0.0 => self.fly(position, delta, jump_speed, seconds, true),

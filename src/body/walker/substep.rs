@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::capsule::{CapsuleMover, Limits};
 use super::ground::{
-    Ground, MIN_UPWARD, RESTING_GAP, Standing, Support, as_step, drop_to_ground, has_ground_below, holds,
+    Ground, MIN_UPWARD, RESTING_GAP, Standing, Support, as_step, drop_to_ground, has_ground_under_feet, holds,
+    step_down,
 };
 use super::observer::{Phase, StepUpResult, WalkObserver};
 use crate::geom::Feature;
@@ -120,7 +121,7 @@ fn climb_over_obstacles<O: WalkObserver>(mover: &CapsuleMover<O>, from: &Standin
         if !limits.is_walkable(normal)
             && !step_limit.is_below(contact.point.as_dvec3(), limits.up)
             && let Some(step) = as_step(mover.slide.tree, *contact, limits)
-            && !step.is_too_high_from(&from.ground, limits)
+            && !step.is_too_high_from(&from.ground, mover.slide.tree, limits)
             && highest.is_none_or(|highest| (step.point - highest.point).dot(limits.up) > 0.0)
         {
             highest = Some(step);
@@ -141,21 +142,22 @@ fn attempt<O: WalkObserver>(
     let max_distance = delta.length() + IGNORED_OVERLAP * limits.radius;
     let reach = limits.step.max(limits.gradient * delta.length()) + RESTING_GAP * limits.radius;
     let mut aim = delta;
-    let mut first_slide = None;
-    for _ in 0..MAX_AIMS {
+    for earlier_aims in 0..MAX_AIMS {
         let aside = lift_and_slide(mover, from, aim, climb);
-        first_slide.get_or_insert(aside);
         let depth = (aside - from.position).dot(limits.up).max(0.0) + reach;
         let mut met_a_high_ledge = false;
         let dropped = drop_to_ground(mover, aside, depth, |mover, landing| {
             let is_ground = holds(mover, landing);
-            let is_too_high = landing.ground.is_too_high_from(&from.ground, limits);
+            let is_too_high = landing.ground.is_too_high_from(&from.ground, mover.slide.tree, limits);
             met_a_high_ledge |= is_ground && is_too_high;
             is_ground && !is_too_high
         });
-        let Some(end) = dropped else {
+        let end = match dropped {
+            Some(end) => end,
             // A body that was let go over the ledge would land on it.
-            return if met_a_high_ledge { Err(StepUpResult::TooHigh) } else { Ok(SubstepEnd::Air(aside)) };
+            None if met_a_high_ledge => return Err(StepUpResult::TooHigh),
+            None if earlier_aims == 0 => return Ok(SubstepEnd::Air(aside)),
+            None => break,
         };
         let moved = limits.horizontal(end.position - from.position);
         if moved.length() <= max_distance && moved.distance(delta) <= max_distance {
@@ -164,14 +166,25 @@ fn attempt<O: WalkObserver>(
         // The lift or the drop has slid off course, as along the foot of a bank. That shows the
         // direction in which the way is open, so aim along it by the part of the wish that lies that way.
         if moved.dot(delta) <= 0.0 {
+            // A body that is off the ground already is not held up by the foot of a bank.
+            if from.ground.support == Support::Bank {
+                break;
+            }
             return Err(StepUpResult::NoFurther);
         }
         // A roof that turns a rise sideways also makes the slide longer than its aim.
         let stretch = limits.horizontal(aside - from.position).length() / aim.length();
         aim = delta.project_onto(moved) / stretch.max(1.0);
     }
-    // The ground is only reached by sliding a long way down something steep, which is a fall.
-    Ok(SubstepEnd::Air(first_slide.unwrap_or(from.position)))
+    // There is ground within a step, but something steep lies between, and the move is too short to clear it.
+    // The body passes that at its own height, since rising on it would be climbing.
+    let aside = mover.slide_along_walls(
+        Phase::Sideways,
+        from.position,
+        delta,
+        Some(from.ground.step_limit(limits.step, limits.up)),
+    );
+    Ok(step_down(mover, &from.ground, aside, reach).map_or(SubstepEnd::Air(aside), SubstepEnd::Ground))
 }
 
 fn lift_and_slide<O: WalkObserver>(mover: &mut CapsuleMover<O>, from: &Standing, delta: DVec3, climb: Climb) -> DVec3 {
@@ -214,5 +227,5 @@ fn runs_off_a_ledge<O: WalkObserver>(
     to.ground.support == Support::Walkable
         && to.ground.contact.feature != Feature::Face
         && to.ground.descent(moved, limits) > descent_in_free_fall
-        && !has_ground_below(mover, to)
+        && !has_ground_under_feet(mover, to)
 }
