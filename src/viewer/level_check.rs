@@ -53,6 +53,7 @@ struct Request {
 /// The last complete check.
 struct Baseline {
     findings: Vec<KnownFinding>,
+    /// `None` once the user has switched what is solid, which mends nothing.
     request: Option<Request>,
 }
 
@@ -183,6 +184,9 @@ impl LevelCheck {
     }
 
     pub fn on_level_change(&mut self, change: &LevelChange, document: &Document, bodies: Bodies) {
+        if let Some(baseline) = self.baseline.as_mut().filter(|_| change.is_a_switch_of_solids(&document.level)) {
+            baseline.request = None;
+        }
         match (change.kind, self.request) {
             // With another unit or up axis, the old start and the old findings mean nothing.
             (ChangeKind::Reframed, Some(_)) => {

@@ -67,7 +67,9 @@ def test_link_to_a_zip_of_several_levels_keeps_its_view(viewer, site):
     viewer.open("file=two.zip&up=y&scale=1&eye=2,1.5,3&look-at=2,1.5,-7")
     viewer.click("b.obj button")
     viewer.wait_for_level("b.obj")
-    assert viewer.copied_link().endswith("two.zip&entry=b.obj&up=y&scale=1&mode=fly&body=default&eye=2,1.5,3&look-at=2,1.5,-7")
+    assert viewer.copied_link().endswith(
+        "two.zip&entry=b.obj&up=y&scale=1&mode=fly&body=default&eye=2,1.5,3&look-at=2,1.5,-7"
+    )
 
 
 def test_recording_opens_by_a_relative_address_that_is_pasted_once_after_a_copy(viewer, site):

@@ -51,4 +51,9 @@ impl LevelChange {
     pub fn is_only_the_tree(&self, new: &Level) -> bool {
         self.kind == ChangeKind::Rebuilt && self.old.excluded == new.excluded
     }
+
+    /// Whether the user has changed what is solid, and not the level's file.
+    pub fn is_a_switch_of_solids(&self, new: &Level) -> bool {
+        self.kind == ChangeKind::Rebuilt && self.old.excluded != new.excluded
+    }
 }

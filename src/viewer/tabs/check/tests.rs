@@ -7,6 +7,7 @@ use crate::names::Named;
 use crate::sim::{Mode, WalkerConfig};
 use crate::viewer::app::Viewer;
 use crate::viewer::command::WorkspaceCommand;
+use crate::viewer::document::DocumentCommand;
 use crate::viewer::level_check::{CheckResult, CheckStart, LevelCheckCommand};
 use crate::viewer::play::PlayCommand;
 use crate::viewer::tab_command::InspectCommand;
@@ -165,6 +166,23 @@ fn level_that_is_opened_again_mended_says_what_is_gone_and_no_longer_accepts_tha
     assert_shows(&overlay, "Accepted, but not found: Fall at");
     click(&mut overlay, "Remove");
     assert_eq!(overlay.state().parts().setup().accepted, []);
+}
+
+#[test]
+fn finding_that_a_switch_of_solids_hides_stays_accepted() {
+    let obj = format!("# units: m\n{YARD}o patch\n{CORNER}");
+    let mut viewer = viewer_of(crate::level::tests::open_files(&[("yard.obj", obj.as_bytes())]).unwrap());
+    let set_patch = |is_solid| Command::document(DocumentCommand::SetSolid("patch".into(), is_solid));
+    for command in [
+        set_patch(false),
+        Command::level_check(LevelCheckCommand::Start(CheckStart::At(dvec3(1.0, 0.0, 1.0)))),
+        Command::level_check(LevelCheckCommand::ToggleAccepted(0)),
+        set_patch(true),
+    ] {
+        viewer.apply(command);
+        viewer.finish_jobs();
+    }
+    assert_eq!(viewer.parts().check.unused_acceptances().count(), 1);
 }
 
 #[test]
