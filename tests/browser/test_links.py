@@ -29,7 +29,7 @@ def test_drawing_is_in_the_address_bar_and_outlasts_a_reload(viewer):
     viewer.open("lesson=1", "parallel-walls")
     viewer.reload()
     viewer.open("scene=sandbox", "sandbox")
-    viewer.wait(lambda: viewer.page.url == address, "remembered drawing")
+    viewer.wait(lambda: viewer.copied_link() == address, "remembered drawing")
 
     viewer.drop(magenta_room())
     viewer.wait(lambda: viewer.page.url == viewer.address, "empty link")
@@ -107,5 +107,6 @@ def test_texture_that_its_host_fails_to_send_leaves_the_level_plain(unchecked_vi
     write(site / "flaky", magenta_room())
     viewer.page.route("**/paint.png", lambda route: route.fulfill(status=500))
     viewer.page.goto(f"{viewer.address}#file=flaky/room.obj")
-    viewer.page.wait_for_function("document.title == 'room.obj - bspwalk'")
+    viewer.page.wait_for_selector("#cover", state="hidden")
+    assert viewer.page.title() == "room.obj - bspwalk"
     assert any("paint.png" in line and "status 500" in line for line in viewer.lines)
