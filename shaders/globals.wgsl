@@ -27,6 +27,7 @@ struct Globals {
     clay: f32,
     ambient_occlusion: f32,
     edge_lines: f32,
+    collision: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

@@ -52,7 +52,7 @@ fn vertex(in: Vertex, @builtin(vertex_index) index: u32) -> Pixel {
         vec3f(vec3u(index % 3u) == vec3u(0u, 1u, 2u)),
         vec4f(linear_from_srgb(in.emission.rgb), in.emission.a),
         in.light_uv,
-        shading_of(in),
+        select(shading_of(in), BARE, globals.collision > 0.0),
     );
 }
 
@@ -163,6 +163,9 @@ fn surface_color(pixel: Pixel, normal: vec3f, texel: vec4f, lighting: vec3f) -> 
         case UNLIT, SKY: {
             return own * globals.exposure;
         }
+        case BACKDROP: {
+            return (own + emission) * globals.exposure;
+        }
         case PLAIN_SKY: {
             return sky_color(normalize(pixel.world - globals.eye));
         }
@@ -220,7 +223,7 @@ fn hides_focus(world: vec3f, normal: vec3f) -> bool {
 }
 
 fn is_hole(pixel: Pixel, texel: vec4f, ground: Reached) -> bool {
-    return texel.a < pixel.color.a || ground.is_cut_away || hides_focus(pixel.world, pixel.normal);
+    return (texel.a < pixel.color.a && globals.collision == 0.0) || ground.is_cut_away || hides_focus(pixel.world, pixel.normal);
 }
 
 // Apart from `opaque`, since a shader that can discard loses the early depth test.
@@ -243,7 +246,7 @@ fn blended(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0) 
     let ground = reached(pixel.world, facing);
     let slant = pow(1.0 - saturate(dot(facing, normalize(globals.eye - pixel.world))), 5.0);
     let opacity = mix(pixel.color.a, 1.0, 0.5 * slant) * mix(1.0, texel.a, pixel.emission.a);
-    let tinted = max(opacity, max(ground.tint.a, decode_tint(pixel.tint, facing).a));
+    let tinted = max(max(opacity, globals.collision), max(ground.tint.a, decode_tint(pixel.tint, facing).a));
     let is_cut_away = ground.is_cut_away || hides_focus(pixel.world, pixel.normal);
     return vec4f(shade(pixel, is_front, texel, ground.tint, NO_CAVITY), select(tinted, 0.0, is_cut_away));
 }

@@ -23,6 +23,7 @@ const LIGHTMAP_WITH_GLOW = 4u;
 const SKY = 5u;
 // This one has no texture.
 const PLAIN_SKY = 6u;
+const BACKDROP = 7u;
 
 fn shading_of(in: Vertex) -> u32 {
     return u32(round(in.normal.w * 127.0));

@@ -90,7 +90,7 @@ mod cli;
 #[cfg(feature = "cli")]
 mod soak;
 
-pub use body::{BodyError, Motion, Solver, Sphere, Stride, WalkState, Walker, WalkerSize, Wish};
+pub use body::{BodyError, Crouch, Motion, Solver, Sphere, Stride, WalkState, Walker, WalkerSize, Wish};
 pub use bsp::{Bsp, BuildError, BuildOptions, Builder, ClosestPoint, Hit, LoadError, Piece, Saved, SphereHit, Stats};
 #[cfg(feature = "cli")]
 #[doc(hidden)]

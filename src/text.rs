@@ -50,13 +50,6 @@ pub fn length(metres: f32) -> String {
     }
 }
 
-/// Two lengths to the centimetre, or to the millimetre if they would then look the same.
-pub fn distinct_lengths(metres: [f32; 2]) -> [String; 2] {
-    let with = |decimals: usize| metres.map(|metres| format!("{metres:.decimals$} m"));
-    let [first, second] = with(2);
-    if first == second { with(3) } else { [first, second] }
-}
-
 /// As in "7.2 m²" or "1,883 m²".
 pub fn area(square_metres: f32) -> String {
     if square_metres < 10.0 {

@@ -7,7 +7,7 @@ mod sphere_tests;
 mod walker;
 
 pub use sphere::{Motion, Solver, Sphere};
-pub use walker::{Stride, WalkState, Walker, WalkerSize, Wish};
+pub use walker::{Crouch, Stride, WalkState, Walker, WalkerSize, Wish};
 
 #[cfg(feature = "program")]
 pub(crate) use walker::{Phase, StepUpResult, WalkObserver};

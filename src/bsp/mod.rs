@@ -139,6 +139,12 @@ impl Bsp {
         self.id
     }
 
+    /// The box around the triangles that collide.
+    #[cfg(feature = "program")]
+    pub(crate) fn bounds(&self) -> Aabb {
+        self.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds)
+    }
+
     /// The triangles that collide, each with its index.
     pub(crate) fn solid_triangles(&self) -> impl Iterator<Item = (usize, &Triangle)> {
         let mut is_referenced = vec![false; self.triangles.len()];

@@ -4,9 +4,9 @@ use glam::Vec3;
 use strum::{IntoStaticStr, VariantArray};
 
 use super::Witness;
-use super::limit::Limit;
 use crate::geom::Aabb;
 use crate::level::Level;
+use crate::sim::WalkerSetting;
 
 /// In metres.
 const WAIST: f32 = 1.0;
@@ -41,7 +41,7 @@ pub struct Finding {
     /// Of a fall over open edges, how far they reach.
     pub span: Option<f32>,
     /// For a near miss, the limit and the value of it that gets the body through.
-    pub eased: Option<(Limit, f32)>,
+    pub eased: Option<(WalkerSetting, f32)>,
     pub summary: String,
     pub witness: Witness,
 }

@@ -3,10 +3,9 @@
 use glam::Vec3;
 use strum::VariantArray;
 
-use crate::WalkerSize;
 use crate::level::Frame;
 use crate::sim::WalkerSetting;
-use crate::text::distinct_lengths;
+use crate::{Crouch, WalkerSize};
 
 /// A ledge that is landed on within this many metres of the take-off has no gap before it that is worth naming.
 const MAX_RUN_UP: f32 = 2.0;
@@ -22,9 +21,10 @@ pub enum Limit {
 }
 
 impl Limit {
-    pub fn setting(self) -> WalkerSetting {
+    pub fn setting(self, size: WalkerSize) -> WalkerSetting {
         match self {
             Self::Radius => WalkerSetting::Radius,
+            Self::Height if matches!(size.crouch, Crouch::To(_)) => WalkerSetting::CrouchHeight,
             Self::Height => WalkerSetting::Height,
             Self::StepHeight => WalkerSetting::StepHeight,
             Self::MaxSlope => WalkerSetting::MaxSlope,
@@ -34,7 +34,8 @@ impl Limit {
 
     /// `size`, with this limit eased by a fraction of itself, as far as a capsule stays possible.
     pub fn eased(self, mut size: WalkerSize, fraction: f32) -> WalkerSize {
-        let value = self.setting().get(size);
+        let setting = self.setting(size);
+        let value = setting.get(size);
         let eased = match self {
             Self::Radius => value * (1.0 - fraction),
             Self::Height => (value * (1.0 - fraction)).max(2.0 * size.radius).max(size.step_height.next_up()),
@@ -42,14 +43,14 @@ impl Limit {
             Self::MaxSlope => (value * (1.0 + fraction)).min(WalkerSize::STEEPEST),
             Self::JumpHeight => value * (1.0 + fraction),
         };
-        self.setting().set(&mut size, eased);
+        setting.set(&mut size, eased);
         size
     }
 }
 
 /// `eased` only just gets past the obstacle. `crossing` leads from the ground before it to the first foothold beyond.
 pub fn describe_obstacle(frame: &Frame, limit: Limit, size: WalkerSize, eased: WalkerSize, crossing: Vec3) -> String {
-    let pair = |found: f32, own: f32| distinct_lengths([found, own].map(|units| frame.metres(units)));
+    let pair = |found: f32, own: f32| frame.distinct_lengths([found, own]);
     match limit {
         Limit::Radius => {
             let [opening, body] = pair(2.0 * eased.radius, 2.0 * size.radius);
@@ -57,7 +58,8 @@ pub fn describe_obstacle(frame: &Frame, limit: Limit, size: WalkerSize, eased: W
         }
         Limit::Height => {
             let [opening, body] = pair(eased.crouch_height(), size.crouch_height());
-            format!("This opening is {opening} high, and the crouching body needs {body}.")
+            let posture = if size.can_crouch() { "crouching " } else { "" };
+            format!("This opening is {opening} high, and the {posture}body needs {body}.")
         }
         Limit::StepHeight => {
             let [rise, step] = pair(eased.step_height, size.step_height);
@@ -67,16 +69,17 @@ pub fn describe_obstacle(frame: &Frame, limit: Limit, size: WalkerSize, eased: W
             format!("This slope is {:.1}° steep, and the body walks up {:.1}°.", eased.max_slope, size.max_slope)
         }
         Limit::JumpHeight => {
+            let height = frame.length(crossing.dot(frame.up.vector()).abs());
             let rise = frame.metres(crossing.dot(frame.up.vector()));
             let across = frame.metres(crossing.reject_from_normalized(frame.up.vector()).length());
             // Rounded up, so that the printed height serves.
             let [needed, jump] =
                 pair(frame.units((frame.metres(eased.jump_height) * 100.0).ceil() / 100.0), size.jump_height);
             let place = match rise {
-                0.1.. if across < MAX_RUN_UP => format!("{rise:.2} m high"),
-                0.1.. => format!("{rise:.2} m up and {across:.1} m away"),
+                0.1.. if across < MAX_RUN_UP => format!("{height} high"),
+                0.1.. => format!("{height} up and {across:.1} m away"),
                 -0.1.. => format!("{across:.1} m away, at the same height"),
-                _ => format!("{:.2} m down and {across:.1} m away", -rise),
+                _ => format!("{height} down and {across:.1} m away"),
             };
             format!("This ledge is {place}. It takes a jump of {needed}, and the body jumps {jump}.")
         }

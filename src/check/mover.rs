@@ -120,7 +120,10 @@ impl<'a> Mover<'a> {
             is_reversible &= gain > FREE && (feet - before.state.position).dot(graph.up).abs() <= max_rise;
             if gain < HELD_UP && !self.expansion.obstacles.blocked.contains(heading) {
                 self.expansion.obstacles.blocked.insert(heading);
-                if !crouch && self.tick(&mut { before }, Keys { crouch: true, ..keys }) > gain + 0.1 {
+                if !crouch
+                    && settings.walker.size().can_crouch()
+                    && self.tick(&mut { before }, Keys { crouch: true, ..keys }) > gain + 0.1
+                {
                     self.expansion.obstacles.overhead.insert(heading);
                 }
             }
@@ -160,7 +163,7 @@ impl<'a> Mover<'a> {
     /// A few steps, perhaps a jump, and a turn in the air, all at random.
     pub fn wander(&mut self, place: &Place, rng: &mut Rng) {
         let can_jump = self.ahead.settings.walker.size().jump_height > 0.0;
-        let crouch = rng.f32() < 0.25;
+        let crouch = rng.f32() < 0.25 && self.ahead.settings.walker.size().can_crouch();
         let mut random_keys = |jumps: f32| {
             let heading = (rng.f32() < 0.85).then(|| Heading(rng.u8(..)));
             let keys = Keys { heading, jump: can_jump && rng.f32() < jumps, crouch };
@@ -198,7 +201,8 @@ impl<'a> Mover<'a> {
             }
             let was_over_the_void = attempt.exit.is_some();
             let below = self.look_down(&mut attempt);
-            let falls_freely = keys.heading.is_none() && below == Some(Below::Void) && self.ahead.falls_freely(feet);
+            let falls_straight = keys.heading.is_none() && attempt.state.air_velocity == Vec3::ZERO;
+            let falls_freely = falls_straight && below == Some(Below::Void) && self.ahead.falls_freely(feet);
             if falls_freely || attempt.state.has_fallen_out(level) {
                 attempt.made.push(keys, ticks_to_leave(level, settings, &attempt.state));
                 let Attempt { made, last_ground, exit, .. } = attempt;
@@ -264,7 +268,8 @@ impl<'a> Mover<'a> {
         let size = settings.walker.size();
         let crouched_head = self.sim.state.position + graph.up * (size.crouch_height() - size.radius);
         let ahead = self.pressed.1 * 2.0 * size.radius;
-        self.sim.report.contacts.iter().any(|contact| (contact.point - crouched_head).dot(graph.up) > 0.0)
+        size.can_crouch()
+            && self.sim.report.contacts.iter().any(|contact| (contact.point - crouched_head).dot(graph.up) > 0.0)
             && ahead != Vec3::ZERO
             && level.tree.intersect(crouched_head, crouched_head + ahead).is_none()
     }

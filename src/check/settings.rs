@@ -3,12 +3,15 @@
 use anyhow::{Result, bail, ensure};
 use glam::Vec3;
 
-use crate::level::Level;
+use crate::level::{Basis, Level};
 use crate::sim::placement::at_rest;
 use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE, WalkerConfig};
 
 /// The most places in a search. With the default radius, that is 735,000 m².
 const MAX_PLACES: usize = 6_000_000;
+
+/// A level whose stated unit is absurd is not checked if that gives it this many square metres of ground.
+const LONG_CHECK_AREA: f32 = 100_000.0;
 
 /// A body that is in the air for longer than this is given up on.
 pub const MAX_FLIGHT_TICKS: u16 = 30 * TICK_RATE as u16;
@@ -29,6 +32,14 @@ impl CheckSettings {
     /// `speed` is in metres a second.
     pub fn new(level: &Level, start: Vec3, walker: WalkerConfig, speed: f32) -> Result<Self> {
         ensure!(walker.size().gravity > 0.0, "a check needs a gravity above zero");
+        if level.scale_basis == Basis::Stated
+            && let Some(warning) = level.unit_warning()
+        {
+            ensure!(
+                walkable_square_metres(level, walker) < LONG_CHECK_AREA,
+                "a check would take minutes, and the unit is in doubt: {warning}"
+            );
+        }
         let mut sim = Sim::new(at_rest(level, BodyConfig::Walk(walker), start), TICK_RATE);
         let place = level.frame.in_file(start);
         for _ in 0..MAX_FLIGHT_TICKS {
@@ -59,4 +70,11 @@ impl CheckSettings {
     pub fn state_at(&self, feet: Vec3, crouched: bool) -> State {
         State { grounded: true, crouched, ..State::at(feet, BodyConfig::Walk(self.walker)) }
     }
+}
+
+fn walkable_square_metres(level: &Level, walker: WalkerConfig) -> f32 {
+    let is_walkable =
+        |normal: Vec3| f64::from(normal.dot(level.frame.up.vector()).abs()) >= walker.size().walkable_cosine();
+    let floors = level.tree.solid_triangles().filter(|(_, triangle)| is_walkable(triangle.normal()));
+    level.frame.square_metres(floors.map(|(_, floor)| floor.area()).sum())
 }

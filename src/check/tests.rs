@@ -4,7 +4,6 @@ use std::time::Duration;
 use approx::assert_abs_diff_eq;
 use glam::{Vec2, Vec3, dvec3, vec2, vec3};
 
-use super::limit::Limit;
 use super::testing::{Checked, Room, check_and_replay, run_check};
 use super::*;
 use crate::WalkerSize;
@@ -12,6 +11,7 @@ use crate::level::tests::level_of;
 use crate::level::{Level, find_spawn};
 use crate::scenes::{floor, strip};
 use crate::sim::WalkerConfig;
+use crate::sim::WalkerSetting;
 use crate::task::{Task, TaskProgress};
 use crate::testing::{cuboid, every_tree};
 
@@ -32,7 +32,7 @@ fn from_the_spawn(level: &Level) -> CheckSettings {
 
 /// Asserts that the only finding is a near miss by `limit`, whose value is within 3% of the one that just serves.
 #[track_caller]
-fn assert_near_miss(checked: &Checked, limit: Limit, just_serves: f32) {
+fn assert_near_miss(checked: &Checked, limit: WalkerSetting, just_serves: f32) {
     let (found, value) = checked.only(FindingKind::NearMiss).eased.unwrap();
     assert_eq!(found, limit);
     assert_abs_diff_eq!(value, just_serves, epsilon = 0.03 * just_serves);
@@ -97,7 +97,7 @@ fn door_is_passed_or_only_just_missed_or_no_door() {
         let width = room.between(0.58, 0.68);
         let door = room.add_partition(width, 2.2);
         let checked = room.check(WalkerSize::default());
-        assert_near_miss(&checked, Limit::Radius, width / 2.0);
+        assert_near_miss(&checked, WalkerSetting::Radius, width / 2.0);
         let miss = &checked.report.findings[0];
         assert_abs_diff_eq!(checked.placement.undo(miss.position).distance(door), 0.0, epsilon = 0.7);
         assert!(miss.summary.ends_with(" m²."), "{}", miss.summary);
@@ -121,7 +121,7 @@ fn low_opening_takes_crouching_or_is_only_just_missed() {
         room.add_floor();
         let height = room.between(1.0, 1.17);
         room.add_partition(1.3, height);
-        assert_near_miss(&room.check(WalkerSize::default()), Limit::Height, 1.5 * height);
+        assert_near_miss(&room.check(WalkerSize::default()), WalkerSetting::Height, 1.5 * height);
     }
 }
 
@@ -131,20 +131,20 @@ fn step_ledge_and_slope_that_are_a_little_too_much_are_near_misses() {
         room.add_floor();
         let rise = room.between(0.31, 0.35);
         room.add_platform(rise);
-        assert_near_miss(&room.check(cannot_jump()), Limit::StepHeight, rise);
+        assert_near_miss(&room.check(cannot_jump()), WalkerSetting::StepHeight, rise);
     }
     for mut room in rooms() {
         room.add_floor();
         let height = room.between(1.14, 1.27);
         room.add_platform(height);
         // The round foot catches an edge that is 0.29 radii higher than the jump.
-        assert_near_miss(&room.check(WalkerSize::default()), Limit::JumpHeight, height - 0.102);
+        assert_near_miss(&room.check(WalkerSize::default()), WalkerSetting::JumpHeight, height - 0.102);
     }
     for mut room in rooms() {
         let degrees = room.between(47.0, 53.0);
         let top = vec2(2.0 / degrees.to_radians().tan(), 2.0);
         room.triangles.extend(strip(&[vec2(-8.0, 0.0), Vec2::ZERO, top, vec2(8.0, 2.0)]));
-        assert_near_miss(&room.check(cannot_jump()), Limit::MaxSlope, degrees);
+        assert_near_miss(&room.check(cannot_jump()), WalkerSetting::MaxSlope, degrees);
     }
 }
 
@@ -254,7 +254,7 @@ fn of_two_narrow_doors_in_a_row_the_first_is_reported() {
     for side in [-1.0, 1.0] {
         room.triangles.extend(cuboid(vec3(2.4, 0.0, 0.3 * side), vec3(2.5, 6.0, 9.0 * side)));
     }
-    assert_near_miss(&room.check(WalkerSize::default()), Limit::Radius, 0.33);
+    assert_near_miss(&room.check(WalkerSize::default()), WalkerSetting::Radius, 0.33);
 }
 
 #[test]

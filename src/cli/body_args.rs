@@ -2,11 +2,12 @@
 
 use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
+use super::level_args::warn;
 use super::values::{length, one_of, point};
 use crate::check::CheckSettings;
-use crate::level::{Frame, Length, Level};
+use crate::level::{Frame, Length, Level, locate_spawn};
 use crate::names::Named;
 use crate::setup::Setup;
 use crate::sim::presets::Preset;
@@ -36,7 +37,7 @@ pub struct CheckOptions {
 #[derive(Clone, Copy, Default, PartialEq, Args)]
 #[command(next_help_heading = HEADING)]
 struct SizeOptions {
-    /// Start from the sizes, speed and gravity of an engine's default character [default: quake in a Quake map]
+    /// Start from the sizes, speed and gravity of an engine's default character [default: a map's own game]
     #[arg(long, ignore_case = true, value_parser = one_of::<Preset>())]
     preset: Option<Preset>,
     #[command(flatten)]
@@ -52,7 +53,11 @@ impl Args for WalkerOverrides<Length> {
         command.args(WalkerSetting::all().map(|setting| {
             let flag = Arg::new(setting.name()).long(setting.name().replace('_', "-")).help(setting.row().flag_help);
             if setting.has_unit() {
-                flag.value_name("LENGTH").allow_hyphen_values(true).value_parser(length)
+                let parse = move |text: &str| match setting.infinite_word() {
+                    Some(word) if word.eq_ignore_ascii_case(text) => Ok(Length::Units(f32::INFINITY)),
+                    _ => length(text),
+                };
+                flag.value_name("LENGTH").allow_hyphen_values(true).value_parser(parse)
             } else {
                 // A bare number is never converted.
                 flag.value_name("DEGREES")
@@ -80,17 +85,16 @@ impl FromArgMatches for WalkerOverrides<Length> {
 
 impl SizeOptions {
     /// `--radius` sizes the body of `mode`, and leaves the other one alone.
-    fn overrides(&self, mode: Mode, frame: &Frame) -> Result<BodyOverrides> {
+    fn applied_to(&self, defaults: Bodies, mode: Mode, frame: &Frame) -> Result<Bodies> {
         let mut walker = WalkerOverrides::from_fn(|setting| self.walker.get(setting).map(|value| value.units(frame)));
         let mut sphere_radius = None;
         if mode != Mode::Walk {
             sphere_radius = walker.get(WalkerSetting::Radius);
             walker = walker.with(WalkerSetting::Radius, None);
         }
-        if let Some(preset) = self.preset {
-            walker = walker.or(WalkerOverrides::of(preset.size().scaled(frame.units(1.0))));
-        }
-        Ok(BodyOverrides { mode: Some(mode), solver: None, sphere_radius, walker, speed: self.speed(frame)? })
+        let defaults = self.preset.map_or(defaults, |preset| defaults.with_preset(preset, frame));
+        BodyOverrides { mode: Some(mode), solver: None, sphere_radius, walker, speed: self.speed(frame)? }
+            .applied_to(defaults)
     }
 
     /// In metres a second.
@@ -98,7 +102,7 @@ impl SizeOptions {
         let speed = match self.speed {
             Some(Length::Units(units)) => frame.metres(units),
             Some(Length::Metres(metres)) => metres,
-            None => return Ok(self.preset.map(Preset::speed)),
+            None => return Ok(None),
         };
         ensure!(
             SPEED.contains(&speed),
@@ -116,10 +120,14 @@ impl SizeOptions {
 }
 
 impl BodyOptions {
+    pub fn preset(&self) -> Option<Preset> {
+        self.sizes.preset
+    }
+
     /// `defaults`, with what the flags give replaced.
     pub fn applied_to(&self, defaults: Bodies, frame: &Frame) -> Result<Bodies> {
         let mode = self.mode.unwrap_or(if self.sizes.implies_walking() { Mode::Walk } else { defaults.mode });
-        self.sizes.overrides(mode, frame)?.applied_to(defaults)
+        self.sizes.applied_to(defaults, mode, frame)
     }
 
     /// These flags for the body of a logged path, which walks unless `--mode fly` is given.
@@ -138,10 +146,21 @@ impl BodyOptions {
 }
 
 impl CheckOptions {
-    /// `spawn` finds the eye that the default start is under.
-    pub fn settings(&self, level: &Level, setup: &Setup, spawn: impl FnOnce() -> Vec3) -> Result<CheckSettings> {
-        let bodies = self.sizes.overrides(Mode::Walk, &level.frame)?.applied_to(setup.bodies(level)?)?;
-        let start = self.start.map_or_else(|| level.ground_under(spawn()), |start| level.frame.local(start));
+    pub fn preset(&self) -> Option<Preset> {
+        self.sizes.preset
+    }
+
+    pub fn settings(&self, level: &Level, setup: &Setup) -> Result<CheckSettings> {
+        let bodies = self.sizes.applied_to(setup.bodies(level)?, Mode::Walk, &level.frame)?;
+        let start = match self.start {
+            Some(start) => level.frame.local(start),
+            None => {
+                let spawn = locate_spawn(level);
+                let start = spawn.start_of_a_check(level)?;
+                warn(&level.source, &spawn.warnings, ", which `info --json` lists");
+                start
+            }
+        };
         CheckSettings::new(level, start, bodies.walker, bodies.speed)
     }
 }

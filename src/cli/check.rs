@@ -6,6 +6,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use super::body_args::CheckOptions;
+use super::info::CollisionOutput;
 use super::level_args::{LevelOptions, level_help, open_with_setup};
 use super::output::{Failure, Outcome, print_message, run_with_bar, write_json};
 use super::values::{one_of, point};
@@ -14,7 +15,7 @@ use crate::check::{
     unmatched,
 };
 use crate::files::{Disk, write_atomically};
-use crate::level::{Level, TreeChoice, find_spawn, format_point};
+use crate::level::{Level, TreeChoice, format_point};
 use crate::names::{ByName, Named};
 use crate::sim::recording::{check_recording_path, write_recording};
 use crate::text::{area, counted, quoted};
@@ -54,6 +55,8 @@ pub struct Arguments {
 /// The report in the file's own coordinates and units.
 #[derive(Serialize)]
 struct ReportOutput {
+    #[serde(flatten)]
+    collision: CollisionOutput,
     start: DVec3,
     complete: bool,
     reached_area: f32,
@@ -94,9 +97,9 @@ struct GoalOutput {
 }
 
 pub fn run(Arguments { level, goal, items, allow, output, max_area, json, check, options }: Arguments) -> Outcome {
-    let request = options.request(Some(&level));
+    let request = options.request_for(Some(&level), check.preset());
     let (level, setup) = open_with_setup(&request)?;
-    let mut settings = check.settings(&level, &setup, || find_spawn(&level).eye).map_err(Failure::Refused)?;
+    let mut settings = check.settings(&level, &setup).map_err(Failure::Refused)?;
     if let Some(area) = max_area {
         let places = area as f32 / level.frame.square_metres(settings.cell().powi(2));
         settings.max_places = (places as usize).min(i32::MAX as usize);
@@ -181,7 +184,7 @@ fn describe(recorder: &mut Recorder, goals: &[(Option<&str>, DVec3)], acceptance
                 kind: ByName(finding.kind),
                 position: level.frame.in_file(finding.position),
                 object: finding.object(level).map(String::from),
-                limit: finding.eased.map(|(limit, _)| limit.setting().name()),
+                limit: finding.eased.map(|(setting, _)| setting.name()),
                 value: finding.eased.map(|(_, value)| value),
                 area: finding.area,
                 accepted: acceptances[findings.len()].is_some(),
@@ -199,6 +202,7 @@ fn describe(recorder: &mut Recorder, goals: &[(Option<&str>, DVec3)], acceptance
         GoalOutput { position, item, reached: true, returns: reach.returns, needs: Some(reach.needs), recording }
     };
     ReportOutput {
+        collision: CollisionOutput::of(level),
         start: level.frame.in_file(report.settings.start),
         complete: report.ending == Ending::Complete,
         reached_area: report.reached_area(),
@@ -217,10 +221,11 @@ fn write_sentences(out: &mut impl Write, level: &Level, report: &ReportOutput) -
     };
     writeln!(
         out,
-        "From {}, the player reaches {} of {}. The check took {:.1} s.",
+        "From {}, the player reaches {} of {} (collision: {}). The check took {:.1} s.",
         place(report.start),
         area(level.frame.square_metres(report.reached_area)),
         level.source,
+        level.describe_collision(),
         report.seconds
     )?;
     if report.findings.is_empty() && report.complete {

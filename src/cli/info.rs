@@ -6,12 +6,13 @@ use glam::DVec3;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
-use super::level_args::{LevelOptions, level_help, open};
+use super::level_args::{LevelOptions, level_help, open, warn};
 use super::output::{Outcome, write_json};
-use crate::level::{Basis, Level, find_spawn};
-use crate::mesh::Up;
+use crate::formats::CollisionRules;
+use crate::level::{Basis, Level, locate_spawn};
+use crate::mesh::{Collision, Convention, GameMode, Up};
 use crate::names::Named;
-use crate::text::{grouped, quoted};
+use crate::text::{counted, grouped, quoted};
 
 /// Describe a level and its tree
 #[derive(clap::Args)]
@@ -35,10 +36,28 @@ struct Info<'a> {
     up_basis: Basis,
     scale: f64,
     scale_basis: Basis,
+    #[serde(flatten)]
+    collision: CollisionOutput,
+    collider_triangles: usize,
     exclude: &'a BTreeSet<String>,
     spawn: DVec3,
     tree: Tree,
-    warnings: &'a [String],
+    warnings: Vec<String>,
+}
+
+/// What has decided which triangles are solid.
+#[derive(Serialize)]
+pub struct CollisionOutput {
+    collision: CollisionRules,
+    conventions: BTreeSet<Convention>,
+    game_mode: Option<GameMode>,
+}
+
+impl CollisionOutput {
+    pub fn of(level: &Level) -> Self {
+        let Collision { conventions, game_mode, .. } = &level.mesh.collision;
+        Self { collision: level.read_options.collision, conventions: conventions.clone(), game_mode: *game_mode }
+    }
 }
 
 #[derive(Serialize)]
@@ -81,6 +100,8 @@ fn describe(level: &Level) -> Info<'_> {
     let summary = level.mesh.summary;
     let options = level.tree.options();
     let stats = level.stats;
+    let spawn = locate_spawn(level);
+    warn(&level.source, &spawn.warnings, ", which `info --json` lists");
     Info {
         triangles: summary.kept,
         skipped: summary.skipped,
@@ -90,8 +111,10 @@ fn describe(level: &Level) -> Info<'_> {
         up_basis: level.up_basis,
         scale: level.frame.scale,
         scale_basis: level.scale_basis,
+        collision: CollisionOutput::of(level),
+        collider_triangles: summary.colliders,
         exclude: &level.excluded,
-        spawn: level.frame.in_file(find_spawn(level).eye),
+        spawn: level.frame.in_file(spawn.pose.eye),
         tree: Tree {
             builder: options.builder.name(),
             cut_weight: options.cut_weight,
@@ -104,7 +127,7 @@ fn describe(level: &Level) -> Info<'_> {
             bytes: stats.bytes,
             build_seconds: stats.build_time.as_secs_f64(),
         },
-        warnings: &level.mesh.warnings,
+        warnings: level.mesh.warnings.iter().cloned().chain(level.unit_warning()).chain(spawn.warnings).collect(),
     }
 }
 
@@ -119,7 +142,12 @@ fn write_table(out: &mut impl Write, level: &Level, info: &Info) -> io::Result<(
         ("bounds", format!("{:.3} to {:.3}", bounds.min, bounds.max)),
         ("up", format!("{:?}{}", info.up, note(info.up_basis, "--up"))),
         ("scale", format!("{} m a unit{}", info.scale, note(info.scale_basis, "--scale"))),
-        ("not solid", info.exclude.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ")),
+        ("collision", level.describe_collision()),
+        (
+            "colliders",
+            if info.collider_triangles > 0 { counted(info.collider_triangles, "triangle") } else { String::new() },
+        ),
+        ("not solid", list_names(info.exclude)),
         ("spawn", format!("{:.3}", info.spawn)),
         (
             "builder",
@@ -134,4 +162,13 @@ fn write_table(out: &mut impl Write, level: &Level, info: &Info) -> io::Result<(
         ("build time", format!("{:.1?}", level.stats.build_time)),
     ];
     rows.iter().filter(|(_, value)| !value.is_empty()).try_for_each(|(name, value)| writeln!(out, "{name:12}{value}"))
+}
+
+fn list_names(names: &BTreeSet<String>) -> String {
+    const MAX_LISTED: usize = 20;
+    let rest = names
+        .len()
+        .checked_sub(MAX_LISTED + 1)
+        .map(|more| format!("and {} more, which --json lists", grouped(more + 1)));
+    names.iter().take(MAX_LISTED).map(|name| quoted(name)).chain(rest).collect::<Vec<_>>().join(", ")
 }

@@ -5,10 +5,11 @@ use std::path::Path;
 use super::output::{Failure, Outcome, print_message, run_with_bar};
 use crate::Builder;
 use crate::files::Disk;
-use crate::formats::describe_level_files;
-use crate::level::{Level, LevelRequest, Source, TreeChoice, UNITS, open_level};
-use crate::mesh::Up;
+use crate::formats::{CollisionRules, describe_level_files};
+use crate::level::{Level, LevelRequest, Source, TreeChoice, open_level};
+use crate::mesh::{GameMode, Up};
 use crate::setup::{Setup, resolve_setup};
+use crate::sim::presets::Preset;
 
 pub fn level_help() -> String {
     format!("An {}, a setup, or a built-in scene's name", describe_level_files())
@@ -32,7 +33,13 @@ pub struct LevelOptions {
     /// The cost of each triangle that one side of a plane has more than the other [default: 1]
     #[arg(long, value_name = "WEIGHT", allow_negative_numbers = true)]
     unbalance_weight: Option<f32>,
-    /// An object or a material that is not solid, such as water. May be given several times
+    /// How it is decided what is solid [default: auto, or godot with that preset]
+    #[arg(long, ignore_case = true, value_name = "RULES")]
+    collision: Option<CollisionRules>,
+    /// The mode whose entities a game map has [default: normal if it has monsters and an exit, ctf if flags, else deathmatch]
+    #[arg(long, ignore_case = true, value_name = "MODE", value_parser = super::values::one_of::<GameMode>())]
+    game_mode: Option<GameMode>,
+    /// An object or a material that is not solid, such as water or 'bush*'. May be given several times
     #[arg(long, value_name = "NAME")]
     exclude: Vec<String>,
     /// An object or a material that is solid though its file says otherwise, such as func_door
@@ -41,14 +48,21 @@ pub struct LevelOptions {
 }
 
 impl LevelOptions {
+    /// For a command that has a body. Its preset tells which engine the level is for.
+    pub fn request_for(self, level: Option<&Path>, preset: Option<Preset>) -> LevelRequest {
+        LevelRequest { is_for_godot: preset == Some(Preset::Godot), ..self.request(level) }
+    }
+
     pub fn request(self, level: Option<&Path>) -> LevelRequest {
-        let Self { up, scale, builder, cut_weight, unbalance_weight, exclude, solid } = self;
+        let Self { up, scale, builder, cut_weight, unbalance_weight, collision, game_mode, exclude, solid } = self;
 
         let source = level.map(|name| Source::named(&Disk, name, Path::new(""))).unwrap_or_default();
         LevelRequest {
             up,
             scale,
-            also_exclude: exclude,
+            collision,
+            game_mode,
+            exclude,
             solid,
             tree: TreeChoice { builder, cut_weight, unbalance_weight },
             ..LevelRequest::new(source)
@@ -68,19 +82,7 @@ pub fn open_with_setup(request: &LevelRequest) -> Outcome<(Level, Setup)> {
     let request = setup.fill(request);
     let level = run_with_bar(async |progress| open_level(&request, &Disk, progress).await).map_err(Failure::Refused)?;
     warn(&level.source, &level.mesh.warnings, ", which `info --json` lists");
-    if let Some(scales) = level.unsure_scales() {
-        let units: Vec<String> = UNITS
-            .iter()
-            .filter(|(_, unit)| scales.contains(unit))
-            .map(|(name, unit)| format!("{unit} for {name}"))
-            .collect();
-        let guess = level.frame.scale;
-        warn(
-            &level.source,
-            &[format!("its unit is guessed to be {guess} m, but unsurely; give --scale {}", units.join(", or "))],
-            "",
-        );
-    }
+    warn(&level.source, level.unit_warning().as_slice(), "");
     Ok((level, setup))
 }
 

@@ -75,7 +75,7 @@ pub fn run(Arguments { level, path, json, fit, options, body }: Arguments) -> Ou
     let log =
         run_with_bar(async |progress| read_path(&Disk, &path, MAX_SAMPLES, &progress.begin("reading the path")).await)
             .map_err(|error| Failure::Refused(error.context(path.display().to_string())))?;
-    let (level, setup) = open_with_setup(&options.request(Some(&level)))?;
+    let (level, setup) = open_with_setup(&options.request_for(Some(&level), body.preset()))?;
     let mut defaults = setup.bodies(&level).map_err(Failure::Refused)?;
     if setup.body.is_none() {
         defaults.sphere = SphereConfig::default_for(&level.frame);

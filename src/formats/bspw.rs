@@ -8,10 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::reader::{Contents, Reader, Role};
+use super::reader::{CollisionRules, Contents, Reader, Role};
 use crate::Bsp;
 use crate::bsp::MAGIC;
-use crate::mesh::{Marker, Material, Mesh, MeshBuilder, Up};
+use crate::mesh::{ColliderKind, Collision, Game, Marker, Material, Mesh, MeshBuilder, Up};
+use crate::names::Named;
 
 pub const READER: Reader = Reader {
     names: &[".bspw"],
@@ -21,7 +22,7 @@ pub const READER: Reader = Reader {
     // Only the first four bytes of the magic are matched, so that the loader can report damage to the others.
     signatures: &[MAGIC.split_at(4).0],
     looks_like: |head| head.is_binary() && head.extension == "bspw",
-    read: |input| Box::pin(async move { read(&input.bytes) }),
+    read: |input| Box::pin(async move { read(&input.bytes, input.options.collision) }),
     references: |_| Vec::new(),
 };
 
@@ -37,7 +38,10 @@ struct LevelData {
     hidden: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     markers: Vec<Marker>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    collision: Option<Collision>,
+    /// A file with no `collision` says by this that the level was a game map.
+    #[serde(default, skip_serializing)]
     quake: bool,
 }
 
@@ -57,12 +61,13 @@ pub fn write(
         exclude: excluded.clone(),
         hidden: mesh.hidden.clone(),
         markers: mesh.markers.clone(),
-        quake: mesh.is_quake_map,
+        collision: Some(mesh.collision.clone()).filter(|collision| *collision != Collision::default()),
+        quake: false,
     };
     Ok(tree.save_with(mesh.origin, up.vector(), scale, &serde_json::to_vec(&data)?, out)?)
 }
 
-fn read(mut bytes: &[u8]) -> Result<Contents> {
+fn read(mut bytes: &[u8], rules: CollisionRules) -> Result<Contents> {
     let saved = Bsp::load(&mut bytes)?;
     ensure!(bytes.is_empty(), "more data follows the tree; build it again from the level");
     let Some(up) = [Up::Y, Up::Z].into_iter().find(|up| up.vector() == saved.up) else {
@@ -75,19 +80,26 @@ fn read(mut bytes: &[u8]) -> Result<Contents> {
         excluded = name_triangles(&saved.level_data, &mut builder)
             .context("the file is damaged; build it again from the level")?;
     }
+    let mut tree = Some(saved.tree);
+    if rules == CollisionRules::All {
+        let collision = &mut builder.mesh.collision;
+        tree.take_if(|_| !collision.replaced.is_empty());
+        *collision = Collision { game: collision.game, game_mode: collision.game_mode, ..Collision::default() };
+    }
     Ok(Contents {
         mesh: builder.finish_around(saved.origin)?,
         up: Some(up),
         scale: Some(saved.scale),
         commented_scale: None,
-        tree: Some(saved.tree),
+        tree,
         excluded,
     })
 }
 
 /// Gives the mesh the objects and materials that `json` lists. Returns the names of those that are not solid.
 fn name_triangles(json: &[u8], MeshBuilder { mesh, .. }: &mut MeshBuilder) -> Result<BTreeSet<String>> {
-    let LevelData { objects, materials, runs, exclude, hidden, markers, quake } = serde_json::from_slice(json)?;
+    let LevelData { objects, materials, runs, exclude, hidden, markers, collision, quake } =
+        serde_json::from_slice(json)?;
     let mut rest = mesh.faces.as_mut_slice();
     for (count, object, material) in runs {
         ensure!((object as usize) < objects.len() && (material as usize) < materials.len(), "a triangle has no name");
@@ -102,6 +114,10 @@ fn name_triangles(json: &[u8], MeshBuilder { mesh, .. }: &mut MeshBuilder) -> Re
         materials.into_iter().map(|(name, color)| Material { name, color, ..Material::default() }).collect();
     mesh.hidden = hidden;
     mesh.markers = markers;
-    mesh.is_quake_map = quake;
+    mesh.collision =
+        collision.unwrap_or_else(|| Collision { game: quake.then_some(Game::Quake), ..Collision::default() });
+    for material in mesh.materials.iter_mut().filter(|material| mesh.hidden.contains(&material.name)) {
+        material.collider = ColliderKind::from_name(&material.name);
+    }
     Ok(exclude)
 }

@@ -6,6 +6,7 @@
 mod archive;
 pub mod ati;
 pub mod bspw;
+mod conventions;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod gltf;
@@ -32,5 +33,5 @@ pub use identify::{FileKind, check_replaces_only, identify, openable_extensions}
 pub use images::load_textures;
 pub use obj::textures_named_in;
 pub use own_json::{LESSONS_FORMAT, SETUP_FORMAT};
-pub use reader::{Contents, MAX_FILE_BYTES, ReadInput, Role};
+pub use reader::{CollisionRules, Contents, MAX_FILE_BYTES, ReadInput, ReadOptions, Role};
 pub use table::{ARCHIVE_EXTENSIONS, describe_level_files, level_extensions};

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::pin::Pin;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::head::FileHead;
 use crate::files::{Files, by_address_space};
-use crate::mesh::{Mesh, Up};
+use crate::mesh::{GameMode, Mesh, Up};
 use crate::{Bsp, Progress};
 
 /// The largest level file or buffer file that is read.
@@ -45,11 +46,34 @@ pub struct Reader {
     pub references: fn(&[u8]) -> Vec<String>,
 }
 
+/// How it is decided what is solid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum CollisionRules {
+    /// What the level's engine would collide with
+    #[default]
+    Auto,
+    /// The same, and a name that ends in _col always has Godot's suffix
+    Godot,
+    /// Every triangle of the file
+    All,
+}
+
+/// The choices that change what a reader makes of a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ReadOptions {
+    pub collision: CollisionRules,
+    /// `None` for the mode that the map was made for.
+    pub game_mode: Option<GameMode>,
+}
+
 pub struct ReadInput<'a> {
     pub bytes: Vec<u8>,
     /// The file's path in `files`. Its materials, buffers and textures are looked for relative to this path.
     pub path: &'a Path,
     pub files: &'a dyn Files,
+    pub options: ReadOptions,
     pub progress: &'a Progress,
 }
 

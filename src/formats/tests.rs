@@ -69,6 +69,7 @@ static VALID_FILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let classic =
         run_to_end(pond.rebuilt(BuildOptions::default().with_builder(Builder::Classic), &Progress::new())).unwrap();
     let mut files = vec![POND.into(), glb(&[]), zip_of(&[("pond.obj", POND)]), quake_3(false)];
+    files.push(super::conventions::tests::glb_with_colliders());
     files.extend([TreeFormat::Bspw, TreeFormat::Ati].map(|format| saved(&classic, format)));
     files.extend([Compression::Draco, Compression::Meshopt("KHR_meshopt_compression")].map(ridge));
     files.extend([29, 30, 2].map(quake_1));
@@ -90,7 +91,7 @@ proptest! {
             *checksum = crc32fast::hash(covered).to_le_bytes();
         }
         if let Ok(level) = open_files(&[("level", &file)]) {
-            prop_assert!(level.mesh.summary.area > 0.0, "{:?}", level.mesh.summary);
+            prop_assert!(level.mesh.summary.area > 0.0 || level.mesh.summary.colliders > 0, "{:?}", level.mesh.summary);
             prop_assert!(level.bounds().min.is_finite(), "{:?}", level.bounds());
             prop_assert_eq!(level.tree.triangles().len(), level.mesh.faces.len());
             level.names(level.mesh.faces.len() - 1);

@@ -1,6 +1,8 @@
 //! Planes and triangles, and the geometric tests that the tree and the solver are built on.
 
 mod aabb;
+#[cfg(feature = "program")]
+mod convex_hull;
 mod half_spaces;
 mod nearest;
 mod pack;
@@ -15,6 +17,8 @@ pub use plane::Plane;
 pub use triangle::{Split, Triangle};
 
 pub(crate) use aabb::Aabb;
+#[cfg(feature = "program")]
+pub(crate) use convex_hull::{MAX_HULL_POINTS, convex_hull};
 pub(crate) use half_spaces::{HalfSpace, nearest_inside};
 pub(crate) use nearest::{Nearest, PreciseTriangle};
 pub(crate) use pack::{DistanceBounds, Pack, PackedAxis, PackedSegment};

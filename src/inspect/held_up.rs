@@ -8,7 +8,6 @@ use crate::WalkerSize;
 use crate::geom::Feature;
 use crate::level::Level;
 use crate::sim::{BodyConfig, Input, Sim, SphereConfig, State, TICK_RATE, WalkerConfig};
-use crate::text::distinct_lengths;
 
 /// A trial asks for this many ticks, each this many radii long.
 const TRIAL_TICKS: u32 = 40;
@@ -50,7 +49,7 @@ impl Trial<'_> {
     fn sphere_obstacle(&self, sphere: SphereConfig) -> Option<String> {
         let with_radius = |radius| SphereConfig::new(radius, sphere.solver).ok().map(BodyConfig::Fly);
         let radius = self.limit(SMALLEST_RADIUS * sphere.radius(), sphere.radius(), with_radius)?;
-        let [opening, body] = self.in_metres([2.0 * radius, 2.0 * sphere.radius()]);
+        let [opening, body] = self.level.frame.distinct_lengths([2.0 * radius, 2.0 * sphere.radius()]);
         Some(format!("The opening is {opening} across, and you are {body}."))
     }
 
@@ -75,8 +74,8 @@ impl Trial<'_> {
             |height: f32| walker(WalkerSize { height, step_height: size.step_height.min(height / 2.0), ..size });
         let now = size.height_when(self.state.crouched);
         let height = self.limit(2.0 * size.radius, now, with_height)?;
-        let [opening, body] = self.in_metres([height, now]);
-        let advice = if height >= size.crouch_height() { " Crouch to pass." } else { "" };
+        let [opening, body] = self.level.frame.distinct_lengths([height, now]);
+        let advice = if size.can_crouch() && height >= size.crouch_height() { " Crouch to pass." } else { "" };
         Some(format!("The opening is {opening} high, and you are {body}.{advice}"))
     }
 
@@ -84,7 +83,7 @@ impl Trial<'_> {
         let height = size.height_when(self.state.crouched);
         let with_radius = |radius| walker(WalkerSize { radius, height, ..size });
         let radius = self.limit(SMALLEST_RADIUS * size.radius, size.radius, with_radius)?;
-        let [opening, body] = self.in_metres([2.0 * radius, 2.0 * size.radius]);
+        let [opening, body] = self.level.frame.distinct_lengths([2.0 * radius, 2.0 * size.radius]);
         Some(format!("The opening is {opening} wide, and you are {body}."))
     }
 
@@ -92,7 +91,7 @@ impl Trial<'_> {
         let height = size.height_when(self.state.crouched);
         let with_step = |step_height| walker(WalkerSize { step_height, height, ..size });
         let rise = self.limit(0.9 * height, size.step_height, with_step)?;
-        let [step, body] = self.in_metres([rise, size.step_height]);
+        let [step, body] = self.level.frame.distinct_lengths([rise, size.step_height]);
         let advice = if rise <= size.jump_height { " Jump to get up." } else { "" };
         Some(format!("The step is {step} high, and you step up {body}.{advice}"))
     }
@@ -124,10 +123,6 @@ impl Trial<'_> {
             sim.tick(self.level, &Input { velocity, crouch: start.crouched, ..Input::default() }, &mut ());
         }
         sim
-    }
-
-    fn in_metres(&self, lengths: [f32; 2]) -> [String; 2] {
-        distinct_lengths(lengths.map(|length| self.level.frame.metres(length)))
     }
 }
 

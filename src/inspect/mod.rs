@@ -2,6 +2,7 @@
 
 pub mod body;
 pub mod clearance;
+pub mod collision_view;
 pub mod coloring;
 pub mod cutaway;
 pub mod dot;

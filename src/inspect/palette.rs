@@ -30,6 +30,8 @@ pub const CHOSEN: Color = YELLOW;
 pub const GOAL: Color = WHITE;
 pub const ROUTE: Color = WHITE;
 pub const YOU: Color = GREEN;
+pub const PROXY: Color = SKY_BLUE;
+pub const INVISIBLE_WALL: Color = ORANGE;
 pub const INSIDE: Color = YELLOW;
 pub const OUTSIDE: Color = BLUE;
 

@@ -6,9 +6,9 @@ use glam::Vec3;
 
 use super::draw::{Color, DrawList};
 use super::palette;
-use crate::Hit;
 use crate::level::Level;
 use crate::sweep::Cost;
+use crate::{Bsp, Hit};
 
 /// A ray that goes through more hidden faces than this picks nothing.
 const MAX_HIDDEN_FACES: usize = 64;
@@ -18,31 +18,55 @@ pub struct Pick {
     pub from: Vec3,
     pub direction: Vec3,
     pub hit: Option<Hit>,
+    /// The triangle that is drawn there, if that is not the one that is hit.
+    pub scenery: Option<usize>,
     pub cost: Cost,
 }
 
 impl Pick {
     /// Casts a ray that is long enough to cross the whole level. `direction` has length 1.
     pub fn cast(level: &Level, from: Vec3, direction: Vec3) -> Self {
+        Self::cast_in(&level.tree, level, from, direction)
+    }
+
+    fn cast_in(tree: &Bsp, level: &Level, from: Vec3, direction: Vec3) -> Self {
         let bounds = level.bounds();
         let reach = from.distance(bounds.center()) + bounds.min.distance(bounds.max);
         let mut cost = Cost::default();
-        let hit = level.tree.intersect_observed(from, from + direction * reach, &mut cost);
-        Self { from, direction, hit, cost }
+        let hit = tree.intersect_observed(from, from + direction * reach, &mut cost);
+        Self { from, direction, hit, scenery: None, cost }
     }
 
     /// As [`cast`](Self::cast), but through the objects and materials that the user has `hidden`. Those that the
     /// file itself hides are still picked, since they are the collision of what is drawn, as a Quake III brush is.
-    pub fn cast_visible(level: &Level, hidden: &BTreeSet<String>, from: Vec3, direction: Vec3) -> Self {
-        let is_hidden = |hit: &Hit| {
-            let (object, material) = level.names(hit.triangle);
-            let is_hidden_by_user = |name: &str| hidden.contains(name) && !level.mesh.hidden.contains(name);
-            is_hidden_by_user(object) || (!material.is_empty() && is_hidden_by_user(material))
+    ///
+    /// `scenery` holds the faces that are drawn but not solid. What is seen is the nearest drawn face of either tree.
+    pub fn cast_visible(
+        level: &Level,
+        scenery: Option<&Bsp>,
+        hidden: &BTreeSet<String>,
+        from: Vec3,
+        direction: Vec3,
+    ) -> Self {
+        let has_name = |triangle, is_it: &dyn Fn(&str) -> bool| {
+            let (object, material) = level.names(triangle);
+            is_it(object) || (!material.is_empty() && is_it(material))
         };
-        let mut pick = Self::cast(level, from, direction);
+        let cast = |tree, is_passed: &dyn Fn(&str) -> bool| {
+            Self::cast_through(tree, level, from, direction, |triangle| has_name(triangle, is_passed))
+        };
+        let pick = cast(&level.tree, &|name| hidden.contains(name) && !level.mesh.hidden.contains(name));
+        let drawn =
+            scenery.into_iter().chain([&*level.tree]).filter_map(|tree| cast(tree, &|name| hidden.contains(name)).hit);
+        let seen = drawn.min_by(|a, b| a.point.distance(from).total_cmp(&b.point.distance(from)));
+        Self { scenery: seen.filter(|seen| Some(*seen) != pick.hit).map(|seen| seen.triangle), ..pick }
+    }
+
+    fn cast_through(tree: &Bsp, level: &Level, from: Vec3, direction: Vec3, is_passed: impl Fn(usize) -> bool) -> Self {
+        let mut pick = Self::cast_in(tree, level, from, direction);
         for _ in 0..MAX_HIDDEN_FACES {
-            let Some(hit) = pick.hit.filter(is_hidden) else { return pick };
-            let rest = Self::cast(level, just_past(level, &hit, direction), direction);
+            let Some(hit) = pick.hit.filter(|hit| is_passed(hit.triangle)) else { return pick };
+            let rest = Self::cast_in(tree, level, just_past(level, &hit, direction), direction);
             pick.hit = rest.hit;
             pick.cost.nodes += rest.cost.nodes;
             pick.cost.triangles += rest.cost.triangles;
@@ -50,12 +74,18 @@ impl Pick {
         Self { hit: None, ..pick }
     }
 
+    pub fn seen_triangle(&self) -> Option<usize> {
+        self.scenery.or(self.hit.map(|hit| hit.triangle))
+    }
+
     /// Draws the hit's triangle, point and normal. The markers grow with their distance from `eye`, to stay
     /// readable.
     pub fn draw(&self, level: &Level, eye: Vec3, color: Color, list: &mut DrawList) {
+        if let Some(triangle) = self.seen_triangle() {
+            list.highlight(triangle, &level.tree.triangles()[triangle], color, 0.15);
+        }
         let Some(hit) = self.hit else { return };
         let size = 0.07 * eye.distance(hit.point);
-        list.highlight(hit.triangle, &level.tree.triangles()[hit.triangle], color, 0.15);
         list.circle(hit.point, hit.normal, 0.3 * size, color);
         list.arrow(hit.point, hit.point + hit.normal * size, color);
         list.dot(hit.point, color, 6.0);
@@ -121,7 +151,7 @@ mod tests {
         let hidden = BTreeSet::from(["paper-thin wall".to_string()]);
         let from = level.frame.local(vec3(-9.0, 1.0, 0.0).into());
         let picked = |level: &Level| {
-            let hit = Pick::cast_visible(level, &hidden, from, Vec3::NEG_Z).hit.unwrap();
+            let hit = Pick::cast_visible(level, None, &hidden, from, Vec3::NEG_Z).hit.unwrap();
             level.names(hit.triangle).0.to_string()
         };
         assert_ne!(picked(&level), "paper-thin wall");

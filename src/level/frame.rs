@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::{DVec3, Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::mesh::Up;
+use crate::mesh::{MAP_UNIT, Up};
 
 /// Where a level's up axis or scale comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -66,6 +66,27 @@ impl Frame {
 
     pub fn metres(&self, units: f32) -> f32 {
         (f64::from(units) * self.scale) as f32
+    }
+
+    /// Whether sizes are shown in the file's units too, since the makers of game maps think in those.
+    pub fn shows_units(&self) -> bool {
+        self.scale == MAP_UNIT
+    }
+
+    /// As in "1.42 m", or "1.42 m (56 units)".
+    pub fn length(&self, units: f32) -> String {
+        self.length_with_decimals(units, 2)
+    }
+
+    pub fn length_with_decimals(&self, units: f32, decimals: usize) -> String {
+        let metres = format!("{:.decimals$} m", self.metres(units));
+        if self.shows_units() { format!("{metres} ({} units)", (units * 10.0).round() / 10.0) } else { metres }
+    }
+
+    /// Two lengths to the centimetre, or to the millimetre if they would then look the same.
+    pub fn distinct_lengths(&self, units: [f32; 2]) -> [String; 2] {
+        let [first, second] = units.map(|units| self.length(units));
+        if first == second { units.map(|units| self.length_with_decimals(units, 3)) } else { [first, second] }
     }
 
     pub fn square_metres(&self, square_units: f32) -> f32 {
@@ -160,6 +181,12 @@ impl Viewpoint {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn length_in_a_game_map_has_its_units_too() {
+        assert_eq!(Frame { scale: MAP_UNIT, ..Frame::default() }.length(56.0), "1.42 m (56 units)");
+        assert_eq!(Frame::default().distinct_lengths([0.701, 0.704]), ["0.701 m", "0.704 m"]);
+    }
 
     #[test]
     fn directions_and_angles_agree_with_either_axis_up() {

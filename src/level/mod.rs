@@ -20,9 +20,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 pub use built_in::{BuiltIn, Geometry};
-pub use exclusion::{Switches, apply_switches, named_by, switches_between};
+pub use exclusion::{KnownNames, Switches, named_by, solid_faces, switch, switches_between, unmatched_warning};
 pub use frame::{Basis, Frame, Length, Pose, Viewpoint, format_point, parse_point};
-pub use guess::UNITS;
+pub use guess::{UNITS, unit_name};
 #[cfg(fuzzing)]
 pub use open::fuzz_open;
 pub use open::open_level;
@@ -31,12 +31,17 @@ pub use references::references;
 pub use request::{LevelRequest, TreeChoice};
 pub use save::{TreeFormat, check_not_a_source, check_tree_path, write_tree};
 pub use source::Source;
-pub use spawn::{find_spawn, is_usable_spawn, pose_at_hit};
+#[cfg(feature = "viewer")]
+pub use spawn::Spawn;
+pub use spawn::{find_spawn, is_usable_spawn, locate_spawn, pose_at_hit};
 
 use crate::bsp::{BuildObserver, BuildRules, NodeLinks};
 use crate::files::by_address_space;
+use crate::formats::{CollisionRules, ReadOptions};
 use crate::mesh::{FloorPlan, MarkerKind, Mesh, Up};
+use crate::names::Named;
 use crate::task::run_to_end;
+use crate::text::grouped;
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
 
 /// An item is dropped from this many metres over its place.
@@ -61,8 +66,10 @@ pub struct Level {
     pub frame: Frame,
     pub up_basis: Basis,
     pub scale_basis: Basis,
-    /// If the scale was guessed, the guess and then any other scales that are nearly as likely.
+    /// If the scale was guessed, the guess and then any other scales that are nearly as likely. If the file states
+    /// an absurd one, the likely one and then that.
     pub likely_scales: Vec<f64>,
+    pub read_options: ReadOptions,
     /// The names of the objects and materials that are not solid.
     pub excluded: BTreeSet<String>,
     /// Those that the file itself does not mean to be solid.
@@ -85,6 +92,24 @@ impl Level {
         observer: &mut impl BuildObserver,
     ) -> Result<Bsp, BuildError> {
         build_solid_tree(&self.mesh, &self.excluded, options, rules, progress, observer).await
+    }
+
+    /// A tree of the faces that the file draws but does not mean to be solid, if it has any. Only a pick needs it.
+    #[cfg(feature = "viewer")]
+    pub async fn scenery_tree(&self) -> Option<Bsp> {
+        let (is_solid, is_hidden) =
+            (solid_faces(&self.mesh, &self.excluded_by_file), named_by(&self.mesh, &self.mesh.hidden));
+        let faces = &self.mesh.faces;
+        let is_scenery = |index: usize| {
+            let face = &faces[index];
+            !is_solid(face) && !is_hidden(face) && self.mesh.material_of(face).opacity == 1.0
+        };
+        (0..faces.len()).find(|index| is_scenery(*index))?;
+        let (triangles, options) =
+            (self.tree.triangles().to_vec(), BuildOptions { max_bytes: MAX_TREE_BYTES, ..BuildOptions::default() });
+        Bsp::build_in_slices(triangles, is_scenery, options, BuildRules::default(), &Progress::new(), &mut ())
+            .await
+            .ok()
     }
 
     pub fn with_tree(&self, tree: Bsp) -> Self {
@@ -118,9 +143,48 @@ impl Level {
         format!("crc32:{:08x}", hasher.finalize())
     }
 
-    /// The units that the user should be offered, if the unit is a guess and an unsure one.
+    /// The units that the user should be offered, if the unit is an unsure guess, or is stated and absurd.
     pub fn unsure_scales(&self) -> Option<&[f64]> {
-        (self.scale_basis == Basis::Guessed && self.likely_scales.len() > 1).then_some(&self.likely_scales)
+        (self.scale_basis != Basis::Chosen && self.likely_scales.len() > 1).then_some(&self.likely_scales)
+    }
+
+    /// How wide the level would be with this unit, as in "12.5 m".
+    pub fn width_at(&self, scale: f64) -> String {
+        match (self.mesh.summary.max - self.mesh.summary.min).max_element() * scale {
+            metres @ ..1.0 => format!("{metres:.2} m"),
+            metres @ ..10.0 => format!("{metres:.1} m"),
+            metres => format!("{} m", grouped(metres.round() as usize)),
+        }
+    }
+
+    /// What a command says of a unit that is in doubt.
+    pub fn unit_warning(&self) -> Option<String> {
+        let (scales, scale) = (self.unsure_scales()?, self.frame.scale);
+        if self.scale_basis == Basis::Guessed {
+            let units: Vec<String> = scales.iter().map(|unit| format!("{unit} for {}", unit_name(*unit))).collect();
+            return Some(format!(
+                "its unit is guessed to be {scale} m, but unsurely; give --scale {}",
+                units.join(", or ")
+            ));
+        }
+        let (likely, name) = (scales[0], unit_name(scales[0]));
+        let [stated_width, likely_width] = [scale, likely].map(|scale| self.width_at(scale));
+        Some(format!(
+            "by the unit that it states it is {stated_width} wide, but it looks as if it were in {name}, and {likely_width} wide; \
+             give --scale {likely}, or --scale {scale} to keep the stated unit"
+        ))
+    }
+
+    /// The rules that have decided what is solid, as in "Godot's suffixes, no sky".
+    pub fn describe_collision(&self) -> String {
+        let collision = &self.mesh.collision;
+        let mut parts: Vec<String> = collision.conventions.iter().map(|convention| convention.title().into()).collect();
+        if parts.is_empty() {
+            let is_whole = self.excluded_by_file.is_empty() || self.read_options.collision == CollisionRules::All;
+            parts.push(if is_whole { "every triangle" } else { "the drawn faces" }.into());
+        }
+        parts.extend(collision.game_mode.map(|mode| format!("game mode {}", mode.name())));
+        parts.join(", ")
     }
 
     /// The map's items, each with its name and the floor that it drops to.
@@ -139,10 +203,11 @@ impl Level {
         90.0 - self.frame.angles(self.tree.triangles()[triangle].normal()).1.abs().to_degrees()
     }
 
-    /// The box around the triangles that were kept.
+    /// The box around the triangles that were kept. It takes in a sky only if that is solid.
     pub fn bounds(&self) -> crate::geom::Aabb {
         let [min, max] = [self.mesh.summary.min, self.mesh.summary.max].map(|corner| self.frame.local(corner));
-        crate::geom::Aabb { min, max }
+        let without_sky = crate::geom::Aabb { min, max };
+        if self.mesh.collision.skies.is_empty() { without_sky } else { without_sky.union(self.tree.bounds()) }
     }
 
     /// The first surface straight under `point`, or `point` itself if there is none.
@@ -167,8 +232,8 @@ async fn build_solid_tree(
     if mesh.floor_plan.is_some() {
         rules.wall_picks.get_or_insert_default();
     }
-    let is_excluded = named_by(mesh, excluded);
-    let is_solid = |index: usize| !is_excluded(&mesh.faces[index]);
+    let is_face_solid = solid_faces(mesh, excluded);
+    let is_solid = |index: usize| is_face_solid(&mesh.faces[index]);
     let triangles = mesh.faces.iter().map(|face| mesh.triangle(face)).collect();
     Bsp::build_in_slices(triangles, is_solid, options, rules, progress, observer).await
 }

@@ -1,5 +1,6 @@
 //! From a request to a level: reading the file, building the tree and settling the frame.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,12 +8,14 @@ use anyhow::{Context, Result, bail};
 use glam::DVec3;
 
 use super::built_in::Geometry;
-use super::exclusion::full_names;
+use super::exclusion::{KnownNames, futile_exclusions, switch, unmatched_warning};
 use super::{Basis, BuiltIn, Frame, Level, LevelRequest, Source, TreeChoice, build_solid_tree, guess};
 use crate::bsp::{BuildRules, NodeLinks};
 use crate::files::{Files, MemoryFiles, ZipFiles};
-use crate::formats::{Contents, FileKind, MAX_FILE_BYTES, ReadInput, choose_level, identify, sandbox};
-use crate::mesh::{FloorPlan, MeshBuilder, Up};
+use crate::formats::{
+    CollisionRules, Contents, FileKind, MAX_FILE_BYTES, ReadInput, ReadOptions, choose_level, identify, sandbox,
+};
+use crate::mesh::{FloorPlan, Mesh, MeshBuilder, Up};
 use crate::task::{TaskProgress, yield_now};
 use crate::text::quoted;
 use crate::{BuildOptions, Builder, Progress};
@@ -24,10 +27,11 @@ pub async fn open_level(request: &LevelRequest, files: &dyn Files, progress: &Ta
     request.tree.applied_to(BuildOptions::default()).validate()?;
     let open = async {
         let reading = progress.begin("reading");
+        let options = request.read_options();
         let contents = match &request.source {
             Source::BuiltIn(scene) => read_built_in(scene, &reading).await?,
-            Source::File(path) => read_file(files, path, None, &reading).await?,
-            Source::Packed { archive, entry } => read_file(files, archive, Some(entry), &reading).await?,
+            Source::File(path) => read_file(files, path, None, options, &reading).await?,
+            Source::Packed { archive, entry } => read_file(files, archive, Some(entry), options, &reading).await?,
         };
         assemble(request, contents, &progress.begin("building the tree")).await
     };
@@ -41,14 +45,20 @@ async fn read_built_in(scene: &BuiltIn, progress: &Progress) -> Result<Contents>
         Geometry::Obj { obj, mtl } => {
             let path = Path::new(scene.name).with_extension("obj");
             let files = MemoryFiles::default().with(&path, obj).with(path.with_extension("mtl"), mtl);
-            read_file(&files, &path, None, progress).await?
+            read_file(&files, &path, None, ReadOptions::default(), progress).await?
         }
     };
     Ok(contents.with_frame(Up::Y, 1.0))
 }
 
 /// `entry` names a level in the file, which must then be an archive.
-async fn read_file(files: &dyn Files, path: &Path, entry: Option<&Path>, progress: &Progress) -> Result<Contents> {
+async fn read_file(
+    files: &dyn Files,
+    path: &Path,
+    entry: Option<&Path>,
+    options: ReadOptions,
+    progress: &Progress,
+) -> Result<Contents> {
     if files.is_missing(path) {
         let names: Vec<_> = BuiltIn::ALL.iter().map(|scene| scene.name).collect();
         bail!("there is no such file; check the path, or name a built-in scene: {}", names.join(", "));
@@ -57,17 +67,17 @@ async fn read_file(files: &dyn Files, path: &Path, entry: Option<&Path>, progres
         (FileKind::Archive, _) => {
             let archive = Arc::new(ZipFiles::new(files.read(path, MAX_FILE_BYTES)?)?);
             let level = choose_level(&archive, path, entry)?;
-            let contents = read_level(archive.as_ref(), &level, progress).await;
+            let contents = read_level(archive.as_ref(), &level, options, progress).await;
             let mut contents = contents.with_context(|| quoted(&level.to_string_lossy()))?;
             contents.mesh.archive = Some(archive);
             Ok(contents)
         }
         (_, Some(_)) => bail!("there is no such file; check the path"),
-        (_, None) => read_level(files, path, progress).await,
+        (_, None) => read_level(files, path, options, progress).await,
     }
 }
 
-async fn read_level(files: &dyn Files, path: &Path, progress: &Progress) -> Result<Contents> {
+async fn read_level(files: &dyn Files, path: &Path, options: ReadOptions, progress: &Progress) -> Result<Contents> {
     let reader = match identify(files, path)? {
         FileKind::Level(reader) => reader,
         FileKind::Archive => bail!("this is an archive within an archive; unpack the outer one"),
@@ -81,21 +91,21 @@ async fn read_level(files: &dyn Files, path: &Path, progress: &Progress) -> Resu
         FileKind::Recording => bail!("this is a recording, not a level; run it with `bspwalk replay`"),
     };
     let bytes = files.read(path, MAX_FILE_BYTES)?;
-    (reader.read)(ReadInput { bytes, path, files, progress }).await
+    (reader.read)(ReadInput { bytes, path, files, options, progress }).await
 }
 
 pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progress: &Progress) -> Result<Level> {
     let Contents { mut mesh, up, scale, commented_scale, tree: saved_tree, excluded: saved_excluded } = contents;
-    let mut excluded = match &request.exclude {
-        Some(names) => full_names(names, true, &mut mesh),
-        None => saved_excluded.clone(),
-    };
-    let switched =
-        |to: bool| request.solid_switches.iter().filter(move |(_, is_solid)| **is_solid == to).map(|(name, _)| name);
-    excluded.extend(full_names(switched(false), true, &mut mesh));
-    excluded = &excluded - &full_names(switched(true), true, &mut mesh);
-    excluded.extend(full_names(&request.also_exclude, false, &mut mesh));
-    excluded = &excluded - &full_names(&request.solid, false, &mut mesh);
+    let options = request.read_options();
+    let excluded_by_file =
+        if options.collision == CollisionRules::All { BTreeSet::new() } else { saved_excluded.clone() };
+    let (excluded, warnings) = excluded_for(request, &mesh, &excluded_by_file);
+    mesh.warnings.splice(0..0, warnings);
+    // Only an exporter states a unit that nobody has looked at.
+    let may_doubt_the_unit = !request.never_guess
+        && saved_tree.is_none()
+        && mesh.collision.game.is_none()
+        && request.source.file().is_some();
     let tree = match saved_tree {
         Some(tree) if excluded == saved_excluded && request.tree == TreeChoice::default() => tree,
         _ => {
@@ -118,7 +128,13 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         likely_scales = guess::scales(&tree, up);
         likely_scales[0]
     });
+    if scale_basis == Basis::Stated && may_doubt_the_unit {
+        let width = (mesh.summary.max - mesh.summary.min).max_element();
+        likely_scales
+            .extend(guess::instead_of_stated(&tree, up, scale, width).into_iter().flat_map(|likely| [likely, scale]));
+    }
     Ok(Level {
+        read_options: options,
         source: request.source.clone(),
         frame: Frame { origin: mesh.origin, up, scale: Frame::check_scale(scale)? },
         up_basis,
@@ -129,9 +145,26 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         links: Arc::new(NodeLinks::of(&tree)),
         tree: Arc::new(tree),
         excluded,
-        excluded_by_file: saved_excluded,
+        excluded_by_file,
         start: request.start,
     })
+}
+
+/// The names that are not solid, and warnings about what the user has asked for. Flags win over switches.
+fn excluded_for(request: &LevelRequest, mesh: &Mesh, by_file: &BTreeSet<String>) -> (BTreeSet<String>, Vec<String>) {
+    let known = KnownNames::of(mesh);
+    let mut excluded = by_file.clone();
+    let mut unmatched = known.apply(&mut excluded, &request.solid_switches);
+    for (typed, is_solid) in [(&request.exclude, false), (&request.solid, true)] {
+        for name in typed {
+            let names = known.matching(name);
+            unmatched.extend(names.is_empty().then_some(name));
+            switch(&mut excluded, names, is_solid);
+        }
+    }
+    let futile = futile_exclusions(mesh, &(&excluded - by_file));
+    let warnings = unmatched.into_iter().map(|name| unmatched_warning(name)).chain(futile).collect();
+    (excluded, warnings)
 }
 
 /// Takes the user's choice if there is one, else what the file states, else a guess.

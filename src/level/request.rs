@@ -1,9 +1,8 @@
 //! What the user asks for when opening a level.
 
-use std::collections::BTreeSet;
-
 use super::{Source, Switches, Viewpoint};
-use crate::mesh::Up;
+use crate::formats::{CollisionRules, ReadOptions};
+use crate::mesh::{GameMode, Up};
 use crate::{BuildOptions, Builder};
 
 /// A level to open, with the user's options for it. Those options override what the file states.
@@ -15,14 +14,15 @@ pub struct LevelRequest {
     /// Assume Y up and metres where neither the user nor the file gives them, instead of guessing.
     pub never_guess: bool,
     pub tree: TreeChoice,
-    /// The full names of the objects and materials that are not solid. If set, they replace a saved tree's
-    /// own list.
-    pub exclude: Option<BTreeSet<String>>,
+    pub collision: Option<CollisionRules>,
+    /// Whether the body is Godot's, which makes [`CollisionRules::Godot`] the default.
+    pub is_for_godot: bool,
+    pub game_mode: Option<GameMode>,
     /// What the user has made solid or not solid, in the window or in a setup.
     pub solid_switches: Switches,
     /// Further names to exclude, as a user types them: in any letter case, and either a whole name or one
     /// part of it.
-    pub also_exclude: Vec<String>,
+    pub exclude: Vec<String>,
     /// Names, typed in the same way, that are solid even if the file does not mean them to be.
     pub solid: Vec<String>,
     /// The spawn, in place of the one that would be found.
@@ -32,6 +32,11 @@ pub struct LevelRequest {
 impl LevelRequest {
     pub fn new(source: Source) -> Self {
         Self { source, ..Self::default() }
+    }
+
+    pub fn read_options(&self) -> ReadOptions {
+        let usual = if self.is_for_godot { CollisionRules::Godot } else { CollisionRules::Auto };
+        ReadOptions { collision: self.collision.unwrap_or(usual), game_mode: self.game_mode }
     }
 }
 

@@ -47,7 +47,7 @@ pub fn saved(level: &Level, format: TreeFormat) -> Vec<u8> {
 }
 
 fn excluding(names: &[&str]) -> LevelRequest {
-    LevelRequest { exclude: Some(names.iter().map(|&name| name.into()).collect()), ..LevelRequest::default() }
+    LevelRequest { solid_switches: names.iter().map(|&name| (name.into(), false)).collect(), ..LevelRequest::default() }
 }
 
 /// The object and material that a ray down the middle of the pond hits.
@@ -81,15 +81,24 @@ fn obj_opens_from_memory_with_its_material_and_texture() {
 #[test]
 fn excluded_names_are_not_solid() {
     assert_eq!(hit_from_above(&open(POND.as_bytes(), excluding(&[])).unwrap()), ("pond/surface", "water"));
-    for name in ["water", "WATER", "pond", "surface", "pond/surface"] {
+    for name in ["water", "WATER", "pond", "surface", "pond/surface", "wat*", "*FACE"] {
         let level = open(POND.as_bytes(), excluding(&[name])).unwrap();
         assert_eq!(hit_from_above(&level), ("yard", "stone"), "{name}");
         assert_eq!(level.stats.triangles, 4, "{name}");
     }
-    let typed = LevelRequest { also_exclude: vec!["yard".into()], ..LevelRequest::default() };
+    let typed = LevelRequest { exclude: vec!["yard".into()], ..LevelRequest::default() };
     assert_eq!(open(format!("{POND}o yard\ng deep end\nf 1 2 3\n").as_bytes(), typed).unwrap().stats.triangles, 2);
     let level = open(POND.as_bytes(), excluding(&["lava"])).unwrap();
     assert!(level.mesh.warnings[0].contains("\"lava\""), "{:?}", level.mesh.warnings);
+}
+
+#[test]
+fn full_name_wins_over_a_pattern_and_the_pattern_is_kept() {
+    let switches = Switches::from([("*".into(), false), ("yard".into(), true), ("stone".into(), true)]);
+    let level =
+        open(POND.as_bytes(), LevelRequest { solid_switches: switches.clone(), ..LevelRequest::default() }).unwrap();
+    assert_eq!(hit_from_above(&level), ("yard", "stone"));
+    assert_eq!(switches_between(&level.mesh, &switches, &level.excluded_by_file, &level.excluded), switches);
 }
 
 /// Written by `bspwalk build pond.obj --up z --scale 0.01 --exclude water --builder classic --cut-weight 8`.
@@ -111,7 +120,11 @@ fn saved_tree_of_version_1_opens_whole() {
 
     let rebuilt = open(
         file,
-        LevelRequest { tree: TreeChoice { builder: Some(Builder::Fast), ..Default::default() }, ..excluding(&[]) },
+        LevelRequest {
+            tree: TreeChoice { builder: Some(Builder::Fast), ..Default::default() },
+            collision: Some(CollisionRules::All),
+            ..excluding(&[])
+        },
     )
     .unwrap();
     assert_eq!(hit_from_above(&rebuilt).1, "water");

@@ -1,11 +1,14 @@
 //! Collects a reader's triangles into a mesh. This is the one place that decides which triangles are skipped.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 use glam::{DMat3, DMat4, DVec3};
 
-use super::{Face, Material, Mesh, Shading, Summary};
+use super::{ColliderKind, Face, Material, Mesh, Shading, Summary};
 use crate::files::by_address_space;
 use crate::geom::{Triangle, is_sliver};
+use crate::names::Named;
 use crate::text::grouped;
 
 /// The most triangles that a level may have.
@@ -23,6 +26,8 @@ pub struct MeshBuilder {
     pub positions: Vec<DVec3>,
     /// The rest of the mesh. Its origin, positions and summary are set by [`finish`](Self::finish).
     pub mesh: Mesh,
+    /// The material of each kind of collider, once there is such a collider.
+    pub collider_materials: [Option<u32>; 3],
 }
 
 impl MeshBuilder {
@@ -45,6 +50,32 @@ impl MeshBuilder {
         self.positions.len() as u32 - 1
     }
 
+    pub fn collider_material(&mut self, kind: ColliderKind) -> u32 {
+        *self.collider_materials[kind as usize].get_or_insert_with(|| {
+            self.mesh.hidden.insert(kind.name().into());
+            self.mesh.materials.push(Material {
+                name: kind.name().into(),
+                collider: Some(kind),
+                ..Material::default()
+            });
+            self.mesh.materials.len() as u32 - 1
+        })
+    }
+
+    /// Adds triangles that are solid and not drawn.
+    pub fn add_proxy(&mut self, triangles: impl IntoIterator<Item = [DVec3; 3]>, object: u32) -> Result<()> {
+        let material = self.collider_material(ColliderKind::Proxy);
+        for triangle in triangles {
+            let corners = triangle.map(|corner| self.add_vertex(corner, Shading::default()));
+            self.mesh.faces.push(Face { corners, object, material });
+        }
+        Self::check_triangle_count(self.mesh.faces.len())
+    }
+
+    pub fn triangles_of(&self, faces: Range<usize>) -> impl Iterator<Item = [DVec3; 3]> {
+        self.mesh.faces[faces].iter().map(|face| face.corners.map(|corner| self.positions[corner as usize]))
+    }
+
     pub fn check_triangle_count(count: usize) -> Result<()> {
         ensure!(
             count <= MAX_TRIANGLES,
@@ -60,25 +91,33 @@ impl MeshBuilder {
     }
 
     pub fn finish_around(self, origin: DVec3) -> Result<Mesh> {
-        let Self { positions, mut mesh } = self;
+        let Self { positions, mut mesh, .. } = self;
         ensure!(!mesh.faces.is_empty(), "the file has no faces; export the level as a mesh of triangles or polygons");
         mesh.origin = origin;
         mesh.positions = positions.iter().map(|position| (*position - origin).as_vec3()).collect();
         let mut summary = Summary { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY, ..Summary::default() };
+        let is_sky: Vec<bool> = mesh.objects.iter().map(|name| mesh.collision.skies.contains(name)).collect();
         for index in 0..mesh.faces.len() {
             let face = mesh.faces[index];
             let corners @ [a, b, c] = face.corners.map(|corner| positions[corner as usize]);
+            let is_collider = mesh.material_of(&face).collider.is_some();
             if mesh.triangle(&face).is_degenerate() || is_sliver(corners) {
                 mesh.faces[index].corners = [face.corners[0]; 3];
-                summary.skipped += 1;
+                summary.skipped += usize::from(!is_collider);
+                continue;
+            }
+            if is_collider {
+                summary.colliders += 1;
             } else {
                 summary.kept += 1;
                 summary.area += (b - a).cross(c - a).length() / 2.0;
+            }
+            if !is_sky[face.object as usize] {
                 summary.min = summary.min.min(a).min(b).min(c);
                 summary.max = summary.max.max(a).max(b).max(c);
             }
         }
-        ensure!(summary.kept > 0, "no triangle is usable: each has no area, or a corner that is not finite");
+        ensure!(summary.min.is_finite(), "no triangle is usable: each has no area, or a corner that is not finite");
         mesh.summary = summary;
         Ok(mesh)
     }
@@ -88,7 +127,10 @@ impl MeshBuilder {
     /// zero gets the origin zero and keeps its coordinates exactly.
     fn origin(&self) -> DVec3 {
         let faces = &self.mesh.faces;
-        let sample = faces.iter().step_by(faces.len() / ORIGIN_SAMPLES + 1).flat_map(|face| face.corners);
+        // A sky can have more faces than the level, and lies far from it.
+        let is_sky = |face: &&Face| self.mesh.collision.skies.contains(&self.mesh.objects[face.object as usize]);
+        let sample = faces.iter().step_by(faces.len() / ORIGIN_SAMPLES + 1).filter(|face| !is_sky(face));
+        let sample = sample.flat_map(|face| face.corners);
         let mut corners: Vec<DVec3> = sample.map(|i| self.positions[i as usize]).filter(|p| p.is_finite()).collect();
         if corners.is_empty() {
             return DVec3::ZERO;

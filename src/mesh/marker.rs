@@ -1,7 +1,9 @@
 //! The points that a file marks: where the player starts, and what lies there to be picked up.
 
-use glam::{DVec3, Vec3};
+use glam::{DMat4, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
+
+use super::Up;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,10 +22,33 @@ pub struct Marker {
 }
 
 impl Marker {
-    /// The marker of a node, if its name is that of a start. A node with a mesh needs none, since its faces say where it is.
-    pub fn of_node(name: &str, position: DVec3) -> Option<Self> {
-        let marker = || Self { kind: MarkerKind::Start, name: super::short_name(name).into(), position, facing: None };
-        (is_start_name(name) && position.is_finite()).then(marker)
+    /// The marker of a node, if its name is that of a start. `transform` takes the node to the file's coordinates.
+    ///
+    /// In Unreal a node faces along its X. Elsewhere it faces as a camera does, along −Z, or along Y where its Z is up.
+    pub fn of_node(name: &str, transform: DMat4, up: Up, is_from_unreal: bool) -> Option<Self> {
+        if !is_start_name(name) {
+            return None;
+        }
+        let axes: &[DVec3] = if is_from_unreal { &[DVec3::X] } else { &[DVec3::NEG_Z, DVec3::Y] };
+        let directions = axes.iter().map(|axis| transform.transform_vector3(*axis).normalize_or_zero().as_vec3());
+        let mut horizontal_parts = directions.map(|direction| direction.reject_from_normalized(up.vector()));
+        let facing = horizontal_parts.find(|part| part.length_squared() >= 0.5).map(Vec3::normalize);
+        let position = transform.w_axis.truncate();
+        position.is_finite().then(|| Self {
+            kind: MarkerKind::Start,
+            name: super::short_name(name).into(),
+            position,
+            facing,
+        })
+    }
+
+    /// This marker, under the middle of the figure that its node draws. A figure's origin may be anywhere.
+    #[must_use]
+    pub fn under_figure(self, triangles: impl Iterator<Item = [DVec3; 3]>, up: Up) -> Self {
+        let (min, max) = triangles.flatten().fold((DVec3::MAX, DVec3::MIN), |(min, max), p| (min.min(p), max.max(p)));
+        let up = up.vector().as_dvec3();
+        let foot = min.midpoint(max) - up * (max - min).dot(up) / 2.0;
+        Self { position: if foot.is_finite() { foot } else { self.position }, ..self }
     }
 }
 

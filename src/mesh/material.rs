@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use glam::Vec3;
 use image::RgbaImage;
 
+use super::ColliderKind;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     pub name: String,
@@ -18,6 +20,8 @@ pub struct Material {
     /// An index into the mesh's images.
     pub emission_texture: Option<usize>,
     pub lighting: Lighting,
+    /// `None` for the file's own materials.
+    pub collider: Option<ColliderKind>,
 }
 
 impl Default for Material {
@@ -30,6 +34,7 @@ impl Default for Material {
             emission: Vec3::ZERO,
             emission_texture: None,
             lighting: Lighting::Scene,
+            collider: None,
         }
     }
 }
@@ -46,6 +51,8 @@ pub enum Lighting {
     LightmapWithGlow = 4,
     /// The surface is a window on the sky, which is its texture if it has one.
     Sky = 5,
+    /// The surface is itself the sky. It is unlit, and casts no shadow.
+    Backdrop = 7,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

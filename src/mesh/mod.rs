@@ -1,6 +1,7 @@
 //! What is drawn: vertices, faces, materials and images.
 
 mod builder;
+mod collision;
 mod floor_plan;
 mod marker;
 mod material;
@@ -16,6 +17,7 @@ use glam::{DVec3, Mat3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub use builder::{HIDDEN_SUFFIX, MeshBuilder, intern, normal_matrix, short_name};
+pub use collision::{ColliderKind, Collision, Convention, Game, GameMode, MAP_UNIT};
 pub use floor_plan::FloorPlan;
 pub use marker::{Marker, MarkerKind, is_start_name};
 pub use material::{Image, Lighting, Material, Texture, Wrap, srgb_from_linear};
@@ -46,8 +48,7 @@ pub struct Mesh {
     /// The names of the objects and materials that the file does not mean to be drawn.
     pub hidden: BTreeSet<String>,
     pub markers: Vec<Marker>,
-    /// Whether the level was made for the player of the Quake family of games.
-    pub is_quake_map: bool,
+    pub collision: Collision,
     /// The walls that the faces were made from, if the level is a sandbox.
     pub floor_plan: Option<FloorPlan>,
     pub summary: Summary,
@@ -97,12 +98,15 @@ impl Face {
     }
 }
 
-/// Counts of the triangles, and the area and bounds of those that were kept, at the file's full precision.
+/// Counts of the file's own triangles, and the area of those that were kept, at the file's full precision.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     pub kept: usize,
     pub skipped: usize,
+    /// The triangles that were made to collide with, which the other counts and the area leave out.
+    pub colliders: usize,
     pub area: f64,
+    /// The bounds take in the colliders, and leave out a sky.
     pub min: DVec3,
     pub max: DVec3,
 }
@@ -115,6 +119,10 @@ impl Mesh {
             Image::Embedded { .. } | Image::Pixels(_) => [None; 2],
         });
         self.other_files.iter().chain(images.flatten()).filter(|_| self.archive.is_none())
+    }
+
+    pub fn material_of(&self, face: &Face) -> &Material {
+        &self.materials[face.material as usize]
     }
 
     pub fn triangle(&self, face: &Face) -> Triangle {

@@ -31,7 +31,8 @@ pub struct Globals {
     clay: f32,
     ambient_occlusion: f32,
     edge_lines: f32,
-    padding: Vec2,
+    collision: f32,
+    padding: f32,
 }
 
 impl Globals {
@@ -66,10 +67,11 @@ impl Globals {
             focus: scene.focus.map_or(Vec4::ZERO, |focus| (world * focus).extend(1.0)),
             viewport: camera.viewport.as_vec2(),
             exposure: scene.options.exposure.exp2(),
-            clay: f32::from(scene.options.clay),
+            clay: f32::from(scene.options.clay || scene.options.collision),
             ambient_occlusion: f32::from(scene.options.ambient_occlusion),
             edge_lines: f32::from(scene.options.edge_lines),
-            padding: Vec2::ZERO,
+            collision: f32::from(scene.options.collision),
+            padding: 0.0,
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct RenderOptions {
     pub edge_lines: bool,
     /// Whether every surface is drawn in one plain colour.
     pub clay: bool,
+    /// Whether every surface is drawn whole and plain, as a body meets it: with no holes, and a sky as a wall.
+    pub collision: bool,
     /// In stops.
     pub exposure: f32,
 }

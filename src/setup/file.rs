@@ -46,6 +46,8 @@ struct EachFieldOnce {
     goals: Option<IgnoredAny>,
     views: Option<IgnoredAny>,
     accepted: Option<IgnoredAny>,
+    collision: Option<IgnoredAny>,
+    game_mode: Option<IgnoredAny>,
     solid: Option<IgnoredAny>,
     body: Option<IgnoredAny>,
 }
@@ -76,13 +78,15 @@ pub fn check_setup_path(files: &dyn Files, path: &Path) -> Result<()> {
 /// `level` is the level's name, as seen from the file. Each field and each item of a list has one line, which
 /// keeps the changes small in a diff.
 pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<()> {
-    let Setup { up, scale, solid, visible, body, start, goals, views, accepted } = setup;
+    let Setup { up, scale, collision, game_mode, solid, visible, body, start, goals, views, accepted } = setup;
     let fields = [
         ("format", line(&SETUP_FORMAT.name)?),
         ("version", line(&SETUP_FORMAT.version)?),
         ("level", line(&level)?),
         ("up", line(up)?),
         ("scale", line(scale)?),
+        ("collision", line(collision)?),
+        ("game_mode", line(game_mode)?),
         ("solid", line(solid)?),
         ("visible", line(visible)?),
         ("body", line(body)?),
@@ -91,7 +95,9 @@ pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<(
         ("views", lines(views)?),
         ("accepted", lines(accepted)?),
     ];
-    let fields = fields.map(|(name, value)| format!("  \"{name}\": {value}"));
+    let is_written = |(name, value): &(&str, String)| value != "null" || !matches!(*name, "collision" | "game_mode");
+    let fields: Vec<_> =
+        fields.into_iter().filter(is_written).map(|(name, value)| format!("  \"{name}\": {value}")).collect();
     Ok(writeln!(out, "{{\n{}\n}}", fields.join(",\n"))?)
 }
 

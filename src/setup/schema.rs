@@ -5,8 +5,9 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::check::KnownFinding;
+use crate::formats::CollisionRules;
 use crate::level::{Frame, Level, LevelRequest, Switches, Viewpoint};
-use crate::mesh::Up;
+use crate::mesh::{GameMode, Up};
 use crate::sim::{Bodies, BodyOverrides, Mode, Quantity, WalkerSetting};
 use crate::text::quoted;
 
@@ -18,6 +19,8 @@ const MAX_BODY_LENGTH: f32 = 10_000.0;
 pub struct Setup {
     pub up: Option<Up>,
     pub scale: Option<f64>,
+    pub collision: Option<CollisionRules>,
+    pub game_mode: Option<GameMode>,
     pub solid: Switches,
     pub visible: Switches,
     /// In metres, so that it still holds when the level's unit changes.
@@ -56,12 +59,14 @@ pub fn view_named(views: &[NamedView], name: &str) -> Result<Viewpoint> {
 }
 
 impl Setup {
-    /// `request`, with this setup's switches and start. The setup's up axis, scale and switches apply only where
+    /// `request`, with this setup's switches and start. The setup's choices apply only where
     /// the request has none.
     pub fn fill(&self, request: LevelRequest) -> LevelRequest {
         LevelRequest {
             up: request.up.or(self.up),
             scale: request.scale.or(self.scale),
+            collision: request.collision.or(self.collision),
+            game_mode: request.game_mode.or(self.game_mode),
             solid_switches: self.solid.clone().into_iter().chain(request.solid_switches).collect(),
             start: self.start,
             ..request
@@ -73,6 +78,8 @@ impl Setup {
         Self {
             up: newer(&self.up, &base.up, other.up),
             scale: newer(&self.scale, &base.scale, other.scale),
+            collision: newer(&self.collision, &base.collision, other.collision),
+            game_mode: newer(&self.game_mode, &base.game_mode, other.game_mode),
             solid: merged_switches(&self.solid, &base.solid, other.solid),
             visible: merged_switches(&self.visible, &base.visible, other.visible),
             body: merged_body(self.body, base.body, other.body),
@@ -160,6 +167,7 @@ pub fn body_in_metres(mut bodies: Bodies, frame: &Frame) -> BodyOverrides {
 
 fn check_body(body: BodyOverrides) -> Result<()> {
     let lengths = body.walker.given().filter(|(setting, _)| setting.row().quantity == Quantity::Length);
+    let lengths = lengths.filter(|(setting, metres)| setting.infinite_word().is_none() || metres.is_finite());
     let mut lengths = lengths.map(|(_, metres)| metres).chain(body.sphere_radius);
     ensure!(lengths.all(|metres| metres <= MAX_BODY_LENGTH), "a length is over {MAX_BODY_LENGTH} m");
     body.applied_to(Bodies::default_for(&Frame::default()))?;

@@ -143,11 +143,14 @@ impl Bodies {
             bodies.sphere.radius = DOOR_SPHERE_RADIUS * level.frame.units(1.0);
         }
         if let Some(preset) = Preset::of_level(level) {
-            bodies.mode = Mode::Walk;
-            bodies.walker = WalkerConfig(preset.size().scaled(level.frame.units(1.0)));
-            bodies.speed = preset.speed();
+            bodies = Self { mode: Mode::Walk, ..bodies.with_preset(preset, &level.frame) };
         }
         bodies
+    }
+
+    #[must_use]
+    pub fn with_preset(self, preset: Preset, frame: &Frame) -> Self {
+        Self { walker: WalkerConfig(preset.size().scaled(frame.units(1.0))), speed: preset.speed(), ..self }
     }
 
     pub fn current(&self) -> BodyConfig {

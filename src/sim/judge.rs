@@ -102,7 +102,7 @@ impl<'a> Judge<'a> {
         verdict.gap = nearest.map_or(reach, |touch| touch.gap.min(reach));
         verdict.nearest = nearest.map(|touch| touch.contact.triangle as u32);
         verdict.crossed = step.crossed.map(|triangle| triangle as u32);
-        let is_asked = asked.length() > 10.0 * rounding_error(&after) + step.uncertainty;
+        let is_asked = asked.length() > 10.0 * rounding_error(&after) + step.uncertainty && !before.is_coasting();
         verdict.is_held_up = is_asked && moved.length() < HELD_UP * asked.length();
 
         let is_walker = after.body.mode() == Mode::Walk;
@@ -139,7 +139,9 @@ impl<'a> Judge<'a> {
         let Some(velocity) = step.velocity else { return false };
         let up = self.level.frame.up.vector();
         let rise = (step.after.position - step.before.position).dot(up);
-        let mut allowed = asked.length() + MAX_OVERSHOOT * radius + rounding_error(&step.after) + step.uncertainty;
+        let coasted = if step.before.is_coasting() { step.before.air_velocity.length() * step.seconds } else { 0.0 };
+        let mut allowed =
+            asked.length().max(coasted) + MAX_OVERSHOOT * radius + rounding_error(&step.after) + step.uncertainty;
         let mut max_rise = f32::INFINITY;
         if let BodyConfig::Walk(walker) = step.after.body {
             let WalkerSize { gravity, jump_height, step_height, max_slope, .. } = walker.size();

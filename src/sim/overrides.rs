@@ -13,7 +13,10 @@ use strum::{IntoStaticStr, VariantArray};
 
 use super::{Bodies, BodyConfig, Mode, SPEED, SphereConfig, WalkerConfig};
 use crate::names::Named;
-use crate::{Solver, WalkerSize};
+use crate::{Crouch, Solver, WalkerSize};
+
+/// A crouch height that is within this fraction of two thirds is that, so that rounding in a file changes nothing.
+const SAME_CROUCH: f32 = 1e-4;
 
 /// One number of a walker. Its name is its field in JSON and, with dashes, its flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
@@ -21,10 +24,13 @@ use crate::{Solver, WalkerSize};
 pub enum WalkerSetting {
     Radius,
     Height,
+    /// After the radius and the height, since it is compared with them when it is set.
+    CrouchHeight,
     StepHeight,
     MaxSlope,
     JumpHeight,
     Gravity,
+    AirAcceleration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
@@ -37,7 +43,8 @@ pub enum Quantity {
 
 /// What the program knows of a setting.
 pub struct Row {
-    pub field: fn(&mut WalkerSize) -> &mut f32,
+    get: fn(&WalkerSize) -> f32,
+    set: fn(&mut WalkerSize, f32),
     pub quantity: Quantity,
     pub flag_help: &'static str,
     pub label: &'static str,
@@ -50,7 +57,8 @@ impl WalkerSetting {
     pub fn row(self) -> Row {
         match self {
             Self::Radius => Row {
-                field: |size| &mut size.radius,
+                get: |size| size.radius,
+                set: |size, value| size.radius = value,
                 quantity: Quantity::Length,
                 flag_help: "The body's radius [default: 0.35m walking; flying, 0.3m, or 0.5m in a built-in scene or with verify]",
                 label: "Radius",
@@ -58,15 +66,26 @@ impl WalkerSetting {
                 slider: 0.0..=1.0,
             },
             Self::Height => Row {
-                field: |size| &mut size.height,
+                get: |size| size.height,
+                set: |size, value| size.height = value,
                 quantity: Quantity::Length,
                 flag_help: "The walker's height [default: 1.8m]",
                 label: "Height",
-                tooltip: "From the feet to the top of the head. Crouching takes a third off it.",
+                tooltip: "From the feet to the top of the head.",
                 slider: 0.0..=3.0,
             },
+            Self::CrouchHeight => Row {
+                get: |size| if size.can_crouch() { size.crouch_height() } else { f32::INFINITY },
+                set: set_crouch_height,
+                quantity: Quantity::Length,
+                flag_help: "Its height when it crouches, or `none` if it cannot [default: two thirds of the height]",
+                label: "Crouch height",
+                tooltip: "Its height when it crouches. At the slider's right end it cannot crouch.",
+                slider: 0.1..=3.0,
+            },
             Self::StepHeight => Row {
-                field: |size| &mut size.step_height,
+                get: |size| size.step_height,
+                set: |size, value| size.step_height = value,
                 quantity: Quantity::Length,
                 flag_help: "The highest ledge that it walks up [default: 0.3m]",
                 label: "Step height",
@@ -74,7 +93,8 @@ impl WalkerSetting {
                 slider: 0.0..=1.0,
             },
             Self::MaxSlope => Row {
-                field: |size| &mut size.max_slope,
+                get: |size| size.max_slope,
+                set: |size, value| size.max_slope = value,
                 quantity: Quantity::Angle,
                 flag_help: "The steepest slope that it stands on [default: 45]",
                 label: "Slope limit",
@@ -82,7 +102,8 @@ impl WalkerSetting {
                 slider: 0.0..=WalkerSize::STEEPEST,
             },
             Self::JumpHeight => Row {
-                field: |size| &mut size.jump_height,
+                get: |size| size.jump_height,
+                set: |size, value| size.jump_height = value,
                 quantity: Quantity::Length,
                 flag_help: "How high it jumps [default: 1m]",
                 label: "Jump height",
@@ -90,28 +111,72 @@ impl WalkerSetting {
                 slider: 0.0..=3.0,
             },
             Self::Gravity => Row {
-                field: |size| &mut size.gravity,
+                get: |size| size.gravity,
+                set: |size, value| size.gravity = value,
                 quantity: Quantity::Acceleration,
                 flag_help: "Its downward acceleration, as a length a second squared [default: 9.81m]",
                 label: "Gravity",
                 tooltip: "With more of it, a jump of the same height is over sooner.",
                 slider: 1.0..=30.0,
             },
+            Self::AirAcceleration => Row {
+                get: |size| size.air_acceleration,
+                set: |size, value| size.air_acceleration = value,
+                quantity: Quantity::Acceleration,
+                flag_help: "How fast it steers in the air, as a length a second squared [default: unlimited]",
+                label: "Air control",
+                tooltip: "How fast steering changes its velocity in the air. At the slider's right end there is no limit.",
+                slider: 0.0..=30.0,
+            },
         }
     }
 
-    pub fn get(self, mut size: WalkerSize) -> f32 {
-        *(self.row().field)(&mut size)
+    pub fn get(self, size: WalkerSize) -> f32 {
+        (self.row().get)(&size)
     }
 
     pub fn set(self, size: &mut WalkerSize, value: f32) {
-        *(self.row().field)(size) = value;
+        (self.row().set)(size, value);
+    }
+
+    /// The word that stands for an infinite value in flags, links and JSON, if the setting can have one.
+    pub fn infinite_word(self) -> Option<&'static str> {
+        match self {
+            Self::CrouchHeight => Some("none"),
+            Self::AirAcceleration => Some("unlimited"),
+            _ => None,
+        }
+    }
+
+    /// A value as JSON has it.
+    pub fn written(self, value: f32) -> Written {
+        self.infinite_word()
+            .filter(|_| value == f32::INFINITY)
+            .map_or(Written::Number(value), |word| Written::Word(word.into()))
     }
 
     /// Whether its value depends on the level's unit.
     pub fn has_unit(self) -> bool {
         self.row().quantity != Quantity::Angle
     }
+}
+
+fn set_crouch_height(size: &mut WalkerSize, height: f32) {
+    size.crouch = Crouch::TwoThirds;
+    if height == f32::INFINITY {
+        size.crouch = Crouch::Never;
+    } else if height.is_nan() || (height / size.crouch_height() - 1.0).abs() > SAME_CROUCH {
+        size.crouch = Crouch::To(height);
+    }
+}
+
+#[derive(Serialize, Deserialize, strum::Display)]
+#[serde(untagged, expecting = "invalid type; it must be a number")]
+pub enum Written {
+    #[strum(to_string = "{0}")]
+    Number(f32),
+    #[strum(to_string = "{0}")]
+    Word(String),
 }
 
 /// A value for some of a walker's settings. In JSON it is an object with a field for each.
@@ -159,7 +224,7 @@ impl WalkerOverrides {
 
 impl Serialize for WalkerOverrides {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.given().map(|(setting, value)| (setting.name(), value)))
+        serializer.collect_map(self.given().map(|(setting, value)| (setting.name(), setting.written(value))))
     }
 }
 
@@ -185,7 +250,15 @@ impl<'de> Visitor<'de> for WalkerOverrides {
             if self.get(setting).is_some() {
                 return Err(Error::duplicate_field(setting.name()));
             }
-            let value = fields.next_value().map_err(|error| Error::custom(format!("{name}: {error}")))?;
+            let value = match fields.next_value().map_err(|error| Error::custom(format!("{name}: {error}")))? {
+                Some(Written::Number(number)) => Some(number),
+                Some(Written::Word(word)) if Some(word.as_str()) == setting.infinite_word() => Some(f32::INFINITY),
+                Some(Written::Word(_)) => {
+                    let or_word = setting.infinite_word().map(|word| format!(" or \"{word}\"")).unwrap_or_default();
+                    return Err(Error::custom(format!("{name}: invalid type; it must be a number{or_word}")));
+                }
+                None => None,
+            };
             self = self.with(setting, value);
         }
         Ok(self)
@@ -270,7 +343,7 @@ mod tests {
     /// A field of `WalkerSize` that had no row would keep its default here, and would not be scaled.
     #[test]
     fn table_has_every_field_with_its_unit() {
-        let size = Preset::Quake.size();
+        let size = Preset::Quake3.size();
         let overrides = BodyOverrides { walker: WalkerOverrides::of(size), ..BodyOverrides::default() };
         let defaults = Bodies::default_for(&Frame::default());
         let doubled = overrides.converted(|length| 2.0 * length).applied_to(defaults).unwrap();
@@ -287,6 +360,16 @@ mod tests {
         ] {
             let error = serde_json::from_str::<BodyOverrides>(json).unwrap_err().to_string();
             assert!(error.contains(expected), "{json}: {error}");
+        }
+    }
+
+    #[test]
+    fn every_preset_comes_back_from_json_over_any_other() {
+        for (preset, other) in Preset::all().flat_map(|preset| Preset::all().map(move |other| (preset, other))) {
+            let json = serde_json::to_string(&WalkerOverrides::of(preset.size())).unwrap();
+            let overrides: BodyOverrides = serde_json::from_str(&json).unwrap();
+            let defaults = Bodies::default_for(&Frame::default()).with_preset(other, &Frame::default());
+            assert_eq!(overrides.applied_to(defaults).unwrap().walker.size(), preset.size(), "{json} over {other:?}");
         }
     }
 

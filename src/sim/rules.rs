@@ -30,9 +30,10 @@ impl Sim {
         let factor = match (self.state.crouched, controls.sprint) {
             // So every jump and every fall carries as far as the checker's.
             _ if self.is_airborne_with(controls) => 1.0,
-            (false, true) => SPRINT_SPEED_FACTOR,
+            // A walker with momentum would carry a sprint off a ledge.
+            (false, true) if !self.state.has_momentum_in_the_air() => SPRINT_SPEED_FACTOR,
             (true, false) => CROUCH_SPEED_FACTOR,
-            (false, false) | (true, true) => 1.0,
+            (false, _) | (true, true) => 1.0,
         };
         let Controls { direction, jump, crouch, .. } = controls;
         Input { velocity: direction * (speed * factor), jump, crouch, ..Input::default() }

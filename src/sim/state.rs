@@ -36,13 +36,14 @@ pub struct State {
     /// A sphere's centre, or a walker's feet.
     pub position: Vec3,
     pub vertical_speed: f32,
+    pub air_velocity: Vec3,
     pub grounded: bool,
     pub crouched: bool,
 }
 
 impl State {
     pub fn at(position: Vec3, body: BodyConfig) -> Self {
-        Self { body, position, vertical_speed: 0.0, grounded: false, crouched: false }
+        Self { body, position, vertical_speed: 0.0, air_velocity: Vec3::ZERO, grounded: false, crouched: false }
     }
 
     /// This state after the input's change of body and its teleport, and before the move.
@@ -74,6 +75,15 @@ impl State {
             }
             BodyConfig::Fly(_) | BodyConfig::Noclip(_) => self.position,
         }
+    }
+
+    /// Whether the body is a walker in the air whose velocity follows the player's wish only slowly.
+    pub fn is_coasting(&self) -> bool {
+        !self.grounded && self.has_momentum_in_the_air()
+    }
+
+    pub fn has_momentum_in_the_air(&self) -> bool {
+        matches!(self.body, BodyConfig::Walk(walker) if walker.size().has_limited_air_control())
     }
 
     pub fn eye(&self, up: Vec3) -> Vec3 {

@@ -97,8 +97,8 @@ impl Sim {
         let walker = self.walker.get_or_insert_with(|| Walker::with_valid_size(size, up));
         walker.push_solver.max_passes = self.max_passes;
 
-        let State { body, position, vertical_speed, grounded, crouched } = self.state;
-        let before = WalkState { feet: position, vertical_speed, grounded, crouched };
+        let State { body, position, vertical_speed, air_velocity, grounded, crouched } = self.state;
+        let before = WalkState { feet: position, vertical_speed, air_velocity, grounded, crouched };
         let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch);
         let stride = walker.step_observed(&level.tree, before, wish, 1.0 / self.tick_rate, observer);
         self.report.contacts.extend(stride.contacts);
@@ -106,7 +106,7 @@ impl Sim {
         self.report.steep_ground = stride.steep_ground;
         self.report.passes = stride.passes;
         self.report.is_stuck = !stride.resolved;
-        let WalkState { feet, vertical_speed, grounded, crouched } = stride.state;
-        State { body, position: feet, vertical_speed, grounded, crouched }
+        let WalkState { feet, vertical_speed, air_velocity, grounded, crouched } = stride.state;
+        State { body, position: feet, vertical_speed, air_velocity, grounded, crouched }
     }
 }

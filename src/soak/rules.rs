@@ -90,7 +90,12 @@ impl<'a> Judge<'a> {
     /// The first rule that is broken by the tick in which `input` has led to `state`.
     pub fn tick(&mut self, input: &Input, state: State) -> Option<BrokenRule> {
         let now = self.sample(state);
-        let asked = self.horizontal(input.velocity.into()) * self.seconds;
+        let mut velocity = self.horizontal(input.velocity.into());
+        if self.last.state.is_coasting() {
+            let max_change = f64::from(self.size.air_acceleration) * self.seconds;
+            velocity = self.last.state.air_velocity.as_dvec3().move_towards(velocity, max_change);
+        }
+        let asked = velocity * self.seconds;
         let rules = [
             (BrokenRule::Sinking, self.sinks(&now)),
             (BrokenRule::Crossing, self.reference.is_crossed(self.last.center, now.center)),

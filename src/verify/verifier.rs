@@ -95,6 +95,9 @@ pub fn verify<'a>(
         let seconds = (sample.time - earlier.time) as f32;
         if seconds > 0.0 && !after.grounded {
             after.vertical_speed = (after.position - before.position).dot(level.frame.up.vector()) / seconds;
+            if after.is_coasting() {
+                after.air_velocity = judge.steerable(&after, after.position - before.position) / seconds;
+            }
         }
         previous = Some((sample, after));
 

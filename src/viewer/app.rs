@@ -260,7 +260,7 @@ impl Viewer {
     /// Brings the tints up to date, and hands over a mesh if the renderer needs a new one.
     pub fn prepare_to_draw(&mut self) -> Option<RenderMesh> {
         let workspace = self.workspace.as_mut()?;
-        workspace.update_tints();
+        workspace.update_tints(&self.view);
         workspace.document.take_render_mesh()
     }
 

@@ -89,7 +89,7 @@ pub fn run_frame(
         focus: tab_scene.focus,
         cutaway: tab_scene.cutaway,
         ground: tab_scene.ground.as_ref(),
-        options: viewer.view().render_options(),
+        options: viewer.view().render_options(workspace.is_some_and(|workspace| workspace.tints.shows_collision())),
         tint_map: workspace.map_or(&no_tints, |workspace| workspace.tints.map()),
         shapes: &tab_scene.shapes,
     };

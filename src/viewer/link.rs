@@ -16,8 +16,9 @@ use serde_json::Map;
 
 use super::tab_command::{LearnProgress, TabId};
 use crate::bsp::WallPick;
+use crate::formats::CollisionRules;
 use crate::level::{BuiltIn, Frame, Switches, TreeChoice, format_point, parse_point};
-use crate::mesh::{FloorPlan, Up};
+use crate::mesh::{FloorPlan, GameMode, Up};
 use crate::names::{ByName, Named};
 use crate::sim::{BodyOverrides, Mode};
 use crate::text::{printable, printable_error, quoted};
@@ -38,6 +39,8 @@ pub struct Link {
     pub up: Option<Up>,
     pub scale: Option<f64>,
     pub tree: TreeChoice,
+    pub collision: Option<CollisionRules>,
+    pub game_mode: Option<GameMode>,
     pub solid: Switches,
     /// They replace those of the scene, which is the sandbox unless the link names another.
     pub walls: Option<FloorPlan>,
@@ -100,6 +103,8 @@ impl Link {
             "scale" => self.scale = Some(Frame::check_scale(value.parse().ok().context("it must be a number")?)?),
             "builder" => self.tree.builder = Some(from_word::<ByName<_>>(value)?.0),
             "weights" => [self.tree.cut_weight, self.tree.unbalance_weight] = numbers(value)?.map(Some),
+            "collision" => self.collision = Some(from_word(value)?),
+            "game-mode" => self.game_mode = Some(from_word(value)?),
             "solid" | "not-solid" => _ = self.solid.insert(value.into(), name == "solid"),
             "body" => self.view.body = Some(body(value)?),
             "walls" => self.walls = Some(FloorPlan::checked(&rows(value)?)?),
@@ -119,7 +124,8 @@ impl Link {
 
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { scene, file, entry, lesson, up, scale, tree, solid, walls, progress, view } = self;
+        let Self { scene, file, entry, lesson, up, scale, tree, collision, game_mode, solid, walls, progress, view } =
+            self;
         let TreeChoice { builder, cut_weight, unbalance_weight } = tree;
         let LearnProgress { tool, picks, prediction } = progress;
         let LinkedView { tab, mode, body, name, eye, look_at } = view;
@@ -135,6 +141,8 @@ impl fmt::Display for Link {
             ("lesson", lesson.map(|number| number.to_string())),
             ("up", up.and_then(to_word)),
             ("scale", scale.map(|scale| scale.to_string())),
+            ("collision", collision.and_then(to_word)),
+            ("game-mode", game_mode.and_then(to_word)),
             ("builder", builder.map(|builder| builder.name().into())),
             ("weights", cut_weight.zip(*unbalance_weight).map(|(cut, unbalance)| format!("{cut},{unbalance}"))),
         ];
@@ -179,15 +187,16 @@ fn body(text: &str) -> Result<BodyOverrides> {
     let mut fields = Map::new();
     for field in text.split(';').filter(|_| text != DEFAULT_BODY) {
         let (name, value) = field.split_once(':').context("it must be `default`, or as in radius:0.3;height:1.2")?;
-        fields.insert(name.into(), numbers::<1>(value)?[0].into());
+        fields.insert(name.into(), numbers(value).map_or_else(|_| value.into(), |[number]| number.into()));
     }
     serde_json::from_value(fields.into()).map_err(printable_error)
 }
 
 fn format_body(body: BodyOverrides) -> String {
-    let sizes = body.walker.given().map(|(setting, value)| (setting.name(), Some(value)));
-    let fields = sizes.chain([("sphere_radius", body.sphere_radius), ("speed", body.speed)]);
-    let fields: Vec<String> = fields.filter_map(|(name, value)| Some(format!("{name}:{}", value?))).collect();
+    let sizes = body.walker.given().map(|(setting, value)| format!("{}:{}", setting.name(), setting.written(value)));
+    let others = [("sphere_radius", body.sphere_radius), ("speed", body.speed)];
+    let others = others.into_iter().filter_map(|(name, value)| Some(format!("{name}:{}", value?)));
+    let fields: Vec<String> = sizes.chain(others).collect();
     if fields.is_empty() { DEFAULT_BODY.into() } else { fields.join(";") }
 }
 

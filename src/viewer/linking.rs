@@ -35,8 +35,15 @@ impl Link {
             }
         };
         let tree = TreeChoice { builder: self.tree.builder.or(request.tree.builder), ..self.tree };
-        let request =
-            LevelRequest { up: self.up, scale: self.scale, tree, solid_switches: self.solid.clone(), ..request };
+        let request = LevelRequest {
+            up: self.up,
+            scale: self.scale,
+            tree,
+            collision: self.collision,
+            game_mode: self.game_mode,
+            solid_switches: self.solid.clone(),
+            ..request
+        };
         then.push(Command::FinishLink(self.into()));
         Ok(Command::Load { request, then })
     }
@@ -144,6 +151,8 @@ fn add_choices(link: &mut Link, document: &Document, lesson: Option<&OpenLesson>
     let setup = document.setup();
     link.up = setup.up;
     link.scale = setup.scale;
+    link.collision = setup.collision;
+    link.game_mode = setup.game_mode;
     link.solid = setup.solid;
     if lesson.is_none_or(|lesson| lesson.request().tree != document.tree_choice()) {
         link.tree = document.tree_choice();

@@ -10,9 +10,10 @@ use super::play::PlayCommand;
 use super::tab_command::TabId;
 use super::tabs::{self, FrameInfo};
 use super::widgets::{
-    button, color32, follow_settings, help_panel, level_choice, pinned, pinned_in_front, progress_with_cancel,
+    button, color32, follow_settings, help_panel, legend, level_choice, pinned, pinned_in_front, progress_with_cancel,
     unit_question,
 };
+use crate::inspect::collision_view;
 use crate::inspect::draw::DrawList;
 use crate::names::Named;
 use crate::render::Camera;
@@ -34,6 +35,9 @@ pub fn show_overlay(
     if let Some(workspace) = viewer.workspace().filter(|_| view.panels) {
         let make_link = info.page_address.map(|page| move || Ok(format!("{page}#{}", viewer.link()?)));
         bar_bottom = tab_bar(ui, workspace.tabs.active().id(), workspace.play.ghost.is_some(), make_link, commands);
+        if workspace.tints.shows_collision() {
+            bar_bottom = collision_legend(ui, bar_bottom);
+        }
     }
     messages(ui, bar_bottom, viewer.loader().activity(), viewer.notices().current(), commands);
     if let Some(choice) = viewer.loader().choice() {
@@ -78,6 +82,18 @@ fn tab_bar(
         });
     });
     bar.bottom()
+}
+
+/// Returns how far down the view it ends.
+fn collision_legend(ui: &Ui, top: f32) -> f32 {
+    let card = pinned_in_front(ui, "collision legend", Align2::CENTER_TOP, top, |ui| {
+        ui.set_width(MESSAGE_WIDTH);
+        ui.horizontal(|ui| {
+            ui.strong("Solid:").on_hover_text("The collision view draws only what the body meets. The key is U.");
+            legend(ui, &collision_view::legend());
+        });
+    });
+    card.bottom()
 }
 
 fn copy_link_button(ui: &mut Ui, make_link: impl Fn() -> Result<String>, commands: &mut Vec<Command>) {

@@ -46,8 +46,8 @@ fn set_up(viewer: &mut Viewer) {
     for command in [
         Command::document(DocumentCommand::SetUp(Up::Z)),
         Command::document(DocumentCommand::SetScale(0.01)),
-        Command::document(DocumentCommand::SetSolid("water".into(), false)),
-        Command::document(DocumentCommand::SetVisible("yard".into(), false)),
+        Command::document(DocumentCommand::SetSolid(vec!["water".into()], false)),
+        Command::document(DocumentCommand::SetVisible(vec!["yard".into()], false)),
         Command::document(DocumentCommand::SetStart(Some(START))),
         Command::document(DocumentCommand::AddView(view)),
         Command::level_check(LevelCheckCommand::AddGoal(dvec3(100_300.0, 50.0, 0.0))),
@@ -218,7 +218,7 @@ fn link_brings_the_senders_body_and_solids_and_the_visitor_keeps_their_own() {
     let mut sender = open_room(here.path());
     let thin = WalkerConfig::new(crate::WalkerSize { radius: 0.2, ..Default::default() }).unwrap();
     sender.apply(Command::play(PlayCommand::SetWalker(thin)));
-    sender.apply(Command::document(DocumentCommand::SetSolid("table".into(), false)));
+    sender.apply(Command::document(DocumentCommand::SetSolid(vec!["table".into()], false)));
     sender.finish_jobs();
     go_to(&mut sender, dvec3(5.0, 1.656, 0.0));
     let link = link_to(sender.parts(), &sender.level().source, |_| Some("room.obj".into())).unwrap().to_string();

@@ -37,6 +37,7 @@ pub static GLOBAL_SHORTCUTS: &[Shortcut] = &[
     Shortcut::once(&["O"], "Open a file", Command::Browse),
     Shortcut::once(&["G"], "Wireframe", Command::View(ViewCommand::ToggleWireframe)),
     Shortcut::once(&["Y"], "Clay view", Command::View(ViewCommand::ToggleClay)),
+    Shortcut::once(&["U"], "Collision view: only what is solid", Command::View(ViewCommand::ToggleCollision)),
     Shortcut::once(&["H"], "Hide or show the panels", Command::View(ViewCommand::TogglePanels)),
     Shortcut::once(&["F11"], "Full screen", Command::View(ViewCommand::ToggleFullScreen)),
     Shortcut::once(&["F12"], "Save a screenshot", Command::Screenshot),

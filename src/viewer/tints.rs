@@ -9,10 +9,10 @@ use anyhow::Result;
 use super::document::{ChangeKind, Document, LevelChange};
 use super::latest::Latest;
 use super::platform::Job;
+use crate::inspect::collision_view::show_only_solids;
 use crate::inspect::coloring::{Coloring, TriangleColors, color_triangles};
 use crate::inspect::draw::{Color, Tint};
 use crate::level::{Level, named_by};
-use crate::mesh::Mesh;
 use crate::render::TintMap;
 
 /// Tints for some triangles, by index, which a tab shows in place of the colouring.
@@ -24,22 +24,30 @@ struct Sources {
     colors: Arc<TriangleColors>,
     layer: Option<TintLayer>,
     hidden: Arc<BTreeSet<String>>,
+    /// In the collision view, the tree whose solids are shown.
+    solids: Option<u64>,
 }
 
 impl Sources {
     fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.colors, &other.colors)
             && Arc::ptr_eq(&self.hidden, &other.hidden)
+            && self.solids == other.solids
             && self.layer.as_ref().map(Arc::as_ptr) == other.layer.as_ref().map(Arc::as_ptr)
     }
 
-    fn combine(&self, mesh: &Mesh) -> TintMap {
+    fn combine(&self, level: &Level) -> TintMap {
+        let mesh = &level.mesh;
         let mut tints = if self.layer.is_some() { Vec::new() } else { self.colors.tints.clone() };
         tints.resize(mesh.faces.len(), Tint::default());
         if let Some(layer) = &self.layer {
             for &(index, tint) in layer.iter() {
                 tints[index] = tint;
             }
+        }
+        if self.solids.is_some() {
+            show_only_solids(level, &mut tints);
+            return TintMap::new(tints);
         }
         let is_hidden = named_by(mesh, &self.hidden);
         for (tint, face) in tints.iter_mut().zip(&mesh.faces) {
@@ -70,6 +78,10 @@ impl Tints {
         &self.colors.legend
     }
 
+    pub fn shows_collision(&self) -> bool {
+        self.requested.as_ref().is_some_and(|sources| sources.solids.is_some())
+    }
+
     pub fn map(&self) -> &TintMap {
         self.map.get()
     }
@@ -94,15 +106,19 @@ impl Tints {
     }
 
     /// Call in every frame. It makes a new map only if something that the map shows has changed.
-    pub fn update(&mut self, document: &Document, max_slope: f32, layer: Option<TintLayer>) {
+    pub fn update(&mut self, document: &Document, max_slope: f32, layer: Option<TintLayer>, wants_collision: bool) {
         if let Coloring::Walkable(_) = self.coloring {
             self.set_coloring(&document.level, Coloring::Walkable(max_slope));
         }
-        let sources = Sources { colors: Arc::clone(&self.colors), layer, hidden: Arc::clone(&document.hidden) };
+        // Tints lie on the solid triangles, and would not be seen where those are colliders.
+        let needs_collision =
+            (layer.is_some() || self.coloring != Coloring::None) && document.level.mesh.summary.colliders > 0;
+        let solids = (wants_collision || needs_collision).then(|| document.level.tree.id());
+        let sources = Sources { colors: Arc::clone(&self.colors), layer, hidden: Arc::clone(&document.hidden), solids };
         if !self.requested.as_ref().is_some_and(|requested| requested.is_same(&sources)) {
             self.requested = Some(sources.clone());
-            let mesh = Arc::clone(&document.level.mesh);
-            self.map.request(mesh.faces.len(), move || sources.combine(&mesh));
+            let level = document.level.clone();
+            self.map.request(level.mesh.faces.len(), move || sources.combine(&level));
         }
     }
 

@@ -11,6 +11,7 @@ pub enum ViewCommand {
     ToggleThirdPerson,
     ToggleWireframe,
     ToggleClay,
+    ToggleCollision,
     ToggleFullScreen,
     HideMovementHint,
 }
@@ -24,6 +25,8 @@ pub struct ViewOptions {
     pub third_person: bool,
     pub wireframe: bool,
     pub clay: bool,
+    /// Whether only what is solid is drawn.
+    pub collision: bool,
     /// On until the player has moved for the first time.
     pub movement_hint: bool,
 }
@@ -37,6 +40,7 @@ impl ViewOptions {
             third_person: false,
             wireframe: false,
             clay: false,
+            collision: false,
             movement_hint: true,
         }
     }
@@ -49,12 +53,13 @@ impl ViewOptions {
             ViewCommand::ToggleThirdPerson => self.third_person ^= true,
             ViewCommand::ToggleWireframe => self.wireframe ^= true,
             ViewCommand::ToggleClay => self.clay ^= true,
+            ViewCommand::ToggleCollision => self.collision ^= true,
             ViewCommand::ToggleFullScreen => self.settings.full_screen ^= true,
             ViewCommand::HideMovementHint => self.movement_hint = false,
         }
     }
 
-    pub fn render_options(&self) -> RenderOptions {
+    pub fn render_options(&self, shows_collision: bool) -> RenderOptions {
         let Settings { shadows, anti_aliasing, ambient_occlusion, edge_lines, exposure, .. } = self.settings;
         RenderOptions {
             shadows,
@@ -63,6 +68,7 @@ impl ViewOptions {
             ambient_occlusion,
             edge_lines,
             clay: self.clay,
+            collision: shows_collision,
             exposure,
         }
     }

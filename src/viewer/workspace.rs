@@ -60,6 +60,7 @@ impl Workspace {
         saves: &mut Saves,
     ) -> &'a Self {
         let first_pose = loaded.first_pose;
+        let spawn_warning = loaded.spawn_warning.take();
         let bodies = loaded.bodies.take();
         let recording = loaded.recording.take();
         let this = match slot {
@@ -72,6 +73,9 @@ impl Workspace {
             }
             None => slot.insert(Self::new(loaded, store, notices)),
         };
+        if let Some(warning) = spawn_warning {
+            notices.show_error(&anyhow!(warning));
+        }
         if let Some(bodies) = bodies {
             this.play.apply(PlayCommand::Restart(bodies), &this.document, notices);
         }
@@ -123,7 +127,10 @@ impl Workspace {
         });
     }
 
-    pub fn reload(&mut self, loaded: LoadedLevel, notices: &mut Notices, saves: &mut Saves) {
+    pub fn reload(&mut self, mut loaded: LoadedLevel, notices: &mut Notices, saves: &mut Saves) {
+        if let Some(warning) = loaded.spawn_warning.take() {
+            notices.show_error(&anyhow!(warning));
+        }
         let change = self.document.reload(loaded);
         self.on_level_change(change, notices, saves);
         self.open_sandbox_history(notices);
@@ -135,6 +142,7 @@ impl Workspace {
         let (old, new) = (&self.document.level, &loaded.level);
         old.source == new.source
             && (old.frame.up, old.frame.scale) == (new.frame.up, new.frame.scale)
+            && old.read_options == new.read_options
             && old.floor_plan().is_none()
             && loaded.recording.is_none()
             && self.document.fingerprint.is_like(&loaded.fingerprint)
@@ -201,7 +209,7 @@ impl Workspace {
             }
             WorkspaceCommand::Aim(pointer, viewport) => {
                 let camera = self.camera(view, viewport);
-                self.tabs.active_mut().aim(&self.document, &camera, pointer);
+                self.tabs.active_mut().aim(&self.document, &self.tints, &camera, pointer);
             }
             WorkspaceCommand::Tab(command) => {
                 let (tabs, mut context) = self.split(notices, saves);
@@ -240,9 +248,9 @@ impl Workspace {
             || self.tabs.active().is_busy(&self.play)
     }
 
-    pub fn update_tints(&mut self) {
+    pub fn update_tints(&mut self, view: &ViewOptions) {
         let layer = self.tabs.active().tint_layer(self.tints.coloring());
-        self.tints.update(&self.document, self.play.bodies().walker.size().max_slope, layer);
+        self.tints.update(&self.document, self.play.bodies().walker.size().max_slope, layer, view.collision);
     }
 
     pub fn camera(&self, view: &ViewOptions, viewport: UVec2) -> Camera {

@@ -100,7 +100,9 @@ impl Ground {
         let top =
             edge + limits.up * ((self.point - edge).dot(limits.up) + toe_radius) + outwards * BASE_REACH * toe_radius;
         let hit = tree.cast_sphere_precisely(top, top - limits.up * limits.step, toe_radius);
-        let Some(base) = hit.map(|hit| hit.nearest).filter(|base| limits.is_walkable(base.normal)) else { return false };
+        let Some(base) = hit.map(|hit| hit.nearest).filter(|base| limits.is_walkable(base.normal)) else {
+            return false;
+        };
         // A ramp goes on down between the ball and the kerb.
         !StepLimit { point: base.point + limits.up * limits.step, surface: base.normal }.is_below(self.point, limits.up)
     }

@@ -20,7 +20,7 @@ use glam::Vec3;
 pub(crate) use observer::WalkObserver;
 #[cfg(feature = "program")]
 pub(crate) use observer::{Phase, StepUpResult};
-pub use size::WalkerSize;
+pub use size::{Crouch, WalkerSize};
 pub use state::{Stride, WalkState, Wish};
 
 use self::capsule::{Buffers, CapsuleMover, Limits};
@@ -120,7 +120,7 @@ impl Walker {
         let Self { size, limits, push_solver, buffers, trial_contacts, .. } = self;
         buffers.accepted.clear();
         trial_contacts.clear();
-        if !state.feet.is_finite() || !state.vertical_speed.is_finite() {
+        if !state.feet.is_finite() || !state.vertical_speed.is_finite() || !state.air_velocity.is_finite() {
             let velocity = Vec3::ZERO;
             return Stride {
                 state,

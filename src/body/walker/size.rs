@@ -6,6 +6,19 @@ const SLOPE_SLACK_DEGREES: f64 = 0.01;
 /// The greatest height allowed, in radii. The work of a tick grows with the height.
 const MAX_HEIGHT: f32 = 1000.0;
 
+/// How low a walker crouches.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Crouch {
+    /// To two thirds of its height.
+    #[default]
+    TwoThirds,
+    /// To this height.
+    To(f32),
+    /// It ignores a wish to crouch.
+    Never,
+}
+
 /// A walker's sizes, in the level's units. The defaults are for metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -22,11 +35,25 @@ pub struct WalkerSize {
     pub jump_height: f32,
     /// The downward acceleration, in units per second squared. 9.81 by default.
     pub gravity: f32,
+    /// How low the walker crouches.
+    pub crouch: Crouch,
+    /// How fast steering changes the velocity of a walker in the air, in units per second squared. With 0 it
+    /// keeps the velocity that it left the ground with. Infinite by default, so that it steers as on the ground.
+    pub air_acceleration: f32,
 }
 
 impl Default for WalkerSize {
     fn default() -> Self {
-        Self { radius: 0.35, height: 1.8, step_height: 0.3, max_slope: 45.0, jump_height: 1.0, gravity: 9.81 }
+        Self {
+            radius: 0.35,
+            height: 1.8,
+            step_height: 0.3,
+            max_slope: 45.0,
+            jump_height: 1.0,
+            gravity: 9.81,
+            crouch: Crouch::TwoThirds,
+            air_acceleration: f32::INFINITY,
+        }
     }
 }
 
@@ -34,7 +61,7 @@ impl WalkerSize {
     /// The highest `max_slope` allowed. On steeper ground, a tiny move sideways would be a huge move up or down.
     pub(crate) const STEEPEST: f32 = 85.0;
 
-    /// These sizes with every length, and gravity, multiplied by `factor`: 100 for centimetres.
+    /// These sizes with every length and acceleration multiplied by `factor`: 100 for centimetres.
     #[must_use]
     pub fn scaled(self, factor: f32) -> Self {
         Self {
@@ -44,12 +71,28 @@ impl WalkerSize {
             max_slope: self.max_slope,
             jump_height: self.jump_height * factor,
             gravity: self.gravity * factor,
+            crouch: if let Crouch::To(height) = self.crouch { Crouch::To(height * factor) } else { self.crouch },
+            air_acceleration: self.air_acceleration * factor,
         }
     }
 
-    /// Two thirds of the height, or two radii if that is more.
+    /// The capsule's height while it is crouched: at least two radii, and at most the full height.
     pub fn crouch_height(&self) -> f32 {
-        (self.height * 2.0 / 3.0).max(2.0 * self.radius)
+        let wanted = match self.crouch {
+            Crouch::TwoThirds => self.height * 2.0 / 3.0,
+            Crouch::To(height) => height.min(self.height),
+            Crouch::Never => self.height,
+        };
+        wanted.max(2.0 * self.radius)
+    }
+
+    pub(crate) fn can_crouch(&self) -> bool {
+        self.crouch != Crouch::Never
+    }
+
+    /// Whether the walker has momentum in the air.
+    pub(crate) fn has_limited_air_control(&self) -> bool {
+        self.air_acceleration.is_finite()
     }
 
     /// A face is walkable if the dot product of its normal with the up vector is at least this.
@@ -62,7 +105,8 @@ impl WalkerSize {
     }
 
     pub(crate) fn validate(&self) -> Result<(), BodyError> {
-        let Self { radius, height, step_height, max_slope, jump_height, gravity } = *self;
+        let Self { radius, height, step_height, max_slope, jump_height, gravity, crouch, air_acceleration } = *self;
+        let crouch_height = if let Crouch::To(height) = crouch { height } else { height };
         BodyError::check_radius(radius)?;
         let rules = [
             (
@@ -75,6 +119,8 @@ impl WalkerSize {
             ("slope limit", max_slope, (0.0..=Self::STEEPEST).contains(&max_slope), "from 0 to 85 degrees"),
             ("jump height", jump_height, jump_height >= 0.0, "zero or more"),
             ("gravity", gravity, gravity >= 0.0, "zero or more"),
+            ("crouch height", crouch_height, crouch_height > 0.0, "above zero"),
+            ("air acceleration", air_acceleration.clamp(f32::MIN, f32::MAX), air_acceleration >= 0.0, "zero or more"),
         ];
         match rules.into_iter().find(|(_, value, is_in_range, _)| !is_in_range || !value.is_finite()) {
             Some((name, value, _, rule)) => Err(BodyError::InvalidSize { name, value, rule }),

@@ -46,9 +46,11 @@ impl MoveEnd {
 impl<O: WalkObserver> WalkSolver<'_, O> {
     pub fn tick(mut self, state: WalkState, wish: Wish, seconds: f64) -> TickResult {
         let Limits { up, radius, gravity, .. } = *self.mover.limits;
-        let delta = self.mover.limits.horizontal(wish.velocity.as_dvec3() * seconds).clamp_length_max(self.max_move());
+        let wished = wish.velocity.as_dvec3();
+        let velocity = self.steer(&state, wished, seconds);
+        let delta = self.sideways_move(velocity, seconds);
         let start = state.feet.as_dvec3() + up * radius;
-        let mut crouched = wish.crouch || state.crouched;
+        let mut crouched = (wish.crouch || state.crouched) && self.size.can_crouch();
         // A slope makes the move longer than its horizontal part, and so does a jump or a fall.
         let distance = 1.5 * delta.length() + f64::from(state.vertical_speed).abs() * seconds;
         let shape = self.shape(crouched);
@@ -56,6 +58,7 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
         slide.solver.begin(slide.tree, start, shape, distance, slide.observer);
         slide.observer.phase(Phase::Depenetrate, start, start);
         let Some(position) = slide.push_out(start) else {
+            let delta = self.sideways_move(wished, seconds);
             return self.tick_while_overlapping(start, delta, crouched, seconds);
         };
         self.mover.accept_contacts();
@@ -71,7 +74,11 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
             None => self.fly(position, delta, state.vertical_speed.into(), seconds, state.grounded),
         };
         self.mover.accept_contacts();
+        let has_momentum = end.ground.is_none() && self.size.has_limited_air_control() && seconds > 0.0;
+        let lost = self.mover.limits.horizontal(velocity - (end.position - position) / seconds);
+        let air_velocity = if has_momentum { velocity_after_walls(velocity, lost, wished) } else { DVec3::ZERO };
         let state = WalkState {
+            air_velocity: self.mover.limits.horizontal(air_velocity).as_vec3(),
             feet: (end.position - up * radius).as_vec3(),
             vertical_speed: end.vertical_speed as f32,
             grounded: end.ground.is_some(),
@@ -79,6 +86,15 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
         };
         let ground = end.ground.map(|ground| ground.contact);
         TickResult { state, moved: end.position - position, ground, steep_ground: end.steep_ground, resolved: true }
+    }
+
+    /// The velocity that the body tries to move with.
+    fn steer(&self, state: &WalkState, wished: DVec3, seconds: f64) -> DVec3 {
+        if state.grounded || !self.size.has_limited_air_control() {
+            return wished;
+        }
+        let max_change = f64::from(self.size.air_acceleration) * seconds;
+        state.air_velocity.as_dvec3().move_towards(self.mover.limits.horizontal(wished), max_change)
     }
 
     /// A body that does not fit can be steered, and sinks at the speed of a fall after a tenth of a second.
@@ -172,7 +188,22 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
         }
     }
 
+    fn sideways_move(&self, velocity: DVec3, seconds: f64) -> DVec3 {
+        self.mover.limits.horizontal(velocity * seconds).clamp_length_max(self.max_move())
+    }
+
     fn max_move(&self) -> f64 {
         MAX_MOVE * self.mover.limits.radius
     }
+}
+
+/// What is left of `velocity` after a tick in which walls have held back `lost` of it.
+///
+/// A player who presses on keeps all of it. That stands in for the run-up that carries a jump over the top of a ledge.
+fn velocity_after_walls(velocity: DVec3, lost: DVec3, wished: DVec3) -> DVec3 {
+    let into_the_wall = lost.normalize_or_zero();
+    if wished.dot(into_the_wall) > 0.0 {
+        return velocity;
+    }
+    velocity - into_the_wall * velocity.dot(into_the_wall).clamp(0.0, lost.length())
 }

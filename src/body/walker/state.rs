@@ -12,6 +12,9 @@ pub struct WalkState {
     pub feet: Vec3,
     /// Positive upwards, in units per second. Zero on the ground.
     pub vertical_speed: f32,
+    /// The horizontal velocity that the walker carries through the air, in units per second. Zero on the ground, and
+    /// unless [`air_acceleration`](super::WalkerSize::air_acceleration) is limited.
+    pub air_velocity: Vec3,
     /// Whether the walker stands on ground.
     pub grounded: bool,
     /// Whether the capsule has its crouching height.
@@ -29,7 +32,8 @@ impl WalkState {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Wish {
-    /// In units per second. It takes effect at once, even in the air. Its vertical component is ignored.
+    /// In units per second. On the ground it takes effect at once, and in the air as fast as
+    /// [`air_acceleration`](super::WalkerSize::air_acceleration) allows. Its vertical component is ignored.
     pub velocity: Vec3,
     /// Jump, if on the ground.
     pub jump: bool,

@@ -299,3 +299,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn limited_air_control_brakes_a_jump_only_as_fast_as_it_allows() {
+    let tree = fast_tree(&scenes::floor(1));
+    let flight = 2.0 * (2.0f32 / 9.81).sqrt();
+    for (air_acceleration, carry) in [(0.0, 4.0 * flight), (8.0, 1.0), (f32::INFINITY, 0.0)] {
+        let mut walker = Walker::new(WalkerSize { air_acceleration, ..WalkerSize::default() }, Vec3::Y).unwrap();
+        let standing = WalkState { grounded: true, ..Default::default() };
+        let mut state = walker.step(&tree, standing, Wish::new(Vec3::X * 4.0).with_jump(true), 1e-3).state;
+        while !state.grounded {
+            state = walker.step(&tree, state, Wish::default(), 1e-3).state;
+        }
+        assert_abs_diff_eq!(state.feet.x, carry, epsilon = 0.01);
+        assert_eq!(state.air_velocity, Vec3::ZERO);
+    }
+}
+
+#[test]
+fn wall_takes_the_momentum_of_a_body_that_is_not_steered_into_it() {
+    let tree = fast_tree(&wall(vec2(1.0, -9.0), vec2(1.0, 9.0)));
+    let size = WalkerSize { air_acceleration: 0.0, gravity: 0.0, ..WalkerSize::default() };
+    let mut walker = Walker::new(size, Vec3::Y).unwrap();
+    let flying = WalkState { air_velocity: vec3(4.0, 0.0, 2.0), ..Default::default() };
+    let end = (0..30).fold(flying, |state, _| walker.step(&tree, state, Wish::default(), 1.0 / 60.0).state);
+    assert!(end.air_velocity.abs_diff_eq(Vec3::Z * 2.0, 1e-3), "{}", end.air_velocity);
+}

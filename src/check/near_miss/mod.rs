@@ -121,6 +121,7 @@ fn finding(search: &Search, beyond: &EasedSearch, ground: &[PlaceId], is_cut_sho
     // The feet hang below an edge that the round foot has caught.
     let foothold = search.level.tree.closest_point(landing + search.graph.up * eased.radius, 2.0 * eased.radius)?.point;
     let obstacle = describe_obstacle(frame, limit, search.settings.walker.size(), eased, foothold - approach);
+    let setting = limit.setting(search.settings.walker.size());
     let area = beyond.graph.area_of(ground);
     let more = if is_cut_short { " or more" } else { "" };
     Some(Finding {
@@ -130,7 +131,7 @@ fn finding(search: &Search, beyond: &EasedSearch, ground: &[PlaceId], is_cut_sho
         extent: Aabb::around(ground.iter().map(|&id| beyond.graph[id].feet)),
         area: Some(area),
         span: None,
-        eased: Some((limit, limit.setting().get(eased))),
+        eased: Some((setting, setting.get(eased))),
         summary: format!("{obstacle} Beyond it lie {}{more}.", crate::text::area(frame.square_metres(area))),
         witness,
     })

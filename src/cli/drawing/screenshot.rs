@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Draw every surface in one plain colour
     #[arg(long)]
     clay: bool,
+    /// Draw what is solid, and nothing else
+    #[arg(long)]
+    collision_view: bool,
     /// How bright the level is drawn; each step of 1 doubles its light
     #[arg(long, value_name = "STOPS", default_value = "0", allow_negative_numbers = true, value_parser = stops)]
     exposure: f32,
@@ -52,10 +55,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let mut loaded = open_to_draw(&arguments.options.request(arguments.level.as_deref()))?;
+    let mut loaded =
+        open_to_draw(&arguments.options.request_for(arguments.level.as_deref(), arguments.check_options.preset()))?;
     let LoadedLevel { level, spawn, setup, .. } = &loaded;
     check_not_a_source(level, &Disk, &arguments.output).map_err(Failure::Refused)?;
-    let check = arguments.check.then(|| arguments.check_options.settings(level, setup, || spawn.eye));
+    let check = arguments.check.then(|| arguments.check_options.settings(level, setup));
     let check = check.transpose().map_err(Failure::Refused)?;
     if check.is_none() && arguments.check_options != CheckOptions::default() {
         return Err(Failure::Refused(anyhow!("--start and the body options are only for --check; add that flag")));
@@ -67,7 +71,12 @@ pub fn run(arguments: Arguments) -> Outcome {
         ambient_occlusion: !arguments.no_occlusion,
         ..Settings::default()
     };
-    let view = ViewOptions { panels: !arguments.no_overlay, clay: arguments.clay, ..ViewOptions::new(settings) };
+    let view = ViewOptions {
+        panels: !arguments.no_overlay,
+        clay: arguments.clay,
+        collision: arguments.collision_view,
+        ..ViewOptions::new(settings)
+    };
     let picture = viewer::screenshot(loaded, arguments.size, view, check)?;
     Ok(write_atomically(&arguments.output, |out| write_png(&picture, out))?)
 }

@@ -42,6 +42,6 @@ pub fn open_to_draw(request: &LevelRequest) -> Outcome<LoadedLevel> {
     let (level, setup) = open_with_setup(request)?;
     let mut loaded = run_to_end(LoadedLevel::prepare(level, request.clone(), &Disk));
     loaded.setup = setup;
-    warn(&loaded.level.source, &loaded.texture_warnings, "");
+    warn(&loaded.level.source, &loaded.later_warnings, "");
     Ok(loaded)
 }

@@ -55,7 +55,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         loaded.first_pose = camera.pose(loaded)?;
         Ok(())
     };
-    let (level, flags) = (options.request(level.as_deref()).into(), Arc::new(apply_flags));
+    let (level, flags) = (options.request_for(level.as_deref(), body.preset()).into(), Arc::new(apply_flags));
     let start = match (lesson, path.zip(body.mode)) {
         (Some(lesson), _) => Start::Lesson(lesson),
         (None, Some((file, mode))) => Start::Path { level, flags, file, mode, options: fit.options() },

@@ -6,13 +6,14 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DMat3, DMat4, DVec3, Vec2, dvec2, dvec3};
 use ufbx::{AllocatorOpts, CoordinateAxis, LoadOpts, ProgressCb, ProgressResult};
 
 use self::materials::{FbxMaterials, matrix};
+use super::conventions::{Part, Stated, finish_export, is_not_imported};
 use super::reader::{Contents, ReadInput, Reader, Role};
 use crate::Progress;
 use crate::mesh::{
@@ -38,7 +39,7 @@ const MEMORY_PER_BYTE: usize = 200;
 const MIN_MEMORY: usize = 256 << 20;
 const MAX_MEMORY: u64 = 8 << 30;
 
-async fn read(ReadInput { bytes, path, files, progress }: ReadInput<'_>) -> Result<Contents> {
+async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>) -> Result<Contents> {
     let scene = parse(&bytes, progress).context("the file is damaged or cut short; export it again")?;
     drop(bytes);
     let meshes = || scene.nodes.iter().filter_map(|node| Some((node, node.mesh.as_ref()?)));
@@ -49,11 +50,19 @@ async fn read(ReadInput { bytes, path, files, progress }: ReadInput<'_>) -> Resu
     let mut builder = MeshBuilder::default();
     let mut materials = FbxMaterials::new(&scene, files, path);
     let mut object_numbers = HashMap::new();
-    for (node, mesh) in meshes() {
-        let name = short_name(&node.element.name).to_owned() + if node.visible { "" } else { HIDDEN_SUFFIX };
-        if !node.visible {
-            builder.mesh.hidden.insert(name.clone());
-        }
+    let inherited = inherited_by_each_node(&scene);
+    let is_from_unreal =
+        [&scene.metadata.original_application.name, &scene.metadata.creator].iter().any(|name| name.contains("Unreal"));
+    let mut parts = Vec::new();
+    for (node, Inherited { is_hidden, stated }) in scene.nodes.iter().zip(inherited) {
+        let own_name = short_name(&node.element.name);
+        let marker = Marker::of_node(own_name, to_upright_axes * matrix(&node.node_to_world), up, is_from_unreal);
+        let Some(mesh) = &node.mesh else {
+            builder.mesh.markers.extend(marker);
+            continue;
+        };
+        let name = own_name.to_owned() + if is_hidden { HIDDEN_SUFFIX } else { "" };
+        let first_face = builder.mesh.faces.len();
         let object = intern(&mut builder.mesh.objects, &mut object_numbers, name) as u32;
         let placement = if mesh.skinned_is_local { matrix(&node.geometry_to_world) } else { DMat4::IDENTITY };
         let mut slots: Vec<_> = node.materials.iter().map(|own| materials.add(Some(own), &mut builder.mesh)).collect();
@@ -62,19 +71,54 @@ async fn read(ReadInput { bytes, path, files, progress }: ReadInput<'_>) -> Resu
         }
         let added = add_mesh(&mut builder, mesh, to_upright_axes * placement, object, &slots);
         added.with_context(|| format!("the object {}", quoted(&node.element.name)))?;
+        let faces = first_face..builder.mesh.faces.len();
+        let marker = marker.map(|marker| marker.under_figure(builder.triangles_of(faces.clone()), up));
+        builder.mesh.markers.extend(marker);
+        parts.push(Part { name: own_name, object, faces, is_hidden, stated, ..Part::default() });
         report_and_yield(progress, total + builder.mesh.faces.len(), 2 * total).await;
     }
-    let position = |node: &ufbx::Node| (to_upright_axes * matrix(&node.node_to_world)).w_axis.truncate();
-    builder.mesh.markers = scene
-        .nodes
-        .iter()
-        .filter(|node| node.mesh.is_none())
-        .filter_map(|node| Marker::of_node(&node.element.name, position(node)))
-        .collect();
     builder.mesh.other_files = materials.into_missing_files();
-    let excluded = builder.mesh.hidden.clone();
     let scale = Some(scene.settings.unit_meters).filter(|metres| (1e-9..=1e9).contains(metres));
-    Ok(Contents { excluded, up: Some(up), scale, ..Contents::new(builder.finish()?) })
+    Ok(Contents { up: Some(up), scale, ..finish_export(builder, &parts, options.collision).await? })
+}
+
+/// What a node has from its ancestors and its layer. ufbx's `visible` is only the node's own flag.
+#[derive(Clone, Copy, Default)]
+struct Inherited {
+    is_hidden: bool,
+    stated: Option<Stated>,
+}
+
+/// ufbx lists each node after its parent.
+fn inherited_by_each_node(scene: &ufbx::Scene) -> Vec<Inherited> {
+    let hidden_layers = scene.display_layers.iter().filter(|layer| !layer.visible);
+    let on_hidden_layers: HashSet<u32> =
+        hidden_layers.flat_map(|layer| layer.nodes.iter().map(|node| node.element.element_id)).collect();
+    let coarser_lods: HashSet<u32> = scene.nodes.iter().flat_map(|node| coarser_lods_of(node)).collect();
+    let mut all: Vec<Inherited> = Vec::new();
+    for node in &scene.nodes {
+        let ufbx::Element { name, props, element_id, .. } = &node.element;
+        let parent = node
+            .parent
+            .as_ref()
+            .and_then(|parent| all.get(parent.element.typed_id as usize))
+            .copied()
+            .unwrap_or_default();
+        let inherits = props.find_prop("Visibility Inheritance").is_none_or(|prop| prop.value_int != 0);
+        let is_hidden = !node.visible || on_hidden_layers.contains(element_id) || (inherits && parent.is_hidden);
+        let coarser_lod = coarser_lods.contains(element_id).then_some(Stated::CoarserLod);
+        let not_imported = is_not_imported(name).then_some(Stated::NotImported);
+        all.push(Inherited { is_hidden, stated: parent.stated.or(coarser_lod).or(not_imported) });
+    }
+    all
+}
+
+/// The element numbers of a LOD group's later children. Their order is that of the connections.
+fn coarser_lods_of(node: &ufbx::Node) -> impl Iterator<Item = u32> {
+    let connections =
+        node.element.connections_dst.iter().take_while(|_| node.attrib_type == ufbx::ElementType::LodGroup);
+    let children = connections.filter(|connection| connection.src.type_ == ufbx::ElementType::Node);
+    children.skip(1).map(|connection| connection.src.element_id)
 }
 
 fn parse(bytes: &[u8], progress: &Progress) -> Result<ufbx::SceneRoot> {

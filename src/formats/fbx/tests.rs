@@ -52,3 +52,26 @@ fn file_that_is_cut_short_is_refused_by_name() {
     let message = format!("{:#}", open_files(&[("a.fbx", &text[..text.len() - 3])]).unwrap_err());
     assert!(message.contains("cut short"), "{message}");
 }
+
+#[test]
+fn child_of_a_hidden_node_a_hidden_layer_and_a_coarser_lod_are_left_out() {
+    let with = |objects: &str, links: &str| {
+        let text =
+            String::from_utf8(text_fbx()).unwrap().replace("C: \"OO\", 2, 0\n", links).replace("C: \"OO\", 3, 0\n", "");
+        let level =
+            open_files(&[("a.fbx", text.replace("Objects:  {\n", &format!("Objects:  {{\n{objects}\n")).as_bytes())])
+                .unwrap();
+        assert_eq!(level.excluded, level.mesh.hidden);
+        Vec::from_iter(level.excluded)
+    };
+    let links = |pairs: &[[u32; 2]]| {
+        pairs.iter().map(|[child, parent]| format!("C: \"OO\", {child}, {parent}\n")).collect::<String>()
+    };
+    let hidden = "Model: 7, \"Model::Group\", \"Null\" {\nProperties70:  {\nP: \"Visibility\", \"Visibility\", \"\", \"A\", 0\n}\n}";
+    assert_eq!(with(hidden, &links(&[[7, 0], [2, 7], [3, 0]])), ["Lower (hidden)"]);
+    let layer = "CollectionExclusive: 7, \"DisplayLayer::Off\", \"DisplayLayer\" {\nProperties70:  {\nP: \"Show\", \"bool\", \"\", \"\", 0\n}\n}";
+    assert_eq!(with(layer, &links(&[[2, 0], [3, 0], [3, 7]])), ["Upper (hidden)"]);
+    let group =
+        "Model: 7, \"Model::Group\", \"LodGroup\" {\n}\nNodeAttribute: 8, \"NodeAttribute::\", \"LodGroup\" {\n}";
+    assert_eq!(with(group, &links(&[[7, 0], [8, 7], [3, 7], [2, 7]])), ["Lower"]);
+}

@@ -102,8 +102,16 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 
 /// Refuses a required extension, unless this reader supports it or it has no effect on the geometry.
 pub fn check_extension(name: &str) -> Result<()> {
-    const READ: [&str; 4] =
-        ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_node_visibility", super::compression::DRACO];
+    const READ: &[&str] = &[
+        "KHR_physics_rigid_bodies",
+        "KHR_implicit_shapes",
+        "OMI_physics_body",
+        "OMI_physics_shape",
+        "KHR_mesh_quantization",
+        "EXT_mesh_gpu_instancing",
+        "KHR_node_visibility",
+        super::compression::DRACO,
+    ];
     const TOPICS: [&str; 5] = ["_texture", "_materials_", "_lights_", "_animation_", "_meshopt_compression"];
     ensure!(
         READ.contains(&name) || TOPICS.iter().any(|topic| name.contains(topic)),

@@ -64,6 +64,7 @@ pub fn read_materials(root: &Root, buffers: &mut Buffers, mesh: &mut Mesh) -> Ve
         let has_lost_its_texture = material.emissive_texture.is_some() && emission_texture.is_none();
         let emission = Vec3::from(material.emissive_factor.0) * if has_lost_its_texture { 0.0 } else { strength };
         mesh.materials.push(Material {
+            collider: None,
             name: material.name.clone().unwrap_or_else(|| format!("material {number}")),
             color: Some(tint),
             texture,

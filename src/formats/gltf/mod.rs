@@ -5,11 +5,13 @@
 
 mod accessor;
 mod buffers;
+mod colliders;
 mod compression;
 mod container;
 mod lists;
 mod materials;
 mod nodes;
+mod physics;
 mod primitive;
 #[cfg(test)]
 pub mod tests;
@@ -21,11 +23,13 @@ use anyhow::{Context, Result};
 use gltf_json::Root;
 
 use self::buffers::Buffers;
+use self::colliders::Colliders;
 use self::lists::item;
-use self::materials::{UvMapping, read_materials};
+use self::materials::read_materials;
 use self::nodes::PlacedMesh;
-use self::primitive::{Pose, TrianglePrimitive, stated_triangles, triangle_count};
-use super::reader::{Contents, ReadInput, Reader, Role};
+use self::primitive::{Meshes, Pose, stated_triangles, triangle_count};
+use super::conventions::{Part, Stated, finish_export};
+use super::reader::{CollisionRules, Contents, ReadInput, Reader, Role};
 use crate::mesh::{HIDDEN_SUFFIX, MeshBuilder, Up, intern, short_name};
 use crate::task::report_and_yield;
 
@@ -49,7 +53,7 @@ fn files_named_in(bytes: &[u8]) -> Vec<String> {
     files.map(|uri| percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into()).collect()
 }
 
-async fn read_gltf(ReadInput { bytes, path, files, progress }: ReadInput<'_>) -> Result<Contents> {
+async fn read_gltf(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>) -> Result<Contents> {
     let mut builder = MeshBuilder::default();
     let (root, graph, binary) = container::parse(&bytes, &mut builder.mesh.warnings)?;
     let mut buffers = Buffers::open(&root, binary, files, path, &mut builder.mesh);
@@ -62,20 +66,13 @@ async fn read_gltf(ReadInput { bytes, path, files, progress }: ReadInput<'_>) ->
     builder.mesh.other_files.append(&mut buffers.finder.missing);
 
     let total = count_triangles(&root, &buffers, &scene.meshes)?;
+    let mut meshes = Meshes::new(&buffers, &mappings);
     let mut object_numbers = HashMap::new();
-    // A mesh is opened once however many nodes place it, since that may mean unpacking it. So is a skin.
-    let mut opened = HashMap::new();
     let mut skins = HashMap::new();
+    let mut parts = Vec::new();
     for node in &scene.meshes {
         let mesh = &root.meshes[node.mesh];
-        let name = object_name(node, mesh);
-        if node.is_hidden {
-            builder.mesh.hidden.insert(name.clone());
-        }
-        let object = intern(&mut builder.mesh.objects, &mut object_numbers, name) as u32;
-        if let Entry::Vacant(slot) = opened.entry(node.mesh) {
-            slot.insert(open_primitives(node.mesh, &buffers, &mappings)?);
-        }
+        let object = intern(&mut builder.mesh.objects, &mut object_numbers, object_name(node, mesh)) as u32;
         if let Some(skin) = node.skin
             && let Entry::Vacant(slot) = skins.entry(skin)
         {
@@ -84,18 +81,38 @@ async fn read_gltf(ReadInput { bytes, path, files, progress }: ReadInput<'_>) ->
         let joints = node.skin.map_or(&[][..], |skin| &skins[&skin]);
         let mesh_weights: Vec<f64> = mesh.weights.iter().flatten().map(|weight| f64::from(*weight)).collect();
         let morph_weights = node.weights.unwrap_or(&mesh_weights);
-        let parts = &opened[&node.mesh];
-        for transform in node.transforms(&buffers)?.take_while(|_| !parts.is_empty()) {
-            for part in parts {
+        let primitives = meshes.open(node.mesh)?;
+        let transforms = node.transforms(&buffers)?;
+        let (first_face, instances) = (builder.mesh.faces.len(), transforms.len());
+        for transform in transforms.take_while(|_| !primitives.is_empty()) {
+            for primitive in primitives {
                 let pose = Pose { transform, morph_weights, joints };
-                part.add_to(&mut builder, &pose, object).with_context(|| format!("meshes[{}]", node.mesh))?;
+                primitive.add_to(&mut builder, &pose, object).with_context(|| format!("meshes[{}]", node.mesh))?;
                 report_and_yield(progress, builder.mesh.faces.len(), total).await;
             }
         }
+        let mesh_name = short_name(mesh.name.as_deref().unwrap_or_default());
+        parts.push(Part {
+            name: node.name.map_or(mesh_name, short_name),
+            mesh_name,
+            object,
+            faces: first_face..builder.mesh.faces.len(),
+            instances,
+            colliders: 0..0,
+            is_hidden: node.is_hidden,
+            stated: node.is_not_imported.then_some(Stated::NotImported),
+        });
     }
-    builder.mesh.markers = scene.markers;
-    let excluded = builder.mesh.hidden.clone();
-    Ok(Contents { excluded, ..Contents::new(builder.finish()?).with_frame(Up::Y, 1.0) })
+    for (marker, placed_mesh) in &scene.markers {
+        let figure = placed_mesh.map_or(0..0, |index| parts[index].faces.clone());
+        let marker = marker.clone().under_figure(builder.triangles_of(figure), Up::Y);
+        builder.mesh.markers.push(marker);
+    }
+    if options.collision != CollisionRules::All {
+        let mut colliders = Colliders { graph: &graph, scene: &scene, meshes, nodes_reached: 0, triangles_read: total };
+        colliders.add_all(&mut builder, &mut parts).await?;
+    }
+    Ok(finish_export(builder, &parts, options.collision).await?.with_frame(Up::Y, 1.0))
 }
 
 /// Objects are switched by name, so a hidden one must not share its name with one that is shown.
@@ -103,18 +120,6 @@ fn object_name(node: &PlacedMesh, mesh: &gltf_json::Mesh) -> String {
     let own_name = short_name(node.name.or(mesh.name.as_deref()).unwrap_or_default());
     let parent = node.parent_name.map(|name| format!("{}/", short_name(name))).unwrap_or_default();
     format!("{parent}{own_name}{}", if node.is_hidden { HIDDEN_SUFFIX } else { "" })
-}
-
-fn open_primitives<'a>(
-    mesh: usize,
-    buffers: &'a Buffers,
-    mappings: &[UvMapping],
-) -> Result<Vec<TrianglePrimitive<'a>>> {
-    let open = |(index, primitive)| {
-        let opened = TrianglePrimitive::open(primitive, buffers, mappings);
-        opened.with_context(|| format!("meshes[{mesh}].primitives[{index}]")).transpose()
-    };
-    buffers.root.meshes[mesh].primitives.iter().enumerate().filter_map(open).collect()
 }
 
 /// Counts the scene's triangles from the accessors' counts, without reading their data. A scene over the

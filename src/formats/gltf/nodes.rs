@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::lists::{MAX_ITEMS, item, typed};
-use crate::mesh::Marker;
+use crate::formats::conventions::is_not_imported;
+use crate::mesh::{Convention, Marker, Up};
 use crate::text::{grouped, quoted};
 
 /// Some exporters split an object into one mesh for each material, under a parent node that has the object's
@@ -23,6 +24,9 @@ pub struct Graph {
     scenes: Vec<SceneRoots>,
     nodes: Vec<Node>,
     skins: Vec<Skin>,
+    asset: Value,
+    /// The document's own, which hold the shapes of the colliders.
+    pub extensions: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -72,6 +76,10 @@ struct Extensions {
     instancing: Option<Instancing>,
     #[serde(rename = "KHR_node_visibility")]
     visibility: Option<Visibility>,
+    #[serde(rename = "KHR_physics_rigid_bodies")]
+    khr_body: Option<Box<Value>>,
+    #[serde(rename = "OMI_physics_body")]
+    omi_body: Option<Box<Value>>,
 }
 
 #[derive(Deserialize)]
@@ -90,10 +98,32 @@ struct InstanceAccessors {
 /// The default scene.
 pub struct Scene<'a> {
     pub meshes: Vec<PlacedMesh<'a>>,
-    pub markers: Vec<Marker>,
+    pub bodies: Vec<PlacedBody<'a>>,
+    /// Each with the index in `meshes` of its node's mesh.
+    pub markers: Vec<(Marker, Option<usize>)>,
     skins: &'a [Skin],
     /// For each node, in the scene or not.
     world_transforms: Vec<DMat4>,
+}
+
+/// A node that has one of the physics extensions.
+pub struct PlacedBody<'a> {
+    pub name: &'a str,
+    pub node: usize,
+    /// The index in [`Scene::meshes`] of the node's mesh.
+    pub placed_mesh: Option<usize>,
+    pub transform: DMat4,
+    pub convention: Convention,
+    pub extension: &'a Value,
+}
+
+/// What a node has from its ancestors.
+#[derive(Clone, Copy, Default)]
+struct Inherited<'a> {
+    transform: DMat4,
+    wrapper_name: Option<&'a str>,
+    is_hidden: bool,
+    is_not_imported: bool,
 }
 
 /// A mesh at its place in the scene.
@@ -107,6 +137,7 @@ pub struct PlacedMesh<'a> {
     /// The weights of the morph targets, if the node has its own.
     pub weights: Option<&'a [f64]>,
     pub is_hidden: bool,
+    pub is_not_imported: bool,
     transform: DMat4,
     instances: InstanceAccessors,
 }
@@ -129,7 +160,35 @@ impl PlacedMesh<'_> {
     }
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    fn add(&mut self, index: usize, node: &'a Node, own: Inherited<'a>, is_from_unreal: bool) {
+        let Inherited { transform, wrapper_name, is_hidden, is_not_imported } = own;
+        let name = node.name.as_deref().unwrap_or_default();
+        let placed_mesh = node.mesh.map(|_| self.meshes.len());
+        self.markers
+            .extend(Marker::of_node(name, transform, Up::Y, is_from_unreal).map(|marker| (marker, placed_mesh)));
+        let khr = node.extensions.khr_body.as_deref().map(|body| (Convention::KhrPhysics, body));
+        let omi = node.extensions.omi_body.as_deref().map(|body| (Convention::OmiPhysics, body));
+        if let Some((convention, extension)) = khr.or(omi).filter(|_| !is_not_imported) {
+            self.bodies.push(PlacedBody { name, node: index, placed_mesh, transform, convention, extension });
+        }
+        if let Some(mesh) = node.mesh {
+            self.meshes.push(PlacedMesh {
+                name: node.name.as_deref(),
+                parent_name: wrapper_name,
+                node: index,
+                mesh,
+                skin: node.skin,
+                weights: node.weights.as_deref(),
+                is_hidden,
+                is_not_imported,
+                // The joints place a skinned mesh, and glTF does not apply its node's transform.
+                transform: if node.skin.is_some() { DMat4::IDENTITY } else { transform },
+                instances: node.extensions.instancing.as_ref().map(|found| found.attributes).unwrap_or_default(),
+            });
+        }
+    }
+
     /// For each joint of a skin, the matrix that takes a vertex to its place in the default pose.
     pub fn joint_matrices(&self, skin: usize, buffers: &Buffers) -> Result<Vec<DMat4>> {
         let Skin { joints, inverse_bind_matrices } = item(self.skins, skin, "skins")?;
@@ -166,40 +225,50 @@ impl Graph {
         let roots = if self.scenes.is_empty() { &parentless } else { &item(&self.scenes, self.scene, "scenes")?.nodes };
         let first_filled = || self.scenes.iter().map(|scene| &scene.nodes).find(|nodes| !nodes.is_empty());
         let roots = if roots.is_empty() { first_filled().unwrap_or(roots) } else { roots };
-        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, DMat4::IDENTITY, None, false)).collect();
-        let mut scene = Scene { meshes: Vec::new(), markers: Vec::new(), skins: &self.skins, world_transforms };
-        let mut reached = roots.len();
-        while let Some((index, parent, parent_name, is_under_hidden)) = stack.pop() {
-            let node = item(&self.nodes, index, "nodes").with_context(|| format!("scenes[{}]", self.scene))?;
-            reached += node.children.len();
-            // A node with several parents is placed once under each, so a small file can expand to a huge scene.
-            ensure!(reached <= MAX_ITEMS, "the scene has over {} nodes, which is the limit", grouped(MAX_ITEMS));
-            let Some(transform) = node.transform.map(|local| parent * local) else { continue };
-            let name = node.name.as_deref();
-            let is_hidden =
-                is_under_hidden || node.extensions.visibility.as_ref().is_some_and(|own| own.visible == Some(false));
-            scene.markers.extend(
-                name.filter(|_| node.mesh.is_none())
-                    .and_then(|name| Marker::of_node(name, transform.w_axis.truncate())),
-            );
-            if let Some(mesh) = node.mesh {
-                scene.meshes.push(PlacedMesh {
-                    name,
-                    parent_name,
-                    node: index,
-                    mesh,
-                    skin: node.skin,
-                    weights: node.weights.as_deref(),
-                    is_hidden,
-                    // The joints place a skinned mesh, and glTF does not apply its node's transform.
-                    transform: if node.skin.is_some() { DMat4::IDENTITY } else { transform },
-                    instances: node.extensions.instancing.as_ref().map(|found| found.attributes).unwrap_or_default(),
-                });
-            }
-            let parent_name = name.filter(|_| node.mesh.is_none() && node.children.len() <= MAX_WRAPPER_CHILDREN);
-            stack.extend(node.children.iter().rev().map(|&child| (child, transform, parent_name, is_hidden)));
-        }
+        let mut scene =
+            Scene { meshes: Vec::new(), bodies: Vec::new(), markers: Vec::new(), skins: &self.skins, world_transforms };
+        let is_from_unreal = self.asset["generator"].as_str().is_some_and(|generator| generator.contains("Unreal"));
+        let visited = self.visit(roots, &mut 0, |index, node, own| scene.add(index, node, own, is_from_unreal));
+        visited.with_context(|| format!("scenes[{}]", self.scene))?;
         Ok(scene)
+    }
+
+    /// The meshes of a node and of all under it, each with its transform to the space of the node's parent.
+    /// `reached` counts the nodes that all calls have visited.
+    pub fn meshes_under(&self, root: usize, reached: &mut usize) -> Result<Vec<(usize, DMat4)>> {
+        let mut meshes = Vec::new();
+        self.visit(&[root], reached, |_, node, own| meshes.extend(node.mesh.map(|mesh| (mesh, own.transform))))?;
+        Ok(meshes)
+    }
+
+    /// Visits the nodes under `roots` in the file's order, each with what it has from itself and its ancestors.
+    fn visit<'a>(
+        &'a self,
+        roots: &[usize],
+        reached: &mut usize,
+        mut visitor: impl FnMut(usize, &'a Node, Inherited<'a>),
+    ) -> Result<()> {
+        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, Inherited::default())).collect();
+        *reached += roots.len();
+        while let Some((index, parent)) = stack.pop() {
+            let node = item(&self.nodes, index, "nodes")?;
+            *reached += node.children.len();
+            // A node with several parents is placed once under each, so a small file can expand to a huge scene.
+            ensure!(*reached <= MAX_ITEMS, "the scene has over {} nodes, which is the limit", grouped(MAX_ITEMS));
+            let Some(local) = node.transform else { continue };
+            let name = node.name.as_deref();
+            let own = Inherited {
+                transform: parent.transform * local,
+                wrapper_name: parent.wrapper_name,
+                is_hidden: parent.is_hidden
+                    || node.extensions.visibility.as_ref().is_some_and(|own| own.visible == Some(false)),
+                is_not_imported: parent.is_not_imported || name.is_some_and(is_not_imported),
+            };
+            visitor(index, node, own);
+            let wrapper_name = name.filter(|_| node.mesh.is_none() && node.children.len() <= MAX_WRAPPER_CHILDREN);
+            stack.extend(node.children.iter().rev().map(|&child| (child, Inherited { wrapper_name, ..own })));
+        }
+        Ok(())
     }
 
     /// The nodes with no parent, and where each node is under one of its parents. Fails if the graph has a cycle.

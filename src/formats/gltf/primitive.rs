@@ -1,6 +1,8 @@
 //! The triangles and vertices of one primitive.
 
-use anyhow::{Result, bail};
+use std::collections::hash_map::Entry;
+
+use anyhow::{Context, Result, bail};
 use glam::{DMat3, DMat4, Vec3};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
@@ -11,6 +13,7 @@ use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::compression::{DracoPrimitive, decode_draco};
 use super::container;
+use super::lists::item;
 use super::materials::UvMapping;
 use crate::mesh::{Face, MeshBuilder, Shading, normal_matrix, srgb_from_linear};
 
@@ -44,6 +47,34 @@ pub struct Pose<'a> {
     pub joints: &'a [DMat4],
 }
 
+/// The document's meshes. Each is opened once however many nodes place it, since that may mean unpacking it.
+pub struct Meshes<'a> {
+    pub buffers: &'a Buffers<'a>,
+    mappings: &'a [UvMapping],
+    opened: FxHashMap<usize, Vec<TrianglePrimitive<'a>>>,
+}
+
+impl<'a> Meshes<'a> {
+    /// `mappings` has an entry for each material, and then one for the default material.
+    pub fn new(buffers: &'a Buffers<'a>, mappings: &'a [UvMapping]) -> Self {
+        Self { buffers, mappings, opened: FxHashMap::default() }
+    }
+
+    pub fn open(&mut self, mesh: usize) -> Result<&[TrianglePrimitive<'a>]> {
+        let open = |(index, primitive)| {
+            let opened = TrianglePrimitive::open(primitive, self.buffers, self.mappings);
+            opened.with_context(|| format!("meshes[{mesh}].primitives[{index}]")).transpose()
+        };
+        Ok(match self.opened.entry(mesh) {
+            Entry::Occupied(slot) => slot.into_mut(),
+            Entry::Vacant(slot) => {
+                let primitives = &item(&self.buffers.root.meshes, mesh, "meshes")?.primitives;
+                slot.insert(primitives.iter().enumerate().filter_map(open).collect::<Result<_>>()?)
+            }
+        })
+    }
+}
+
 /// A primitive that has triangles.
 pub struct TrianglePrimitive<'a> {
     primitive: &'a Primitive,
@@ -62,9 +93,8 @@ pub struct TrianglePrimitive<'a> {
 }
 
 impl<'a> TrianglePrimitive<'a> {
-    /// Returns `None` for a primitive with no triangles. `mappings` has an entry for each material, and then
-    /// one for the default material.
-    pub fn open(primitive: &'a Primitive, buffers: &'a Buffers, mappings: &[UvMapping]) -> Result<Option<Self>> {
+    /// Returns `None` for a primitive with no triangles.
+    fn open(primitive: &'a Primitive, buffers: &'a Buffers, mappings: &[UvMapping]) -> Result<Option<Self>> {
         let stated_triangles = stated_triangles(buffers.root, primitive);
         let decode = |draco: DracoPrimitive| {
             anyhow::Ok((decode_draco(buffers.view(draco.buffer_view)?.0, stated_triangles)?, draco.attributes))

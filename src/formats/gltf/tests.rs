@@ -49,8 +49,14 @@ fn read(changes: &[(&str, Value)]) -> Result<Mesh> {
 }
 
 fn read_beside(bytes: Vec<u8>, files: &MemoryFiles) -> Result<Mesh> {
-    run_to_end(read_gltf(ReadInput { bytes, path: "level.gltf".as_ref(), files, progress: &Progress::new() }))
-        .map(|contents| contents.mesh)
+    run_to_end(read_gltf(ReadInput {
+        bytes,
+        path: "level.gltf".as_ref(),
+        files,
+        options: Default::default(),
+        progress: &Progress::new(),
+    }))
+    .map(|contents| contents.mesh)
 }
 
 fn normals(mesh: &Mesh) -> Vec<Vec3> {

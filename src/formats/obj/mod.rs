@@ -17,6 +17,7 @@ pub use materials::textures_named_in;
 use self::materials::{MaterialLibrary, UvTransform};
 use self::normalise::{CleanObj, PROGRESS_FRACTION, Run, normalise};
 use self::statements::{Header, statements};
+use super::conventions::{Part, finish_export};
 use super::reader::{Contents, ReadInput, Reader, Role};
 use crate::Progress;
 use crate::files::{decode_text, folder_of};
@@ -33,7 +34,7 @@ pub const READER: Reader = Reader {
     read: |input| {
         Box::pin(async {
             let header = Header::of(&input.bytes);
-            Ok(Contents { commented_scale: header.scale, ..Contents::new(read_obj(input, header).await?) })
+            Ok(Contents { commented_scale: header.scale, ..read_obj(input, header).await? })
         })
     },
     references: libraries_named_in,
@@ -52,13 +53,16 @@ fn libraries_named_in(bytes: &[u8]) -> Vec<String> {
     names
 }
 
-async fn read_obj(ReadInput { bytes, path, files, progress }: ReadInput<'_>, header: Header) -> Result<Mesh> {
+async fn read_obj(
+    ReadInput { bytes, path, files, options, progress }: ReadInput<'_>,
+    header: Header,
+) -> Result<Contents> {
     let CleanObj { text, runs, objects, materials, libraries, mut warnings, .. } =
         normalise(&decode_text(&bytes), progress).await?;
     drop(bytes);
-    let options = tobj::LoadOptions { single_index: true, ..Default::default() };
+    let load_options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let mut reader = BufReader::new(ProgressReader { rest: text.as_bytes(), total: text.len(), progress });
-    let (models, _) = tobj::load_obj_buf(&mut reader, &options, |_| Err(tobj::LoadError::OpenFileFailed))?;
+    let (models, _) = tobj::load_obj_buf(&mut reader, &load_options, |_| Err(tobj::LoadError::OpenFileFailed))?;
     drop(text);
 
     let mut library = MaterialLibrary::open(files, path, &libraries, header, &mut warnings);
@@ -89,7 +93,20 @@ async fn read_obj(ReadInput { bytes, path, files, progress }: ReadInput<'_>, hea
         smoothing_groups.resize(builder.positions.len(), run.smoothing_group);
     }
     smooth_normals(&mut builder, &smoothing_groups);
-    builder.finish()
+    let names = builder.mesh.objects.clone();
+    let parts = parts_of(&builder.mesh.faces, &names);
+    finish_export(builder, &parts, options.collision).await
+}
+
+/// One for each run of faces that belong to one object.
+fn parts_of<'a>(faces: &[Face], names: &'a [String]) -> Vec<Part<'a>> {
+    let mut end = 0;
+    let part = |run: &[Face]| {
+        end += run.len();
+        let object = run[0].object;
+        Part { name: &names[object as usize], object, faces: end - run.len()..end, ..Part::default() }
+    };
+    faces.chunk_by(|a, b| a.object == b.object).map(part).collect()
 }
 
 /// Feeds the text to tobj, which parses a whole file in one call and cannot yield. Each read reports the
@@ -142,7 +159,7 @@ fn add_run(builder: &mut MeshBuilder, model: &tobj::Mesh, run: Run, transform: U
 /// Fills in the missing normals of vertices in smoothing groups. Each gets the mean normal of the faces in
 /// its group that meet at its position.
 fn smooth_normals(builder: &mut MeshBuilder, groups: &[u32]) {
-    let MeshBuilder { positions, mesh } = builder;
+    let MeshBuilder { positions, mesh, .. } = builder;
     let key = |vertex: usize, shading: &Shading| {
         (groups[vertex] != 0 && shading.normal == Vec3::ZERO)
             .then(|| (groups[vertex], positions[vertex].to_array().map(f64::to_bits)))

@@ -27,9 +27,16 @@ fn read(text: &str) -> Result<Mesh> {
 fn read_from(files: &dyn Files) -> Result<Mesh> {
     let path = "level.obj".as_ref();
     run_to_end(read_obj(
-        ReadInput { bytes: files.read(path, u64::MAX)?, path, files, progress: &Progress::new() },
+        ReadInput {
+            bytes: files.read(path, u64::MAX)?,
+            path,
+            files,
+            options: Default::default(),
+            progress: &Progress::new(),
+        },
         Header::default(),
     ))
+    .map(|contents| contents.mesh)
 }
 
 fn refusal(text: &str) -> String {

@@ -52,6 +52,11 @@ impl UseBudget {
         Self(records.saturating_mul(4))
     }
 
+    /// For work of up to `each` steps a record. Even a map with few records has some work to do.
+    pub fn of_work(records: usize, each: usize) -> Self {
+        Self((records + 64).saturating_mul(each))
+    }
+
     pub fn spend(&mut self, count: usize) -> Result<()> {
         self.0 = self.0.checked_sub(count).context(DAMAGED)?;
         Ok(())

@@ -6,13 +6,12 @@ use anyhow::Result;
 use glam::{DVec3, UVec2, Vec2, uvec2};
 use image::RgbaImage;
 
-use super::entities::Entity;
-use crate::formats::reader::Contents;
-use crate::mesh::{Face, Image, Lighting, Lightmap, Material, MeshBuilder, Shading, Up, intern};
+use super::entities::{self, Entity};
+use crate::formats::reader::{Contents, ReadOptions};
+use crate::mesh::{
+    ColliderKind, Face, Game, Image, Lighting, Lightmap, MAP_UNIT, Material, MeshBuilder, Shading, Up, intern,
+};
 use crate::text::{counted, quoted};
-
-/// The games state no unit. An inch makes their players about as tall as people.
-const INCH: f64 = 0.0254;
 
 const WIDTH: u32 = 2048;
 const MAX_HEIGHT: u32 = 16_384;
@@ -41,15 +40,35 @@ impl MapBuilder {
         intern(&mut self.builder.mesh.objects, &mut self.object_numbers, name.to_owned()) as u32
     }
 
-    /// All the entities of one class are one object.
-    pub fn entity_object(&mut self, entity: &Entity) -> u32 {
-        if !entity.is_solid() {
-            self.excluded.insert(entity.class().into());
+    /// All the entities of one class are one object, apart from those that need a `suffix` to be treated otherwise.
+    pub fn entity_object(&mut self, entity: &Entity, suffix: &str) -> u32 {
+        let is_flagged = self.builder.mesh.collision.game.is_some_and(|game| entity.is_flagged_not_solid(game));
+        let name = format!("{}{}{suffix}", entity.class(), if is_flagged { " (not solid)" } else { "" });
+        if is_flagged || !entity.is_solid() {
+            self.excluded.insert(name.clone());
         }
         if entity.is_only_a_volume() {
-            self.builder.mesh.hidden.insert(entity.class().into());
+            self.builder.mesh.hidden.insert(name.clone());
         }
-        self.object(entity.class())
+        self.object(&name)
+    }
+
+    /// Reads the entities of the mode that the map is played in, and takes their markers.
+    pub fn entities<'a>(&mut self, text: &'a str, game: Game, options: ReadOptions) -> Vec<Entity<'a>> {
+        let mut entities = entities::parse(text);
+        let mesh = &mut self.builder.mesh;
+        mesh.collision.game = Some(game);
+        mesh.collision.game_mode = entities::keep_one_mode(&mut entities, game, options);
+        mesh.markers = entities::markers(&entities, game, mesh.collision.game_mode);
+        entities
+    }
+
+    /// A convex polygon that winds clockwise, and that is solid but not drawn.
+    pub fn add_collider(&mut self, corners: &[DVec3], origin: DVec3, object: u32, kind: ColliderKind) -> Result<()> {
+        let corners: Vec<_> =
+            corners.iter().map(|corner| MapVertex { position: origin + corner, ..MapVertex::default() }).collect();
+        let material = self.builder.collider_material(kind);
+        self.add_polygon(&corners, object, material)
     }
 
     /// One texture may be lit in several ways, and is a material for each.
@@ -104,8 +123,7 @@ impl MapBuilder {
             mesh.lightmap = Some(Lightmap { image: mesh.images.len(), uvs: self.light_uvs });
             mesh.images.push(Image::Pixels(atlas));
         }
-        mesh.is_quake_map = true;
-        Ok(Contents { excluded: self.excluded, ..Contents::new(self.builder.finish()?).with_frame(Up::Z, INCH) })
+        Ok(Contents { excluded: self.excluded, ..Contents::new(self.builder.finish()?).with_frame(Up::Z, MAP_UNIT) })
     }
 }
 

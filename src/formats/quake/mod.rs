@@ -1,7 +1,11 @@
 //! Compiled maps of Quake (BSP29, BSP2), Half-Life (BSP30) and Quake III (IBSP 46).
 
-mod brushes;
+mod cell_union;
+mod convex;
 mod entities;
+#[cfg(test)]
+mod hull_tests;
+mod hulls;
 mod lumps;
 mod map_builder;
 mod patches;

@@ -5,14 +5,15 @@ use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, DVec4, UVec2, Vec2, Vec3};
 
-use super::entities::{self, Entity};
+use super::convex::{ON_A_PLANE, face_of};
+use super::entities::Entity;
 use super::lumps::{DAMAGED, Lumps, UseBudget, item, range};
 use super::map_builder::{MapBuilder, MapVertex};
+use super::patches;
 use super::quake3_shaders::{Shader, materials_of};
-use super::{brushes, patches};
 use crate::files::decode_text;
-use crate::formats::reader::{Contents, ReadInput};
-use crate::mesh::{Lighting, Material, Shading};
+use crate::formats::reader::{CollisionRules, Contents, ReadInput};
+use crate::mesh::{ColliderKind, Convention, Game, Lighting, Material, Shading};
 use crate::task::{report_and_yield, yield_now};
 
 const ENTITIES: usize = 0;
@@ -101,11 +102,11 @@ struct Map {
     lightmaps: Vec<UVec2>,
 }
 
-pub async fn read(ReadInput { bytes, path, files, progress }: ReadInput<'_>) -> Result<Contents> {
+pub async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>) -> Result<Contents> {
     let lumps = Lumps { file: &bytes, directory: 8 };
     let entity_text = decode_text(lumps.bytes(ENTITIES)?);
-    let entities = entities::parse(&entity_text);
     let mut out = MapBuilder::default();
+    let entities = out.entities(&entity_text, Game::Quake3, options);
     let shaders: Vec<Shader> = lumps.records(SHADERS)?;
     let (models, brushes, surfaces): (Vec<Model>, Vec<Brush>, Vec<Surface>) =
         (lumps.records(MODELS)?, lumps.records(BRUSHES)?, lumps.records(SURFACES)?);
@@ -134,7 +135,9 @@ pub async fn read(ReadInput { bytes, path, files, progress }: ReadInput<'_>) -> 
             yield_now().await;
         }
     }
-    out.builder.mesh.markers = entities::markers(&entities, true);
+    if options.collision != CollisionRules::All {
+        out.builder.mesh.collision.conventions.insert(Convention::Brushes);
+    }
     out.finish("unpack the map and the game's own .pk3 files into one folder, so that `textures` is beside `maps`")
 }
 
@@ -191,7 +194,7 @@ impl Map {
             (vertices, indices.as_chunks().0.to_vec())
         };
         let object = match entity {
-            Some(entity) => out.entity_object(entity),
+            Some(entity) => out.entity_object(entity, ""),
             None if surface.kind == PATCH && shader.is_solid() => out.object("worldspawn/patches"),
             None => {
                 out.excluded.insert(DRAWN_FACES.into());
@@ -220,19 +223,12 @@ impl Map {
         let planes: Vec<DVec4> =
             range(&self.brush_sides, brush.first_side, brush.side_count)?.iter().map(plane).collect::<Result<_>>()?;
         let object = match entity {
-            Some(entity) => out.entity_object(entity),
+            Some(entity) => out.entity_object(entity, ""),
             None => out.object("worldspawn/brushes"),
         };
-        let name = if shader.only_stops_players() { "player clip" } else { "solid brush" };
-        out.builder.mesh.hidden.insert(name.into());
-        let material = out.material(&Material { name: name.into(), ..Material::default() }, Lighting::Scene);
+        let kind = if shader.only_stops_players() { ColliderKind::Clip } else { ColliderKind::Brush };
         let origin = entity.map_or(DVec3::ZERO, Entity::origin);
-        for side in 0..planes.len() {
-            let corners = brushes::face(&planes, side).into_iter();
-            let corners: Vec<_> =
-                corners.map(|corner| MapVertex { position: origin + corner, ..MapVertex::default() }).collect();
-            out.add_polygon(&corners, object, material)?;
-        }
-        Ok(())
+        (0..planes.len())
+            .try_for_each(|side| out.add_collider(&face_of(&planes, side, ON_A_PLANE), origin, object, kind))
     }
 }

@@ -1,6 +1,7 @@
 //! Writers of small maps. Each has a floor of 256 by 256 units at z = 0, water over the half with x > 0, and a door.
 
 use bytemuck::cast_slice;
+use glam::{Vec3, Vec4};
 
 pub const ENTITIES: &str = r#"{ "classname" "worldspawn" "wad" "\\games\\valve\\Bricks.wad;" }
 { "classname" "info_player_deathmatch" "origin" "-64 -64 24" "angle" "90" }
@@ -48,8 +49,41 @@ pub fn wad(color: [u8; 3]) -> Vec<u8> {
 /// The texels of the floor's lightmap, which the door shares.
 pub const LIGHT_TEXELS: usize = 17 * 17;
 
-/// `version` is 29, 30 or 2. Half-Life's brick is in a WAD file.
+/// The planes of a box. Each is its outward normal and its distance.
+fn box_planes(min: [f32; 3], max: [f32; 3]) -> Vec<Vec4> {
+    let plane = |axis: usize, sign: f32, distance: f32| (Vec3::AXES[axis] * sign).extend(distance * sign);
+    (0..3).flat_map(|axis| [plane(axis, -1.0, min[axis]), plane(axis, 1.0, max[axis])]).collect()
+}
+
+/// Adds a tree whose solid is the union of convex brushes, and returns its root. A node is a plane and two children.
+fn add_tree(brushes: &[Vec<Vec4>], planes: &mut Vec<Vec4>, nodes: &mut Vec<[i32; 3]>) -> i32 {
+    let (mut outside, solid) = (-1, -2);
+    for brush in brushes {
+        let mut inside = solid;
+        for plane in brush {
+            nodes.push([planes.len() as i32, outside, inside]);
+            planes.push(*plane);
+            inside = nodes.len() as i32 - 1;
+        }
+        outside = inside;
+    }
+    outside
+}
+
+/// `version` is 29, 30 or 2. Half-Life's brick is in a WAD file. A clip brush stands at y from 96 to 128, to z = 48.
 pub fn quake_1(version: u8) -> Vec<u8> {
+    let brushes = [([-128.0, -128.0, -16.0], [128.0, 128.0, 0.0]), ([-128.0, 96.0, 0.0], [128.0, 128.0, 48.0])];
+    quake_1_with(version, ENTITIES, &brushes.map(|(min, max)| grown_box(version, min, max)))
+}
+
+/// A box as the player's hull has it.
+fn grown_box(version: u8, min: [f32; 3], max: [f32; 3]) -> Vec<Vec4> {
+    let (below, above) = if version == 30 { (18.0, 18.0) } else { (32.0, 24.0) };
+    box_planes([min[0] - 16.0, min[1] - 16.0, min[2] - below], [max[0] + 16.0, max[1] + 16.0, max[2] + above])
+}
+
+/// `hull` has the convex brushes of the world's hull for the player.
+pub fn quake_1_with(version: u8, entities: &str, hull: &[Vec<Vec4>]) -> Vec<u8> {
     let index = |value: u32| value.to_le_bytes()[..if version == 2 { 4 } else { 2 }].to_vec();
     // Edge 0 is never used, since its number has no negative. The others are stored backwards.
     let edges = (0..12).flat_map(|corner| [corner / 4 * 4 + (corner + 1) % 4, corner]);
@@ -62,7 +96,29 @@ pub fn quake_1(version: u8) -> Vec<u8> {
     let faces: Vec<u8> = (0..3).flat_map(face).collect();
     let projection = [1f32, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0].map(f32::to_bits);
     let infos = [projection.as_slice(), &[0, 0], &projection, &[1, 0]].concat();
-    let models = [[0u32; 14].as_slice(), &[0, 2], &[0; 14], &[2, 1]].concat();
+    let door = ([-DOOR.0, -DOOR.0, 0.0], [DOOR.0, DOOR.0, DOOR.1]);
+    let drawn = [([-128.0, -128.0, -16.0], [128.0, 128.0, 0.0]), door];
+    let (mut planes, mut nodes, mut clip_nodes, mut models) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (((min, max), hull), faces) in
+        drawn.into_iter().zip([hull, &[grown_box(version, door.0, door.1)]]).zip([[0, 2], [2, 1]])
+    {
+        let root = add_tree(&[box_planes(min, max)], &mut planes, &mut nodes) as u32;
+        let hull = add_tree(hull, &mut planes, &mut clip_nodes) as u32;
+        models.extend([min, max, [0.0; 3]].as_flattened().iter().map(|value: &f32| value.to_bits()));
+        models.extend([root, hull, hull, hull, 0, faces[0], faces[1]]);
+    }
+    let planes: Vec<[f32; 5]> = planes.iter().map(|plane| [plane.x, plane.y, plane.z, plane.w, 0.0]).collect();
+    let padded_to = |size: usize, mut bytes: Vec<u8>| {
+        bytes.resize(size, 0);
+        bytes
+    };
+    let node =
+        |[plane, front, back]: [i32; 3]| [plane.to_le_bytes().into(), index(front as u32), index(back as u32)].concat();
+    let (node_size, leaf_size) = if version == 2 { (44, 44) } else { (24, 28) };
+    let nodes: Vec<u8> = nodes.into_iter().flat_map(|own| padded_to(node_size, node(own))).collect();
+    let clip_nodes: Vec<u8> = clip_nodes.into_iter().flat_map(node).collect();
+    // The children -1 and -2 of a node are the leaves 0 and 1.
+    let leaves = [-1i32, -2].map(|contents| padded_to(leaf_size, contents.to_le_bytes().into())).concat();
     let (brick, water) = match version {
         30 => {
             ([&padded("brick", 16), cast_slice(&[8u32, 8, 0, 0, 0, 0])].concat(), texture("!water", Some([0, 0, 200])))
@@ -72,8 +128,12 @@ pub fn quake_1(version: u8) -> Vec<u8> {
     let textures = [cast_slice(&[3, 16, 16 + brick.len() as i32, -1]), brick.as_slice(), &water].concat();
     let light = vec![100; LIGHT_TEXELS * if version == 30 { 3 } else { 1 }];
     let quads = quads();
-    let lumps: [(usize, &[u8]); 9] = [
-        (0, ENTITIES.as_bytes()),
+    let lumps: [(usize, &[u8]); 13] = [
+        (0, entities.as_bytes()),
+        (1, cast_slice(&planes)),
+        (5, &nodes),
+        (9, &clip_nodes),
+        (10, &leaves),
         (2, &textures),
         (3, cast_slice(&quads)),
         (6, cast_slice(&infos)),
@@ -93,12 +153,7 @@ pub fn quake_3(is_lit: bool) -> Vec<u8> {
     let shaders =
         [shader("textures/base/brick", 1), shader("textures/water", 0x20), shader("textures/clip", 0x1_0000)].concat();
     let boxes = [([-128.0, -128.0, -16.0], [128.0, 128.0, 2.0]), ([-128.0, 96.0, 2.0], [128.0, 128.0, 48f32])];
-    let plane =
-        |axis: usize, sign: f32, distance: f32| (glam::Vec3::AXES[axis] * sign).extend(distance * sign).to_array();
-    let planes: Vec<[f32; 4]> = boxes
-        .iter()
-        .flat_map(|(min, max)| (0..3).flat_map(|axis| [plane(axis, -1.0, min[axis]), plane(axis, 1.0, max[axis])]))
-        .collect();
+    let planes: Vec<Vec4> = boxes.into_iter().flat_map(|(min, max)| box_planes(min, max)).collect();
     let sides: Vec<[u32; 2]> = (0..12).map(|plane| [plane, 0]).collect();
     let arch = [-32.0, 0.0, 32.0].into_iter().flat_map(|y| [[64.0, y, 0.0], [80.0, y, 64.0], [96.0, y, 0f32]]);
     let positions = quads().into_iter().flatten().chain(arch);

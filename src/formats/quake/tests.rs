@@ -7,7 +7,7 @@ use crate::files::MemoryFiles;
 use crate::formats::testing::zip_of;
 use crate::level::tests::{open_files, open_now};
 use crate::level::{Level, LevelRequest, Source, find_spawn};
-use crate::mesh::{Image, Lighting, Material, Up};
+use crate::mesh::{Game, GameMode, Image, Lighting, Material, Up};
 
 fn every_game() -> [Vec<u8>; 4] {
     [quake_1(29), quake_1(2), quake_1(30), quake_3(true)]
@@ -131,6 +131,19 @@ fn quake_3_finds_textures_in_its_pk3_by_name_or_through_a_script() {
         panic!("no file")
     };
     assert!(path.ends_with(Path::new("textures/pool.png")), "{path:?}");
+}
+
+#[test]
+fn quake_3_has_the_items_of_its_game_mode() {
+    let text = r#"{ "classname" "team_CTF_redflag" } { "classname" "item_botroam" } { "classname" "item_quad" "notteam" "1" }
+        { "classname" "weapon_bfg" "gametype" "ffa team" } { "classname" "ammo_bfg" "notfree" "1" }"#;
+    let items = |game_mode| {
+        let mut out = super::map_builder::MapBuilder::default();
+        out.entities(text, Game::Quake3, crate::formats::ReadOptions { game_mode, ..Default::default() });
+        out.builder.mesh.markers.into_iter().map(|marker| marker.name).collect::<Vec<_>>()
+    };
+    assert_eq!(items(None), ["team_CTF_redflag", "ammo_bfg"]);
+    assert_eq!(items(Some(GameMode::Deathmatch)), ["team_CTF_redflag", "item_quad", "weapon_bfg"]);
 }
 
 #[test]

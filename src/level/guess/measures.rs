@@ -17,8 +17,8 @@ pub fn quantile(values: &mut [f32], fraction: f32) -> Option<f32> {
     Some(*values.select_nth_unstable_by(at, f32::total_cmp).1)
 }
 
-/// The median height from a floor to the ceiling over it, if enough floors have a ceiling.
-pub fn head_room(tree: &Bsp, up: Vec3, width: f32, rays: &RayBudget) -> Option<f32> {
+/// The median height from a floor to the ceiling over it, if enough floors have a ceiling, and the share that do.
+pub fn head_room(tree: &Bsp, up: Vec3, width: f32, rays: &RayBudget) -> (Option<f32>, f32) {
     let floor_samples = floor_samples(tree, up, 500);
     let floors = floor_samples.iter().filter(|sample| sample.faces_up).take_while(|_| !rays.is_spent());
     // Ignore back faces. A ray from a floor that runs on under a wall or a crate hits the back of that
@@ -27,7 +27,8 @@ pub fn head_room(tree: &Bsp, up: Vec3, width: f32, rays: &RayBudget) -> Option<f
         .filter_map(|sample| rays.raycast(sample.point + up * 1e-4 * width, up, width))
         .filter(|hit| hit.is_front);
     let mut heights: Vec<f32> = ceilings.map(|hit| hit.distance).collect();
-    quantile(&mut heights, 0.5).filter(|_| heights.len() >= floor_samples.len() / 20)
+    let share = heights.len() as f32 / floor_samples.iter().filter(|sample| sample.faces_up).count().max(1) as f32;
+    (quantile(&mut heights, 0.5).filter(|_| heights.len() >= floor_samples.len() / 20), share)
 }
 
 /// The median height of the openings that are shaped like a door.
@@ -78,4 +79,26 @@ pub fn wall_height(triangles: &[Triangle], up: Vec3) -> Option<f32> {
         weight_left -= weight;
         (weight_left <= 0.0).then_some(height)
     })
+}
+
+/// The height of the walls, if much of what stands upright ends at one height that nothing much rises above.
+/// Unlike [`wall_height`], it does not mind furniture, or walls that are cut up round their windows.
+pub fn common_wall_top(triangles: &[Triangle], up: Vec3) -> Option<f32> {
+    let heights = |triangle: &Triangle| triangle.corners.map(|corner| corner.dot(up));
+    let upright = triangles.iter().filter(|triangle| triangle.normal().dot(up).abs() < 0.01);
+    let mut faces: Vec<(f32, f32, f32)> = upright
+        .map(|face| (Vec3::from(heights(face)).max_element(), Vec3::from(heights(face)).min_element(), face.area()))
+        .collect();
+    faces.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let total_area: f32 = faces.iter().map(|(.., area)| area).sum();
+    let mut area_above = 0.0;
+    let &(top, ..) = faces.iter().find(|(.., area)| {
+        area_above += area;
+        area_above > 0.1 * total_area
+    })?;
+    let height =
+        top - faces.iter().filter(|(own_top, ..)| *own_top >= top).map(|(_, bottom, _)| *bottom).reduce(f32::min)?;
+    let area_at_the_top: f32 =
+        faces.iter().filter(|(own_top, ..)| (own_top - top).abs() < 0.02 * height).map(|(.., area)| area).sum();
+    (area_at_the_top > 0.3 * total_area).then_some(height)
 }

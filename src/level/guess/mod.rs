@@ -10,7 +10,7 @@ mod tests;
 
 use glam::Vec3;
 
-use self::measures::{door_height, head_room, quantile, wall_height};
+use self::measures::{common_wall_top, door_height, head_room, quantile, wall_height};
 use self::stairs::stair_rise;
 use super::probe::RayBudget;
 use crate::Bsp;
@@ -27,11 +27,23 @@ pub const UNITS: [(&str, f64); 6] = [
     ("feet", 0.3048),
 ];
 
+/// What the unit of a level is that was shrunk on its way out, as by a conversion that was made twice.
+const LARGE_UNITS: [(&str, f64); 3] = [("tens of metres", 10.0), ("hundreds of metres", 100.0), ("kilometres", 1000.0)];
+
+/// A stated unit is not doubted if it makes the level this many metres wide.
+const PLAUSIBLE_WIDTH: std::ops::Range<f64> = 4.0..150.0;
+
+/// It is absurd if another unit's penalty is lower by this. That one is then over 50 times as likely.
+const ABSURD_MARGIN: f32 = 4.0;
+
 /// Stairs rise by 0.17 m in buildings, and by up to 0.45 m in games.
 const STAIR_RISE: LengthDistribution = LengthDistribution { metres: 0.22, spread: 1.45, max_penalty: 5.0 };
 const HEAD_ROOM: LengthDistribution = LengthDistribution { metres: 3.5, spread: 1.8, max_penalty: 12.0 };
 const DOOR_HEIGHT: LengthDistribution = LengthDistribution { metres: 2.25, spread: 1.25, max_penalty: 4.0 };
 const WALL_HEIGHT: LengthDistribution = LengthDistribution { metres: 3.2, spread: 1.7, max_penalty: 6.0 };
+const YARD_WALL: LengthDistribution = LengthDistribution { metres: 10.0, spread: 2.0, max_penalty: 6.0 };
+/// The room under a table, a chair or a bed.
+const FURNITURE: LengthDistribution = LengthDistribution { metres: 0.45, spread: 2.2, max_penalty: 6.0 };
 const WIDTH: LengthDistribution = LengthDistribution { metres: 45.0, spread: 3.0, max_penalty: f32::INFINITY };
 
 /// The penalty for every unit other than the metre. It grows as the level's best evidence gets weaker: the
@@ -115,38 +127,100 @@ fn trimmed_size(triangles: &[Triangle]) -> Vec3 {
 
 /// The likeliest length of the file's unit in metres, and then any others that are nearly as likely.
 pub fn scales(tree: &Bsp, up: Up) -> Vec<f64> {
-    let (triangles, up, rays) = (sample_triangles(tree), up.vector(), &RayBudget::new(tree));
-    let size = trimmed_size(&triangles);
-    let width = size.max_element();
-    let rise = stair_rise(&triangles, up, rays);
-    let head_room = head_room(tree, up, width, rays);
-    // An opening that is about as high as the rooms is a gap between pillars.
-    let door = door_height(&triangles, up, width, rays).filter(|door| head_room.is_none_or(|room| *door < 0.9 * room));
-    // The walls stand in for the head room of a building that has no ceiling, or little of it. Stairs
-    // are better evidence, and their sides would pass for low walls.
-    let wall = wall_height(&triangles, up).filter(|_| head_room.or(rise).is_none());
-    log::debug!("in units: width {width}, stair rise {rise:?}, head room {head_room:?}, door {door:?}, wall {wall:?}");
-    let has_walls = wall.is_some() || size.dot(up) > LANDSCAPE_HEIGHT_RATIO * width;
-    let evidence = [rise.or(door).is_some(), head_room.is_some(), has_walls];
-    let prior = OTHER_UNIT_PENALTIES[evidence.into_iter().take_while(|found| !found).count()];
-    // A building may be one room or a whole town, on ground of any size, so its width is weaker evidence.
-    let width_weight = if head_room.or(door).or(rise).is_some() { 0.25 } else { 1.0 };
-    let misfit = |unit: f64| {
-        let metres = |units: f32| units * unit as f32;
-        let measures = [(STAIR_RISE, rise), (HEAD_ROOM, head_room), (DOOR_HEIGHT, door), (WALL_HEIGHT, wall)];
-        let unusualness: f32 =
-            measures.iter().filter_map(|(usual, units)| Some(usual.penalty(metres((*units)?)))).sum();
-        let is_too_low = head_room.is_some_and(|units| metres(units) < MIN_HEAD_ROOM);
-        unusualness + width_weight * WIDTH.penalty(metres(width)) + if is_too_low { TOO_LOW_PENALTY } else { 0.0 }
-    };
-    let penalty = |unit: f64| misfit(unit) + if unit == 1.0 { 0.0 } else { prior };
+    let lengths = Lengths::of(tree, up.vector());
+    let penalty = |unit: f64| lengths.penalty(unit, 1.0);
     let mut scales = UNITS.map(|(_, unit)| unit);
     scales.sort_by(|a, b| penalty(*a).total_cmp(&penalty(*b)));
     let best = scales[0];
     // Where only the prior has chosen the metre, a unit that suits the walls better is worth asking about.
-    let suits_better = |unit: f64| wall.is_some() && misfit(unit) < misfit(best) - 0.25 * UNSURE_MARGIN;
+    let has_walls = lengths.wall.or(lengths.open_walls).is_some();
+    let suits_better = |unit: f64| has_walls && lengths.misfit(unit) < lengths.misfit(best) - 0.25 * UNSURE_MARGIN;
     scales
         .into_iter()
         .filter(|&unit| unit == best || penalty(unit) < penalty(best) + UNSURE_MARGIN || suits_better(unit))
         .collect()
+}
+
+/// The likely unit, if the `stated` one is absurd. `width` is the level's, in its own units.
+pub fn instead_of_stated(tree: &Bsp, up: Up, stated: f64, width: f64) -> Option<f64> {
+    if PLAUSIBLE_WIDTH.contains(&(width * stated)) {
+        return None;
+    }
+    let lengths = Lengths::of(tree, up.vector());
+    let penalty = |unit: f64| lengths.penalty(unit, stated);
+    let best =
+        UNITS.iter().chain(&LARGE_UNITS).map(|(_, unit)| *unit).min_by(|a, b| penalty(*a).total_cmp(&penalty(*b)))?;
+    (penalty(best) + ABSURD_MARGIN < penalty(stated)).then_some(best)
+}
+
+pub fn unit_name(scale: f64) -> &'static str {
+    // FBX states its unit in `f32`.
+    let is_it = |(_, unit): &&(_, f64)| (unit / scale - 1.0).abs() < 1e-6;
+    UNITS.iter().chain(&LARGE_UNITS).find(is_it).map_or("other", |(name, _)| name)
+}
+
+/// What was measured in a level, in its own units.
+#[derive(Debug)]
+struct Lengths {
+    width: f32,
+    rise: Option<f32>,
+    head_room: Option<f32>,
+    door: Option<f32>,
+    wall: Option<f32>,
+    /// The height of the walls, if most of the floor has no ceiling and all that does lies low between them.
+    open_walls: Option<f32>,
+    other_unit_penalty: f32,
+}
+
+impl Lengths {
+    fn of(tree: &Bsp, up: Vec3) -> Self {
+        let (triangles, rays) = (sample_triangles(tree), &RayBudget::new(tree));
+        let size = trimmed_size(&triangles);
+        let width = size.max_element();
+        let rise = stair_rise(&triangles, up, rays);
+        let (head_room, covered_share) = head_room(tree, up, width, rays);
+        // An opening that is about as high as the rooms is a gap between pillars.
+        let any_door = door_height(&triangles, up, width, rays);
+        let mut door = any_door.filter(|door| head_room.is_none_or(|room| *door < 0.9 * room));
+        // The walls stand in for the head room of a building that has no ceiling, or little of it. Stairs
+        // are better evidence, and their sides would pass for low walls.
+        let wall = wall_height(&triangles, up).filter(|_| head_room.or(rise).is_none());
+        let is_open = |walls: &f32| covered_share < 0.5 && head_room.is_none_or(|room| room < 0.5 * walls);
+        let open_walls = common_wall_top(&triangles, up).filter(|walls| rise.or(wall).is_none() && is_open(walls));
+        if let Some(walls) = open_walls {
+            door = any_door.filter(|door| *door >= 0.5 * walls).or(door);
+        }
+        let has_walls = wall.or(open_walls).is_some() || size.dot(up) > LANDSCAPE_HEIGHT_RATIO * width;
+        let evidence = [rise.or(door).is_some(), head_room.is_some(), has_walls];
+        let other_unit_penalty = OTHER_UNIT_PENALTIES[evidence.into_iter().take_while(|found| !found).count()];
+        let lengths = Self { width, rise, head_room, door, wall, open_walls, other_unit_penalty };
+        log::debug!("{lengths:?}");
+        lengths
+    }
+
+    fn penalty(&self, unit: f64, favoured_unit: f64) -> f32 {
+        self.misfit(unit) + if unit == favoured_unit { 0.0 } else { self.other_unit_penalty }
+    }
+
+    /// How unusual the level would be, if it were in this unit.
+    fn misfit(&self, unit: f64) -> f32 {
+        let Self { width, rise, head_room, door, wall, open_walls, .. } = *self;
+        let metres = |units: f32| units * unit as f32;
+        let penalty =
+            |usual: LengthDistribution, units: Option<f32>| units.map_or(0.0, |units| usual.penalty(metres(units)));
+        // A building may be one room or a whole town, on ground of any size, so its width is weaker evidence.
+        let width_weight = if head_room.or(door).or(rise).is_some() { 0.25 } else { 1.0 };
+        let common =
+            width_weight * WIDTH.penalty(metres(width)) + penalty(STAIR_RISE, rise) + penalty(WALL_HEIGHT, wall);
+        let is_too_low = head_room.is_some_and(|units| metres(units) < MIN_HEAD_ROOM);
+        let as_rooms =
+            penalty(HEAD_ROOM, head_room) + penalty(DOOR_HEIGHT, door) + if is_too_low { TOO_LOW_PENALTY } else { 0.0 };
+        let Some(walls) = open_walls else { return common + as_rooms };
+        // What is overhead is either rooms within a yard's high walls, or the furniture of a flat with no ceiling.
+        let in_a_yard = as_rooms + penalty(YARD_WALL, Some(walls).filter(|walls| metres(*walls) > YARD_WALL.metres));
+        let door_penalty =
+            penalty(if door.is_some_and(|door| door < 0.5 * walls) { FURNITURE } else { DOOR_HEIGHT }, door);
+        let in_a_flat = penalty(WALL_HEIGHT, open_walls) + penalty(FURNITURE, head_room) + door_penalty;
+        common + if head_room.or(door).is_some() { in_a_yard.min(in_a_flat) } else { in_a_flat }
+    }
 }

@@ -88,3 +88,40 @@ fn gaps_between_pillars_in_a_game_hall_are_not_taken_for_doors() {
     }
     assert_eq!(scales(&fast_tree(&hall), Up::Y)[0], 0.0254);
 }
+
+/// Tables and beds on legs, whose undersides pass for ceilings and doors.
+fn furniture() -> Vec<Triangle> {
+    let mut parts = Vec::new();
+    for index in 0..18 {
+        let corner = vec3(0.3 + (index / 3) as f32 * 2.0, 0.0, 0.3 + (index % 3) as f32 * 1.5);
+        let height = [0.2, 0.45, 0.72][index % 3];
+        parts.push(cuboid(corner + Vec3::Y * height, corner + vec3(1.2, height + 0.05, 0.8)));
+        for leg in [Vec3::ZERO, Vec3::X * 1.15, Vec3::Z * 0.75, vec3(1.15, 0.0, 0.75)] {
+            parts.push(cuboid(corner + leg, corner + leg + vec3(0.05, height, 0.05)));
+        }
+    }
+    parts.concat()
+}
+
+#[test]
+fn furnished_flat_with_no_ceiling_is_not_taken_for_halls_in_metres() {
+    for (has_doors, unit) in [(true, 0.0254), (false, 0.0254), (true, 0.01), (true, 0.001), (false, 1.0)] {
+        assert_eq!(guess(&[flat(has_doors), furniture()].concat(), Up::Y, unit), (Up::Y, unit), "doors: {has_doors}");
+    }
+}
+
+#[test]
+fn stated_unit_is_doubted_only_if_it_is_absurd() {
+    let doubt = |triangles: &[Triangle], factor: f32| {
+        let scaled: Vec<Triangle> =
+            triangles.iter().map(|triangle| triangle.corners.map(|c| c * factor).into()).collect();
+        crate::level::tests::level_of(&scaled).unsure_scales().map(|scales| scales[0])
+    };
+    let courtyard = Level::built_in("courtyard").tree.triangles().to_vec();
+    assert_eq!(
+        [1000.0, 100.0, 3.0, 1.0, 0.01].map(|factor| doubt(&courtyard, factor)),
+        [Some(0.001), Some(0.01), None, None, Some(100.0)]
+    );
+    assert_eq!(doubt(&scenes::floor(4), 500.0), None, "terrain 8 km wide");
+    assert_eq!(doubt(&cuboid(Vec3::ZERO, Vec3::ONE), 1.0), None, "a crate");
+}

@@ -18,6 +18,10 @@ const RAY_LENGTH: f32 = 60.0;
 /// Free space beyond this distance adds nothing to a candidate's score.
 const MAX_SCORED_DISTANCE: f32 = 12.0;
 
+/// How far beyond a wall the ground outside is looked at, and by how much its height may differ from the floor's.
+const BEYOND_A_WALL: f32 = 0.5;
+const SAME_GROUND: f32 = 1.0;
+
 const HEADINGS: usize = 16;
 const MAX_FACES_ON_A_RAY: usize = 5;
 
@@ -100,6 +104,21 @@ impl<'a> SpawnCandidate<'a> {
             from += direction * self.level.frame.units(hit.distance + 0.001);
         }
         false
+    }
+
+    /// Whether it is shut in, and the ground outside its walls is level with its floor and faces down. An exporter that
+    /// mirrors an axis turns every face round, so that a block on the ground looks like a room with no door.
+    pub fn is_in_a_mirrored_block(&self) -> bool {
+        let (frame, up) = (self.level.frame, self.level.frame.up.vector());
+        let faces_it = |hit: &Option<RayHit>| hit.is_some_and(|hit| hit.is_front);
+        let has_flipped_ground_outside = |&i: &usize| {
+            let outside = self.eye + self.heading(i) * frame.units(self.free_distance(i) + BEYOND_A_WALL);
+            let ground = self.raycast(outside, -up, self.eye_height + SAME_GROUND);
+            ground.is_some_and(|ground| !ground.is_front && ground.distance > self.eye_height - SAME_GROUND)
+        };
+        faces_it(&self.ceiling_hit)
+            && self.wall_hits.iter().filter(|wall| faces_it(wall)).count() >= HEADINGS * 3 / 4
+            && (0..HEADINGS).filter(has_flipped_ground_outside).count() >= HEADINGS / 2
     }
 
     pub fn sees_a_wall(&self) -> bool {

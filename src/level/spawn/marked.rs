@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::candidate::{EYE_HEIGHT, SpawnCandidate};
-use crate::geom::Aabb;
-use crate::level::Level;
 use crate::level::probe::{FloorSample, RayBudget};
-use crate::mesh::{MarkerKind, is_start_name};
+use crate::level::{Level, Pose, format_point};
+use crate::mesh::{Marker, MarkerKind, is_start_name};
+use crate::text::quoted;
 
 // Lengths here are in metres.
 /// A marker may be sunk into its floor by this much.
@@ -27,46 +27,83 @@ const HEADINGS: usize = 8;
 /// The most markers that are tried.
 const MAX_MARKERS: usize = 32;
 
-/// The eye, and the way that it faces.
-pub fn marked_start(level: &Level, rays: &RayBudget) -> Option<(Vec3, Vec3)> {
-    let mut starts: Vec<_> = level.mesh.markers.iter().filter(|marker| marker.kind == MarkerKind::Start).collect();
+/// The first start that can be used. Each that cannot adds a warning, and so does that one if it has to be moved.
+pub fn marked_start(level: &Level, rays: &RayBudget, warnings: &mut Vec<String>) -> Option<Pose> {
+    let mut starts: Vec<_> =
+        level.mesh.markers.iter().filter(|marker| marker.kind == MarkerKind::Start).cloned().collect();
     // A group that is merely called "Spawn" may well hold the real start.
     starts.sort_by_key(|start| !start.name.to_lowercase().contains("player"));
-    let starts =
-        starts.into_iter().map(|start| (level.frame.local(start.position), start.facing.and_then(Vec3::try_normalize)));
-    starts.chain(named_object(level).map(|foot| (foot, None))).take(MAX_MARKERS).find_map(|(point, facing)| {
-        let ring = |metres: f32| {
-            (0..HEADINGS).map(move |i| {
-                point + level.frame.direction(i as f32 / HEADINGS as f32 * TAU, 0.0) * level.frame.units(metres)
-            })
+    if starts.is_empty() {
+        starts.extend(named_object(level));
+    }
+    let mut first = None;
+    for start in starts.iter().take(MAX_MARKERS) {
+        let point = level.frame.local(start.position);
+        let which =
+            format!("the start {} at {}", quoted(&start.name), format_point(level.frame.rounded_in_file(point)));
+        let Some(candidate) = room_near(level, rays, point) else {
+            let has_floor = floor_under(level, rays, point).is_some();
+            warnings.push(format!(
+                "{which} cannot be used, since {}",
+                if has_floor { "there is no room to stand there" } else { "it has no floor under it" }
+            ));
+            continue;
         };
-        let points = [point, point + level.frame.up.vector() * level.frame.units(RETRY_LIFT)]
-            .into_iter()
-            .chain(RINGS.into_iter().flat_map(ring))
-            .take_while(|_| !rays.is_spent());
-        let candidate = points
-            .filter_map(|point| standing_under(level, rays, point))
-            .find(|candidate| !candidate.sees_only_backs())?;
-        Some((candidate.eye, facing.unwrap_or_else(|| candidate.best_heading(level.bounds().center()))))
-    })
+        if first.is_none() {
+            let shift = (candidate.sample.point - point).reject_from_normalized(level.frame.up.vector()).length();
+            if level.frame.metres(shift) > MAX_PUSH && !is_a_figure(level, start) {
+                warnings.push(format!(
+                    "{which} has no floor or no room, so the spawn is {} beside it",
+                    level.frame.length(shift)
+                ));
+            }
+            let forward = start
+                .facing
+                .and_then(Vec3::try_normalize)
+                .unwrap_or_else(|| candidate.best_heading(level.bounds().center()));
+            first = Some(Pose { eye: candidate.eye, forward });
+        }
+    }
+    first
+}
+
+fn room_near<'a>(level: &'a Level, rays: &'a RayBudget, point: Vec3) -> Option<SpawnCandidate<'a>> {
+    let frame = level.frame;
+    let ring = |metres: f32| {
+        (0..HEADINGS).map(move |i| point + frame.direction(i as f32 / HEADINGS as f32 * TAU, 0.0) * frame.units(metres))
+    };
+    let points = [point, point + frame.up.vector() * frame.units(RETRY_LIFT)]
+        .into_iter()
+        .chain(RINGS.into_iter().flat_map(ring));
+    let mut candidates = points.take_while(|_| !rays.is_spent()).filter_map(|point| standing_under(level, rays, point));
+    candidates.find(|candidate| !candidate.sees_only_backs())
+}
+
+/// Whether the marker is an object, which stands in its own way.
+fn is_a_figure(level: &Level, marker: &Marker) -> bool {
+    level.mesh.objects.iter().any(|name| name.contains(&marker.name))
 }
 
 /// A place to stand on the first surface under `point`.
 pub fn standing_under<'a>(level: &'a Level, rays: &'a RayBudget, point: Vec3) -> Option<SpawnCandidate<'a>> {
+    SpawnCandidate::at(level, rays, floor_under(level, rays, point)?, MAX_PUSH)
+}
+
+fn floor_under(level: &Level, rays: &RayBudget, point: Vec3) -> Option<FloorSample> {
     let (frame, up) = (level.frame, level.frame.up.vector());
     let from = point + up * frame.units(MAX_SINK);
     let floor = rays.raycast(from, -up, frame.units(MAX_DROP + EYE_HEIGHT))?;
-    let sample = FloorSample { point: from - up * floor.distance, faces_up: floor.is_front, triangle: floor.triangle };
-    SpawnCandidate::at(level, rays, sample, MAX_PUSH)
+    Some(FloorSample { point: from - up * floor.distance, faces_up: floor.is_front, triangle: floor.triangle })
 }
 
-/// The middle of the underside of the first object that is named as a start.
-fn named_object(level: &Level) -> Option<Vec3> {
+/// A marker under the first object that is named as a start, for a format that has no nodes.
+fn named_object(level: &Level) -> Option<Marker> {
     let object = level.mesh.objects.iter().position(|name| name.split('/').any(is_start_name))?;
     let faces = level.mesh.faces.iter().filter(|face| face.object as usize == object && !face.is_skipped());
-    let mut corners = faces.flat_map(|face| level.mesh.triangle(face).corners).peekable();
-    let first = *corners.peek()?;
-    let bounds = Aabb::around(corners.filter(|corner| level.frame.metres(corner.distance(first)) < MAX_FIGURE_SIZE));
-    let up = level.frame.up.vector();
-    Some(bounds.center() - up * (bounds.max - bounds.min).dot(up) / 2.0).filter(|foot| foot.is_finite())
+    let mut triangles = faces.map(|face| level.mesh.triangle(face).corners).peekable();
+    let [first, ..] = *triangles.peek()?;
+    let figure = triangles.filter(|[corner, ..]| level.frame.metres(corner.distance(first)) < MAX_FIGURE_SIZE);
+    let name = level.mesh.objects[object].clone();
+    let marker = Marker { kind: MarkerKind::Start, name, position: level.frame.in_file(first), facing: None };
+    Some(marker.under_figure(figure.map(|corners| corners.map(|corner| level.frame.in_file(corner))), level.frame.up))
 }

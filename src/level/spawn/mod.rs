@@ -7,6 +7,7 @@ mod search;
 mod tests;
 mod walkable;
 
+use anyhow::{Result, ensure};
 use glam::Vec3;
 
 use self::candidate::{EYE_CLEARANCE, EYE_HEIGHT};
@@ -14,19 +15,44 @@ use super::probe::RayBudget;
 use super::{Level, Pose, Source, Viewpoint};
 use crate::mesh::Up;
 
+pub struct Spawn {
+    pub pose: Pose,
+    /// One for each of the file's starts that cannot be used as it is.
+    pub warnings: Vec<String>,
+    /// Whether the file has starts, and none can be used.
+    pub ignores_markers: bool,
+}
+
+impl Spawn {
+    /// The ground under the spawn. A verdict from a guess in place of the level's own start would mislead.
+    pub fn start_of_a_check(&self, level: &Level) -> Result<Vec3> {
+        ensure!(!self.ignores_markers, "{}; move it, or give --start", self.warnings[0]);
+        Ok(level.ground_under(self.pose.eye))
+    }
+}
+
 /// Chooses where the camera starts. This casts tens of thousands of rays, so callers should keep the result.
-pub fn find_spawn(level: &Level) -> Pose {
-    if let Some(start) = level.start {
-        return start.pose(&level.frame);
-    }
-    if let Source::BuiltIn(scene) = level.source
-        && (level.frame.up, level.frame.scale) == (Up::Y, 1.0)
-    {
-        return Viewpoint { eye: scene.eye, look_at: scene.look_at }.pose(&level.frame);
-    }
+pub fn locate_spawn(level: &Level) -> Spawn {
+    let mut warnings = Vec::new();
     let rays = RayBudget::new(&level.tree);
-    let found = marked::marked_start(level, &rays).or_else(|| search::best_floor(level, &rays));
-    found.map_or_else(|| outside_view(level), |(eye, forward)| Pose { eye, forward })
+    let known = given_start(level).or_else(|| marked::marked_start(level, &rays, &mut warnings));
+    let pose = known.or_else(|| search::best_floor(level, &rays)).unwrap_or_else(|| outside_view(level));
+    Spawn { pose, ignores_markers: known.is_none() && !warnings.is_empty(), warnings }
+}
+
+pub fn find_spawn(level: &Level) -> Pose {
+    locate_spawn(level).pose
+}
+
+/// The user's own start, or that of a built-in scene.
+fn given_start(level: &Level) -> Option<Pose> {
+    let built_in = match level.source {
+        Source::BuiltIn(scene) if (level.frame.up, level.frame.scale) == (Up::Y, 1.0) => {
+            Some(Viewpoint { eye: scene.eye, look_at: scene.look_at })
+        }
+        _ => None,
+    };
+    level.start.or(built_in).map(|start| start.pose(&level.frame))
 }
 
 /// Whether an eye is still over a floor, with room around it.

@@ -5,8 +5,8 @@ use glam::Vec3;
 
 use super::candidate::SpawnCandidate;
 use super::walkable::{Floor, WalkableFloor};
-use crate::level::Level;
 use crate::level::probe::{RayBudget, floor_samples};
+use crate::level::{Level, Pose};
 
 const FLOOR_SAMPLES: usize = 600;
 
@@ -19,8 +19,7 @@ const MAX_FLOORS: usize = 6;
 /// A floor that is at most this many metres over another counts as level with it.
 const SAME_HEIGHT: f32 = 0.5;
 
-/// The eye, and the way that it faces.
-pub fn best_floor(level: &Level, rays: &RayBudget) -> Option<(Vec3, Vec3)> {
+pub fn best_floor(level: &Level, rays: &RayBudget) -> Option<Pose> {
     let up = level.frame.up.vector();
     let samples = floor_samples(&level.tree, up, FLOOR_SAMPLES);
     let has_floors = has_floors(level);
@@ -60,7 +59,7 @@ pub fn best_floor(level: &Level, rays: &RayBudget) -> Option<(Vec3, Vec3)> {
     }
     let best = finalists.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best });
     let best = best.map(|(_, candidate)| candidate).or(first_void)?;
-    Some((best.eye, best.best_heading(middle)))
+    Some(Pose { eye: best.eye, forward: best.best_heading(middle) })
 }
 
 /// From within, a solid looks just like a room that is wound inside out. It is taken to be a solid if it
@@ -75,7 +74,8 @@ fn outside_solids<'a>(level: &Level, mut candidates: Vec<SpawnCandidate<'a>>) ->
         let is_solid = || {
             lowest_open <= height(candidate) + SAME_HEIGHT || (walls_face_outwards && candidate.is_in_a_convex_space())
         };
-        !(candidate.sees_only_backs() && is_solid())
+        let is_in_a_solid = candidate.sees_only_backs() && is_solid();
+        !is_in_a_solid && !candidate.is_in_a_mirrored_block()
     });
     candidates
 }

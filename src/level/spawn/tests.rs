@@ -136,3 +136,37 @@ fn object_that_is_named_as_a_start_is_stood_at_and_stays_sound_until_its_floor_g
     assert!(is_usable_spawn(&level, eye));
     assert!(!is_usable_spawn(&level, eye + Vec3::X * 20.0));
 }
+
+#[test]
+fn spawn_is_outside_the_blocks_of_a_mirrored_export() {
+    let mut town = [
+        cuboid(vec3(-20.0, -1.0, -20.0), vec3(20.0, 0.0, 20.0)),
+        cuboid(vec3(-14.0, 0.0, -14.0), vec3(14.0, 5.0, 14.0)),
+    ]
+    .concat();
+    town.iter_mut().for_each(|triangle| triangle.corners.reverse());
+    let eye = spawn_in(&town);
+    assert!(eye.abs().max_element() > 14.0 && eye.y < 2.0, "{eye} is in the block, or on it");
+}
+
+#[test]
+fn start_that_cannot_be_used_is_named_and_stops_a_check() {
+    let obj = b"# units: m\no floor\nv -9 0 -9\nv -9 0 9\nv 9 0 9\nf 1 2 3\no PlayerStart\nv 30 0 0\nv 31 0 0\nv 30.5 1.8 0\nf -3 -2 -1\n";
+    let level = open_files(&[("level.obj", obj)]).unwrap();
+    let spawn = locate_spawn(&level);
+    assert_eq!(spawn.warnings.len(), 1);
+    let error = spawn.start_of_a_check(&level).unwrap_err().to_string();
+    assert!(error.starts_with("the start \"PlayerStart\" at 30.5,0,0 cannot be used"), "{error}");
+}
+
+#[test]
+fn start_faces_as_its_node_does() {
+    use glam::DMat4;
+    let facing = |transform, up, is_from_unreal| {
+        crate::mesh::Marker::of_node("PlayerStart", transform, up, is_from_unreal)?.facing.map(Vec3::round)
+    };
+    let quarter = std::f64::consts::FRAC_PI_2;
+    assert_eq!(facing(DMat4::from_rotation_y(quarter), Up::Y, false), Some(Vec3::NEG_X));
+    assert_eq!(facing(DMat4::from_rotation_z(quarter), Up::Z, false), Some(Vec3::NEG_X));
+    assert_eq!(facing(DMat4::from_rotation_z(quarter), Up::Z, true), Some(Vec3::Y));
+}

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use super::schema::{Entry, RecordingFile, Set, StartState, Tree, VERSION};
 use crate::Progress;
 use crate::files::{Files, decode_text};
+use crate::formats::CollisionRules;
 use crate::level::{Frame, Level, LevelRequest, Source, TreeChoice};
 use crate::sim::history::{self, History, MAX_TICK_RATE};
 use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE};
@@ -105,13 +106,17 @@ impl Recording {
         let builder = builder.map(|named| named.0);
         let source = Source::named(files, &self.0.level, path.parent().unwrap_or(path));
         let tree = TreeChoice { builder, cut_weight, unbalance_weight };
+        let excluded = self.0.exclude.iter().flatten().map(|name| (name.clone(), false));
         LevelRequest {
             source,
             up: self.0.up,
             scale: self.0.scale,
             never_guess: true,
             tree,
-            exclude: self.0.exclude.clone(),
+            // With no `collision`, `exclude` is the whole list of what is not solid.
+            collision: self.0.collision.or(self.0.exclude.as_ref().map(|_| CollisionRules::All)),
+            game_mode: self.0.game_mode,
+            solid_switches: excluded.chain(self.0.solid.iter().map(|name| (name.clone(), true))).collect(),
             ..LevelRequest::default()
         }
     }
@@ -153,9 +158,10 @@ impl Recording {
         let mut current = Set { mode: self.0.mode, solver: self.0.solver, body: self.0.body };
         let position = vector("start", self.0.start - frame.origin)?;
         let body = current.body_config(frame)?;
-        let StartState { vertical_speed, grounded, crouched } = self.0.start_state;
+        let StartState { vertical_speed, air_velocity, grounded, crouched } = self.0.start_state;
         vector("vertical_speed", DVec3::splat(vertical_speed.into()))?;
-        let start = State { body, position, vertical_speed, grounded, crouched };
+        vector("air_velocity", air_velocity.into())?;
+        let start = State { body, position, vertical_speed, air_velocity, grounded, crouched };
         let mut convert = |entry: &Entry| {
             let ticks = entry.ticks.unwrap_or(1);
             if ticks == 0 && (entry.set.is_some() || entry.teleport.is_some()) {

@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::formats::CollisionRules;
 use crate::level::Frame;
-use crate::mesh::Up;
+use crate::mesh::{GameMode, Up};
 use crate::names::ByName;
 use crate::sim::{Bodies, BodyConfig, BodyOverrides, Mode, WalkerOverrides, WalkerSetting};
 use crate::{Builder, Solver};
@@ -27,7 +28,12 @@ pub struct RecordingFile {
     pub level_hash: Option<String>,
     pub up: Option<Up>,
     pub scale: Option<f64>,
+    pub collision: Option<CollisionRules>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub game_mode: Option<GameMode>,
     pub exclude: Option<BTreeSet<String>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub solid: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tree: Tree,
     pub mode: Option<Mode>,
@@ -47,6 +53,8 @@ pub struct RecordingFile {
 #[serde(deny_unknown_fields, default)]
 pub struct StartState {
     pub vertical_speed: f32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub air_velocity: Vec3,
     pub grounded: bool,
     pub crouched: bool,
 }

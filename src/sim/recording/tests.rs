@@ -45,7 +45,8 @@ fn recording_of_version_1_opens_whole() {
 fn recording_with_a_gravity_and_an_end_opens_whole() {
     let (_, history) = replay(&Path::new(FIXTURE).with_file_name("stairs-v1-gravity.json"));
     let BodyConfig::Walk(walker) = history.end().body else { panic!("it does not walk") };
-    assert_eq!(walker.size(), Preset::Quake.size());
+    let recorded = crate::WalkerSize { jump_height: 1.157, crouch: crate::Crouch::TwoThirds, ..Preset::Quake.size() };
+    assert_eq!(walker.size(), recorded);
 }
 
 #[test]
@@ -55,7 +56,7 @@ fn any_range_of_a_history_replays_bit_for_bit() {
     std::fs::write(folder.path().join("pond.obj"), include_str!("../../../tests/fixtures/pond.obj")).unwrap();
     let request = LevelRequest {
         scale: Some(0.013),
-        also_exclude: vec!["water".into()],
+        exclude: vec!["water".into()],
         ..LevelRequest::new(Source::File(folder.path().join("pond.obj")))
     };
     let level = open_now(&request, &Disk).unwrap();

@@ -37,7 +37,7 @@ pub fn write_recording(
 
 fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: PathBuf) -> RecordingFile {
     let frame = level.frame;
-    let State { body, position, vertical_speed, grounded, crouched } = history.start();
+    let State { body, position, vertical_speed, air_velocity, grounded, crouched } = history.start();
     let Set { mode, solver, body } = Set::of(body);
     let mut runs: Vec<(u32, Input)> = Vec::new();
     for input in history.inputs() {
@@ -61,7 +61,10 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         level_hash: Some(level.hash()),
         up: Some(frame.up),
         scale: Some(frame.scale),
-        exclude: Some(level.excluded.clone()),
+        collision: Some(level.read_options.collision),
+        game_mode: level.mesh.collision.game_mode,
+        exclude: Some(&level.excluded - &level.excluded_by_file),
+        solid: &level.excluded_by_file - &level.excluded,
         tree: Tree {
             builder: tree.builder.map(ByName),
             cut_weight: tree.cut_weight,
@@ -72,7 +75,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         body,
         tick_rate: Some(history.tick_rate),
         start: frame.in_file(position),
-        start_state: StartState { vertical_speed, grounded, crouched },
+        start_state: StartState { vertical_speed, air_velocity, grounded, crouched },
         end: Some(frame.in_file(history.end().position)),
         inputs: runs.into_iter().map(entry).collect(),
     }

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use crate::BuildOptions;
+use crate::formats::CollisionRules;
 use crate::level::{Level, Viewpoint};
-use crate::mesh::Up;
+use crate::mesh::{GameMode, Up};
 use crate::setup::NamedView;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,9 +16,12 @@ pub enum DocumentCommand {
     SetUp(Up),
     /// In metres for each of the file's units.
     SetScale(f64),
-    /// For the objects and materials of this name.
-    SetSolid(String, bool),
-    SetVisible(String, bool),
+    /// For the objects and materials of these names.
+    SetSolid(Vec<String>, bool),
+    SetVisible(Vec<String>, bool),
+    /// These two read the level again.
+    SetCollision(CollisionRules),
+    SetGameMode(GameMode),
     /// `None` goes back to the spawn that is found.
     SetStart(Option<Viewpoint>),
     AddView(NamedView),
@@ -54,6 +58,7 @@ impl LevelChange {
 
     /// Whether the user has changed what is solid, and not the level's file.
     pub fn is_a_switch_of_solids(&self, new: &Level) -> bool {
-        self.kind == ChangeKind::Rebuilt && self.old.excluded != new.excluded
+        self.old.read_options != new.read_options
+            || (self.kind == ChangeKind::Rebuilt && self.old.excluded != new.excluded)
     }
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::Bsp;
 use crate::files::Files;
 use crate::formats::{FileKind, identify, load_textures};
-use crate::level::{Level, LevelRequest, Pose, Source, find_spawn, open_level};
+use crate::level::{Level, LevelRequest, Pose, Source, Spawn, locate_spawn, open_level};
 use crate::mesh::Mesh;
 use crate::render::RenderMesh;
 use crate::setup::{Setup, resolve_setup};
@@ -24,7 +25,11 @@ pub struct LoadedLevel {
     pub level: Level,
     pub spawn: Pose,
     pub fingerprint: Fingerprint,
-    pub texture_warnings: Vec<String>,
+    /// About the starts and the textures, which the mesh's own warnings do not cover.
+    pub later_warnings: Vec<String>,
+    /// The first that is about a start.
+    pub spawn_warning: Option<String>,
+    pub(super) scenery: Option<Bsp>,
     pub(super) render_mesh: RenderMesh,
     /// What opens this level again. For a recording, that is the recording's level.
     pub(super) request: LevelRequest,
@@ -48,15 +53,17 @@ pub struct LoadedRecording {
 impl LoadedLevel {
     /// Finds the spawn of a level that `request` has opened, and makes its mesh ready to draw.
     pub async fn prepare(level: Level, request: LevelRequest, files: &dyn Files) -> Self {
-        let mut texture_warnings = Vec::new();
-        let render_mesh = prepare_mesh(&level.mesh, files, &mut texture_warnings).await;
-        let spawn = find_spawn(&level);
+        let Spawn { pose: spawn, warnings: mut later_warnings, .. } = locate_spawn(&level);
+        let spawn_warning = later_warnings.first().cloned();
+        let render_mesh = prepare_mesh(&level.mesh, files, &mut later_warnings).await;
         let watch = FileWatch::default();
         Self {
             fingerprint: Fingerprint::of(&level.mesh),
+            scenery: level.scenery_tree().await,
             level,
             spawn,
-            texture_warnings,
+            later_warnings,
+            spawn_warning,
             render_mesh,
             request,
             watch,

@@ -3,6 +3,7 @@
 mod command;
 mod loaded;
 mod open_level;
+mod parts;
 #[cfg(test)]
 mod tests;
 

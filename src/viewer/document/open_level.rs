@@ -9,10 +9,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::loaded::{LoadedLevel, prepare_mesh};
+use super::parts::Parts;
 use super::{ChangeKind, DocumentCommand, LevelChange};
+use crate::formats::{CollisionRules, ReadOptions};
 use crate::level::{
-    Basis, Frame, Level, LevelRequest, Pose, TreeChoice, TreeFormat, Viewpoint, apply_switches, check_tree_path,
-    find_spawn, is_usable_spawn, switches_between, write_tree,
+    Basis, Frame, KnownNames, Level, LevelRequest, Pose, Switches, TreeChoice, TreeFormat, Viewpoint, check_tree_path,
+    find_spawn, is_usable_spawn, switch, switches_between, unmatched_warning, write_tree,
 };
 use crate::mesh::FloorPlan;
 use crate::render::RenderMesh;
@@ -22,7 +24,7 @@ use crate::viewer::fingerprint::Fingerprint;
 use crate::viewer::notices::Notices;
 use crate::viewer::platform::{self, FILES, FileWatch, Job};
 use crate::viewer::saves::Saves;
-use crate::{BuildOptions, Stats};
+use crate::{Bsp, BuildOptions, Stats};
 
 pub struct Document {
     pub level: Level,
@@ -31,8 +33,9 @@ pub struct Document {
     /// The names of the objects and materials that are not drawn.
     pub hidden: Arc<BTreeSet<String>>,
     pub views: Vec<NamedView>,
-    /// The names of the mesh's materials, without the nameless default one.
-    pub material_names: Vec<String>,
+    pub parts: Parts,
+    /// The faces that are drawn but not solid, for the pick to name.
+    pub scenery: Option<Bsp>,
     /// What was missing or skipped in the level's files.
     pub warnings: Vec<String>,
     /// The tree that the last rebuild replaced.
@@ -41,7 +44,11 @@ pub struct Document {
     pub has_drawn_walls: bool,
     /// What the user has said about this level, which a reload says again.
     request: LevelRequest,
+    /// The setup's own `visible`, whose patterns are kept.
+    visible_switches: Switches,
     watch: FileWatch,
+    /// Whether the request has changed in a way that only reading the level again can follow.
+    needs_reload: bool,
     /// A mesh that the renderer has yet to take.
     render_mesh: Option<RenderMesh>,
     mesh_job: Option<Job<RenderMesh>>,
@@ -72,16 +79,19 @@ pub struct Reload {
 
 impl Document {
     pub fn new(loaded: LoadedLevel) -> Self {
-        let LoadedLevel { level, spawn, fingerprint, texture_warnings, render_mesh, request, watch, setup, .. } =
-            loaded;
+        let LoadedLevel {
+            level, spawn, fingerprint, later_warnings, scenery, render_mesh, request, watch, setup, ..
+        } = loaded;
         let mut hidden = level.mesh.hidden.clone();
-        apply_switches(&mut hidden, setup.visible);
+        let unmatched = KnownNames::of(&level.mesh).apply(&mut hidden, &setup.visible);
+        let unmatched: Vec<String> = unmatched.into_iter().map(|name| unmatched_warning(name)).collect();
         log_tree(&level);
-        let mut seen = BTreeSet::from([""]);
-        let names = level.mesh.materials.iter().map(|material| material.name.as_str()).filter(|name| seen.insert(name));
         Self {
-            material_names: names.map(String::from).collect(),
-            warnings: [level.mesh.warnings.as_slice(), &texture_warnings].concat(),
+            parts: Parts::of(&level.mesh),
+            scenery,
+            visible_switches: setup.visible,
+            needs_reload: false,
+            warnings: [level.mesh.warnings.as_slice(), &unmatched, &later_warnings].concat(),
             hidden: Arc::new(hidden),
             views: setup.views,
             level,
@@ -111,6 +121,7 @@ impl Document {
         loaded.level.frame = Frame { origin, ..self.level.frame };
         loaded.level.up_basis = self.level.up_basis;
         loaded.level.scale_basis = self.level.scale_basis;
+        loaded.level.likely_scales = self.level.likely_scales.clone();
         loaded.render_mesh.is_revision = origin == self.level.frame.origin;
         loaded.level.start = self.level.start;
         loaded.spawn = self.level.start.map_or(loaded.spawn, |start| start.pose(&loaded.level.frame));
@@ -121,13 +132,16 @@ impl Document {
         let old = std::mem::replace(self, Self::new(loaded));
         self.previous_tree = old.previous_tree;
         self.request = old.request;
+        self.needs_reload = old.needs_reload;
         if let Some(reframe) = old.reframe {
             self.start_reframe(Frame { origin, ..reframe.frame });
         }
         if let Some(rebuild) = old.rebuild {
             self.start_rebuild(rebuild.options, rebuild.excluded);
         } else if has_missed_a_rebuild {
-            self.start_rebuild(old.level.tree.options(), old.level.excluded.clone());
+            let mut excluded = self.level.excluded_by_file.clone();
+            KnownNames::of(&self.level.mesh).apply(&mut excluded, &self.request.solid_switches);
+            self.start_rebuild(old.level.tree.options(), excluded);
         }
         LevelChange { kind: ChangeKind::Reloaded, old: old.level }
     }
@@ -144,10 +158,10 @@ impl Document {
         Ok(LevelChange { kind: ChangeKind::Reloaded, old: std::mem::replace(&mut self.level, level) })
     }
 
-    /// `Some` once for each change of the level's files.
+    /// `Some` once for each change of the level's files, or of how they are read.
     pub fn poll_changed_files(&mut self) -> Option<Reload> {
         // A reload would throw drawn walls away.
-        if self.has_drawn_walls || !self.watch.poll() {
+        if self.has_drawn_walls || !(std::mem::take(&mut self.needs_reload) | self.watch.poll()) {
             return None;
         }
         // The frame is kept even if it was a guess, so that the level does not turn or shrink underfoot.
@@ -164,12 +178,23 @@ impl Document {
         Setup {
             up: (level.up_basis == Basis::Chosen).then_some(frame.up),
             scale: (level.scale_basis == Basis::Chosen).then_some(frame.scale),
-            solid: switches_between(&level.excluded_by_file, &level.excluded),
-            visible: switches_between(&level.mesh.hidden, &self.hidden),
+            collision: Some(self.wanted_read_options().collision).filter(|rules| *rules != CollisionRules::Auto),
+            game_mode: self.request.game_mode,
+            solid: self.solid_switches_of(level),
+            visible: switches_between(&level.mesh, &self.visible_switches, &level.mesh.hidden, &self.hidden),
             start: level.start,
             views: self.views.clone(),
             ..Setup::default()
         }
+    }
+
+    fn solid_switches_of(&self, level: &Level) -> Switches {
+        switches_between(&level.mesh, &self.request.solid_switches, &level.excluded_by_file, &level.excluded)
+    }
+
+    /// The options in use, or those that the level is about to be read with.
+    pub fn wanted_read_options(&self) -> ReadOptions {
+        self.request.read_options()
     }
 
     pub fn take_render_mesh(&mut self) -> Option<RenderMesh> {
@@ -221,14 +246,23 @@ impl Document {
                 }
                 Err(error) => notices.show_error(&error),
             },
-            DocumentCommand::SetSolid(name, is_solid) => {
+            DocumentCommand::SetSolid(names, is_solid) => {
                 let mut excluded = self.wanted_excluded().clone();
-                apply_switches(&mut excluded, [(name, is_solid)]);
+                let names = if is_solid { self.parts.needed_to_be_solid(names, &excluded) } else { names };
+                switch(&mut excluded, names, is_solid);
                 let options = self.rebuild.as_ref().map_or(self.level.tree.options(), |rebuild| rebuild.options);
                 self.start_rebuild(options, excluded);
             }
-            DocumentCommand::SetVisible(name, is_visible) => {
-                apply_switches(Arc::make_mut(&mut self.hidden), [(name, is_visible)])
+            DocumentCommand::SetVisible(names, is_visible) => {
+                switch(Arc::make_mut(&mut self.hidden), names, is_visible)
+            }
+            DocumentCommand::SetCollision(rules) => {
+                self.request.collision = Some(rules);
+                self.needs_reload = true;
+            }
+            DocumentCommand::SetGameMode(mode) => {
+                self.request.game_mode = Some(mode);
+                self.needs_reload = true;
             }
             DocumentCommand::SetStart(start) => self.set_start(start),
             DocumentCommand::AddView(view) => self.views.push(view),
@@ -317,9 +351,8 @@ impl Document {
             cut_weight: Some(cut_weight),
             unbalance_weight: Some(unbalance_weight),
         };
-        self.request.exclude = None;
-        self.request.solid_switches = switches_between(&rebuilt.excluded_by_file, &rebuilt.excluded);
-        self.request.also_exclude.clear();
+        self.request.solid_switches = self.solid_switches_of(&rebuilt);
+        self.request.exclude.clear();
         self.request.solid.clear();
 
         let Level { frame, up_basis, scale_basis, start, .. } = self.level;

@@ -66,8 +66,8 @@ fn reload_keeps_the_camera_and_the_users_choices() {
         DocumentCommand::SetUp(Up::Z),
         DocumentCommand::SetScale(0.02),
         DocumentCommand::Rebuild(classic),
-        DocumentCommand::SetSolid("water".into(), false),
-        DocumentCommand::SetVisible("yard".into(), false),
+        DocumentCommand::SetSolid(vec!["water".into()], false),
+        DocumentCommand::SetVisible(vec!["yard".into()], false),
     ] {
         viewer.apply(Command::document(command));
     }
@@ -95,7 +95,11 @@ fn rebuild_that_ends_during_a_reload_is_kept() {
     let open = || run_to_end(LoadedLevel::open_level(request.clone(), &Disk, &Default::default())).unwrap();
     let mut document = Document::new(open());
     let reloaded = open();
-    document.apply(DocumentCommand::SetSolid("water".into(), false), &mut Default::default(), &mut Default::default());
+    document.apply(
+        DocumentCommand::SetSolid(vec!["water".into()], false),
+        &mut Default::default(),
+        &mut Default::default(),
+    );
     document.poll_jobs(TIMEOUT).unwrap().unwrap();
 
     document.reload(reloaded);

@@ -103,7 +103,8 @@ impl Player {
     /// Whether the last tick was asked to move, and got almost nowhere.
     pub fn is_held_up(&self) -> bool {
         let asked = self.input.velocity / self.sim.tick_rate;
-        (self.after.position - self.before.position).dot(asked) < HELD_UP_PROGRESS * asked.length_squared()
+        let progress = (self.after.position - self.before.position).dot(asked);
+        progress < HELD_UP_PROGRESS * asked.length_squared() && !self.sim.state.is_coasting()
     }
 
     pub fn set_body(&mut self, body: BodyConfig) {

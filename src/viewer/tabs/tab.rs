@@ -112,7 +112,7 @@ pub trait Tab: Any {
     fn apply(&mut self, command: TabCommand, context: &mut TabContext);
 
     /// Called in every frame, with the camera that the pointer is seen through.
-    fn aim(&mut self, _: &Document, _: &Camera, _: Pointer) {}
+    fn aim(&mut self, _: &Document, _: &Tints, _: &Camera, _: Pointer) {}
 
     /// Lets `seconds` pass. Returns whether the steering was used.
     fn advance(&mut self, steering: Steering, seconds: f32, context: &mut TabContext) -> bool;

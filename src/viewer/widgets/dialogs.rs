@@ -4,7 +4,7 @@ use egui::{Align2, Grid, ScrollArea, Ui};
 
 use super::controls::button;
 use super::layout::pinned_in_front;
-use crate::level::{Level, Source, UNITS};
+use crate::level::{Basis, Level, Source, unit_name};
 use crate::text::printable;
 use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
@@ -41,16 +41,16 @@ pub fn level_choice(ui: &Ui, LevelChoice { heading, sources, .. }: &LevelChoice,
 
 /// `scales` are the likely lengths of the unit. Each is shown with the size that the level would have.
 pub fn unit_question(ui: &Ui, level: &Level, scales: &[f64], commands: &mut Vec<Command>) {
-    let width = (level.mesh.summary.max - level.mesh.summary.min).max_element();
+    let question = if level.scale_basis == Basis::Stated {
+        "The level's size is absurd in the unit that its file states. Which is right?"
+    } else {
+        "The file states no unit, and the guess is unsure. Which is right?"
+    };
     pinned_in_front(ui, "unit question", Align2::CENTER_BOTTOM, ABOVE_THE_HINT, |ui| {
-        ui.colored_label(
-            ui.visuals().warn_fg_color,
-            "The file states no unit, and the guess is unsure. Which is right?",
-        );
+        ui.colored_label(ui.visuals().warn_fg_color, question);
         ui.horizontal(|ui| {
-            for &(name, scale) in scales.iter().filter_map(|scale| UNITS.iter().find(|(_, unit)| unit == scale)) {
-                let metres = width * scale;
-                let text = format!("{name}: {metres:.*} m across", usize::from(metres < 10.0));
+            for &scale in scales {
+                let text = format!("{}: {} across", unit_name(scale), level.width_at(scale));
                 let response = ui.add(egui::Button::new(text).selected(scale == level.frame.scale));
                 if response.on_hover_text("Use this unit. The Level panel has all the others.").clicked() {
                     commands.push(Command::document(DocumentCommand::SetScale(scale)));

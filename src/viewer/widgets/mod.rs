@@ -29,4 +29,4 @@ pub use theme::apply_style;
 pub use theme::{CanvasColors, color32, follow_settings, new_egui_context};
 pub use timeline::{Lane, Series, TimelinePlot, TimelineZoom};
 pub use view::{shown_in_play_switch, view_section};
-pub use walker::{speed_row, walker_rows};
+pub use walker::{preset_commands, speed_row, walker_rows};

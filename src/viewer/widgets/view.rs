@@ -9,8 +9,7 @@ use crate::viewer::level_check::LevelCheckCommand;
 use crate::viewer::settings::{EXPOSURE, FIELD_OF_VIEW, SENSITIVITY};
 use crate::viewer::view::{ViewCommand, ViewOptions};
 
-const ABOUT: &str =
-    "How the level is drawn and how the mouse feels. All but the wireframe and the clay are remembered.";
+const ABOUT: &str = "How the level is drawn and how the mouse feels. All but the wireframe, the clay and the collision view are remembered.";
 
 pub fn view_section(ui: &mut Ui, view: &ViewOptions, commands: &mut Vec<Command>) {
     section(ui, "View", ABOUT, false, |ui| view_panel(ui, view, commands));
@@ -53,6 +52,9 @@ fn view_panel(ui: &mut Ui, view: &ViewOptions, commands: &mut Vec<Command>) {
             view.clay,
         ) {
             commands.push(Command::View(ViewCommand::ToggleClay));
+        }
+        if switch(right, "Collision", "Draw what is solid, and nothing else. The key is U.", view.collision) {
+            commands.push(Command::View(ViewCommand::ToggleCollision));
         }
         settings.invert_y ^=
             switch(right, "Invert Y", "Push the mouse forward to look down, as in an aircraft.", settings.invert_y);

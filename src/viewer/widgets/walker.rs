@@ -3,13 +3,15 @@
 use egui::{ComboBox, Slider, SliderClamping, Ui};
 use strum::VariantArray;
 
-use super::controls::{ratio_slider, slider};
+use super::controls::{figure, ratio_slider, slider};
 use crate::WalkerSize;
-use crate::level::Frame;
+use crate::formats::CollisionRules;
+use crate::level::{Frame, Level};
 use crate::names::Named;
 use crate::sim::presets::Preset;
 use crate::sim::{Quantity, SPEED, WalkerConfig, WalkerSetting};
 use crate::viewer::command::Command;
+use crate::viewer::document::DocumentCommand;
 use crate::viewer::play::PlayCommand;
 
 /// In metres.
@@ -20,10 +22,21 @@ pub fn walker_rows(ui: &mut Ui, frame: &Frame, walker: &mut WalkerConfig) -> Opt
     let mut size = walker.size();
     let chosen = preset_row(ui, frame, &mut size);
     size_rows(ui, frame, &mut size);
+    if frame.shows_units() {
+        let text = format!("{:.0} by {:.0}, steps {:.0}", 2.0 * size.radius, size.height, size.step_height);
+        figure(ui, "In units", "Its width, its height and its step, in the map's own units.", text);
+    }
     if let Ok(changed) = WalkerConfig::new(size) {
         *walker = changed;
     }
     chosen
+}
+
+/// What goes with the choice of a preset for the user's own walker.
+pub fn preset_commands(preset: Preset, level: &Level) -> impl Iterator<Item = Command> + use<> {
+    let settles_suffixes = preset == Preset::Godot && level.mesh.collision.has_doubtful_suffixes;
+    let collision = settles_suffixes.then_some(Command::document(DocumentCommand::SetCollision(CollisionRules::Godot)));
+    [Command::play(PlayCommand::SetSpeed(preset.speed()))].into_iter().chain(collision)
 }
 
 pub fn speed_row(ui: &mut Ui, about: &str, mut speed: f32, commands: &mut Vec<Command>) {
@@ -47,15 +60,35 @@ fn size_rows(ui: &mut Ui, frame: &Frame, size: &mut WalkerSize) {
 /// Returns the value, if the user has changed it.
 fn setting_row(ui: &mut Ui, frame: &Frame, setting: WalkerSetting, value: f32) -> Option<f32> {
     let row = setting.row();
+    let end = *row.slider.end();
     let mut shown = if setting.has_unit() { frame.metres(value) } else { value };
-    let widget = Slider::new(&mut shown, row.slider).clamping(SliderClamping::Edits);
-    let widget = match row.quantity {
-        Quantity::Length => widget.suffix(" m").min_decimals(2).max_decimals(3),
-        Quantity::Angle => widget.suffix("°").max_decimals(1),
-        Quantity::Acceleration => widget.suffix(" m/s²").max_decimals(2),
+    if shown.is_infinite() {
+        shown = end;
+    }
+    let word = setting.infinite_word();
+    let format = move |number: f64, _| match (word, row.quantity) {
+        (Some(word), _) if number as f32 == end => word.into(),
+        (_, Quantity::Length) => format!("{} m", egui::emath::format_with_decimals_in_range(number, 2..=3)),
+        (_, Quantity::Angle) => format!("{number:.1}°"),
+        (_, Quantity::Acceleration) => format!("{number:.2} m/s²"),
     };
-    let has_changed = slider(ui, row.label, row.tooltip, widget).changed();
-    has_changed.then(|| if setting.has_unit() { frame.units(shown) } else { shown })
+    let parse = move |text: &str| match word {
+        Some(word) if text.trim() == word => Some(end.into()),
+        _ => text.trim_end_matches(|c: char| !c.is_ascii_digit()).trim().parse().ok(),
+    };
+    let widget = Slider::new(&mut shown, row.slider).clamping(SliderClamping::Edits).max_decimals(3);
+    let in_units = if frame.shows_units() && setting.has_unit() && value.is_finite() {
+        format!(" In the map's units it is {value:.1}.")
+    } else {
+        String::new()
+    };
+    let about = format!("{}{in_units}", row.tooltip);
+    if !slider(ui, row.label, &about, widget.custom_formatter(format).custom_parser(parse)).changed() {
+        return None;
+    }
+    let is_infinite = word.is_some() && shown == end;
+    let value = if setting.has_unit() { frame.units(shown) } else { shown };
+    Some(if is_infinite { f32::INFINITY } else { value })
 }
 
 /// When one size changes, the others move as far as they must.

@@ -28,6 +28,7 @@ use crate::viewer::level_check::{CheckStart, LevelCheckCommand};
 use crate::viewer::play::Play;
 use crate::viewer::shortcuts::Shortcut;
 use crate::viewer::tab_command::{CheckCommand, MouseEvent, Pointer, Subject, TabCommand, TabId};
+use crate::viewer::tints::Tints;
 
 pub static KIND: TabKind = TabKind {
     name: "Check",
@@ -177,7 +178,7 @@ impl Tab for CheckTab {
         }
     }
 
-    fn aim(&mut self, _: &Document, camera: &Camera, pointer: Pointer) {
+    fn aim(&mut self, _: &Document, _: &Tints, camera: &Camera, pointer: Pointer) {
         self.state.aim(camera, pointer);
     }
 

@@ -172,7 +172,7 @@ fn level_that_is_opened_again_mended_says_what_is_gone_and_no_longer_accepts_tha
 fn finding_that_a_switch_of_solids_hides_stays_accepted() {
     let obj = format!("# units: m\n{YARD}o patch\n{CORNER}");
     let mut viewer = viewer_of(crate::level::tests::open_files(&[("yard.obj", obj.as_bytes())]).unwrap());
-    let set_patch = |is_solid| Command::document(DocumentCommand::SetSolid("patch".into(), is_solid));
+    let set_patch = |is_solid| Command::document(DocumentCommand::SetSolid(vec!["patch".into()], is_solid));
     for command in [
         set_patch(false),
         Command::level_check(LevelCheckCommand::Start(CheckStart::At(dvec3(1.0, 0.0, 1.0)))),

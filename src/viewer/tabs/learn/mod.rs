@@ -29,7 +29,7 @@ use crate::viewer::lessons::{OpenLesson, Tool};
 use crate::viewer::play::{Play, PlayCommand, player_camera};
 use crate::viewer::shortcuts::Shortcut;
 use crate::viewer::tab_command::{LearnCommand, LearnOptions, MouseEvent, Pointer, TabCommand, TabId};
-use crate::viewer::tints::TintLayer;
+use crate::viewer::tints::{TintLayer, Tints};
 
 pub static KIND: TabKind = TabKind {
     name: "Learn",
@@ -177,7 +177,7 @@ impl Tab for LearnTab {
     }
 
     /// Hovers the node that holds what the pointer is over. Over a panel, the panel says what is hovered.
-    fn aim(&mut self, Document { level, .. }: &Document, camera: &Camera, pointer: Pointer) {
+    fn aim(&mut self, Document { level, .. }: &Document, _: &Tints, camera: &Camera, pointer: Pointer) {
         let aims = match pointer {
             Pointer::Captured | Pointer::OverScene(_) => true,
             Pointer::OverPanel(_) => false,

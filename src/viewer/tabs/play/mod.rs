@@ -27,6 +27,7 @@ use crate::viewer::keys::{Steering, SteeringKeys};
 use crate::viewer::play::{Play, PlayCommand, player_camera};
 use crate::viewer::shortcuts::Shortcut;
 use crate::viewer::tab_command::{MouseEvent, PickCommand, Pointer, TabCommand, TabId};
+use crate::viewer::tints::Tints;
 use crate::viewer::view::ViewCommand;
 
 pub static KIND: TabKind = TabKind {
@@ -106,8 +107,8 @@ impl Tab for PlayTab {
         }
     }
 
-    fn aim(&mut self, document: &Document, camera: &Camera, pointer: Pointer) {
-        self.picks.aim(document, camera, pointer);
+    fn aim(&mut self, document: &Document, tints: &Tints, camera: &Camera, pointer: Pointer) {
+        self.picks.aim(document, tints.shows_collision(), camera, pointer);
     }
 
     fn advance(&mut self, steering: Steering, seconds: f32, context: &mut TabContext) -> bool {

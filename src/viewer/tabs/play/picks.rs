@@ -29,17 +29,26 @@ pub struct Picks {
     pub pins: Vec<Pick>,
     last_at_rest: Option<Pick>,
     seconds_unchanged: f32,
+    shows_collision: bool,
 }
 
 impl Picks {
-    pub fn aim(&mut self, Document { level, hidden, .. }: &Document, camera: &Camera, pointer: Pointer) {
+    pub fn aim(&mut self, document: &Document, shows_collision: bool, camera: &Camera, pointer: Pointer) {
+        self.shows_collision = shows_collision;
         let pick = match (pointer, self.last_at_rest.or(self.current)) {
             (Pointer::OverPanel(_), Some(kept)) => kept,
-            _ => Pick::cast_visible(level, hidden, camera.eye, camera.direction_through(pointer.position())),
+            _ => self.cast(document, camera.eye, camera.direction_through(pointer.position())),
         };
         if self.current.replace(pick) != Some(pick) {
             self.seconds_unchanged = 0.0;
         }
+    }
+
+    fn cast(&self, Document { level, scenery, hidden, .. }: &Document, from: Vec3, direction: Vec3) -> Pick {
+        if self.shows_collision {
+            return Pick::cast(level, from, direction);
+        }
+        Pick::cast_visible(level, scenery.as_ref(), hidden, from, direction)
     }
 
     pub fn advance(&mut self, seconds: f32) {
@@ -65,11 +74,11 @@ impl Picks {
     }
 
     /// For the same mesh with another tree.
-    pub fn cast_again(&mut self, Document { level, hidden, .. }: &Document) {
-        let cast = |pick: Pick| Pick::cast_visible(level, hidden, pick.from, pick.direction);
-        self.current = self.current.map(cast);
-        self.last_at_rest = self.last_at_rest.map(cast);
-        self.pins = self.pins.iter().map(|pin| snapped(level, cast(*pin))).filter(|pin| pin.hit.is_some()).collect();
+    pub fn cast_again(&mut self, document: &Document) {
+        let cast = |pick: Pick| self.cast(document, pick.from, pick.direction);
+        let pins =
+            self.pins.iter().map(|pin| snapped(&document.level, cast(*pin))).filter(|pin| pin.hit.is_some()).collect();
+        *self = Self { current: self.current.map(cast), last_at_rest: self.last_at_rest.map(cast), pins, ..*self };
     }
 
     /// Keeps each pin where it was or, if its surface has gone, on the nearest one.

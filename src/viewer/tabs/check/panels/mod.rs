@@ -11,7 +11,7 @@ use super::state::CheckState;
 use crate::viewer::command::Command;
 use crate::viewer::play::PlayCommand;
 use crate::viewer::tabs::TabView;
-use crate::viewer::widgets::{column, section, speed_row, table, walker_rows, with_draft};
+use crate::viewer::widgets::{column, preset_commands, section, speed_row, table, walker_rows, with_draft};
 
 const ABOUT_WALKER: &str = "The body that is sent through the level. The check runs again when you change it.";
 
@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
             table(ui, "walker", 2, |ui| {
                 let mut walker = play.bodies().walker;
                 if let Some(preset) = walker_rows(ui, &level.frame, &mut walker) {
-                    commands.push(Command::play(PlayCommand::SetSpeed(preset.speed())));
+                    commands.extend(preset_commands(preset, level));
                 }
                 if walker != play.bodies().walker {
                     commands.push(Command::play(PlayCommand::SetWalker(walker)));

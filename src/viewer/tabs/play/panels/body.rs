@@ -5,14 +5,16 @@ use egui::Ui;
 use crate::geom::Feature;
 use crate::inspect::coloring::Coloring;
 use crate::inspect::trace::feature_name;
-use crate::level::{Frame, Level};
+use crate::level::Level;
 use crate::sim::{BodyConfig, Mode};
 use crate::text::counted;
 use crate::viewer::command::Command;
 use crate::viewer::play::{Play, PlayCommand, Player};
 use crate::viewer::tints::Tints;
 use crate::viewer::view::ViewCommand;
-use crate::viewer::widgets::{choice, duration, figure, legend, radius_slider, speed_row, switch, table, walker_rows};
+use crate::viewer::widgets::{
+    choice, duration, figure, legend, preset_commands, radius_slider, speed_row, switch, table, walker_rows,
+};
 use crate::{Contact, Solver};
 
 pub const ABOUT: &str = "The camera rides in a body. Sixty times a second the body moves, and is pushed back out of \
@@ -36,7 +38,7 @@ const SOLVERS: &[(Solver, &str, &str)] = &[
 
 pub fn body_panel(ui: &mut Ui, level: &Level, play: &Play, frame_time: Option<Duration>, commands: &mut Vec<Command>) {
     table(ui, "body", 2, |ui| {
-        controls(ui, &level.frame, play, commands);
+        controls(ui, level, play, commands);
         figures(ui, level, &play.player, frame_time);
     });
 }
@@ -57,7 +59,8 @@ pub fn switches(ui: &mut Ui, third_person: bool, tints: &Tints, max_slope: f32, 
     }
 }
 
-fn controls(ui: &mut Ui, frame: &Frame, play: &Play, commands: &mut Vec<Command>) {
+fn controls(ui: &mut Ui, level: &Level, play: &Play, commands: &mut Vec<Command>) {
+    let frame = &level.frame;
     let mut body = play.player.body();
     let mut mode = body.mode();
     if choice(ui, "Mode", "What kind of body moves.", &mut mode, MODES) {
@@ -66,7 +69,7 @@ fn controls(ui: &mut Ui, frame: &Frame, play: &Play, commands: &mut Vec<Command>
     match &mut body {
         BodyConfig::Walk(walker) => {
             if let Some(preset) = walker_rows(ui, frame, walker) {
-                commands.push(Command::play(PlayCommand::SetSpeed(preset.speed())));
+                commands.extend(preset_commands(preset, level));
             }
         }
         BodyConfig::Fly(sphere) | BodyConfig::Noclip(sphere) => {
@@ -77,7 +80,7 @@ fn controls(ui: &mut Ui, frame: &Frame, play: &Play, commands: &mut Vec<Command>
     if body != play.player.body() {
         commands.push(Command::play(PlayCommand::SetBody(body)));
     }
-    let about = "How fast the keys move the body. The wheel changes it too, and Shift triples it, though not in a jump or a fall.";
+    let about = "How fast the keys move the body. The wheel changes it too, and Shift triples it on the ground, unless air control is limited.";
     speed_row(ui, about, play.bodies().speed, commands);
 }
 

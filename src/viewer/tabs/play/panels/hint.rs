@@ -46,7 +46,7 @@ pub fn status_card(
 
 fn place(level: &Level, state: &State) -> String {
     let Clearance { head_room, width } = Clearance::at(level, state);
-    let [head_room, width] =
-        [head_room, width].map(|metres| metres.map_or("open".into(), |metres| format!("{metres:.2} m")));
+    let [head_room, width] = [head_room, width]
+        .map(|metres| metres.map_or("open".into(), |metres| level.frame.length(level.frame.units(metres))));
     format!("{}  ·  head room {head_room}  ·  width {width}", vector(level.frame.in_file(state.position)))
 }

@@ -1,8 +1,10 @@
 use egui::{ComboBox, DragValue, Ui};
 
 use super::parts::{part_list, warning_list};
-use crate::level::{Basis, Frame, Level, UNITS};
-use crate::mesh::Up;
+use crate::formats::CollisionRules;
+use crate::level::{Basis, Frame, Level, UNITS, unit_name};
+use crate::mesh::{Game, GameMode, Up};
+use crate::names::Named;
 use crate::text::grouped;
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};
@@ -16,6 +18,16 @@ const AXES: &[(Up, &str, &str)] = &[
     (Up::Z, "Z", "Z is up in Blender, 3ds Max, Unreal, Quake and most CAD programs."),
 ];
 
+const RULES: [(CollisionRules, &str, &str); 3] = [
+    (CollisionRules::Auto, "Auto", "What the level's engine would collide with."),
+    (CollisionRules::All, "All", "Every triangle of the file is solid."),
+    (
+        CollisionRules::Godot,
+        "Godot",
+        "As Auto, and a name that ends in _col has Godot's suffix, though it could be a column.",
+    ),
+];
+
 pub fn level_panel(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>) {
     let (level, summary) = (&document.level, document.level.mesh.summary);
     table(ui, "level", 2, |ui| {
@@ -24,17 +36,70 @@ pub fn level_panel(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>
         let decimals = usize::from(size.max_element() < 100.0) + usize::from(size.max_element() < 1.0);
         let size = format!("{:.decimals$} × {:.decimals$} × {:.decimals$} m", size.x, size.z, size.y);
         figure(ui, "Size", "Width, depth and height, in metres.", size);
-        figure(ui, "Triangles", "All that are drawn, whether or not they are solid.", grouped(summary.kept));
+        if level.frame.shows_units() {
+            let units = (level.frame.up.upright() * (summary.max - summary.min).as_vec3()).abs();
+            figure(
+                ui,
+                "In units",
+                "The same in the file's own units.",
+                format!("{:.0} × {:.0} × {:.0}", units.x, units.z, units.y),
+            );
+        }
+        figure(ui, "Triangles", "The file's own, whether or not they are solid.", grouped(summary.kept));
+        if summary.colliders > 0 {
+            figure(
+                ui,
+                "Colliders",
+                "The triangles of the hulls and shapes, which are solid and not drawn.",
+                grouped(summary.colliders),
+            );
+        }
         if summary.skipped > 0 {
             let about = "A triangle is skipped if it has no area, or a corner that is not a number.";
             figure(ui, "Skipped", about, grouped(summary.skipped));
         }
         frame_rows(ui, document.wanted_frame(), commands);
+        collision_rows(ui, document, commands);
     });
+    ui.label(format!("Solid: {}", level.describe_collision()))
+        .on_hover_text("The file's conventions that were found. U shows what is solid.");
     guess_warning(ui, level);
     part_list(ui, "object", &level.mesh.objects, document, commands);
-    part_list(ui, "material", &document.material_names, document, commands);
+    part_list(ui, "material", &document.parts.material_names, document, commands);
     warning_list(ui, &document.warnings);
+}
+
+fn collision_rows(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>) {
+    let collision = &document.level.mesh.collision;
+    let mut rules = document.wanted_read_options().collision;
+    let offered =
+        if collision.has_doubtful_suffixes || rules == CollisionRules::Godot { &RULES[..] } else { &RULES[..2] };
+    if document.level.source.file().is_some()
+        && choice(ui, "Collision", "How it is decided what is solid.", &mut rules, offered)
+    {
+        commands.push(Command::document(DocumentCommand::SetCollision(rules)));
+    }
+    let Some(game) = collision.game else { return };
+    let about = "A map has some walls, doors and items only in some modes.";
+    let label = ui.label("Game mode").on_hover_text(about);
+    let current = document.wanted_read_options().game_mode.or(collision.game_mode);
+    let is_offered = |mode: &GameMode| match game {
+        Game::Quake => mode.is_single_player() || *mode == GameMode::Deathmatch,
+        Game::HalfLife => matches!(mode, GameMode::Normal | GameMode::Deathmatch),
+        Game::Quake3 => !matches!(mode, GameMode::Easy | GameMode::Hard),
+    };
+    let menu = ComboBox::from_id_salt("game mode").selected_text(current.map_or("every mode", GameMode::name)).show_ui(
+        ui,
+        |ui| {
+            for mode in GameMode::all().filter(is_offered) {
+                if ui.selectable_label(Some(mode) == current, mode.name()).on_hover_text(about).clicked() {
+                    commands.push(Command::document(DocumentCommand::SetGameMode(mode)));
+                }
+            }
+        },
+    );
+    menu.response.labelled_by(label.id).on_hover_text(about);
+    ui.end_row();
 }
 
 fn guess_warning(ui: &mut Ui, level: &Level) {
@@ -57,7 +122,7 @@ fn frame_rows(ui: &mut Ui, frame: Frame, commands: &mut Vec<Command>) {
     let label = ui.label("Unit").on_hover_text(about);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
-        let name = UNITS.iter().find(|(_, unit)| *unit == scale).map_or("other", |(name, _)| name);
+        let name = unit_name(scale);
         let menu = ComboBox::from_id_salt("unit").width(80.0).selected_text(name).show_ui(ui, |ui| {
             for (name, unit) in UNITS {
                 ui.selectable_value(&mut scale, unit, name).on_hover_text(format!("{unit} m"));

@@ -3,7 +3,7 @@
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Checkbox, CollapsingHeader, Id, Label, Role, ScrollArea, TextEdit, TextStyle, Ui, WidgetInfo};
 
-use crate::text::{counted, printable};
+use crate::text::{counted, grouped, printable};
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};
 use crate::viewer::widgets::all_start_open;
@@ -21,9 +21,16 @@ pub fn part_list(ui: &mut Ui, noun: &str, names: &[String], document: &Document,
     let about = "Turn Solid off to pass through something, and Visible off to see through it.";
     fold(ui, noun, about, names.len(), |ui| {
         let sought = if names.len() > SHORT_LIST { search_field(ui, noun).to_lowercase() } else { String::new() };
-        let matches = |name: &&String| sought.split_whitespace().all(|word| name.to_lowercase().contains(word));
+        let words = || sought.split(|c: char| c.is_whitespace() || c == '*');
+        let matches = |name: &&String| words().all(|word| word.is_empty() || name.to_lowercase().contains(word));
         let found: Vec<&String> = names.iter().filter(matches).collect();
         ui.small(if found.is_empty() { "No name has those words." } else { "Solid  Visible" }).on_hover_text(about);
+        if !sought.trim().is_empty() && found.len() > 1 {
+            ui.horizontal(|ui| {
+                switches(ui, document, &found, ["All solid", "All visible"], commands);
+                ui.label(format!("all {} found", grouped(found.len()))).on_hover_text("Switch all of these at once.");
+            });
+        }
         let lines = if found.iter().any(|name| name.len() > LINE_CHARS) { 2 } else { 1 };
         rows(ui, noun, found.len(), lines, |ui, index| part_row(ui, document, found[index], lines, commands));
     });
@@ -67,15 +74,8 @@ fn rows(ui: &mut Ui, noun: &str, count: usize, lines: usize, mut row: impl FnMut
     });
 }
 
-fn part_row(ui: &mut Ui, document: &Document, name: &str, lines: usize, commands: &mut Vec<Command>) {
-    let is_solid = !document.wanted_excluded().contains(name);
-    if bare_switch(ui, "Solid", "Solid: whether bodies and rays collide with it.", is_solid) {
-        commands.push(Command::document(DocumentCommand::SetSolid(name.into(), !is_solid)));
-    }
-    let is_visible = !document.hidden.contains(name);
-    if bare_switch(ui, "Visible", "Visible: whether it is drawn and casts a shadow.", is_visible) {
-        commands.push(Command::document(DocumentCommand::SetVisible(name.into(), !is_visible)));
-    }
+fn part_row(ui: &mut Ui, document: &Document, name: &String, lines: usize, commands: &mut Vec<Command>) {
+    switches(ui, document, &[name], ["Solid", "Visible"], commands);
     let whole = if name.is_empty() { "(no name)".into() } else { printable(name) };
     let (font, color) = (TextStyle::Body.resolve(ui.style()), ui.visuals().strong_text_color());
     let mut text = LayoutJob::simple_singleline(without_middle(&whole, lines * LINE_CHARS), font, color);
@@ -83,11 +83,31 @@ fn part_row(ui: &mut Ui, document: &Document, name: &str, lines: usize, commands
     ui.label(ui.painter().layout_job(text)).on_hover_text(whole);
 }
 
+/// The Solid switch and the Visible switch of all these names.
+fn switches(ui: &mut Ui, document: &Document, names: &[&String], labels: [&str; 2], commands: &mut Vec<Command>) {
+    let owned = |names: &[&String]| names.iter().map(|name| (*name).clone()).collect();
+    let solids: Vec<&String> = names.iter().copied().filter(|name| document.parts.can_be_solid(name)).collect();
+    let states = solids.iter().map(|name| document.parts.is_solid(name, document.wanted_excluded()));
+    if let Some(is_solid) = bare_switch(ui, labels[0], "Solid: whether bodies and rays collide with it.", states) {
+        commands.push(Command::document(DocumentCommand::SetSolid(owned(&solids), is_solid)));
+    }
+    let states = names.iter().map(|name| !document.hidden.contains(*name));
+    if let Some(is_visible) = bare_switch(ui, labels[1], "Visible: whether it is drawn and casts a shadow.", states) {
+        commands.push(Command::document(DocumentCommand::SetVisible(owned(names), is_visible)));
+    }
+}
+
 /// A check box whose name only a screen reader gets, which leaves the row's room to the part's name.
-fn bare_switch(ui: &mut Ui, name: &str, about: &str, mut is_on: bool) -> bool {
-    let response = ui.add(Checkbox::without_text(&mut is_on));
-    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, is_on, name));
-    response.on_hover_text(about).changed()
+/// It stands for several `states`, and returns the one that they are all switched to.
+fn bare_switch(ui: &mut Ui, name: &str, about: &str, states: impl Iterator<Item = bool>) -> Option<bool> {
+    let (on, all) = states.fold((0, 0), |(on, all), is_on| (on + usize::from(is_on), all + 1));
+    let mut is_on = on > 0;
+    let response = ui.add_enabled(all > 0, Checkbox::without_text(&mut is_on).indeterminate(0 < on && on < all));
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, all > 0, is_on, name));
+    let response = response
+        .on_hover_text(about)
+        .on_disabled_hover_text("A hull is solid in place of these faces. Switch their object.");
+    response.changed().then_some(is_on)
 }
 
 /// Exported names mostly differ at their end, so more of that is kept.

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use egui::{TextEdit, Ui};
 
+use crate::formats::CollisionRules;
 use crate::level::{Basis, Level, Pose, Source, Viewpoint, format_point, parse_point};
 use crate::names::Named;
 use crate::setup::NamedView;
@@ -115,6 +116,12 @@ fn command_line(opened: &Path, level: &Level, view: Viewpoint, mode: Mode) -> St
     }
     if level.scale_basis != Basis::Stated {
         line += &format!(" --scale {}", level.frame.scale);
+    }
+    if level.read_options.collision != CollisionRules::Auto {
+        line += &format!(" --collision {:?}", level.read_options.collision).to_lowercase();
+    }
+    if let Some(game_mode) = level.read_options.game_mode {
+        line += &format!(" --game-mode {}", game_mode.name());
     }
     line + &format!(" --mode {} --eye {} --look-at {}", mode.name(), format_point(view.eye), format_point(view.look_at))
 }
