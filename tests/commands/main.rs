@@ -9,4 +9,5 @@ mod program;
 mod query;
 mod replay;
 mod setup;
+mod solids;
 mod verify;

@@ -104,7 +104,7 @@ impl Ground {
             return false;
         };
         // A ramp goes on down between the ball and the kerb.
-        !StepLimit { point: base.point + limits.up * limits.step, surface: base.normal }.is_below(self.point, limits.up)
+        (self.point - limits.up * limits.step - base.point).dot(base.normal) <= 0.0
     }
 }
 

@@ -113,8 +113,8 @@ fn saved_tree_keeps_the_proxies_apart_from_the_faces() {
     let again =
         open(saved(&level, TreeFormat::Bspw), LevelRequest { exclude: vec!["sky".into()], ..LevelRequest::default() });
     assert_eq!(again.mesh.collision, level.mesh.collision);
-    assert_eq!(again.mesh.summary, level.mesh.summary);
-    assert_eq!(level.mesh.summary.kept, 36);
+    assert_eq!(again.bounds(), level.bounds());
+    assert_eq!([again.mesh.summary.kept, again.mesh.summary.colliders], [36, 12]);
 }
 
 #[test]

@@ -57,7 +57,8 @@ impl<'a> Colliders<'a, '_> {
             let index = body.placed_mesh.unwrap_or_else(|| {
                 let name = short_name(body.name);
                 parts.push(Part { name, object: builder.mesh.objects.len() as u32, ..Part::default() });
-                builder.mesh.objects.push(name.into());
+                let parent = body.parent_name.map(|parent| format!("{}/", short_name(parent))).unwrap_or_default();
+                builder.mesh.objects.push(parent + name);
                 parts.len() - 1
             });
             let part = &mut parts[index];

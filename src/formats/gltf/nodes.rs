@@ -109,6 +109,7 @@ pub struct Scene<'a> {
 /// A node that has one of the physics extensions.
 pub struct PlacedBody<'a> {
     pub name: &'a str,
+    pub parent_name: Option<&'a str>,
     pub node: usize,
     /// The index in [`Scene::meshes`] of the node's mesh.
     pub placed_mesh: Option<usize>,
@@ -170,7 +171,15 @@ impl<'a> Scene<'a> {
         let khr = node.extensions.khr_body.as_deref().map(|body| (Convention::KhrPhysics, body));
         let omi = node.extensions.omi_body.as_deref().map(|body| (Convention::OmiPhysics, body));
         if let Some((convention, extension)) = khr.or(omi).filter(|_| !is_not_imported) {
-            self.bodies.push(PlacedBody { name, node: index, placed_mesh, transform, convention, extension });
+            self.bodies.push(PlacedBody {
+                name,
+                parent_name: wrapper_name,
+                node: index,
+                placed_mesh,
+                transform,
+                convention,
+                extension,
+            });
         }
         if let Some(mesh) = node.mesh {
             self.meshes.push(PlacedMesh {

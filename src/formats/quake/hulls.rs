@@ -104,6 +104,10 @@ impl Hulls {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.clip_nodes.is_empty()
+    }
+
     /// A model's polygons, clockwise from the open air.
     pub async fn surface(&mut self, model: usize) -> Result<Vec<(Polygon, ColliderKind)>> {
         let Model { bounds, roots, .. } = *item(&self.models, model as u32)?;
@@ -132,6 +136,7 @@ impl Hulls {
                 surface.extend(pieces.into_iter().map(|(piece, kind)| (piece, kind.unwrap_or(ColliderKind::Brush))));
             }
         }
+        ensure!(model > 0 || !surface.is_empty(), "it has no solid");
         Ok(surface)
     }
 

@@ -1,5 +1,6 @@
 //! Compiled maps of Quake (BSP29, BSP2), Half-Life (BSP30) and Quake III (IBSP 46).
 
+mod brush_models;
 mod cell_union;
 mod convex;
 mod entities;

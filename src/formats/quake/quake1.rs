@@ -1,29 +1,26 @@
-//! The faces, lightmaps and brush models of a Quake or Half-Life map.
+//! The faces and lightmaps of a Quake or Half-Life map.
 //!
 //! qbsp decodes the records. The lumps are read one by one, since its whole parse also allocates for
 //! lumps that are not needed here, by counts that it does not check.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use glam::{DVec3, UVec3, Vec2, Vec3};
 use qbsp::BspFormat;
 use qbsp::data::{BspEdge, BspFace, BspModel, BspTexInfo, LightmapStyle, LumpEntry};
 use qbsp::reader::{BspParseContext, BspValue};
 
-use super::convex::Polygon;
-use super::entities::Entity;
+use super::brush_models::{BrushModels, FaceObjects};
 use super::hulls::Hulls;
 use super::lumps::{DAMAGED, Lumps, UseBudget, item, range};
 use super::map_builder::{MapBuilder, MapVertex};
 use super::quake1_textures::{MapTexture, TextureSources};
 use crate::files::{FileFinder, decode_text, folder_of};
 use crate::formats::reader::{CollisionRules, Contents, ReadInput};
-use crate::mesh::{ColliderKind, Convention, Game, Lighting, Shading};
+use crate::mesh::{Game, Lighting, Shading};
 use crate::panics::contain_panic;
 use crate::task::report_and_yield;
-use crate::text::quoted;
 
 const ENTITIES: usize = 0;
 const TEXTURES: usize = 2;
@@ -37,15 +34,6 @@ const MODELS: usize = 14;
 
 /// A lightmap has a texel for every this many of its face's texture.
 const LIGHTMAP_SCALE: f32 = 16.0;
-
-const WORLD: &str = "worldspawn";
-
-#[derive(Clone, Copy)]
-struct FaceObjects {
-    faces: u32,
-    /// The name of an object of their own for the liquids.
-    liquids: Option<&'static str>,
-}
 
 struct Map {
     vertices: Vec<Vec3>,
@@ -83,78 +71,25 @@ pub async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput
     let models: Vec<BspModel> = decode(&lumps, MODELS, format)?;
 
     let (mut face_budget, mut edge_budget) = (UseBudget::of(faces.len()), UseBudget::of(map.face_edges.len()));
-    item(&models, 0)?;
-    let brush_entities = entities
-        .iter()
-        .filter_map(|entity| Some((entity.model().filter(|number| *number < models.len())?, Some(entity))));
-    let placed: Vec<_> = [(0, None)].into_iter().chain(brush_entities).collect();
-    let uses_hulls = options.collision != CollisionRules::All;
-    let mut surfaces = HashMap::new();
-    if uses_hulls {
-        surfaces = hull_surfaces(Hulls::read(&lumps, game, format == BspFormat::BSP2)?, &placed, &mut out).await;
+    let mut brush_models = BrushModels::of(&entities, models.len());
+    if options.collision != CollisionRules::All {
+        brush_models.read_hulls(Hulls::read(&lumps, game, format == BspFormat::BSP2)?, &mut out).await;
     }
-    let mut colliders = Vec::new();
-    for (number, entity) in placed {
-        let needs_a_hull = uses_hulls && entity.is_none_or(Entity::needs_a_hull);
-        let surface = surfaces.get(&number).filter(|_| needs_a_hull);
-        let object = match entity {
-            Some(entity) => {
-                out.entity_object(entity, if needs_a_hull && surface.is_none() { " (no hull)" } else { "" })
-            }
-            None => out.object(WORLD),
-        };
-        let objects = FaceObjects {
-            faces: object,
-            liquids: (entity.is_none() && surface.is_some()).then_some("worldspawn/liquids"),
-        };
-        let (model, origin) = (&models[number], entity.map(Entity::origin).unwrap_or_default());
+    for placed in &brush_models.placed {
+        let (model, origin) = (item(&models, placed.number as u32)?, placed.origin());
+        let objects = brush_models.objects_of(placed, &mut out);
         face_budget.spend(model.num_faces as usize)?;
         for (done, face) in range(&faces, model.first_face, model.num_faces)?.iter().enumerate() {
             edge_budget.spend(face.num_edges.0 as usize)?;
             map.add_face(face, origin, objects, &mut out)?;
             report_and_yield(progress, model.first_face as usize + done, faces.len()).await;
         }
-        colliders.extend(surface.map(|surface| (surface, origin, object)));
     }
-    // They come last, so that the faces have the same numbers with them and without.
-    for (surface, origin, object) in colliders {
-        let mesh = &mut out.builder.mesh;
-        mesh.collision.replaced.insert(mesh.objects[object as usize].clone());
-        mesh.collision.conventions.insert(Convention::ClipHulls);
-        surface.iter().try_for_each(|(polygon, kind)| out.add_collider(polygon, origin, object, *kind))?;
-    }
+    brush_models.add_hulls(&mut out)?;
     out.finish(match format {
         BspFormat::BSP30 => "put its WAD files beside it or in the folder above",
         _ => "compile it again with its textures",
     })
-}
-
-type HullSurface = Vec<(Polygon, ColliderKind)>;
-
-/// The hulls of the models that need one, by their numbers. One that is damaged is left out, with a warning.
-async fn hull_surfaces(
-    mut hulls: Hulls,
-    models: &[(usize, Option<&Entity<'_>>)],
-    out: &mut MapBuilder,
-) -> HashMap<usize, HullSurface> {
-    let mut surfaces = HashMap::new();
-    let mut tried = HashSet::new();
-    for &(number, entity) in
-        models.iter().filter(|(number, entity)| entity.is_none_or(Entity::needs_a_hull) && tried.insert(*number))
-    {
-        let surface = hulls.surface(number).await.and_then(|surface| {
-            ensure!(entity.is_some() || !surface.is_empty(), "it is empty");
-            Ok(surface)
-        });
-        match surface {
-            Ok(surface) => _ = surfaces.insert(number, surface),
-            Err(error) => out.builder.mesh.warnings.push(format!(
-                "the hull of {}, model {number}, is damaged: {error}. Its drawn faces are solid instead, and its clip brushes are left out",
-                quoted(entity.map_or(WORLD, Entity::class))
-            )),
-        }
-    }
-    surfaces
 }
 
 fn decode<T: BspValue>(lumps: &Lumps, number: usize, format: BspFormat) -> Result<Vec<T>> {

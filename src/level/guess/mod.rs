@@ -33,8 +33,11 @@ const LARGE_UNITS: [(&str, f64); 3] = [("tens of metres", 10.0), ("hundreds of m
 /// A stated unit is not doubted if it makes the level this many metres wide.
 const PLAUSIBLE_WIDTH: std::ops::Range<f64> = 4.0..150.0;
 
-/// It is absurd if another unit's penalty is lower by this. That one is then over 50 times as likely.
-const ABSURD_MARGIN: f32 = 4.0;
+/// A stated unit is absurd only if the likely one is this many times as long or as short.
+const ABSURD_RATIO: f64 = 20.0;
+
+/// A length with a lower penalty than this bears a stated unit out.
+const PLAUSIBLE_PENALTY: f32 = 2.0;
 
 /// Stairs rise by 0.17 m in buildings, and by up to 0.45 m in games.
 const STAIR_RISE: LengthDistribution = LengthDistribution { metres: 0.22, spread: 1.45, max_penalty: 5.0 };
@@ -143,14 +146,24 @@ pub fn scales(tree: &Bsp, up: Up) -> Vec<f64> {
 
 /// The likely unit, if the `stated` one is absurd. `width` is the level's, in its own units.
 pub fn instead_of_stated(tree: &Bsp, up: Up, stated: f64, width: f64) -> Option<f64> {
-    if PLAUSIBLE_WIDTH.contains(&(width * stated)) {
+    let trimmed_width = f64::from(trimmed_size(&sample_triangles(tree)).max_element());
+    if [width, trimmed_width].iter().all(|width| PLAUSIBLE_WIDTH.contains(&(width * stated))) {
         return None;
     }
     let lengths = Lengths::of(tree, up.vector());
+    let Lengths { rise, head_room, door, wall, .. } = lengths;
+    let measures = [(STAIR_RISE, rise), (HEAD_ROOM, head_room), (DOOR_HEIGHT, door), (WALL_HEIGHT, wall)];
+    if measures
+        .iter()
+        .any(|(usual, units)| units.is_some_and(|units| usual.penalty(units * stated as f32) < PLAUSIBLE_PENALTY))
+    {
+        return None;
+    }
     let penalty = |unit: f64| lengths.penalty(unit, stated);
-    let best =
-        UNITS.iter().chain(&LARGE_UNITS).map(|(_, unit)| *unit).min_by(|a, b| penalty(*a).total_cmp(&penalty(*b)))?;
-    (penalty(best) + ABSURD_MARGIN < penalty(stated)).then_some(best)
+    let units = UNITS.iter().chain(&LARGE_UNITS).map(|(_, unit)| *unit);
+    let best = units.min_by(|a, b| penalty(*a).total_cmp(&penalty(*b)))?;
+    let is_far_off = (best / stated).max(stated / best) >= ABSURD_RATIO;
+    (is_far_off && penalty(best) + UNSURE_MARGIN < penalty(stated)).then_some(best)
 }
 
 pub fn unit_name(scale: f64) -> &'static str {

@@ -4,6 +4,8 @@ use egui_kittest::kittest::Queryable;
 use glam::{Vec2, Vec3, dvec3};
 
 use super::PlayTab;
+use crate::inspect::draw::Tint;
+use crate::inspect::pick::Pick;
 use crate::sim::Mode;
 use crate::text::grouped;
 use crate::viewer::app::Viewer;
@@ -103,7 +105,7 @@ fn walker_takes_a_preset_and_sizes_that_stay_possible() {
     let size = |overlay: &Overlay| overlay.state().parts().play.bodies().walker.size();
     let mut overlay = overlay("stairs");
     click_last(&mut overlay, "Walk");
-    choose(&mut overlay, "Preset", "Unreal");
+    choose(&mut overlay, "Preset", "unreal");
     click(&mut overlay, "Show walkable ground");
     settle(&mut overlay);
     assert_eq!(size(&overlay).step_height, 0.45);
@@ -300,4 +302,59 @@ fn pins_outlast_a_reload_that_moves_the_origin() {
     viewer.finish_jobs();
     assert_eq!(viewer.level().mesh.summary.max.x, 9300.25);
     assert!(pinned(&viewer).abs_diff_eq(before, 1e-3), "{before} became {}", pinned(&viewer));
+}
+
+const YARD_WITH_BUSHES: &str = "# units: m\nv -9 0 -9\nv -9 0 9\nv 9 0 0\nv 0 0 -2\nv 1 2 -2\nv -1 2 -2\nv 0 -1 -3\nv 3 3 -3\nv -3 3 -3\n\
+    usemtl grass\no Floor-col\nf 1 2 3\no Fence-colonly\nf 7 8 9\nusemtl leaf\no Bush_1\nf 4 5 6\no Bush_2\nf 4 5 6\n\
+    o Bush_3\nf 4 5 6\no Bush_4\nf 4 5 6\no Rock-col\nusemtl stone\nf 1 2 4\n";
+
+fn yard_with_bushes(folder: &tempfile::TempDir) -> Overlay {
+    let path = folder.path().join("yard.obj");
+    std::fs::write(&path, YARD_WITH_BUSHES).unwrap();
+    let mut overlay = overlay("stairs");
+    apply(&mut overlay, Command::LoadNamed(path));
+    overlay
+}
+
+#[test]
+fn collision_view_draws_only_what_is_solid_and_the_pick_names_both() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut overlay = yard_with_bushes(&folder);
+    let document = &overlay.state().parts().document;
+    let eye = document.level.frame.local(dvec3(0.0, 1.5, 0.0));
+    let pick = Pick::cast_visible(&document.level, document.scenery.as_ref(), &document.hidden, eye, Vec3::NEG_Z);
+    assert_eq!((pick.hit.unwrap().triangle, pick.scenery), (1, Some(2)));
+
+    let tints = |overlay: &Overlay| [0, 1, 2].map(|triangle| overlay.state().parts().tints.map().tint(triangle));
+    assert_eq!(tints(&overlay), [Tint::default(), Tint::HIDDEN, Tint::default()]);
+    apply(&mut overlay, Command::View(ViewCommand::ToggleCollision));
+    let [floor, fence, bush] = tints(&overlay);
+    assert_eq!([floor, bush], [Tint::default(), Tint::HIDDEN]);
+    assert!(![Tint::default(), Tint::HIDDEN].contains(&fence), "{fence:?}");
+    assert_shows(&overlay, "an invisible wall");
+}
+
+#[test]
+fn level_panel_names_the_convention_and_switches_it_and_a_whole_search() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut overlay = yard_with_bushes(&folder);
+    assert_shows(&overlay, "Solid: Godot's suffixes");
+    click(&mut overlay, "7 objects");
+    overlay.ctx.data_mut(|data| _ = data.insert_temp(egui::Id::unique(("search", "object")), String::from("bush*")));
+    settle(&mut overlay);
+    click(&mut overlay, "All solid");
+    settle(&mut overlay);
+    assert_eq!(overlay.state().parts().setup().solid.len(), 4);
+
+    apply(&mut overlay, Command::document(DocumentCommand::SetSolid(vec!["stone".into()], false)));
+    let document = &overlay.state().parts().document;
+    assert!(!document.parts.is_solid("Rock-col", &document.level.excluded));
+
+    click(&mut overlay, "All");
+    settle(&mut overlay);
+    overlay.state_mut().poll_files();
+    settle(&mut overlay);
+    assert_shows(&overlay, "Solid: every triangle");
+    assert_eq!(Vec::from_iter(&overlay.state().level().excluded), ["stone"]);
+    assert_eq!(overlay.state().parts().setup().collision, Some(crate::formats::CollisionRules::All));
 }
