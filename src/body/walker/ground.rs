@@ -89,7 +89,9 @@ impl Ground {
         }
         // On a ramp that leads down to a kerb, the round foot stands well above the kerb's base.
         let is_high_over_the_ramp = (self.point - limit.point).dot(limit.surface) > 0.0;
-        !is_ramp && is_high_over_the_ramp && !self.has_ground_at_its_base(tree, limits)
+        let faces_the_ramp =
+            from.support != Support::Step && limits.horizontal(self.normal).dot(from.point - self.point) > 0.0;
+        !is_ramp && is_high_over_the_ramp && faces_the_ramp && !self.has_ground_at_its_base(tree, limits)
     }
 
     /// Whether there is walkable ground just in front of this edge, within a step under its top.

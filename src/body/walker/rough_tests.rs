@@ -190,6 +190,18 @@ fn kerb_at_the_foot_of_a_ramp_is_measured_from_its_base() {
 }
 
 #[test]
+fn narrow_ledge_at_the_foot_of_a_ramp_is_no_kerb() {
+    let size = sized(0.5, 0.146);
+    for width in [0.17, 0.18, 0.19] {
+        let scene = strip(&[vec2(-4.0, 3.7), Vec2::ZERO, vec2(width, 0.0), vec2(width, -0.1), vec2(9.0, -0.1)]);
+        let start = settled(size, &scene, vec3(-1.0, 1.5, 0.0));
+        for walk in walks_of(size, &scene, start, &[(1.0, go(3.0, 0.0))]) {
+            assert_abs_diff_eq!(walk.end().x, start.x + 3.0, epsilon = 0.1);
+        }
+    }
+}
+
+#[test]
 fn fall_from_a_ledge_never_slows_down() {
     let cliff = strip(&[vec2(-8.0, 0.0), Vec2::ZERO, vec2(0.0, -9.0)]);
     for (radius, speed) in [(0.35, 2.0), (0.5, 8.0), (0.2, 4.0)] {

@@ -160,16 +160,19 @@ fn attempt<O: WalkObserver>(
             None => break,
         };
         let moved = limits.horizontal(end.position - from.position);
-        if moved.length() <= max_distance && moved.distance(delta) <= max_distance {
+        let is_on_course = moved.length() <= max_distance && moved.distance(delta) <= max_distance;
+        // A body that is perched on something steep is not held up by where its drop would slide to.
+        let is_perched = matches!(from.ground.support, Support::Step | Support::Bank);
+        let is_stopped = moved.dot(delta) < NO_PROGRESS * delta.length_squared();
+        if is_perched && is_stopped && (earlier_aims > 0 || !is_on_course) {
+            break;
+        }
+        if is_on_course {
             return Ok(SubstepEnd::Ground(end));
         }
         // The lift or the drop has slid off course, as along the foot of a bank. That shows the
         // direction in which the way is open, so aim along it by the part of the wish that lies that way.
         if moved.dot(delta) <= 0.0 {
-            // A body that is off the ground already is not held up by the foot of a bank.
-            if from.ground.support == Support::Bank {
-                break;
-            }
             return Err(StepUpResult::NoFurther);
         }
         // A roof that turns a rise sideways also makes the slide longer than its aim.
