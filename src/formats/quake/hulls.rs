@@ -38,8 +38,9 @@ const MAX_CELL_SIDES: usize = 128;
 const VISITS_PER_NODE: usize = 16;
 const TESTS_PER_NODE: usize = 5000;
 
-/// A surface is a wall, and not a clip brush, if the drawn level is solid this far behind it.
-const WALL_DEPTH: f64 = 0.5;
+/// A surface is a wall, and not a clip brush, if the drawn level is solid at one of these depths behind it.
+/// The first finds a thin wall, and the second a crease that the box cannot fill.
+const WALL_DEPTHS: [f64; 2] = [0.5, 4.0];
 
 /// A strip whose area over its perimeter is under this takes the kind of what lies beside it.
 const NARROW: f64 = 1.0;
@@ -61,6 +62,14 @@ struct Model {
     /// The drawn level's tree, and then a hull for each size of box.
     roots: [i32; 4],
     leaves_and_faces: [i32; 3],
+}
+
+/// Where behind a polygon the drawn level is looked at.
+#[derive(Clone, Copy)]
+struct Probe {
+    root: i32,
+    inwards: DVec3,
+    depths: &'static [f64],
 }
 
 pub struct Hulls {
@@ -132,7 +141,12 @@ impl Hulls {
             let middle = corners.iter().sum::<DVec3>() / corners.len() as f64;
             if is_inside(&middle) {
                 corners.reverse();
-                let pieces = self.sort_by_kind(roots[0], corners, plane.truncate() * WALL_DEPTH, 0)?;
+                let pieces = self.sort_by_kind(
+                    Probe { root: roots[0], inwards: plane.truncate(), depths: &WALL_DEPTHS },
+                    roots[0],
+                    corners,
+                    0,
+                )?;
                 surface.extend(pieces.into_iter().map(|(piece, kind)| (piece, kind.unwrap_or(ColliderKind::Brush))));
             }
         }
@@ -158,13 +172,13 @@ impl Hulls {
         })
     }
 
-    /// Cuts a polygon where it changes from a wall to a clip brush, by what the drawn level holds at `offset` from it.
+    /// Cuts a polygon where it changes from a wall to a clip brush, by what the drawn level holds behind it.
     /// A piece that is too narrow to tell has no kind.
     fn sort_by_kind(
         &mut self,
+        probe: Probe,
         node: i32,
         polygon: Polygon,
-        offset: DVec3,
         depth: usize,
     ) -> Result<Vec<(Polygon, Option<ColliderKind>)>> {
         self.tests.spend(1).ok().context("it takes too much work")?;
@@ -173,16 +187,19 @@ impl Hulls {
             inner.and_then(|inner| Some((inner.children, self.planes.get(inner.plane as usize)?)))
         else {
             let kind = if matches!(node, SOLID | SKY | 0..) { ColliderKind::Brush } else { ColliderKind::Clip };
+            if kind == ColliderKind::Clip && probe.depths.len() > 1 {
+                return self.sort_by_kind(Probe { depths: &probe.depths[1..], ..probe }, probe.root, polygon, 0);
+            }
             let is_wide = area_over_perimeter(&polygon) >= NARROW;
             return Ok(vec![(polygon, is_wide.then_some(kind))]);
         };
-        let plane = plane - DVec4::W * offset.dot(plane.truncate());
+        let plane = plane - DVec4::W * probe.depths[0] * probe.inwards.dot(plane.truncate());
         let (low, high) = heights(plane, &polygon);
         if !(low < -ON_A_PLANE && high > ON_A_PLANE) {
-            return self.sort_by_kind(children[usize::from(high <= ON_A_PLANE)], polygon, offset, depth + 1);
+            return self.sort_by_kind(probe, children[usize::from(high <= ON_A_PLANE)], polygon, depth + 1);
         }
-        let mut pieces = self.sort_by_kind(children[0], behind(&polygon, -plane, ON_A_PLANE), offset, depth + 1)?;
-        pieces.extend(self.sort_by_kind(children[1], behind(&polygon, plane, ON_A_PLANE), offset, depth + 1)?);
+        let mut pieces = self.sort_by_kind(probe, children[0], behind(&polygon, -plane, ON_A_PLANE), depth + 1)?;
+        pieces.extend(self.sort_by_kind(probe, children[1], behind(&polygon, plane, ON_A_PLANE), depth + 1)?);
         let mut kinds = pieces.iter().filter_map(|(_, kind)| *kind);
         let first = kinds.next();
         Ok(if kinds.all(|kind| Some(kind) == first) { vec![(polygon, first)] } else { pieces })
