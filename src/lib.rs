@@ -31,7 +31,8 @@
 //! | `app` (default) | the whole `bspwalk` program: `cli` and `viewer` |
 //! | `cli` | every command but the window and `screenshot`, with no GPU or window crates; includes `parallel` |
 //! | `viewer` | the file readers and the window, without the command line |
-//! | `fbx` (default) | the FBX reader, to `cli` or `viewer` |
+//! | `fbx` (default) | `viewer` with the FBX reader |
+//! | `fbx-reader` | the FBX reader alone, to go with `cli` |
 //! | `parallel` | building trees on Rayon's thread pool |
 //!
 //! A game turns them all off with `default-features = false`.

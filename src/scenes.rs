@@ -94,3 +94,11 @@ pub fn sails(ends: &[[(f32, f32); 2]]) -> Vec<Triangle> {
     let sail = |[from, to]: [Vec3; 2]| Triangle::new(from, to, from + Vec3::Y * 3.0);
     ends.iter().map(|ends| sail(ends.map(|(x, z)| vec3(x, 0.0, z)))).collect()
 }
+
+/// A closed box that faces outwards.
+#[cfg(any(feature = "cli", all(test, feature = "program")))]
+pub fn cuboid(min: Vec3, max: Vec3) -> Vec<Triangle> {
+    let [x, y, z] = Vec3::AXES.map(|axis| axis * (max - min));
+    let sides = [(min, z, y), (min + x, y, z), (min, x, z), (min + y, z, x), (min, y, x), (min + z, x, y)];
+    sides.into_iter().flat_map(|(corner, u, v)| grid(corner, u, v, 1)).collect()
+}

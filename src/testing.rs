@@ -7,6 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::geom::Triangle;
+#[cfg(feature = "program")]
+pub use crate::scenes::cuboid;
 use crate::{Bsp, BuildOptions, Builder, scenes};
 
 /// A configuration with a fixed seed, so that every run tries the same cases.
@@ -32,14 +34,6 @@ pub fn room(half_width: f32, cells: u32) -> Vec<Triangle> {
     let low = Vec3::splat(-half_width);
     let sides = [(low, y, z), (low + x, z, y), (low, z, x), (low + y, x, z), (low, x, y), (low + z, y, x)];
     sides.into_iter().flat_map(|(corner, u, v)| scenes::grid(corner, u, v, cells)).collect()
-}
-
-/// A closed box that faces outwards.
-#[cfg(feature = "program")]
-pub fn cuboid(min: Vec3, max: Vec3) -> Vec<Triangle> {
-    let [x, y, z] = Vec3::AXES.map(|axis| axis * (max - min));
-    let sides = [(min, z, y), (min + x, y, z), (min, x, z), (min + y, z, x), (min, y, x), (min + z, x, y)];
-    sides.into_iter().flat_map(|(corner, u, v)| scenes::grid(corner, u, v, 1)).collect()
 }
 
 pub fn fast_tree(triangles: &[Triangle]) -> Bsp {

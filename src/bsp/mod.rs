@@ -157,6 +157,25 @@ impl Bsp {
             .filter(move |(index, triangle)| is_referenced[*index] && !triangle.is_degenerate())
     }
 
+    /// The indices, in order, of the solid triangles whose bounds meet `region`. Some that do not touch it may be left out.
+    #[cfg(feature = "program")]
+    pub(crate) fn triangles_near(&self, region: Aabb) -> Vec<u32> {
+        let mut found = Vec::new();
+        let mut pending = Stack::of(ROOT);
+        while let Some(id) = pending.pop() {
+            let node = &self.nodes[id as usize];
+            if node.bounds.overlaps(region) {
+                let is_near =
+                    |index: &&u32| self.triangles[**index as usize].bounds().overlaps(region) && self.has_area(**index);
+                found.extend(self.references[node.slots()].iter().filter(is_near));
+                self.node(id).children().for_each(|child| pending.push_if(true, child));
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
     /// A tree of one leaf that holds the same solid triangles, so that every query is brute force.
     #[cfg(feature = "program")]
     pub(crate) fn as_one_leaf(&self) -> Self {

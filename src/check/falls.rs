@@ -1,72 +1,85 @@
 //! Gathers the moves that left the level into one finding for each hole or open edge.
 
 use disjoint::DisjointSet;
-use glam::IVec2;
-use rustc_hash::FxHashMap;
+use glam::{IVec2, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::search::{Fall, Search};
-use super::{Effort, Finding, FindingKind, Witness};
+use super::finding::{Finding, FindingKind};
+use super::graph::Travel;
+use super::heightfield::{Heightfield, SpanReader};
+use super::pilot::{Finale, MAX_TRIES, Pilot, Witness};
+use super::search::Fall;
 use crate::geom::Aabb;
 
-/// Exits belong together if their squares touch, as seen from above, and no wall is between them.
-/// A square is this many cells wide.
-const SQUARE_CELLS: i32 = 4;
+/// An opening that is longer than this many metres is called an edge. Falls that are nearer to each other are through one
+/// opening if only the void lies between them.
+pub const MAX_GAP: f32 = 4.5;
 
-/// An opening that is longer than this many metres is called an edge. The width of a shorter one is not
-/// known well, since the falls fan out behind it.
-const MAX_GAP: f32 = 4.0;
+/// Falls are through one opening if they leave within this many cells of each other, with no wall between.
+const SIDE_BY_SIDE: f32 = 3.0;
 
-pub fn find_falls(search: &Search) -> Vec<Finding> {
-    let square_of = |fall: &Fall| search.graph.column_of(fall.exit).div_euclid(IVec2::splat(SQUARE_CELLS));
-    let lift = search.graph.up * search.graph.cell;
-    let is_in_sight = |a: &Fall, b: &Fall| search.level.tree.intersect(a.exit + lift, b.exit + lift).is_none();
-    // For each square, a few falls that all the others in it are in sight of.
-    let mut leaders: FxHashMap<IVec2, Vec<usize>> = FxHashMap::default();
-    for (index, fall) in search.falls.iter().enumerate() {
-        let leaders = leaders.entry(square_of(fall)).or_default();
-        if !leaders.iter().any(|&leader| is_in_sight(fall, &search.falls[leader])) {
-            leaders.push(index);
-        }
-    }
-    let mut sets = DisjointSet::with_len(search.falls.len());
-    for (index, fall) in search.falls.iter().enumerate() {
-        let squares = (-1..=1).flat_map(|x| (-1..=1).map(move |y| square_of(fall) + IVec2::new(x, y)));
-        for &leader in squares.filter_map(|square| leaders.get(&square)).flatten() {
-            if !sets.is_joined(index, leader) && is_in_sight(fall, &search.falls[leader]) {
-                sets.join(index, leader);
+pub fn find_falls(field: &Heightfield, pilot: &Pilot, falls: &[Fall]) -> Vec<Finding> {
+    let grid = field.grid;
+    let effort = |fall: &Fall| pilot.ways.needs(fall.from).unwrap_or(Travel::Jump).max(fall.kind);
+    // The plainest first: the least effort, and then the last ground at the opening.
+    let mut falls: Vec<&Fall> = falls.iter().collect();
+    falls
+        .sort_by_key(|fall| (effort(fall), (fall.last_ground.distance(fall.exit) / (SIDE_BY_SIDE * grid.cell)) as u32));
+    let mut seen = FxHashSet::default();
+    falls.retain(|fall| seen.insert([fall.last_ground, fall.exit].map(|point| (point / grid.cell).floor().as_ivec3())));
+
+    let max_gap = pilot.level.frame.units(MAX_GAP).clamp(SIDE_BY_SIDE * grid.cell, 32.0 * grid.cell);
+    let square_of = |point: Vec3| (grid.horizontal(point) / max_gap).floor().as_ivec2();
+    let mut squares: FxHashMap<IVec2, Vec<usize>> = FxHashMap::default();
+    let mut sets = DisjointSet::with_len(falls.len());
+    let mut reader = field.reader();
+    for (index, fall) in falls.iter().enumerate() {
+        let near = (-1..=1).flat_map(|x| (-1..=1).map(move |y| square_of(fall.exit) + IVec2::new(x, y)));
+        for &other in near.filter_map(|square| squares.get(&square)).flatten() {
+            if !sets.is_joined(index, other) && share_an_opening(field, &mut reader, [fall, falls[other]], max_gap) {
+                sets.join(index, other);
             }
         }
+        squares.entry(square_of(fall.exit)).or_default().push(index);
     }
-    let falls_of = |set: Vec<usize>| set.into_iter().map(|index| &search.falls[index]).collect::<Vec<_>>();
-    sets.sets().into_iter().filter_map(|set| finding(search, &falls_of(set))).collect()
+    let finding = |set: Vec<usize>| {
+        let falls: Vec<&Fall> = set.into_iter().map(|index| falls[index]).collect();
+        let is_borne_out = |fall: &&&Fall| pilot.route(&witness(fall)).is_some();
+        let shown = falls.iter().take(MAX_TRIES).find(is_borne_out).unwrap_or(&falls[0]);
+        describe(pilot, shown, effort(shown), falls.iter().map(|fall| fall.exit).collect())
+    };
+    sets.sets().into_iter().map(finding).collect()
 }
 
-/// The witness is the fall that takes the least, and of those the first whose last ground is at the opening.
-fn finding(search: &Search, falls: &[&Fall]) -> Option<Finding> {
-    let graph = &search.graph;
-    let effort = |fall: &Fall| graph[fall.from].needs.max(fall.made.effort());
-    let cells_to_exit = |fall: &Fall| (fall.last_ground.distance(fall.exit) / (2.0 * graph.cell)) as u32;
-    let fall = falls.iter().min_by_key(|fall| (effort(fall), cells_to_exit(fall)))?;
+fn witness(fall: &Fall) -> Witness {
+    Witness { place: fall.from, finale: Finale::Fall(fall.tape.clone()) }
+}
 
-    let exits = Aabb::around(falls.iter().map(|fall| fall.exit));
-    let span =
-        search.level.frame.metres(graph.horizontal(exits.max - exits.min).abs().max_element() + 2.0 * graph.cell);
+fn share_an_opening(field: &Heightfield, reader: &mut SpanReader, [a, b]: [&Fall; 2], max_gap: f32) -> bool {
+    let (grid, lift) = (field.grid, field.grid.up * 2.0 * field.grid.cell);
+    let is_in_sight = |from: Vec3, to: Vec3| field.level.tree.intersect(from + lift, to + lift).is_none();
+    let distance = grid.level(a.exit - b.exit).length();
+    if distance > max_gap || !is_in_sight(a.exit, b.exit) {
+        return false;
+    }
+    // Two windows open on the same void, but a wall hides the one sill from the other.
+    let steps = (distance / grid.cell).ceil();
+    let is_void = |step: u32| {
+        let point = a.exit.lerp(b.exit, step as f32 / steps) + lift;
+        reader.span_at(grid.column_of(point), grid.height(point)).is_some_and(|(_, span)| span.is_over_the_void())
+    };
+    distance < SIDE_BY_SIDE * grid.cell || (is_in_sight(a.last_ground, b.last_ground) && (1..steps as u32).all(is_void))
+}
+
+fn describe(pilot: &Pilot, fall: &Fall, effort: Travel, exits: Vec<Vec3>) -> Finding {
+    let (grid, frame) = (pilot.graph.grid, pilot.level.frame);
+    let extent = Aabb::around(exits.iter().copied());
+    let span = frame.metres(grid.horizontal(extent.max - extent.min).abs().max_element() + 2.0 * grid.cell);
     let opening =
         if span > MAX_GAP { format!("over open edges that span {span:.0} m") } else { "through a gap".into() };
-    let how = match effort(fall) {
-        Effort::Walk => "It takes only walking.",
-        Effort::Crouch => "It takes crouching.",
-        Effort::Jump => "It takes a jump.",
-    };
-    Some(Finding {
-        kind: FindingKind::Fall,
-        position: fall.last_ground,
-        approach: fall.last_ground,
-        extent: exits,
-        area: None,
-        span: (span > MAX_GAP).then(|| search.level.frame.units(span)),
-        eased: None,
-        summary: format!("The player can fall out of the level, {opening}. {how}"),
-        witness: Witness { place: fall.from, body: None, moves: vec![fall.made] },
-    })
+    let summary = format!("The player can fall out of the level, {opening}. {}", effort.sentence());
+    Finding {
+        span: (span > MAX_GAP).then(|| frame.units(span)),
+        ..Finding::new(FindingKind::Fall, fall.last_ground, exits, summary, witness(fall))
+    }
 }

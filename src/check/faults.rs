@@ -1,46 +1,46 @@
 //! Runs the moves that looked wrong again, under the rules that `replay` marks ticks by.
 
-use super::search::Search;
-use super::{Finding, FindingKind, Witness};
-use crate::geom::Aabb;
+use super::driver::Driver;
+use super::finding::{Finding, FindingKind};
+use super::pilot::{Finale, Witness};
+use super::search::{Search, Suspect};
+use super::settings::MAX_FLIGHT_TICKS;
+use crate::sim::TICK_RATE;
 use crate::sim::checker::TickChecker;
 use crate::sim::marks::Marks;
-use crate::sim::{Sim, TICK_RATE};
 
 /// Faults that are nearer to each other than this many cells are one.
-const SAME_FAULT_CELLS: f32 = 6.0;
+const SAME_FAULT_CELLS: f32 = 8.0;
 
 const MAX_FAULTS: usize = 20;
 
 pub fn find_faults(search: &Search) -> Vec<Finding> {
-    let Search { level, settings, graph, .. } = search;
+    let (level, graph) = (search.field.level, &search.graph);
     let mut faults: Vec<Finding> = Vec::new();
-    for &(from, made) in &search.suspects {
-        let mut sim = Sim::new(settings.state_at(graph[from].feet, graph[from].crouched), TICK_RATE);
+    let mut driver = Driver::new(level, &search.settings);
+    for Suspect { from, tape, never_lands } in &search.suspects {
+        driver.stand(graph[*from].feet, graph[*from].crouched);
         let mut checker = TickChecker::new(level, false);
         let mut marks = Marks::default();
-        for keys in made.ticks() {
-            let input = keys.input(&sim, &level.frame, settings.speed);
-            marks = checker.tick(&mut sim, &input).verdict.marks.solver_faults();
+        for controls in tape.iter() {
+            let input = driver.input(*controls);
+            marks = checker.tick(&mut driver.sim, &input).verdict.marks.solver_faults();
         }
-        let position = sim.state.position;
-        let is_listed = faults.iter().any(|fault| fault.position.distance(position) < SAME_FAULT_CELLS * graph.cell);
-        if marks.any() && !is_listed {
-            faults.push(Finding {
-                kind: FindingKind::Fault,
-                position,
-                approach: graph[from].feet,
-                extent: Aabb::around([position]),
-                area: None,
-                span: None,
-                eased: None,
-                summary: format!(
-                    "A tick breaks a rule of this program's own solver: {}. What is found beyond it may be wrong.",
-                    marks.names().join(", ")
-                ),
-                witness: Witness { place: from, body: None, moves: vec![made] },
-            });
-        }
+        let position = driver.feet();
+        let is_listed =
+            faults.iter().any(|fault| fault.position.distance(position) < SAME_FAULT_CELLS * graph.grid.cell);
+        let what = match never_lands {
+            _ if is_listed => continue,
+            true => format!("The body has not landed after {} s in the air", MAX_FLIGHT_TICKS as f32 / TICK_RATE),
+            false if marks.any() => {
+                format!("A tick breaks a rule of this program's own solver: {}", marks.names().join(", "))
+            }
+            false => continue,
+        };
+        let summary = format!("{what}. What is found beyond it may be wrong.");
+        let witness = Witness { place: *from, finale: Finale::Play(tape.clone()) };
+        let fault = Finding::new(FindingKind::Fault, position, vec![position], summary, witness);
+        faults.push(Finding { approach: graph[*from].feet, ..fault });
         if faults.len() == MAX_FAULTS {
             break;
         }

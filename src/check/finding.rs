@@ -3,7 +3,7 @@
 use glam::Vec3;
 use strum::{IntoStaticStr, VariantArray};
 
-use super::Witness;
+use super::pilot::Witness;
 use crate::geom::Aabb;
 use crate::level::Level;
 use crate::sim::WalkerSetting;
@@ -16,14 +16,30 @@ const WAIST: f32 = 1.0;
 #[strum(serialize_all = "kebab-case")]
 pub enum FindingKind {
     Fall,
+    /// A way onto the ground that has made the search stop at its limit.
+    Escape,
     Trap,
+    Forbidden,
     Fault,
+    DeadEnd,
     NearMiss,
 }
 
 impl FindingKind {
     pub fn title(self) -> &'static str {
-        ["Fall", "Trap", "Fault", "Near miss"][self as usize]
+        match self {
+            Self::Fall => "Fall",
+            Self::Escape => "Escape",
+            Self::Trap => "Trap",
+            Self::Forbidden => "Forbidden place",
+            Self::Fault => "Fault",
+            Self::DeadEnd => "Dead end",
+            Self::NearMiss => "Near miss",
+        }
+    }
+
+    pub fn fails_a_check(self) -> bool {
+        !matches!(self, Self::DeadEnd | Self::NearMiss)
     }
 }
 
@@ -34,9 +50,11 @@ pub struct Finding {
     pub position: Vec3,
     /// The ground from which the body goes into the trouble.
     pub approach: Vec3,
-    /// The box around the opening, the trap, or the ground that is missed.
+    /// Points all over the opening, the trap, or the ground that is missed.
+    pub ground: Vec<Vec3>,
+    /// The box around `ground`.
     pub extent: Aabb,
-    /// Of a trap, or beyond a near miss.
+    /// Of a trap or a dead end, or beyond a near miss.
     pub area: Option<f32>,
     /// Of a fall over open edges, how far they reach.
     pub span: Option<f32>,
@@ -47,15 +65,32 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub(super) fn new(kind: FindingKind, position: Vec3, ground: Vec<Vec3>, summary: String, witness: Witness) -> Self {
+        let extent = Aabb::around(ground.iter().copied());
+        Self {
+            kind,
+            position,
+            approach: position,
+            ground,
+            extent,
+            area: None,
+            span: None,
+            eased: None,
+            summary,
+            witness,
+        }
+    }
+
     /// What findings of one kind are sorted by.
     pub fn size(&self) -> f32 {
         self.area.unwrap_or(self.extent.min.distance(self.extent.max))
     }
 
-    /// The name of the object that is nearest to the finding, if the level names its objects.
+    /// The name of the object that the player stands on or is stopped by, if the level names its objects.
     pub fn object<'a>(&self, level: &'a Level) -> Option<&'a str> {
         // At the feet the floor would always be the nearest, and an opening or a trap is better known by its walls.
-        let lift = if self.kind == FindingKind::Fall { 0.0 } else { level.frame.units(WAIST) };
+        let is_about_the_floor = matches!(self.kind, FindingKind::Fall | FindingKind::Forbidden | FindingKind::DeadEnd);
+        let lift = if is_about_the_floor { 0.0 } else { level.frame.units(WAIST) };
         let nearest = level.tree.closest_point(self.position + level.frame.up.vector() * lift, f32::INFINITY)?;
         Some(level.names(nearest.triangle).0).filter(|name| !name.is_empty())
     }

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec3, Vec3Swizzles};
 
-use super::Effort;
-use super::graph::{Graph, Place};
+use super::graph::{Graph, Place, PlaceId, Travel};
 use crate::level::Frame;
 
 /// An entry is a height in metres, as an `f32`, whose lowest [`FLAG_WIDTH`] bits are replaced by these three.
@@ -30,7 +29,7 @@ impl Access {
         ["walking", "crouching", "jumping", "no way back"][self as usize]
     }
 
-    pub fn of(needs: Effort, is_trapped: bool) -> Self {
+    pub fn of(needs: Travel, is_trapped: bool) -> Self {
         if is_trapped { Self::NoWayBack } else { Self::ALL[needs as usize] }
     }
 }
@@ -56,24 +55,26 @@ impl GroundMap {
     /// The words fit into a square texture of this side, which every GPU has.
     const MAX_SIDE: usize = 2048;
 
-    /// Places with no way back are only told apart `with_traps`, since a search under way may still find one.
-    pub(super) fn of(graph: &Graph, frame: &Frame, with_traps: bool) -> Self {
-        let mut maps = (1..).filter_map(|stride| Self::of_every_nth_column(graph, frame, with_traps, stride));
+    pub(super) fn of(graph: &Graph, frame: &Frame, access: impl Fn(PlaceId) -> Access) -> Self {
+        let mut maps = (1..).filter_map(|stride| Self::of_every_nth_column(graph, frame, &access, stride));
         maps.next().expect("a long enough stride leaves a single column")
     }
 
     /// `None` if there would be too many words.
-    fn of_every_nth_column(graph: &Graph, frame: &Frame, with_traps: bool, stride: i32) -> Option<Self> {
+    fn of_every_nth_column(
+        graph: &Graph,
+        frame: &Frame,
+        access: impl Fn(PlaceId) -> Access,
+        stride: i32,
+    ) -> Option<Self> {
         let coarse = |column: IVec2| column.div_euclid(IVec2::splat(stride));
         let origin = coarse(graph.columns().fold(IVec2::MAX, IVec2::min));
         let size = coarse(graph.columns().fold(IVec2::MIN, IVec2::max)) - origin + 1;
         let fits = |words: usize| (words <= Self::MAX_SIDE.pow(2)).then_some(words);
         let mut words = vec![0; fits(size.x as usize * size.y as usize)?];
-        let height = |place: &Place| frame.metres(place.feet.dot(graph.up));
-        let entry = |place: &Place| {
-            let access = Access::of(place.needs, with_traps && !place.returns);
-            height(place).to_bits() >> FLAG_WIDTH << FLAG_WIDTH | IS_ENTRY | access as u32
-        };
+        let height = |place: &Place| frame.metres(graph.grid.height(place.feet));
+        let entry =
+            |id: PlaceId| height(&graph[id]).to_bits() >> FLAG_WIDTH << FLAG_WIDTH | IS_ENTRY | access(id) as u32;
         for column in graph.columns() {
             let IVec2 { x, y } = coarse(column) - origin;
             let index = (y * size.x + x) as usize;
@@ -81,7 +82,7 @@ impl GroundMap {
                 continue;
             }
             let list = words.len();
-            words.extend(graph.in_column(column).map(|id| entry(&graph[id]) | HAS_NEXT));
+            words.extend(graph.in_column(column).map(|id| entry(id) | HAS_NEXT));
             *words.last_mut()? &= !HAS_NEXT;
             words[index] = if words.len() == list + 1 { words.pop()? } else { (list as u32) << FLAG_WIDTH };
         }
@@ -90,7 +91,7 @@ impl GroundMap {
         Some(Self {
             origin,
             size,
-            cell: frame.metres(graph.cell) * stride as f32,
+            cell: frame.metres(graph.grid.cell) * stride as f32,
             words: words.into(),
             heights: [heights.clone().fold(f32::MAX, f32::min), heights.fold(f32::MIN, f32::max)],
             area: frame.square_metres(graph.area()),

@@ -1,14 +1,23 @@
-//! Recognising a finding of one check in another, after the level has been edited.
+//! Recognising the findings of one check in another, after the level has been edited.
 
-use glam::DVec3;
+use std::collections::BTreeMap;
+
+use glam::{DVec3, IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, FindingKind};
+use super::finding::{Finding, FindingKind};
+use crate::geom::Aabb;
 use crate::level::Frame;
 use crate::names::ByName;
 
-/// Extents are grown by this many metres, so that a small shift of a small finding does not make it another.
-const MARGIN: f32 = 0.75;
+/// The most boxes that a finding's ground is kept in. Those of a vast one are coarser.
+const MAX_BOXES: usize = 1000;
+
+/// A setup of version 1 has grown each extent by this many metres.
+const EXTENT_MARGIN: f32 = 0.75;
+
+/// Its lowest corner and its highest.
+type FileBox = [DVec3; 2];
 
 /// A finding in the file's coordinates, since a reload may move the level's origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,74 +27,120 @@ pub struct KnownFinding {
     pub position: DVec3,
     #[serde(default)]
     pub summary: String,
-    pub extent: [DVec3; 2],
+    /// The ground or the edge that it had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ground: Vec<FileBox>,
+    /// A setup of version 1 has only this box around the whole finding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extent: Option<FileBox>,
+}
+
+/// How a list of known findings bears on the findings of a check.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Matches {
+    /// For each finding, whether the known ones cover all its ground.
+    pub is_covered: Vec<bool>,
+    /// For each known finding, the indices of the findings that it covers some of.
+    pub met: Vec<Vec<usize>>,
+}
+
+impl Matches {
+    /// The indices of the known findings that cover nothing any more.
+    pub fn unmet(&self) -> impl Iterator<Item = usize> {
+        (0..self.met.len()).filter(|index| self.met[*index].is_empty())
+    }
 }
 
 impl KnownFinding {
-    pub fn new(finding: &Finding, frame: &Frame) -> Self {
-        let extent = finding.extent.grown(frame.units(MARGIN));
+    /// `width` is the body's.
+    pub fn new(finding: &Finding, frame: &Frame, width: f32) -> Self {
+        let cells = std::iter::successors(Some(width), |cell| Some(cell * 2.0));
+        let boxes = cells.map(|cell| rows(&finding.ground, frame, cell)).find(|boxes| boxes.len() <= MAX_BOXES);
+        let in_file = |row: Aabb| [row.min, row.max].map(|corner| frame.rounded_in_file(corner));
         Self {
             kind: ByName(finding.kind),
             position: frame.rounded_in_file(finding.position),
             summary: finding.summary.clone(),
-            extent: [extent.min, extent.max].map(|corner| frame.rounded_in_file(corner)),
+            ground: boxes.into_iter().flatten().map(in_file).collect(),
+            extent: None,
         }
-    }
-
-    /// How far the corners of the two extents are apart. `None` if the findings are not one and the same:
-    /// a hole in a floor lies within the extent of that floor's open edges, but is far smaller.
-    fn difference(&self, other: &Self) -> Option<f64> {
-        let ([min, max], [other_min, other_max]) = (self.extent, other.extent);
-        let overlaps = min.cmple(other_max).all() && max.cmpge(other_min).all();
-        let difference = min.distance(other_min) + max.distance(other_max);
-        let smaller_size = min.distance(max).min(other_min.distance(other_max));
-        (self.kind == other.kind && overlaps && difference < 2.0 * smaller_size).then_some(difference)
     }
 }
 
-/// For each finding of `now`, the index of the same finding in `before`. No index is given twice.
-pub fn match_findings(before: &[KnownFinding], now: &[KnownFinding]) -> Vec<Option<usize>> {
-    let pairs = now.iter().enumerate().flat_map(|(new, finding)| {
-        before.iter().enumerate().filter_map(move |(old, known)| Some((finding.difference(known)?, new, old)))
-    });
-    let mut pairs: Vec<(f64, usize, usize)> = pairs.collect();
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut matches = vec![None; now.len()];
-    for (_, new, old) in pairs {
-        if matches[new].is_none() && !matches.contains(&Some(old)) {
-            matches[new] = Some(old);
+/// The boxes around the points in each unbroken row of cubes.
+fn rows(points: &[Vec3], frame: &Frame, cell: f32) -> Vec<Aabb> {
+    let mut cubes: BTreeMap<[i32; 3], Aabb> = BTreeMap::new();
+    for &point in points {
+        let IVec3 { x, y, z } = (frame.up.upright() * point / cell).floor().as_ivec3();
+        let cube = cubes.entry([y, z, x]).or_insert(Aabb::EMPTY);
+        *cube = cube.union(Aabb::around([point]));
+    }
+    let cubes: Vec<([i32; 3], Aabb)> = cubes.into_iter().collect();
+    let rows = cubes.chunk_by(|([y, z, x], _), (next, _)| *next == [*y, *z, x + 1]);
+    rows.map(|row| row.iter().fold(Aabb::EMPTY, |all, (_, cube)| all.union(*cube))).collect()
+}
+
+/// A known finding covers findings of its kind on the ground that it had, give or take the body's `width`.
+pub fn match_findings(known: &[KnownFinding], findings: &[Finding], frame: &Frame, width: f32) -> Matches {
+    let mut matches = Matches { is_covered: Vec::new(), met: vec![Vec::new(); known.len()] };
+    for (index, finding) in findings.iter().enumerate() {
+        let mut boxes: Vec<(usize, Aabb)> = Vec::new();
+        for (owner, known) in known.iter().enumerate().filter(|(_, known)| known.kind.0 == finding.kind) {
+            let grown = known.ground.iter().map(|corners| local(frame, corners).grown(width));
+            boxes.extend(grown.filter(|grown| grown.overlaps(finding.extent)).map(|grown| (owner, grown)));
+        }
+        let mut is_covered = true;
+        for point in &finding.ground {
+            let Some(found) = boxes.iter().position(|(_, grown)| grown.encloses(Aabb::around([*point]))) else {
+                is_covered = false;
+                continue;
+            };
+            let met = &mut matches.met[boxes[found].0];
+            if met.last() != Some(&index) {
+                met.push(index);
+            }
+            // The next point is mostly in the same box.
+            boxes[..=found].rotate_right(1);
+        }
+        matches.is_covered.push(is_covered);
+    }
+    for (owner, known) in known.iter().enumerate() {
+        for index in known
+            .extent
+            .map(|extent| within_extent(known.kind.0, local(frame, &extent), findings, frame))
+            .unwrap_or_default()
+        {
+            matches.is_covered[index] = true;
+            matches.met[owner].push(index);
         }
     }
     matches
 }
 
-/// The findings of `before`, with their indices, for which [`match_findings`] has found no match.
-pub fn unmatched<'a>(
-    before: &'a [KnownFinding],
-    matches: &[Option<usize>],
-) -> impl Iterator<Item = (usize, &'a KnownFinding)> {
-    before.iter().enumerate().filter(|(index, _)| !matches.contains(&Some(*index)))
+/// The findings that an acceptance of version 1 stands for. That version took all the ground below a drop for one trap,
+/// and parted open edges elsewhere.
+fn within_extent(kind: FindingKind, extent: Aabb, findings: &[Finding], frame: &Frame) -> Vec<usize> {
+    let margin = frame.units(EXTENT_MARGIN);
+    let is_of_its_kind =
+        |finding: &Finding| finding.kind == kind || (kind, finding.kind) == (FindingKind::Trap, FindingKind::DeadEnd);
+    let candidates = || findings.iter().enumerate().filter(|(_, finding)| is_of_its_kind(finding));
+    // A hole in a floor lies within the extent of that floor's open edges, but is far smaller.
+    let difference = |(index, finding): (usize, &Finding)| {
+        let own = finding.extent.grown(margin);
+        let difference = own.min.distance(extent.min) + own.max.distance(extent.max);
+        let smaller_size = own.min.distance(own.max).min(extent.min.distance(extent.max));
+        (own.overlaps(extent) && difference < 2.0 * smaller_size).then_some((difference.to_bits(), index))
+    };
+    let is_a_part = |finding: &Finding| {
+        (kind == FindingKind::Trap || finding.span.is_some()) && extent.grown(margin).encloses(finding.extent)
+    };
+    let alike = candidates().filter_map(difference).min().map(|(_, index)| index);
+    candidates()
+        .filter(|(index, finding)| Some(*index) == alike || is_a_part(finding))
+        .map(|(index, _)| index)
+        .collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn fall(middle: f64, width: f64) -> KnownFinding {
-        let extent = [middle - width / 2.0, middle + width / 2.0].map(DVec3::splat);
-        KnownFinding { kind: ByName(FindingKind::Fall), position: DVec3::splat(middle), summary: String::new(), extent }
-    }
-
-    #[test]
-    fn hole_within_open_edges_is_a_finding_of_its_own() {
-        let (edges, hole) = (fall(0.0, 20.0), fall(3.0, 2.0));
-        assert_eq!(match_findings(&[fall(0.5, 21.0)], &[edges.clone(), hole.clone()]), [Some(0), None]);
-        let before = [edges.clone(), hole, fall(-4.0, 2.0)];
-        assert_eq!(match_findings(&before, &[edges, fall(-4.2, 2.0)]), [Some(0), Some(2)]);
-    }
-
-    #[test]
-    fn new_hole_beside_a_known_one_does_not_take_its_place() {
-        assert_eq!(match_findings(&[fall(0.0, 2.0)], &[fall(1.0, 2.5), fall(0.0, 2.0)]), [None, Some(0)]);
-    }
+fn local(frame: &Frame, corners: &FileBox) -> Aabb {
+    Aabb::around(corners.map(|corner| frame.local(corner)))
 }

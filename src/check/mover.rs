@@ -1,333 +1,391 @@
-//! Makes the moves of a search with the real walker: walks, jumps, flights and random sequences.
+//! Makes the moves of a search with the real walker, and says where each ends: walks, aimed flights and random moves.
 
 use fastrand::Rng;
-use glam::{IVec3, Vec3};
+use glam::{IVec2, Vec3};
 use smallvec::SmallVec;
 
-use super::graph::{Obstacles, Place};
-use super::lookahead::{Below, Lookahead};
-use super::moves::{Heading, KeySequence, Keys};
+use super::aims::{Aim, Arc, Waypoint};
+use super::driver::{Driver, Mark, STALLED, WalkEnd};
+use super::graph::{Graph, Place, PlaceId, Tape, Travel};
+use super::heightfield::{Heightfield, Span, SpanReader};
 use super::settings::{CheckSettings, MAX_FLIGHT_TICKS};
-use crate::level::Level;
-use crate::sim::rules::height_over_kill_plane;
-use crate::sim::{Sim, State, TICK_RATE};
+use super::steering::{Steering, Style};
+use crate::sim::rules::Controls;
 
-/// A tick that gains this fraction of the asked distance is free.
-const FREE: f32 = 0.99;
+/// How far a jump runs up to the edge that it takes off from, in cells.
+const RUN_UP_CELLS: f32 = 4.0;
 
-/// One that gains less than this is held up. A wall gives one half at 45°, so the two nearest headings count.
-const HELD_UP: f32 = 0.55;
+/// Each halves the distance from the take-off to the very edge.
+const TAKE_OFF_BISECTIONS: u32 = 4;
 
-/// One that gains less than this ends a walk.
-const STALLED: f32 = 0.02;
+/// The most places on one ground in one column. There are several only where no walk joins them.
+const MAX_PLACES_ALIKE: usize = 4;
 
-/// The longest walk, in cells. With an eased limit it must get past the ground that is beside old ground.
-const WALK_CELLS: f32 = 2.0;
-const EASED_WALK_CELLS: f32 = 4.0;
+pub struct Move {
+    pub from: PlaceId,
+    pub kind: Travel,
+    /// `None` for a straight walk.
+    pub tape: Option<Tape>,
+    pub is_reversible: bool,
+    pub end: MoveEnd,
+}
 
-/// How often the key is let go in one flight, each time in a flight of its own.
-const MAX_RELEASES: usize = 3;
-
-/// A flight looks down in each of its first ticks, and then only in every few.
-const CLOSE_LOOKS: u16 = 4;
-const TICKS_A_LOOK: u16 = 3;
-
-/// A slide is given up after this many patches in a row that are known to lead out of the level.
-const REPEATED_PATCHES: usize = 2;
-
-/// A body stands on a face, and not on an edge, if the cosine between the two normals is at least this.
-const ON_A_FACE: f32 = 0.99;
-
-pub enum Outcome {
-    Landed(Landing),
-    /// `exit` is where the body first had nothing under it.
+#[derive(Clone, Copy)]
+pub enum MoveEnd {
+    Known(PlaceId),
+    New(Place),
+    /// The body only has to let go from here. `exit` is where it first had nothing under it.
     Fell {
-        made: KeySequence,
         last_ground: Vec3,
         exit: Vec3,
     },
-    /// The move's last tick looks as if it broke one of the solver's rules.
-    Suspect(KeySequence),
+    /// The last tick looks as if it broke one of the solver's rules.
+    Suspect,
+    NeverLands,
 }
 
-pub struct Landing {
-    pub state: State,
-    pub made: KeySequence,
-    /// Whether every tick was a free one on the ground, so that the same way can be walked back.
-    pub is_reversible: bool,
-    pub is_on_a_face: bool,
-}
-
-/// What came of the moves from one place.
-#[derive(Default)]
-pub struct Expansion {
-    pub outcomes: SmallVec<[Outcome; 1]>,
-    pub obstacles: Obstacles,
-    /// The patches of steep ground that were slid over, each with whether that slide left the level.
-    pub slopes: Vec<(IVec3, bool)>,
-    pub ticks: u64,
-}
-
-/// A move under way. A copy of it can go on with other keys.
+/// All that a move depends on. It does not change during a batch of moves.
 #[derive(Clone, Copy)]
-struct Attempt {
-    state: State,
-    made: KeySequence,
-    last_ground: Vec3,
-    /// How long the body has been in the air.
-    air_ticks: u16,
-    /// While there is nothing under the body, where that began.
-    exit: Option<Vec3>,
+pub struct World<'a> {
+    pub field: &'a Heightfield<'a>,
+    pub settings: &'a CheckSettings,
+    pub graph: &'a Graph,
+    /// In a search with an eased limit, what the true body reaches.
+    pub reached: Option<&'a Graph>,
+}
+
+impl World<'_> {
+    pub fn is_new(&self, column: IVec2, height: f32) -> bool {
+        self.graph.place_in(column, height).is_none() && !self.was_reached(column, height)
+    }
+
+    pub fn is_new_at(&self, feet: Vec3) -> bool {
+        self.is_new(self.graph.grid.column_of(feet), self.graph.grid.height(feet))
+    }
+
+    fn was_reached(&self, column: IVec2, height: f32) -> bool {
+        self.reached.is_some_and(|reached| reached.place_in(column, height).is_some())
+    }
 }
 
 pub struct Mover<'a> {
-    ahead: Lookahead<'a>,
-    sim: Sim,
-    /// The last tick's keys and their direction, which is slow to work out.
-    pressed: (Keys, Vec3),
+    pub world: World<'a>,
+    pub driver: Driver<'a>,
+    pub moves: SmallVec<[Move; 1]>,
+    reader: SpanReader<'a>,
+    from: PlaceId,
+    last_ground: Vec3,
+    /// While there is nothing under the body, where that began.
+    exit: Option<Vec3>,
+    /// The height of the last floor that the body has been over. An exit is at that height, however high the flight is.
+    last_floor: f32,
     has_hit_its_head: bool,
-    expansion: Expansion,
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(ahead: Lookahead<'a>) -> Self {
-        let sim = Sim::new(ahead.settings.state_at(Vec3::ZERO, false), TICK_RATE);
-        Self { ahead, sim, pressed: Default::default(), has_hit_its_head: false, expansion: Expansion::default() }
-    }
-
-    /// What has come of the moves since this was last called.
-    pub fn take_expansion(&mut self) -> Expansion {
-        std::mem::take(&mut self.expansion)
-    }
-
-    /// Walks until the body is in a new place, or has gone freely into the next one, or gets no further.
-    /// Going on while it slides is what finds a door that is hardly wider than the body.
-    pub fn walk(&mut self, place: &Place, heading: Heading, crouch: bool) {
-        let keys = Keys { heading: Some(heading), jump: false, crouch };
-        let Lookahead { graph, settings, .. } = self.ahead;
-        let max_rise = 1.01 * self.step() * settings.walker.size().max_slope.to_radians().tan();
-        let next_column = self.ahead.next_column(place.feet, heading).distance(place.feet);
-        let mut attempt = self.begin(place);
-        let mut is_reversible = true;
-        for tick in 1..=self.walk_ticks() {
-            let before = attempt;
-            let gain = self.tick(&mut attempt, keys);
-            let feet = attempt.state.position;
-            if !attempt.state.grounded {
-                self.expansion.obstacles.off_edge.insert(heading);
-                return self.fall_until_landed(attempt, keys);
-            }
-            is_reversible &= gain > FREE && (feet - before.state.position).dot(graph.up).abs() <= max_rise;
-            if gain < HELD_UP && !self.expansion.obstacles.blocked.contains(heading) {
-                self.expansion.obstacles.blocked.insert(heading);
-                if !crouch
-                    && settings.walker.size().can_crouch()
-                    && self.tick(&mut { before }, Keys { crouch: true, ..keys }) > gain + 0.1
-                {
-                    self.expansion.obstacles.overhead.insert(heading);
-                }
-            }
-            let has_arrived = is_reversible && tick as f32 * self.step() >= next_column;
-            if gain < STALLED || self.ahead.is_new(feet) || (has_arrived && graph.place_at(feet).is_some()) {
-                break;
-            }
+    pub fn new(world: World<'a>) -> Self {
+        Self {
+            world,
+            driver: Driver::new(world.field.level, world.settings),
+            moves: SmallVec::new(),
+            reader: world.field.reader(),
+            from: 0,
+            last_ground: Vec3::ZERO,
+            exit: None,
+            last_floor: 0.0,
+            has_hit_its_head: false,
         }
-        self.land(attempt, is_reversible);
     }
 
-    /// Runs up to the obstacle if there is one, and jumps. If the head meets something, it tries again crouched.
-    pub fn jump(&mut self, place: &Place, heading: Heading) {
-        let run = Keys { heading: Some(heading), ..Keys::default() };
-        let mut take_off = self.begin(place);
-        if place.obstacles.any().contains(heading) {
-            for _ in 0..self.walk_ticks() {
-                let mut next = take_off;
-                if self.tick(&mut next, run) < HELD_UP || !next.state.grounded {
-                    break;
-                }
-                take_off = next;
-            }
+    fn begin(&mut self, from: PlaceId) {
+        let place = &self.world.graph[from];
+        self.driver.stand(place.feet, place.crouched);
+        self.from = from;
+        self.last_ground = place.feet;
+        self.exit = None;
+    }
+
+    /// Walks from a place into the column beside it, upright if it can.
+    pub fn walk(&mut self, from: PlaceId, offset: IVec2) {
+        let (graph, size) = (self.world.graph, self.driver.size);
+        let (column, feet) = (graph[from].column + offset, graph.grid.height(graph[from].feet));
+        let run = graph.grid.level(graph.grid.point(column, feet) - graph[from].feet).length();
+        let max_rise = size.step_height + run * size.max_slope.to_radians().tan() + Arc::catch(&size);
+        let is_in_reach = |span: &&Span| {
+            span.floor <= feet + max_rise
+                && span.ceiling - size.crouch_height() >= span.floor.max(feet - max_rise) - size.radius
+        };
+        let Some(&span) = self.reader.spans(column).iter().rfind(is_in_reach) else { return };
+        if self.world.reached.is_some() && !self.may_be_missed_ground(column, &span) {
+            return;
+        }
+        let height_of = |id: PlaceId| graph.grid.height(graph[id].feet);
+        let is_beside =
+            |id: &PlaceId| (height_of(*id) - feet).abs() <= max_rise && height_of(*id) > span.floor - size.radius;
+        let known = graph.in_column(column).filter(is_beside).last();
+        if known
+            .is_some_and(|known| graph.edges_but_beside(from).any(|edge| edge.to == known && edge.kind == Travel::Walk))
+        {
+            return;
         }
         for crouch in [false, true] {
-            let mut attempt = take_off;
-            let keys = Keys { jump: true, crouch, ..run };
-            self.has_hit_its_head = false;
-            self.tick(&mut attempt, keys);
-            self.fall_until_landed(attempt, keys.held());
-            if !self.has_hit_its_head {
+            self.begin(from);
+            if self.walk_into(column, &span, known, crouch)
+                || !size.can_crouch()
+                || span.ceiling > feet + max_rise + size.height
+            {
                 break;
             }
         }
     }
 
-    /// A few steps, perhaps a jump, and a turn in the air, all at random.
-    pub fn wander(&mut self, place: &Place, rng: &mut Rng) {
-        let can_jump = self.ahead.settings.walker.size().jump_height > 0.0;
-        let crouch = rng.f32() < 0.25 && self.ahead.settings.walker.size().can_crouch();
-        let mut random_keys = |jumps: f32| {
-            let heading = (rng.f32() < 0.85).then(|| Heading(rng.u8(..)));
-            let keys = Keys { heading, jump: can_jump && rng.f32() < jumps, crouch };
-            (keys, rng.u32(1..=4) * rng.u32(1..=10))
+    fn may_be_missed_ground(&self, column: IVec2, span: &Span) -> bool {
+        f64::from(span.upward) >= self.driver.size.walkable_cosine() && !self.world.was_reached(column, span.floor)
+    }
+
+    /// Returns whether the body has got there, or has fallen on the way.
+    fn walk_into(&mut self, column: IVec2, span: &Span, known: Option<PlaceId>, crouch: bool) -> bool {
+        let (graph, size) = (self.world.graph, self.driver.size);
+        let target = known.map_or(graph.grid.point(column, 0.0), |known| graph[known].feet);
+        let end = self.driver.walk_towards(target, crouch);
+        if end == WalkEnd::Airborne {
+            self.step_off(target, span, crouch);
+            return true;
+        }
+        let (feet, crouched) = (self.driver.feet(), self.driver.sim.state.crouched);
+        let height = graph.grid.height(feet);
+        let distance = self.driver.level_offset_to(target).length();
+        let is_below_a_kerb =
+            distance > 0.1 * size.radius && span.upward > 0.999 && height < span.floor - Arc::catch(&size);
+        let place = match known.or_else(|| graph.place_in(column, height)) {
+            Some(known) if self.driver.is_at(graph[known].feet) => MoveEnd::Known(known),
+            None if distance < size.radius && !is_below_a_kerb => MoveEnd::New(Place::new(feet, column, crouched)),
+            _ => {
+                self.note_suspects();
+                return false;
+            }
         };
-        let mut attempt = self.begin(place);
-        for (keys, ticks) in [random_keys(0.0), random_keys(0.7)] {
-            self.tick(&mut attempt, keys);
-            for _ in 1..ticks {
-                self.look_down(&mut attempt);
-                self.tick(&mut attempt, keys.held());
+        // A hindered walk at the place itself may take another way than the walk at its column did.
+        let is_plain = known.is_some() || distance < 0.01 * size.radius;
+        let tape = (!is_plain).then(|| self.driver.tape[..].into());
+        self.push(place, tape, end == WalkEnd::Free);
+        true
+    }
+
+    /// Goes on with a walk that has left the ground.
+    fn step_off(&mut self, target: Vec3, span: &Span, crouch: bool) {
+        let (grid, radius) = (self.world.graph.grid, self.driver.size.radius);
+        let edge = self.driver.mark();
+        let level_with_the_edge = grid.height(edge.state.position) - radius;
+        self.last_ground = edge.state.position;
+        self.fly(crouch, |driver| (grid.height(driver.feet()) > level_with_the_edge).then(|| driver.towards(target)));
+        // Steering carries the body across a hole that is hardly wider than itself.
+        if self.driver.is_grounded()
+            && span.floor < level_with_the_edge
+            && grid.height(self.driver.feet()) > level_with_the_edge
+        {
+            self.driver.rewind(edge);
+            self.fly(crouch, |_| None);
+        }
+    }
+
+    /// Tries the ways of flying an aim, until one ends where `is_wanted` says.
+    pub fn fly_at(&mut self, aim: &Aim, jumps: bool, is_wanted: impl Fn(&MoveEnd) -> bool) {
+        let (grid, size) = (self.world.graph.grid, self.driver.size);
+        // Under a ledge that the body drops past, there may be height enough to spare.
+        let is_low = |at: &Waypoint| at.span.ceiling - size.height < grid.height(at.feet) - aim.spare_height.max(0.0);
+        let is_low = aim.path.iter().any(is_low);
+        for crouch in [false, true].into_iter().take(1 + usize::from(is_low && size.can_crouch())) {
+            self.has_hit_its_head = false;
+            for style in [Style::Straight, Style::Turning, Style::Timed, Style::Late] {
+                self.begin(aim.from);
+                let is_of_use = style != Style::Late || (jumps && self.has_hit_its_head);
+                let Some(steering) = Steering::new(&self.driver, &grid, aim, style, crouch).filter(|_| is_of_use)
+                else {
+                    continue;
+                };
+                let runs_up: &[bool] = if jumps && style != Style::Late { &[true, false] } else { &[!jumps] };
+                for &runs_up in runs_up {
+                    let earlier_moves = self.moves.len();
+                    self.begin(aim.from);
+                    self.leap(steering.clone(), jumps, runs_up, crouch);
+                    if self.moves[earlier_moves..].iter().any(|made| is_wanted(&made.end)) {
+                        return;
+                    }
+                }
             }
         }
-        self.fall_until_landed(attempt, random_keys(0.0).0);
     }
 
-    /// Holds `keys` until the body lands or leaves the level.
-    fn fall_until_landed(&mut self, attempt: Attempt, keys: Keys) {
-        let mut patches = Vec::new();
-        let has_left = self.follow_flight(attempt, keys, &mut patches);
-        self.expansion.slopes.extend(patches.into_iter().map(|patch| (patch, has_left)));
+    fn leap(&mut self, mut steering: Steering, jump: bool, runs_up: bool, crouch: bool) {
+        let grid = self.world.graph.grid;
+        let mut controls = |driver: &Driver, jump| Controls {
+            direction: steering.direction(driver, &grid, jump).unwrap_or_default(),
+            jump,
+            crouch,
+            sprint: false,
+        };
+        if runs_up && !self.run_to_the_edge(|driver| controls(driver, false), jump) {
+            return;
+        }
+        self.last_ground = self.driver.feet();
+        if jump {
+            self.driver.tick(controls(&self.driver, true));
+        }
+        self.fly(crouch, |driver| steering.direction(driver, &grid, false));
     }
 
-    /// Over anything that may be worth landing on, a copy of the flight lets go. `patches` collects the
-    /// steep ground that the body slides over. Returns whether the body leaves the level, or would as
-    /// earlier ones have, whose falls are on record.
-    fn follow_flight(&mut self, mut attempt: Attempt, keys: Keys, patches: &mut Vec<IVec3>) -> bool {
-        let Lookahead { level, graph, settings, .. } = self.ahead;
-        let mut releases = SmallVec::<[Vec3; MAX_RELEASES]>::new();
+    /// Returns whether there was an edge. With `stops_short`, the body is then on the very last of the ground.
+    fn run_to_the_edge(&mut self, mut controls: impl FnMut(&Driver) -> Controls, stops_short: bool) -> bool {
+        let driver = &mut self.driver;
+        let (start, run_up) = (driver.feet(), RUN_UP_CELLS * self.world.graph.grid.cell);
         for _ in 0..MAX_FLIGHT_TICKS {
-            let feet = attempt.state.position;
-            if attempt.state.grounded {
-                self.land(attempt, false);
-                return false;
+            let (before, mut held): (Mark, _) = (driver.mark(), controls(driver));
+            driver.tick(held);
+            if driver.is_grounded() {
+                let is_stalled = driver.level_offset_to(before.state.position).length() < STALLED * driver.stride();
+                if is_stalled || driver.level_offset_to(start).length() > run_up {
+                    return false;
+                }
+                continue;
             }
-            let was_over_the_void = attempt.exit.is_some();
-            let below = self.look_down(&mut attempt);
-            let falls_straight = keys.heading.is_none() && attempt.state.air_velocity == Vec3::ZERO;
-            let falls_freely = falls_straight && below == Some(Below::Void) && self.ahead.falls_freely(feet);
-            if falls_freely || attempt.state.has_fallen_out(level) {
-                attempt.made.push(keys, ticks_to_leave(level, settings, &attempt.state));
-                let Attempt { made, last_ground, exit, .. } = attempt;
-                self.expansion.outcomes.push(Outcome::Fell { made, last_ground, exit: exit.unwrap_or(feet) });
-                return true;
+            if stops_short {
+                driver.rewind(before);
+                for _ in 0..TAKE_OFF_BISECTIONS {
+                    let before = driver.mark();
+                    held.direction /= 2.0;
+                    driver.tick(held);
+                    if !driver.is_grounded() {
+                        driver.rewind(before);
+                    }
+                }
             }
-            let is_worth_a_release = match below {
-                Some(Below::Wanted) => true,
-                Some(Below::Steep) => self.ahead.is_exploring(),
-                Some(Below::Void) => self.ahead.is_exploring() && !was_over_the_void,
-                Some(Below::Unwanted) | None => false,
-            };
-            let is_apart = releases.last().is_none_or(|last| graph.horizontal(feet - *last).length() >= graph.cell);
-            let can_release = keys.heading.is_some() && attempt.made.has_room() && releases.len() < MAX_RELEASES;
-            if is_worth_a_release && is_apart && can_release {
-                releases.push(feet);
-                self.fall_until_landed(attempt, Keys { heading: None, ..keys });
-            }
-            self.tick(&mut attempt, keys);
-            self.has_hit_its_head = self.has_hit_its_head || self.could_duck_under_a_contact();
-            if self.sim.report.is_stuck {
-                return false;
-            }
-            if self.repeats_a_fall(patches) {
-                return true;
-            }
+            return true;
         }
         false
     }
 
-    /// What is under a body in the air. It notes where the void begins. Returns `None` in the ticks in which it does not look.
-    fn look_down(&self, attempt: &mut Attempt) -> Option<Below> {
-        // A hole that is hardly wider than the body is only under it for a tick, right after its edge.
-        let is_due = attempt.air_ticks < CLOSE_LOOKS || attempt.air_ticks.is_multiple_of(TICKS_A_LOOK);
-        if attempt.state.grounded || !is_due {
-            return None;
+    /// A few steps, perhaps a jump, and turns in the air, all at random.
+    pub fn wander(&mut self, from: PlaceId, rng: &mut Rng) {
+        let (frame, size) = (self.driver.level.frame, self.driver.size);
+        let crouch = rng.f32() < 0.25 && size.can_crouch();
+        let jump = rng.f32() < 0.8 && size.jump_height > 0.0;
+        let mut next_leg = || {
+            let direction = frame.direction(rng.f32() * std::f32::consts::TAU, 0.0) * f32::from(rng.f32() < 0.9);
+            (direction, rng.u32(1..=6) * rng.u32(1..=10))
+        };
+        self.begin(from);
+        let (mut direction, mut ticks) = next_leg();
+        for _ in 0..ticks / 4 {
+            self.last_ground = self.driver.feet();
+            self.driver.tick(Controls { direction, crouch, ..Controls::default() });
+            if !self.driver.is_grounded() {
+                break;
+            }
         }
-        let center = attempt.state.lower_center(self.ahead.graph.up);
-        let below = self.ahead.below(center, false);
-        if below == Below::Void {
-            attempt.exit.get_or_insert(attempt.state.position);
+        if self.driver.is_grounded() {
+            self.driver.tick(Controls { direction, crouch, jump, sprint: false });
+        }
+        let mut turns_left = 2;
+        self.fly(crouch, |_| {
+            if ticks == 0 && turns_left > 0 {
+                (direction, ticks) = next_leg();
+                turns_left -= 1;
+            }
+            ticks = ticks.checked_sub(1)?;
+            Some(direction)
+        });
+    }
+
+    /// Follows a flight to its end. The body lets go for good once `steer` returns `None`.
+    fn fly(&mut self, crouch: bool, mut steer: impl FnMut(&Driver) -> Option<Vec3>) {
+        let mut has_let_go = false;
+        self.last_floor = self.world.graph.grid.height(self.last_ground);
+        self.exit = None;
+        for _ in 0..MAX_FLIGHT_TICKS {
+            if self.driver.is_grounded() {
+                return self.land(crouch);
+            }
+            if self.driver.sim.report.is_stuck {
+                return self.note_suspects();
+            }
+            let direction = if has_let_go { None } else { steer(&self.driver) };
+            has_let_go = direction.is_none();
+            if let Some(exit) = self.exit_if_lost(has_let_go) {
+                let tape = Some(self.driver.tape[..].into());
+                return self.push(MoveEnd::Fell { last_ground: self.last_ground, exit }, tape, false);
+            }
+            let rising_speed = self.driver.sim.state.vertical_speed;
+            self.driver.tick(Controls { direction: direction.unwrap_or_default(), crouch, ..Controls::default() });
+            let slowing = (rising_speed - self.driver.sim.state.vertical_speed) * self.driver.sim.tick_rate;
+            self.has_hit_its_head |= slowing > 2.0 * self.driver.size.gravity;
+        }
+        self.push(MoveEnd::NeverLands, Some(self.driver.tape[..].into()), false);
+    }
+
+    /// Where the body has left the level, if nothing can stop its fall any more.
+    fn exit_if_lost(&mut self, has_let_go: bool) -> Option<Vec3> {
+        let (level, grid, state) = (self.driver.level, self.world.graph.grid, self.driver.sim.state);
+        let center = state.lower_center(grid.up);
+        let span = self.reader.span_at(grid.column_of(center), grid.height(center));
+        self.exit = match span {
+            Some((_, span)) if span.is_over_the_void() => {
+                self.exit.or(Some(grid.level(center) + grid.up * self.last_floor))
+            }
+            _ => None,
+        };
+        self.last_floor = span.map(|(_, span)| span.floor).filter(|floor| floor.is_finite()).unwrap_or(self.last_floor);
+        if state.has_fallen_out(level) {
+            return self.exit.or(Some(state.position));
+        }
+        let exit =
+            self.exit.filter(|_| has_let_go && state.air_velocity == Vec3::ZERO && state.vertical_speed <= 0.0)?;
+        let under_the_level = center - grid.up * grid.height(center - level.bounds().min).max(0.0);
+        level.tree.cast_sphere(center, under_the_level, self.driver.size.radius).is_none().then_some(exit)
+    }
+
+    /// Ends a flight at the place that the body has landed at or can walk to, or else at a new one.
+    fn land(&mut self, crouch: bool) {
+        let (graph, feet) = (self.world.graph, self.driver.feet());
+        let (column, height) = (graph.grid.column_of(feet), graph.grid.height(feet));
+        if self.world.was_reached(column, height) {
+            return self.note_suspects();
+        }
+        let mut near: SmallVec<[PlaceId; 12]> =
+            graph.around(feet, 1).filter(|id| graph.is_at_height(*id, height)).collect();
+        near.sort_by_key(|id| graph[*id].feet.distance(feet).to_bits());
+        let alike = near.iter().filter(|id| graph[**id].column == column).count();
+        let end = match near.into_iter().find(|id| alike > 0 && self.driver.try_walk_to(graph[*id].feet, crouch)) {
+            Some(known) => MoveEnd::Known(known),
+            None if alike < MAX_PLACES_ALIKE => MoveEnd::New(Place::new(feet, column, self.driver.sim.state.crouched)),
+            None => return self.note_suspects(),
+        };
+        self.push(end, Some(self.driver.tape[..].into()), false);
+    }
+
+    fn push(&mut self, end: MoveEnd, tape: Option<Tape>, is_reversible: bool) {
+        self.note_suspects();
+        let kind = if self.driver.tape.iter().any(|controls| controls.jump) {
+            Travel::Jump
+        } else if self.driver.has_crouched {
+            Travel::Crouch
         } else {
-            // A body that only brushes the far side of a chasm is still over the same void.
-            attempt.exit.take_if(|_| self.ahead.has_anything_under(center));
+            Travel::Walk
+        };
+        self.moves.push(Move { from: self.from, kind, tape, is_reversible, end });
+    }
+
+    fn note_suspects(&mut self) {
+        if let Some(&ticks) = self.driver.suspect_ticks.first() {
+            let tape = Some(self.driver.tape[..ticks].into());
+            self.moves.push(Move {
+                from: self.from,
+                kind: Travel::Walk,
+                tape,
+                is_reversible: false,
+                end: MoveEnd::Suspect,
+            });
+            self.driver.suspect_ticks.clear();
         }
-        Some(below)
     }
-
-    /// Whether the body has been sliding down steep ground from which every earlier slide has left the level.
-    fn repeats_a_fall(&self, patches: &mut Vec<IVec3>) -> bool {
-        let patch = self.ahead.graph.patch_of(self.sim.state.position);
-        if self.sim.report.steep_ground.is_none() || self.sim.state.grounded || patches.last() == Some(&patch) {
-            return false;
-        }
-        patches.push(patch);
-        let latest = patches.last_chunk::<REPEATED_PATCHES>();
-        latest.is_some_and(|latest| latest.iter().all(|patch| self.ahead.slope_leads_out(*patch) == Some(true)))
-    }
-
-    /// Whether the last tick touched the part of the body that crouching takes away, with the way open below that.
-    fn could_duck_under_a_contact(&self) -> bool {
-        let Lookahead { level, graph, settings, .. } = self.ahead;
-        let size = settings.walker.size();
-        let crouched_head = self.sim.state.position + graph.up * (size.crouch_height() - size.radius);
-        let ahead = self.pressed.1 * 2.0 * size.radius;
-        size.can_crouch()
-            && self.sim.report.contacts.iter().any(|contact| (contact.point - crouched_head).dot(graph.up) > 0.0)
-            && ahead != Vec3::ZERO
-            && level.tree.intersect(crouched_head, crouched_head + ahead).is_none()
-    }
-
-    fn begin(&self, place: &Place) -> Attempt {
-        let state = self.ahead.settings.state_at(place.feet, place.crouched);
-        Attempt { state, made: KeySequence::default(), last_ground: place.feet, air_ticks: 0, exit: None }
-    }
-
-    /// Returns the fraction of the asked distance that the body has gained along its heading.
-    fn tick(&mut self, attempt: &mut Attempt, keys: Keys) -> f32 {
-        let Lookahead { level, settings, graph, .. } = self.ahead;
-        if self.pressed.0 != keys {
-            self.pressed = (keys, keys.direction(&level.frame));
-        }
-        let before = attempt.state;
-        self.sim.state = before;
-        let input = self.sim.input_for(keys.controls(&self.sim, self.pressed.1), settings.speed);
-        self.sim.tick(level, &input, &mut ());
-        self.expansion.ticks += 1;
-        attempt.state = self.sim.state;
-        attempt.made.push(keys, 1);
-        attempt.air_ticks += 1;
-        if attempt.state.grounded {
-            attempt.last_ground = attempt.state.position;
-            attempt.air_ticks = 0;
-            attempt.exit = None;
-        }
-        let moved = (attempt.state.position - before.position).reject_from_normalized(graph.up);
-        let is_thrown = before.grounded && attempt.state.grounded && moved.length() > self.step() + 0.01 * graph.cell;
-        if is_thrown || self.sim.report.is_stuck {
-            self.expansion.outcomes.push(Outcome::Suspect(attempt.made));
-        }
-        moved.dot(input.velocity) / (settings.speed * self.step())
-    }
-
-    fn land(&mut self, Attempt { state, made, .. }: Attempt, is_reversible: bool) {
-        let face = |triangle: usize| self.ahead.level.tree.triangles()[triangle].normal();
-        let ground = self.sim.report.ground.filter(|_| is_reversible);
-        let is_on_a_face = ground.is_some_and(|ground| ground.normal.dot(face(ground.triangle)).abs() > ON_A_FACE);
-        self.expansion.outcomes.push(Outcome::Landed(Landing { state, made, is_reversible, is_on_a_face }));
-    }
-
-    /// The distance that is asked for in one tick.
-    fn step(&self) -> f32 {
-        self.ahead.settings.speed / TICK_RATE
-    }
-
-    fn walk_ticks(&self) -> u16 {
-        let cells = if self.ahead.reached.is_some() { EASED_WALK_CELLS } else { WALK_CELLS };
-        ((cells * self.ahead.graph.cell / self.step()).ceil() as u16).clamp(1, MAX_FLIGHT_TICKS)
-    }
-}
-
-/// How many ticks of free fall take a body out of the level, with one to spare.
-fn ticks_to_leave(level: &Level, settings: &CheckSettings, state: &State) -> u16 {
-    let depth = height_over_kill_plane(level, state.position);
-    let (speed, gravity) = (state.vertical_speed, settings.walker.size().gravity);
-    let seconds = (speed + (speed * speed + 2.0 * gravity * depth).max(0.0).sqrt()) / gravity;
-    (seconds * TICK_RATE + 2.0).max(1.0) as u16
 }

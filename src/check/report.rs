@@ -5,29 +5,31 @@ use std::time::Duration;
 use glam::Vec3;
 use web_time::Instant;
 
+use super::coverage::{Coverage, measure_coverage};
 use super::falls::find_falls;
 use super::faults::find_faults;
-use super::graph::{Graph, PlaceId};
-use super::known::KnownFinding;
+use super::finding::{Finding, FindingKind};
+use super::graph::{Graph, PlaceId, Travel, Ways};
+use super::ground_map::{Access, GroundMap};
+use super::heightfield::Heightfield;
+use super::known::{KnownFinding, Matches, match_findings};
+use super::monitor::Monitor;
 use super::near_miss::find_near_misses;
-use super::route::route;
+use super::pilot::{Finale, Pilot, Witness};
+use super::plain::{find_ways_onto_the_plain, finish_near_the_starts};
+use super::regions::Regions;
 use super::search::Search;
-use super::traps::{find_traps, try_random_escapes, try_ways_back};
-use super::{CheckSettings, Effort, Finding, GroundMap, Monitor, Witness};
+use super::settings::CheckSettings;
+use super::targets::Spot;
+use super::traps::{find_traps, find_ways_out};
 use crate::level::{Frame, Level};
 use crate::sim::history::History;
-use crate::task::{TaskProgress, yield_now};
-use crate::text::area;
-
-/// A goal is reached from up to this many radii sideways.
-const GOAL_REACH: f32 = 2.0;
+use crate::task::TaskProgress;
+use crate::text::{area, quoted};
 
 /// How much of the progress bar is full when the exploring ends, and when the ways back have been tried.
-const EXPLORED: f64 = 0.7;
-const WAYS_TRIED: f64 = 0.8;
-
-/// Square metres that a level often has to walk on, for the progress bar.
-const TYPICAL_AREA: f32 = 1500.0;
+const EXPLORED: f64 = 0.6;
+const WAYS_TRIED: f64 = 0.7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -40,90 +42,107 @@ pub enum Ending {
 pub struct Report {
     pub settings: CheckSettings,
     pub ending: Ending,
-    /// By kind, and then the largest first. Only a complete search has traps and near misses.
+    /// By kind, and then the largest first. Only a complete search has traps, dead ends and near misses.
     pub findings: Vec<Finding>,
+    /// `None` unless the search is complete.
+    pub coverage: Option<Coverage>,
     pub ticks: u64,
     pub time: Duration,
-    graph: Graph,
+    pub(super) graph: Graph,
+    pub(super) regions: Regions,
+    ways: Ways,
 }
 
-/// How the walker gets to a point.
+/// How the walker gets to a goal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reach {
-    pub needs: Effort,
-    /// Whether a way back to the start was found.
+    pub needs: Travel,
+    /// Whether a way back to a start was found.
     pub returns: bool,
     pub witness: Witness,
 }
 
 pub async fn check_level(level: &Level, settings: CheckSettings, progress: &TaskProgress, monitor: &Monitor) -> Report {
     let started = Instant::now();
-    let mut search = Search::from_the_start(level, settings);
-    explore(&mut search, progress, monitor).await;
+    let field = Heightfield::new(level, settings.walker.size(), 1);
+    let mut search = Search::from_the_starts(&field, settings.clone(), monitor);
+    monitor.report_to(progress.begin("exploring"), EXPLORED, settings.expected_area(level));
+    search.explore().await;
+    progress.begin("ways back").reach(EXPLORED);
+    let mut regions = find_ways_out(&mut search).await;
+    let mut frontier = None;
+    if search.is_full() {
+        frontier = Some(finish_near_the_starts(&mut search).await);
+        regions = search.regions();
+    }
 
-    let mut findings = find_falls(&search);
+    let ways = search.graph.ways_from_the_starts();
+    let pilot = Pilot { level, settings: &settings, graph: &search.graph, ways: &ways };
+    let mut findings = find_falls(&field, &pilot, &search.falls);
     findings.extend(find_faults(&search));
-    if !search.is_full() && !monitor.is_stopped() {
+    findings.extend(settings.forbidden.iter().filter_map(|spot| trespass(&pilot, spot)));
+    let (mut ticks, mut coverage) = (search.ticks, None);
+    if let Some(frontier) = &frontier {
+        findings.extend(find_ways_onto_the_plain(&pilot, frontier));
+    } else if !monitor.is_stopped() {
         let stage = progress.begin("near misses");
-        let traps = find_traps(&search);
-        let near_misses =
-            find_near_misses(&mut search, |done| stage.reach(WAYS_TRIED + (1.0 - WAYS_TRIED) * done), monitor).await;
+        let measured = measure_coverage(&field, &settings, &search.graph).await;
+        let (near_misses, more_ticks) =
+            find_near_misses(&search, |done| stage.reach(WAYS_TRIED + (1.0 - WAYS_TRIED) * done)).await;
+        ticks += more_ticks;
         if !monitor.is_stopped() {
-            findings.extend(traps);
+            findings.extend(find_traps(&pilot, &regions));
             findings.extend(near_misses);
+            coverage = Some(measured);
         }
     }
     findings.sort_by(|a, b| a.kind.cmp(&b.kind).then(b.size().total_cmp(&a.size())));
-    let ending = match (search.is_full(), monitor.is_stopped()) {
-        (true, _) => Ending::TooLarge,
-        (false, true) => Ending::Stopped,
-        (false, false) => Ending::Complete,
+    let ending = match (frontier, &coverage) {
+        (Some(_), _) => Ending::TooLarge,
+        (None, None) => Ending::Stopped,
+        (None, Some(_)) => Ending::Complete,
     };
-    Report { settings, ending, findings, ticks: search.ticks, time: started.elapsed(), graph: search.graph }
+    Report { settings, ending, findings, coverage, ticks, time: started.elapsed(), graph: search.graph, regions, ways }
 }
 
-/// Spreads until nothing new is found, and no further way back.
-async fn explore(search: &mut Search<'_>, progress: &TaskProgress, monitor: &Monitor) {
-    let expected_area = floor_area(search);
-    let mut stage = progress.begin("exploring");
-    let mut has_gained = true;
-    loop {
-        while !search.is_full() && !monitor.is_stopped() && search.advance().await {
-            stage.reach(EXPLORED * explored_fraction(search, expected_area));
-            monitor.show(&search.graph, &search.level.frame);
-            yield_now().await;
-        }
-        if search.is_full() || monitor.is_stopped() || !has_gained {
-            return;
-        }
-        stage = progress.begin("ways back");
-        stage.reach(EXPLORED);
-        let places_before = search.graph.places.len();
-        let has_found_a_way = try_ways_back(search, monitor).await || try_random_escapes(search, monitor).await;
-        // A try that fails may still land on new ground, whose own ways back are yet to be tried.
-        has_gained = has_found_a_way || search.graph.places.len() > places_before;
-    }
+/// The witness that takes the least, and of those the nearest to `point`.
+fn easiest<'a>(pilot: &Pilot, witnesses: &'a [Witness], point: Vec3) -> Option<(Travel, &'a Witness)> {
+    let with_needs = witnesses.iter().filter_map(|witness| Some((pilot.ways.needs(witness.place)?, witness)));
+    with_needs.min_by_key(|(needs, witness)| (*needs, pilot.graph[witness.place].feet.distance(point).to_bits()))
 }
 
-/// A guess. Much of a level's floor is often scenery, so the bar also moves with the area alone.
-fn explored_fraction(search: &Search, floor_area: f32) -> f64 {
-    let reached = search.level.frame.square_metres(search.graph.area());
-    let of_all = (search.graph.area() / floor_area).min(1.0);
-    f64::from(of_all + (1.0 - of_all) * 0.5 * reached / (reached + TYPICAL_AREA))
-}
-
-/// About the most ground that the search can reach, for the progress bar.
-fn floor_area(search: &Search) -> f32 {
-    let cosine = search.settings.walker.size().walkable_cosine() as f32;
-    let triangles = search.level.tree.solid_triangles().map(|(_, triangle)| triangle);
-    let floors = triangles.filter(|triangle| triangle.normal().dot(search.graph.up) >= cosine);
-    let at_the_limit = search.settings.max_places as f32 * search.graph.cell.powi(2);
-    floors.map(|floor| floor.area()).sum::<f32>().min(at_the_limit)
+fn trespass(pilot: &Pilot, spot: &Spot) -> Option<Finding> {
+    let witnesses = spot.witnesses_as_forbidden(pilot);
+    let (needs, witness) = easiest(pilot, &witnesses, pilot.level.frame.local(spot.position))?;
+    let ends_in_a_jump = matches!(&witness.finale, Finale::Play(tape) if tape[0].jump);
+    let needs = if ends_in_a_jump { needs.max(Travel::Jump) } else { needs };
+    let what = spot.name.as_deref().map_or("this point".into(), quoted);
+    let summary = format!("The player gets to {what}, which is forbidden. {}", needs.sentence());
+    let feet = |witness: &Witness| pilot.graph[witness.place].feet;
+    Some(Finding::new(
+        FindingKind::Forbidden,
+        feet(witness),
+        witnesses.iter().map(feet).collect(),
+        summary,
+        witness.clone(),
+    ))
 }
 
 impl Report {
+    fn body_width(&self) -> f32 {
+        2.0 * self.settings.walker.size().radius
+    }
+
+    pub fn known_finding(&self, finding: &Finding, frame: &Frame) -> KnownFinding {
+        KnownFinding::new(finding, frame, self.body_width())
+    }
+
     pub fn known_findings(&self, frame: &Frame) -> Vec<KnownFinding> {
-        self.findings.iter().map(|finding| KnownFinding::new(finding, frame)).collect()
+        self.findings.iter().map(|finding| self.known_finding(finding, frame)).collect()
+    }
+
+    pub fn matches(&self, known: &[KnownFinding], frame: &Frame) -> Matches {
+        match_findings(known, &self.findings, frame, self.body_width())
     }
 
     /// In the file's units.
@@ -131,8 +150,19 @@ impl Report {
         self.graph.area()
     }
 
+    /// As in "971 m² of 1,200 m²".
+    pub fn describe_coverage(&self, frame: &Frame) -> String {
+        let reached = area(frame.square_metres(self.reached_area()));
+        let Some(Coverage { floor_area, .. }) = self.coverage else { return reached };
+        format!("{reached} of {}", area(frame.square_metres(floor_area)))
+    }
+
     pub fn ground_map(&self, level: &Level) -> GroundMap {
-        GroundMap::of(&self.graph, &level.frame, self.ending == Ending::Complete)
+        // A search that has ended early might still have found a way back.
+        let is_trapped = |id: PlaceId| self.ending == Ending::Complete && !self.regions.returns(id);
+        GroundMap::of(&self.graph, &level.frame, |id| {
+            Access::of(self.ways.needs(id).unwrap_or_default(), is_trapped(id))
+        })
     }
 
     /// Why the report may lack findings, if it may.
@@ -150,41 +180,41 @@ impl Report {
         }
     }
 
-    /// The least that it takes to stand within two radii of `goal`, with the goal between a radius
-    /// below the feet and the top of the head, and no wall between.
-    pub fn reach(&self, level: &Level, goal: Vec3) -> Option<Reach> {
-        let (graph, size) = (&self.graph, self.settings.walker.size());
-        let is_in_reach = |&id: &PlaceId| {
-            let feet = graph[id].feet;
-            let height = (goal - feet).dot(graph.up);
-            let top = size.height_when(graph[id].crouched);
-            // A goal on the floor is lifted off it, so that the floor itself is not between.
-            let lifted = goal + graph.up * ((-height).max(0.0) + 0.05 * size.radius);
-            let on_the_axis = feet + graph.up * (height + size.radius).clamp(size.radius, top - size.radius);
-            graph.horizontal(goal - feet).length() <= GOAL_REACH * size.radius
-                && (-size.radius..=top).contains(&height)
-                && level.tree.intersect(on_the_axis, lifted).is_none()
-        };
-        let candidates = graph.around(goal, GOAL_REACH as i32).filter(is_in_reach);
-        let place = candidates.min_by_key(|&id| (graph[id].needs, graph[id].feet.distance(goal).to_bits()))?;
-        let witness = Witness { place, body: None, moves: Vec::new() };
-        Some(Reach { needs: graph[place].needs, returns: graph[place].returns, witness })
+    fn pilot<'a>(&'a self, level: &'a Level) -> Pilot<'a> {
+        Pilot { level, settings: &self.settings, graph: &self.graph, ways: &self.ways }
     }
 
-    /// The ticks that bear a claim out.
-    pub fn route(&self, level: &Level, witness: &Witness) -> History {
-        route(level, &self.settings, &self.graph, witness)
+    /// The least that it takes to get to a goal.
+    pub fn reach(&self, level: &Level, goal: &Spot) -> Option<Reach> {
+        let pilot = self.pilot(level);
+        let mut witnesses = goal.witnesses_as_a_goal(&pilot);
+        // A goal at the rim of a pit is not in the pit.
+        let returns = witnesses.iter().any(|witness| self.regions.returns(witness.place));
+        witnesses.retain(|witness| self.regions.returns(witness.place) == returns);
+        let (needs, witness) = easiest(&pilot, &witnesses, level.frame.local(goal.position))?;
+        Some(Reach { needs, returns, witness: witness.clone() })
+    }
+
+    /// The feet of the reached place that is nearest to a point.
+    pub fn closest(&self, point: Vec3) -> Vec3 {
+        let feet = self.graph.places.iter().map(|place| place.feet);
+        feet.min_by_key(|feet| feet.distance_squared(point).to_bits()).unwrap_or(point)
+    }
+
+    /// The ticks that bear a claim out. `None` if the walker does not.
+    pub fn route(&self, level: &Level, witness: &Witness) -> Option<History> {
+        self.pilot(level).route(witness)
     }
 }
 
 /// What a check says of a point. `needs` is `None` if the point is not reached.
-pub fn describe_reach(needs: Option<Effort>, returns: bool, is_complete: bool) -> String {
+pub fn describe_reach(needs: Option<Travel>, returns: bool, is_complete: bool) -> String {
     let how = match needs {
         None if is_complete => return "The player cannot get here.".into(),
         None => return "The check had not got here when it stopped.".into(),
-        Some(Effort::Walk) => "by walking",
-        Some(Effort::Crouch) => "by crouching",
-        Some(Effort::Jump) => "by jumping",
+        Some(Travel::Walk) => "by walking",
+        Some(Travel::Crouch) => "by crouching",
+        Some(Travel::Jump) => "by jumping",
     };
     let back = match (returns, is_complete) {
         (true, _) => ", and can get back",

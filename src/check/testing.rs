@@ -5,11 +5,11 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 
-use super::{CheckSettings, Finding, FindingKind, Monitor, Report, Witness, check_level};
+use super::{CheckSettings, Finding, FindingKind, Monitor, Report, Spot, Witness, check_level};
 use crate::WalkerSize;
 use crate::geom::Triangle;
-use crate::level::Level;
 use crate::level::tests::level_of;
+use crate::level::{Level, Start};
 use crate::scenes::grid;
 use crate::sim::checker::TickChecker;
 use crate::sim::{BodyConfig, State, WalkerConfig};
@@ -98,8 +98,9 @@ impl Room {
         let level = level_of(&self.placement.place_all(&self.triangles));
         let placement =
             Placement { translation: level.frame.local(self.placement.translation.into()), ..self.placement };
-        let start = placement.place(vec3(-3.0, 0.1, -1.0));
-        let settings = CheckSettings::new(&level, start, WalkerConfig::new(size).unwrap(), 4.0).unwrap();
+        let start = level.ground_under(placement.place(vec3(-3.0, WALL_HEIGHT - 0.1, -1.0)));
+        let settings =
+            CheckSettings::new(&level, &[Start::given(start)], WalkerConfig::new(size).unwrap(), 4.0).unwrap();
         Checked { report: check_and_replay(&level, settings), level, placement }
     }
 }
@@ -129,10 +130,18 @@ impl Checked {
         &self.report.findings[0]
     }
 
-    /// What it takes to get to a point of the room, and whether there is a way back. The route is replayed.
-    pub fn reach(&self, point: Vec3) -> Option<(super::Effort, bool)> {
+    /// What it takes to get to a point of the room, and whether there is a way back. The routes are replayed.
+    pub fn reach(&self, point: Vec3) -> Option<(super::Travel, bool)> {
         let goal = self.placement.place(point);
-        let reach = self.report.reach(&self.level, goal)?;
+        let reach = self.report.reach(&self.level, &Spot::at(self.level.frame.in_file(goal)))?;
+        if reach.returns {
+            let end = *replay(&self.level, &self.report, &reach.witness.and_back()).last().unwrap();
+            assert!(
+                end.position.distance(self.report.settings.first_start()) < 0.01,
+                "the way back ends at {}",
+                end.position
+            );
+        }
         let end = *replay(&self.level, &self.report, &reach.witness).last().unwrap();
         assert!(end.position.distance(goal) < 2.3 * end.body.radius(), "the route to {goal} ends at {}", end.position);
         Some((reach.needs, reach.returns))
@@ -145,6 +154,7 @@ pub fn run_check(level: &Level, settings: CheckSettings) -> Report {
 
 /// Asserts that each finding's route passes the finding, and ends as its kind must.
 pub fn check_and_replay(level: &Level, settings: CheckSettings) -> Report {
+    let walker = settings.walker;
     let report = run_check(level, settings);
     for finding in &report.findings {
         let states = replay(level, &report, &finding.witness);
@@ -153,15 +163,15 @@ pub fn check_and_replay(level: &Level, settings: CheckSettings) -> Report {
         assert!(distance < 0.5, "the route keeps {distance} from {finding:#?}");
         assert_eq!(end.has_fallen_out(level), finding.kind == FindingKind::Fall, "{end:?} after {finding:#?}");
         assert_eq!(end.grounded, finding.kind != FindingKind::Fall, "{end:?} after {finding:#?}");
-        assert_eq!(end.body != BodyConfig::Walk(settings.walker), finding.kind == FindingKind::NearMiss);
+        assert_eq!(end.body != BodyConfig::Walk(walker), finding.kind == FindingKind::NearMiss);
     }
     report
 }
 
 /// Runs a route's inputs afresh from the start, and asserts that no tick is marked.
 fn replay(level: &Level, report: &Report, witness: &Witness) -> Vec<State> {
-    let route = report.route(level, witness);
-    assert_eq!(route.start().position, report.settings.start);
+    let route = report.route(level, witness).expect("the pilot bears the claim out");
+    assert!(report.settings.starts.contains(&route.start()));
     let mut sim = route.sim_before(0);
     let mut checker = TickChecker::new(level, false);
     let mut states = vec![sim.state];

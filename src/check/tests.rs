@@ -8,7 +8,7 @@ use super::testing::{Checked, Room, check_and_replay, run_check};
 use super::*;
 use crate::WalkerSize;
 use crate::level::tests::level_of;
-use crate::level::{Level, find_spawn};
+use crate::level::{Level, find_spawn, starts_of_a_check};
 use crate::scenes::{floor, strip};
 use crate::sim::WalkerConfig;
 use crate::sim::WalkerSetting;
@@ -26,8 +26,8 @@ fn cannot_jump() -> WalkerSize {
 }
 
 fn from_the_spawn(level: &Level) -> CheckSettings {
-    let start = level.ground_under(find_spawn(level).eye);
-    CheckSettings::new(level, start, WalkerConfig::default_for(&level.frame), 4.0).unwrap()
+    let starts = starts_of_a_check(level, || find_spawn(level).eye).unwrap();
+    CheckSettings::new(level, &starts, WalkerConfig::default_for(&level.frame), 4.0).unwrap()
 }
 
 /// Asserts that the only finding is a near miss by `limit`, whose value is within 3% of the one that just serves.
@@ -46,8 +46,8 @@ fn sealed_room_has_no_finding_and_its_crate_takes_a_jump() {
         room.triangles.extend(cuboid(vec3(0.0, 0.0, -1.0), vec3(1.8, top, 1.0)));
         let checked = room.check(WalkerSize::default());
         assert_eq!(checked.kinds(), []);
-        assert_eq!(checked.reach(EAST), Some((Effort::Walk, true)));
-        assert_eq!(checked.reach(vec3(0.9, top, 0.0)), Some((Effort::Jump, true)));
+        assert_eq!(checked.reach(EAST), Some((Travel::Walk, true)));
+        assert_eq!(checked.reach(vec3(0.9, top, 0.0)), Some((Travel::Jump, true)));
         assert_eq!(checked.reach(vec3(0.0, 0.0, 3.6)), None, "that is outside the wall");
     }
 }
@@ -74,14 +74,14 @@ fn pit_is_a_trap_only_if_no_jump_gets_out() {
         let trap = checked.only(FindingKind::Trap);
         assert_abs_diff_eq!(checked.placement.undo(trap.position).y, -depth, epsilon = 0.01);
         assert_abs_diff_eq!(trap.area.unwrap().sqrt(), side - 0.4, epsilon = 0.45);
-        assert_eq!(checked.reach(bottom), Some((Effort::Walk, false)));
+        assert_eq!(checked.reach(bottom), Some((Travel::Walk, false)));
     }
     for mut room in rooms() {
         let depth = room.between(0.5, 0.95);
         let bottom = room.add_floor_with_pit(2.0, depth);
         let checked = room.check(WalkerSize::default());
         assert_eq!(checked.kinds(), []);
-        assert_eq!(checked.reach(bottom), Some((Effort::Walk, true)));
+        assert_eq!(checked.reach(bottom), Some((Travel::Walk, true)));
     }
 }
 
@@ -90,7 +90,7 @@ fn door_is_passed_or_only_just_missed_or_no_door() {
     for mut room in rooms() {
         room.add_floor();
         room.add_partition(0.73, 2.2);
-        assert_eq!(room.check(WalkerSize::default()).reach(EAST), Some((Effort::Walk, true)));
+        assert_eq!(room.check(WalkerSize::default()).reach(EAST), Some((Travel::Walk, true)));
     }
     for mut room in rooms() {
         room.add_floor();
@@ -115,7 +115,7 @@ fn low_opening_takes_crouching_or_is_only_just_missed() {
         room.add_floor();
         let height = room.between(1.25, 1.7);
         room.add_partition(1.3, height);
-        assert_eq!(room.check(WalkerSize::default()).reach(EAST), Some((Effort::Crouch, true)));
+        assert_eq!(room.check(WalkerSize::default()).reach(EAST), Some((Travel::Crouch, true)));
     }
     for mut room in rooms() {
         room.add_floor();
@@ -157,7 +157,7 @@ fn report_is_the_same_in_any_tree_and_on_any_number_of_threads() {
     let outline = |report: &Report| format!("{} {} {:?}", report.ticks, report.reached_area(), report.findings);
     for (tree, threads) in every_tree(level.tree.triangles()).into_iter().zip([1, 2, 3, 7]) {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let again = pool.install(|| run_check(&level.with_tree(tree), report.settings));
+        let again = pool.install(|| run_check(&level.with_tree(tree), report.settings.clone()));
         assert_eq!(outline(&again), outline(&report));
     }
 }
@@ -194,7 +194,7 @@ fn search_that_ends_early_keeps_its_falls_and_claims_no_trap() {
     let kinds = |report: &Report| report.findings.iter().map(|finding| finding.kind).collect::<Vec<_>>();
     assert_eq!(kinds(&report), [FindingKind::Fall, FindingKind::Trap]);
 
-    let limited = run_check(&level, CheckSettings { max_places: 250, ..report.settings });
+    let limited = run_check(&level, CheckSettings { max_places: 400, ..report.settings.clone() });
     assert_eq!(limited.ending, Ending::TooLarge);
     assert_eq!(kinds(&limited), [FindingKind::Fall]);
     assert!(limited.warning(&level).unwrap().contains("its unit is wrong"));
@@ -260,13 +260,17 @@ fn of_two_narrow_doors_in_a_row_the_first_is_reported() {
 #[test]
 fn move_that_breaks_a_rule_of_the_solver_is_a_fault_and_a_sound_one_is_not() {
     let level = level_of(&[floor(1), cuboid(vec3(-0.2, 0.0, -3.0), vec3(0.2, 4.0, 3.0))].concat());
-    let mut search = search::Search::from_the_start(&level, from_the_spawn(&level));
+    let settings = from_the_spawn(&level);
+    let (field, monitor) = (heightfield::Heightfield::new(&level, settings.walker.size(), 1), Monitor::default());
+    let mut search = search::Search::from_the_starts(&field, settings, &monitor);
     let too_narrow =
-        search.graph.add(graph::Place { feet: level.frame.local(dvec3(0.0, 0.0, 0.0)), ..Default::default() });
-    let mut made = moves::KeySequence::default();
-    made.push(moves::Keys::default(), 1);
-    search.suspects = vec![(0, made), (too_narrow, made), (too_narrow, made)];
+        search.graph.add(graph::Place::new(level.frame.local(dvec3(0.0, 0.0, 0.0)), glam::IVec2::ZERO, false));
+    let suspect = |from, never_lands| search::Suspect { from, tape: [Default::default()].into(), never_lands };
+    search.suspects = vec![suspect(0, false), suspect(too_narrow, false), suspect(too_narrow, false)];
     let faults = faults::find_faults(&search);
     assert_eq!(faults.len(), 1, "{faults:#?}");
     assert_eq!(faults[0].witness.place, too_narrow);
+
+    search.suspects = vec![suspect(0, true)];
+    assert!(faults::find_faults(&search)[0].summary.starts_with("The body has not landed after 30 s"));
 }

@@ -1,79 +1,99 @@
-//! Looks for a way back from the places that have none yet, and reports those that still have none.
+//! Looks for ways out of the regions that have no way back, and reports those that still have none.
 
-use fastrand::Rng;
-use glam::Vec3;
+use rustc_hash::FxHashSet;
 
-use super::graph::{Graph, PlaceId};
-use super::lookahead::Target;
-use super::search::{JUMP_BATCH, Search, Stage};
-use super::{Finding, FindingKind, Monitor, Witness};
-use crate::geom::Aabb;
+use super::finding::{Finding, FindingKind};
+use super::graph::PlaceId;
+use super::pilot::{Finale, Pilot, Witness};
+use super::regions::{RegionId, Regions};
+use super::search::{Search, Wanted};
+use super::targets::NOTABLE_AREA;
 use crate::text::area;
 
-/// How many random moves must fail before a group of places is called a trap, and how many make a batch.
+/// How many random moves must fail before a region is given up, and the most of them from one place.
 const ESCAPE_TRIES: usize = 200;
-const ESCAPE_BATCH: usize = 20;
+const TRIES_A_PLACE: usize = 20;
 
-/// A trap that is less than this many metres below the way into it is not said to be below it.
-const MIN_DEPTH: f32 = 0.5;
-
-fn without_a_way_back(graph: &Graph) -> Vec<PlaceId> {
-    graph.ids().filter(|&id| !graph[id].returns).collect()
+/// Exploring has only flown at new ground. This flies from each region with no way back at all the ground that it is
+/// not known to lead to, until that changes nothing.
+pub async fn find_ways_out(search: &mut Search<'_>) -> Regions {
+    let mut tried: FxHashSet<PlaceId> = FxHashSet::default();
+    loop {
+        let mut regions = search.regions();
+        let tried_before = tried.len();
+        for id in 0..regions.list.len() {
+            regions.inherit(id);
+            if !regions.list[id].returns && !search.has_ended_early() {
+                let places: Vec<PlaceId> =
+                    regions.list[id].places.iter().copied().filter(|place| tried.insert(*place)).collect();
+                regions.list[id].returns = !places.is_empty() && try_to_leave(search, &regions, id, &places).await;
+            }
+        }
+        if tried.len() == tried_before {
+            return regions;
+        }
+        search.explore().await;
+    }
 }
 
-/// The search has left out the moves that lead to known ground. This tries those that may lead back.
-/// Returns whether any place has gained a way back.
-pub async fn try_ways_back(search: &mut Search<'_>, monitor: &Monitor) -> bool {
-    let suspects = without_a_way_back(&search.graph);
-    for stage in [Stage::Walk, Stage::Crouch, Stage::Jump] {
-        for batch in suspects.chunks(JUMP_BATCH).take_while(|_| !monitor.is_stopped()) {
-            let batch: Vec<PlaceId> = batch.iter().copied().filter(|&id| !search.graph[id].returns).collect();
-            search.expand(stage, Target::WayBack, &batch).await;
+/// Returns whether it has found a way back.
+async fn try_to_leave(search: &mut Search<'_>, regions: &Regions, id: RegionId, places: &[PlaceId]) -> bool {
+    let wanted = Wanted::WayOut { regions, known: &regions.downstream(id), falls: !regions.list[id].can_die };
+    let returns = |search: &Search| {
+        places.iter().any(|place| search.graph.edges_but_beside(*place).any(|edge| regions.returns(edge.to)))
+    };
+    search.fly(places, search.settings.walker.size().jump_height > 0.0, wanted).await;
+    if returns(search) {
+        return true;
+    }
+    let rim: Vec<PlaceId> = places.iter().copied().filter(|place| search.graph[*place].is_on_a_rim()).collect();
+    let tries = ESCAPE_TRIES.min(TRIES_A_PLACE * rim.len());
+    let picks: Vec<PlaceId> = (0..tries).map(|index| rim[index * rim.len() / tries]).collect();
+    search.wander(&picks).await;
+    returns(search)
+}
+
+/// The traps and the dead ends. A small region belongs to the finding that it leads into.
+pub fn find_traps(pilot: &Pilot, regions: &Regions) -> Vec<Finding> {
+    let square_metres = |places: &[PlaceId]| pilot.level.frame.square_metres(pilot.graph.area_of(places));
+    let mut owners: Vec<RegionId> = Vec::new();
+    let mut grounds: Vec<Vec<PlaceId>> = vec![Vec::new(); regions.list.len()];
+    for (id, region) in regions.list.iter().enumerate() {
+        let is_small = !region.returns && square_metres(&region.places) < NOTABLE_AREA;
+        // Ground from which the player can still die is no part of a trap, if it also leads into a dead end.
+        let rank = |owner: &RegionId| {
+            (regions.list[*owner].can_die, regions.list[*owner].places.len(), regions.list[*owner].places[0])
+        };
+        let owner =
+            region.successors.iter().map(|next| owners[*next]).max_by_key(rank).filter(|_| is_small).unwrap_or(id);
+        owners.push(owner);
+        if !region.returns {
+            grounds[owner].extend(&region.places);
         }
     }
-    suspects.iter().any(|&id| search.graph[id].returns)
+    grounds.iter().enumerate().filter_map(|(id, ground)| finding(pilot, regions, id, ground)).collect()
 }
 
-/// Makes random moves from each group of places with no way back. Returns whether any group has gained one.
-pub async fn try_random_escapes(search: &mut Search<'_>, monitor: &Monitor) -> bool {
-    let suspects = without_a_way_back(&search.graph);
-    for group in search.graph.groups(&suspects).into_iter().take_while(|_| !monitor.is_stopped()) {
-        let mut rng = Rng::with_seed(group[0].into());
-        for batch in 1..=ESCAPE_TRIES / ESCAPE_BATCH {
-            let picks = std::iter::repeat_with(|| group[rng.u32(..group.len() as u32) as usize]).take(ESCAPE_BATCH);
-            let picks: Vec<PlaceId> = picks.filter(|&id| !search.graph[id].returns).collect();
-            search.wander(Target::WayBack, &picks, batch as u32).await;
-        }
-    }
-    suspects.iter().any(|&id| search.graph[id].returns)
-}
+fn finding(pilot: &Pilot, regions: &Regions, id: RegionId, ground: &[PlaceId]) -> Option<Finding> {
+    let (graph, frame, region) = (pilot.graph, &pilot.level.frame, &regions.list[id]);
+    ground.first()?;
+    // The first place that is well on the floor shows a trap better than one that hangs on an edge.
+    let place = region.places.iter().copied().min_by_key(|&id| (4 - graph[id].beside().count(), id))?;
+    let is_outside = |place: &PlaceId| {
+        regions.of_place(*place).is_some_and(|other| other != id && !ground[region.places.len()..].contains(place))
+    };
+    let approach = graph[pilot.ways.back_from(place).find(is_outside)?].feet;
 
-pub fn find_traps(search: &Search) -> Vec<Finding> {
-    let groups = search.graph.groups(&without_a_way_back(&search.graph));
-    groups.iter().filter_map(|group| finding(search, group)).collect()
-}
-
-fn finding(search: &Search, group: &[PlaceId]) -> Option<Finding> {
-    let (graph, frame) = (&search.graph, &search.level.frame);
-    let feet = |id: &PlaceId| graph[*id].feet;
-    // The first place that is well on the trap's floor shows it better than one that hangs on an edge.
-    let place = group.iter().copied().min_by_key(|&id| (!graph[id].is_open, id))?;
-    let approach: Vec3 = graph.ancestry(place).find(|&id| graph[id].returns).map(|id| feet(&id))?;
-
-    let size = graph.area_of(group);
-    let ground = area(frame.square_metres(size));
-    let depth = frame.metres((approach - feet(&place)).dot(graph.up));
-    let below = if depth > MIN_DEPTH { format!(", {depth:.1} m below the way in,") } else { String::new() };
-    let summary = format!("The player can get into {ground}{below} and has no way back.");
-    Some(Finding {
-        kind: FindingKind::Trap,
-        position: feet(&place),
-        approach,
-        extent: Aabb::around(group.iter().map(feet)),
-        area: Some(size),
-        span: None,
-        eased: None,
-        summary,
-        witness: Witness { place, body: None, moves: Vec::new() },
-    })
+    let size = graph.area_of(ground);
+    let depth = frame.metres(graph.grid.height(approach - graph[place].feet));
+    let is_deep = depth > frame.metres(pilot.settings.walker.size().step_height);
+    let below = if is_deep { format!(", {depth:.1} m below the way in,") } else { String::new() };
+    let (kind, outcome) = match region.can_die {
+        true => (FindingKind::DeadEnd, "can only go on by falling out of the level"),
+        false => (FindingKind::Trap, "has no way back"),
+    };
+    let summary = format!("The player can get into {}{below} and {outcome}.", area(frame.square_metres(size)));
+    let points = ground.iter().map(|id| graph[*id].feet).collect();
+    let witness = Witness { place, finale: Finale::Stand };
+    Some(Finding { approach, area: Some(size), ..Finding::new(kind, graph[place].feet, points, summary, witness) })
 }

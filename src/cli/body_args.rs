@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::level_args::warn;
 use super::values::{length, one_of, point};
 use crate::check::CheckSettings;
-use crate::level::{Frame, Length, Level, locate_spawn};
+use crate::level::{Frame, Length, Level, Start, locate_spawn, starts_of_a_check};
 use crate::names::Named;
 use crate::setup::Setup;
 use crate::sim::presets::Preset;
@@ -27,7 +27,7 @@ pub struct BodyOptions {
 
 #[derive(Default, PartialEq, Args)]
 pub struct CheckOptions {
-    /// Where the walker's feet start [default: under the spawn]
+    /// Where the walker's feet start [default: the level's own starts, or under the spawn]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
     start: Option<DVec3>,
     #[command(flatten)]
@@ -152,15 +152,15 @@ impl CheckOptions {
 
     pub fn settings(&self, level: &Level, setup: &Setup) -> Result<CheckSettings> {
         let bodies = self.sizes.applied_to(setup.bodies(level)?, Mode::Walk, &level.frame)?;
-        let start = match self.start {
-            Some(start) => level.frame.local(start),
+        let starts = match self.start {
+            Some(start) => vec![Start::given(level.frame.local(start))],
             None => {
                 let spawn = locate_spawn(level);
-                let start = spawn.start_of_a_check(level)?;
+                let starts = starts_of_a_check(level, || spawn.pose.eye)?;
                 warn(&level.source, &spawn.warnings, ", which `info --json` lists");
-                start
+                starts
             }
         };
-        CheckSettings::new(level, start, bodies.walker, bodies.speed)
+        CheckSettings::new(level, &starts, bodies.walker, bodies.speed)
     }
 }

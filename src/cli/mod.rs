@@ -1,8 +1,10 @@
 //! The command line, with a file for each subcommand.
 
+mod audit;
 mod body_args;
 mod build;
 mod check;
+mod check_output;
 #[cfg(feature = "viewer")]
 mod drawing;
 mod info;
@@ -57,6 +59,8 @@ enum Command {
     FrameTimes(frame_times::Arguments),
     #[command(hide = true)]
     Soak(soak::Arguments),
+    #[command(hide = true)]
+    Audit(audit::Arguments),
 }
 
 /// Runs the program on the process's arguments.
@@ -84,6 +88,7 @@ pub fn run() -> ExitCode {
         Some(Command::Sweep(arguments)) => sweep::run(arguments),
         #[cfg(feature = "viewer")]
         Some(Command::FrameTimes(arguments)) => frame_times::run(arguments),
+        Some(Command::Audit(arguments)) => audit::run(arguments),
         Some(Command::Soak(arguments)) => soak::run(arguments),
         Some(Command::Screenshot(arguments)) => screenshot::run(arguments),
     };

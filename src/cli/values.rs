@@ -3,6 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 
+use crate::check::Target;
 use crate::level::{Length, parse_point};
 use crate::names::Named;
 
@@ -14,6 +15,16 @@ pub fn one_of<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
 
 pub fn point(text: &str) -> Result<DVec3, &'static str> {
     parse_point(text).ok_or("write three numbers like 4,1.7,-2")
+}
+
+/// Text that is only numbers and commas is meant as a point, and any other is a name.
+pub fn target(text: &str) -> Result<Target, &'static str> {
+    let is_numeric = text.split(',').all(|part| part.trim().is_empty() || part.trim().parse::<f64>().is_ok());
+    if is_numeric && (text.contains(',') || text.trim().is_empty()) {
+        point(text).map(Target::Point)
+    } else {
+        Ok(Target::Name(text.into()))
+    }
 }
 
 pub fn length(text: &str) -> Result<Length, &'static str> {

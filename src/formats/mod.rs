@@ -7,7 +7,7 @@ mod archive;
 pub mod ati;
 pub mod bspw;
 mod conventions;
-#[cfg(feature = "fbx")]
+#[cfg(feature = "fbx-reader")]
 mod fbx;
 mod gltf;
 mod head;

@@ -11,6 +11,7 @@ use crate::text::printable_error;
 pub struct JsonFormat {
     /// The value of `format`.
     pub name: &'static str,
+    /// The one that is written. Each earlier one is read too.
     pub version: u64,
     /// The usual end of the file's name.
     pub extension: &'static str,
@@ -21,7 +22,7 @@ pub const LESSONS_FORMAT: JsonFormat =
     JsonFormat { name: "bspwalk-lessons", version: 1, extension: "lessons.json", max_bytes: 1 << 20 };
 
 pub const SETUP_FORMAT: JsonFormat =
-    JsonFormat { name: "bspwalk-setup", version: 1, extension: "setup.json", max_bytes: JSON_BYTES };
+    JsonFormat { name: "bspwalk-setup", version: 2, extension: "setup.json", max_bytes: JSON_BYTES };
 
 impl JsonFormat {
     /// The name also counts, so that a file whose start is damaged is refused as what it was meant to be.
@@ -49,7 +50,11 @@ impl JsonFormat {
             self.name
         );
         let version = fields.get("version").and_then(Value::as_u64).context("it has no whole `version`")?;
-        ensure!(version == self.version, "it is of version {version}, and this program reads version {}", self.version);
+        ensure!(
+            (1..=self.version).contains(&version),
+            "it is of version {version}, and this program reads up to version {}",
+            self.version
+        );
         Ok(())
     }
 }

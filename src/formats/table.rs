@@ -8,7 +8,7 @@ pub const READERS: &[Reader] = &[
     sandbox::READER,
     obj::READER,
     gltf::READER,
-    #[cfg(feature = "fbx")]
+    #[cfg(feature = "fbx-reader")]
     super::fbx::READER,
     quake::READER,
     bspw::READER,

@@ -73,7 +73,7 @@ static VALID_FILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     files.extend([TreeFormat::Bspw, TreeFormat::Ati].map(|format| saved(&classic, format)));
     files.extend([Compression::Draco, Compression::Meshopt("KHR_meshopt_compression")].map(ridge));
     files.extend([29, 30, 2].map(quake_1));
-    #[cfg(feature = "fbx")]
+    #[cfg(feature = "fbx-reader")]
     files.extend([super::fbx::testing::text_fbx(), super::fbx::testing::binary_fbx()]);
     files
 });

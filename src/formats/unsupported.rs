@@ -23,7 +23,7 @@ const UNKNOWN: (&str, Advice) = ("in a format that is not read", Export);
 
 /// Each row has the bytes that a file may start with, the name of its format, and the advice for the user.
 const SIGNATURES: &[(&[&[u8]], &str, Advice)] = &[
-    #[cfg(not(feature = "fbx"))]
+    #[cfg(not(feature = "fbx-reader"))]
     (&[b"Kaydara FBX", b"; FBX"], "an FBX file, which only a full build of the desktop program reads", Convert),
     (&[b"BLENDER"], BLENDER.0, BLENDER.1),
     (

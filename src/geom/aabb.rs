@@ -30,6 +30,11 @@ impl Aabb {
         (Vec3A::from(self.min) - max).max(min - Vec3A::from(self.max)).max(Vec3A::ZERO).length_squared()
     }
 
+    #[cfg(feature = "program")]
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
+    }
+
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

@@ -11,7 +11,7 @@ const STRENGTH: f32 = 0.65;
 const PLAIN: Color = Color([222, 214, 198, 255]);
 
 pub fn legend() -> [(Color, String); 3] {
-    [(PLAIN, "where it is drawn"), (palette::PROXY, "a proxy"), (palette::INVISIBLE_WALL, "an invisible wall")]
+    [(PLAIN, "as drawn"), (palette::PROXY, "proxy"), (palette::INVISIBLE_WALL, "invisible wall")]
         .map(|(color, meaning)| (color, meaning.into()))
 }
 

@@ -12,6 +12,8 @@ const YELLOW: Color = Color([240, 228, 66, 255]);
 const VERMILION: Color = Color([213, 94, 0, 255]);
 const PURPLE: Color = Color([204, 121, 167, 255]);
 
+const GREY: Color = Color([190, 190, 190, 255]);
+
 pub const WHITE: Color = Color([255; 4]);
 pub const PICKED: Color = YELLOW;
 pub const PINNED: Color = PURPLE;
@@ -28,6 +30,8 @@ pub const FRONT: Color = SKY_BLUE;
 pub const BACK: Color = VERMILION;
 pub const CHOSEN: Color = YELLOW;
 pub const GOAL: Color = WHITE;
+pub const FORBIDDEN: Color = Color([255, 120, 120, 255]);
+pub const UNREACHED: Color = Color([140, 140, 140, 255]);
 pub const ROUTE: Color = WHITE;
 pub const YOU: Color = GREEN;
 pub const PROXY: Color = GREEN;
@@ -61,8 +65,10 @@ pub fn of_access(access: Access) -> Color {
 /// A trap has the colour of its ground, and no other kind has a colour of the ground.
 pub fn of_finding(kind: FindingKind) -> Color {
     match kind {
-        FindingKind::Fall => ORANGE,
+        FindingKind::Fall | FindingKind::Escape => ORANGE,
         FindingKind::Trap => VERMILION,
+        FindingKind::DeadEnd => GREY,
+        FindingKind::Forbidden => FORBIDDEN,
         FindingKind::Fault => SKY_BLUE,
         FindingKind::NearMiss => GREEN,
     }

@@ -45,13 +45,16 @@ pub struct KnownNames<'a>(BTreeSet<&'a str>);
 
 impl<'a> KnownNames<'a> {
     pub fn of(mesh: &'a Mesh) -> Self {
-        Self(
-            mesh.objects
-                .iter()
-                .chain(mesh.materials.iter().map(|material| &material.name))
-                .map(String::as_str)
-                .collect(),
-        )
+        Self::among(mesh.objects.iter().chain(mesh.materials.iter().map(|material| &material.name)))
+    }
+
+    pub fn among(names: impl Iterator<Item = &'a String>) -> Self {
+        Self(names.map(String::as_str).collect())
+    }
+
+    /// `name` itself if it is a full name, or else all that it [matches](Self::matching), in order.
+    pub fn best_matches(&self, name: &str) -> Vec<String> {
+        if self.0.contains(name) && !name.is_empty() { vec![name.into()] } else { self.matching(name) }
     }
 
     /// The full names that `name` stands for. It matches in any letter case, and `*` stands for any letters. It also
@@ -78,7 +81,7 @@ impl<'a> KnownNames<'a> {
         in_order.sort_by_key(|(name, _)| (self.0.contains(name.as_str()), name.len()));
         let mut unmatched = Vec::new();
         for (name, is_on) in in_order {
-            let names = if self.0.contains(name.as_str()) { vec![name.clone()] } else { self.matching(name) };
+            let names = self.best_matches(name);
             unmatched.extend(names.is_empty().then_some(name));
             switch(off, names, *is_on);
         }
@@ -97,11 +100,14 @@ pub fn switches_between(
     let mut switches: Switches =
         earlier.iter().filter(|(name, _)| name.contains('*')).map(|(name, is_on)| (name.clone(), *is_on)).collect();
     let mut off = off_before.clone();
-    if !switches.is_empty() {
-        let known = KnownNames::of(mesh);
-        switches.retain(|name, _| !known.0.contains(name.as_str()));
-        known.apply(&mut off, &switches);
-    }
+    let known = if earlier.is_empty() { KnownNames(BTreeSet::new()) } else { KnownNames::of(mesh) };
+    switches.retain(|name, _| !known.0.contains(name.as_str()));
+    known.apply(&mut off, &switches);
+    // A switch that changes nothing today may do so again under other collision rules.
+    let still_holds = |(name, is_on): &(&String, &bool)| {
+        !name.contains('*') && off_now.contains(*name) != **is_on && known.0.contains(name.as_str())
+    };
+    switches.extend(earlier.iter().filter(still_holds).map(|(name, is_on)| (name.clone(), *is_on)));
     switches.extend(off.symmetric_difference(off_now).map(|name| (name.clone(), !off_now.contains(name))));
     switches
 }
@@ -131,4 +137,16 @@ pub fn futile_exclusions(mesh: &Mesh, excluded: &BTreeSet<String>) -> Vec<String
         }));
     }
     warnings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn switch_is_kept_while_the_collision_rules_make_it_needless() {
+        let mesh = Mesh { objects: vec!["Bush".into()], ..Mesh::default() };
+        let earlier = Switches::from([("Bush".into(), true)]);
+        assert_eq!(switches_between(&mesh, &earlier, &BTreeSet::new(), &BTreeSet::new()), earlier);
+    }
 }

@@ -25,7 +25,7 @@ pub use frame::{Basis, Frame, Length, Pose, Viewpoint, format_point, parse_point
 pub use guess::{UNITS, unit_name};
 #[cfg(fuzzing)]
 pub use open::fuzz_open;
-pub use open::open_level;
+pub use open::{level_of, open_level};
 pub use probe::{floor_samples, point_in, raycast};
 pub use references::references;
 pub use request::{LevelRequest, TreeChoice};
@@ -33,12 +33,12 @@ pub use save::{TreeFormat, check_not_a_source, check_tree_path, write_tree};
 pub use source::Source;
 #[cfg(feature = "viewer")]
 pub use spawn::Spawn;
-pub use spawn::{find_spawn, is_usable_spawn, locate_spawn, pose_at_hit};
+pub use spawn::{Start, StartBasis, find_spawn, is_usable_spawn, locate_spawn, pose_at_hit, starts_of_a_check};
 
 use crate::bsp::{BuildObserver, BuildRules, NodeLinks};
 use crate::files::by_address_space;
 use crate::formats::{CollisionRules, ReadOptions};
-use crate::mesh::{FloorPlan, MarkerKind, Mesh, Up};
+use crate::mesh::{FloorPlan, Marker, MarkerKind, Mesh, Up};
 use crate::names::Named;
 use crate::task::run_to_end;
 use crate::text::grouped;
@@ -175,7 +175,7 @@ impl Level {
         ))
     }
 
-    /// The rules that have decided what is solid, as in "Godot's suffixes, no sky".
+    /// The rules that have decided what is solid, as in "Godot's suffixes, the sky left out".
     pub fn describe_collision(&self) -> String {
         let collision = &self.mesh.collision;
         let mut parts: Vec<String> = collision.conventions.iter().map(|convention| convention.title().into()).collect();
@@ -189,13 +189,15 @@ impl Level {
 
     /// The map's items, each with its name and the floor that it drops to.
     pub fn items(&self) -> impl Iterator<Item = (&str, glam::DVec3)> {
-        let (up, items) =
-            (self.frame.up.vector(), self.mesh.markers.iter().filter(|marker| marker.kind == MarkerKind::Item));
-        items.map(move |item| {
-            let above = self.frame.local(item.position) + up * self.frame.units(ITEM_LIFT);
-            let floor = raycast(&self.tree, above, -up, self.frame.units(MAX_ITEM_DROP));
-            (item.name.as_str(), floor.map_or(item.position, |floor| self.frame.in_file(above - up * floor.distance)))
-        })
+        let items = self.mesh.markers.iter().filter(|marker| marker.kind == MarkerKind::Item);
+        items.map(|item| (item.name.as_str(), self.item_position(item)))
+    }
+
+    pub fn item_position(&self, item: &Marker) -> glam::DVec3 {
+        let up = self.frame.up.vector();
+        let above = self.frame.local(item.position) + up * self.frame.units(ITEM_LIFT);
+        let floor = raycast(&self.tree, above, -up, self.frame.units(MAX_ITEM_DROP));
+        floor.map_or(item.position, |floor| self.frame.in_file(above - up * floor.distance))
     }
 
     /// A triangle's angle from the horizontal, in degrees.

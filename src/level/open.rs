@@ -101,6 +101,14 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         if options.collision == CollisionRules::All { BTreeSet::new() } else { saved_excluded.clone() };
     let (excluded, warnings) = excluded_for(request, &mesh, &excluded_by_file);
     mesh.warnings.splice(0..0, warnings);
+    if request.game_mode.is_some_and(|mode| Some(mode) != mesh.collision.game_mode) {
+        let reason = if saved_tree.is_some() {
+            "a saved tree keeps the one that it was built with"
+        } else {
+            "it is no game map"
+        };
+        mesh.warnings.push(format!("the game mode changes nothing, since {reason}"));
+    }
     // Only an exporter states a unit that nobody has looked at.
     let may_doubt_the_unit = !request.never_guess
         && saved_tree.is_none()
@@ -186,4 +194,12 @@ pub fn fuzz_open(bytes: &[u8]) {
     if let Ok(level) = crate::task::run_to_end(open_level(&request, &files, &progress)) {
         level.items().for_each(drop);
     }
+}
+
+/// A level in metres with Y up, for the tests and the benchmarks.
+pub fn level_of(triangles: &[crate::geom::Triangle]) -> Level {
+    let mesh = crate::mesh::MeshBuilder::of_triangles(triangles, glam::DVec3::ZERO).finish().expect("it has triangles");
+    let contents = Contents::new(mesh).with_frame(crate::mesh::Up::Y, 1.0);
+    let request = LevelRequest::new(Source::File("test.obj".into()));
+    crate::task::run_to_end(assemble(&request, contents, &Progress::new())).expect("it is small")
 }

@@ -1,11 +1,10 @@
 use glam::{Vec3, vec3};
 
+pub use super::level_of;
 use super::*;
 use crate::Builder;
 use crate::files::MemoryFiles;
-use crate::formats::Contents;
-use crate::geom::Triangle;
-use crate::mesh::{MeshBuilder, Up};
+use crate::mesh::Up;
 use crate::task::{TaskProgress, run_to_end};
 
 impl Level {
@@ -23,13 +22,6 @@ pub fn open_now(request: &LevelRequest, files: &dyn crate::files::Files) -> anyh
 pub fn open_files(files: &[(&str, &[u8])]) -> anyhow::Result<Level> {
     let memory = files.iter().fold(MemoryFiles::default(), |memory, (name, bytes)| memory.with(name, bytes.to_vec()));
     open_now(&LevelRequest::new(Source::File(files[0].0.into())), &memory)
-}
-
-/// A level of these triangles, in metres with Y up.
-pub fn level_of(triangles: &[Triangle]) -> Level {
-    let mesh = MeshBuilder::of_triangles(triangles, glam::DVec3::ZERO).finish().unwrap();
-    let request = LevelRequest::new(Source::File("test.obj".into()));
-    run_to_end(open::assemble(&request, Contents::new(mesh).with_frame(Up::Y, 1.0), &Progress::new())).unwrap()
 }
 
 /// A pond over a floor, in centimetres with Z up, far from the origin.

@@ -48,9 +48,9 @@ impl Convention {
             Self::OmiPhysics => "OMI colliders",
             Self::ClipHulls => "the game's clip hulls",
             Self::Brushes => "the game's brushes",
-            Self::Lods => "no coarser LODs",
-            Self::HiddenNodes => "no hidden nodes",
-            Self::Sky => "no sky",
+            Self::Lods => "coarser LODs left out",
+            Self::HiddenNodes => "hidden nodes left out",
+            Self::Sky => "the sky left out",
         }
     }
 }

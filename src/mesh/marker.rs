@@ -1,4 +1,4 @@
-//! The points that a file marks: where the player starts, and what lies there to be picked up.
+//! The points that a file marks: where the player starts, what lies there to be picked up, and empty nodes.
 
 use glam::{DMat4, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,8 @@ use super::Up;
 pub enum MarkerKind {
     Start,
     Item,
+    /// Any other node that has a name and no mesh.
+    Node,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,11 +24,12 @@ pub struct Marker {
 }
 
 impl Marker {
-    /// The marker of a node, if its name is that of a start. `transform` takes the node to the file's coordinates.
+    /// The marker of a node, if it is named as a start or has no mesh. `transform` takes the node to the file's coordinates.
     ///
     /// In Unreal a node faces along its X. Elsewhere it faces as a camera does, along −Z, or along Y where its Z is up.
-    pub fn of_node(name: &str, transform: DMat4, up: Up, is_from_unreal: bool) -> Option<Self> {
-        if !is_start_name(name) {
+    pub fn of_node(name: &str, has_mesh: bool, transform: DMat4, up: Up, is_from_unreal: bool) -> Option<Self> {
+        let kind = if is_start_name(name) { MarkerKind::Start } else { MarkerKind::Node };
+        if kind == MarkerKind::Node && (has_mesh || name.is_empty()) {
             return None;
         }
         let axes: &[DVec3] = if is_from_unreal { &[DVec3::X] } else { &[DVec3::NEG_Z, DVec3::Y] };
@@ -34,12 +37,7 @@ impl Marker {
         let mut horizontal_parts = directions.map(|direction| direction.reject_from_normalized(up.vector()));
         let facing = horizontal_parts.find(|part| part.length_squared() >= 0.5).map(Vec3::normalize);
         let position = transform.w_axis.truncate();
-        position.is_finite().then(|| Self {
-            kind: MarkerKind::Start,
-            name: super::short_name(name).into(),
-            position,
-            facing,
-        })
+        position.is_finite().then(|| Self { kind, name: super::short_name(name).into(), position, facing })
     }
 
     /// This marker, under the middle of the figure that its node draws. A figure's origin may be anywhere.

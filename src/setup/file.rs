@@ -44,6 +44,7 @@ struct EachFieldOnce {
     start: Option<IgnoredAny>,
     visible: Option<IgnoredAny>,
     goals: Option<IgnoredAny>,
+    forbidden: Option<IgnoredAny>,
     views: Option<IgnoredAny>,
     accepted: Option<IgnoredAny>,
     collision: Option<IgnoredAny>,
@@ -78,7 +79,8 @@ pub fn check_setup_path(files: &dyn Files, path: &Path) -> Result<()> {
 /// `level` is the level's name, as seen from the file. Each field and each item of a list has one line, which
 /// keeps the changes small in a diff.
 pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<()> {
-    let Setup { up, scale, collision, game_mode, solid, visible, body, start, goals, views, accepted } = setup;
+    let Setup { up, scale, collision, game_mode, solid, visible, body, start, goals, forbidden, views, accepted } =
+        setup;
     let fields = [
         ("format", line(&SETUP_FORMAT.name)?),
         ("version", line(&SETUP_FORMAT.version)?),
@@ -92,13 +94,21 @@ pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<(
         ("body", line(body)?),
         ("start", line(start)?),
         ("goals", lines(goals)?),
+        ("forbidden", lines(forbidden)?),
         ("views", lines(views)?),
         ("accepted", lines(accepted)?),
     ];
     let is_written = |(name, value): &(&str, String)| value != "null" || !matches!(*name, "collision" | "game_mode");
     let fields: Vec<_> =
         fields.into_iter().filter(is_written).map(|(name, value)| format!("  \"{name}\": {value}")).collect();
-    Ok(writeln!(out, "{{\n{}\n}}", fields.join(",\n"))?)
+    let text = format!("{{\n{}\n}}\n", fields.join(",\n"));
+    let limit = SETUP_FORMAT.max_bytes;
+    ensure!(
+        text.len() as u64 <= limit,
+        "it would be over {} MiB, which is the limit; accept fewer findings",
+        limit >> 20
+    );
+    Ok(out.write_all(text.as_bytes())?)
 }
 
 fn line(value: &impl Serialize) -> Result<String> {

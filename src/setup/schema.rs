@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::check::KnownFinding;
+use crate::check::{KnownFinding, Target};
 use crate::formats::CollisionRules;
 use crate::level::{Frame, Level, LevelRequest, Switches, Viewpoint};
 use crate::mesh::{GameMode, Up};
@@ -26,7 +26,8 @@ pub struct Setup {
     /// In metres, so that it still holds when the level's unit changes.
     pub body: Option<BodyOverrides>,
     pub start: Option<Viewpoint>,
-    pub goals: Vec<DVec3>,
+    pub goals: Vec<Target>,
+    pub forbidden: Vec<Target>,
     pub views: Vec<NamedView>,
     /// Findings that are meant to be there, and so fail no check.
     pub accepted: Vec<KnownFinding>,
@@ -85,6 +86,7 @@ impl Setup {
             body: merged_body(self.body, base.body, other.body),
             start: newer(&self.start, &base.start, other.start),
             goals: newer(&self.goals, &base.goals, other.goals),
+            forbidden: newer(&self.forbidden, &base.forbidden, other.forbidden),
             views: newer(&self.views, &base.views, other.views),
             accepted: newer(&self.accepted, &base.accepted, other.accepted),
         }
@@ -112,8 +114,15 @@ impl Setup {
         for (index, view) in self.views.iter().enumerate() {
             check_viewpoint(view.viewpoint()).with_context(|| format!("views[{index}]"))?;
         }
-        for (index, goal) in self.goals.iter().enumerate() {
-            check_point(*goal).with_context(|| format!("goals[{index}]"))?;
+        for (field, targets) in [("goals", &self.goals), ("forbidden", &self.forbidden)] {
+            for (index, target) in targets.iter().enumerate() {
+                if let Target::Point(point) = target {
+                    check_point(*point).with_context(|| format!("{field}[{index}]"))?;
+                }
+            }
+        }
+        for (index, accepted) in self.accepted.iter().enumerate() {
+            ensure!(accepted.extent.is_some() || !accepted.ground.is_empty(), "accepted[{index}] has no `ground`");
         }
         Ok(())
     }

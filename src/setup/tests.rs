@@ -4,7 +4,7 @@ use glam::dvec3;
 use strum::VariantArray;
 
 use super::*;
-use crate::check::FindingKind;
+use crate::check::{FindingKind, Target};
 use crate::files::MemoryFiles;
 use crate::level::{Frame, LevelRequest, Source};
 use crate::mesh::Up;
@@ -12,6 +12,7 @@ use crate::sim::presets::Preset;
 use crate::sim::{Bodies, Mode, WalkerConfig};
 
 const VERSION_1: &str = include_str!("../../tests/fixtures/pond-v1.setup.json");
+const VERSION_2: &str = include_str!("../../tests/fixtures/pond-v2.setup.json");
 const PATH: &str = "maps/a.setup.json";
 
 fn files(json: &str) -> MemoryFiles {
@@ -19,24 +20,34 @@ fn files(json: &str) -> MemoryFiles {
 }
 
 #[test]
-fn file_of_version_1_is_read_whole_and_written_the_same() {
+fn file_of_version_1_is_read_whole() {
     let (source, setup) = read_setup(&files(VERSION_1), Path::new(PATH)).unwrap();
     assert_eq!(source, Source::File("maps/pond.obj".into()));
     assert_eq!((setup.up, setup.scale), (Some(Up::Z), Some(0.01)));
     assert_eq!(setup.solid, [("water".into(), false)].into());
-    assert_eq!(setup.goals, [dvec3(3.0, 4.0, 0.0)]);
+    assert_eq!(setup.goals, [Target::Point(dvec3(3.0, 4.0, 0.0))]);
     assert_eq!(setup.views[0].note, "Too dark, and \"cramped\"");
     assert_eq!(setup.accepted[0].kind.0, FindingKind::NearMiss);
 
     let mut written = Vec::new();
     write_setup(&setup, Path::new("pond.obj"), &mut written).unwrap();
-    assert_eq!(String::from_utf8(written).unwrap(), VERSION_1.replace("\r\n", "\n"));
+    assert_eq!(read_setup(&files(&String::from_utf8(written).unwrap()), Path::new(PATH)).unwrap().1, setup);
+}
+
+#[test]
+fn file_of_version_2_is_read_whole_and_written_the_same() {
+    let (_, setup) = read_setup(&files(VERSION_2), Path::new(PATH)).unwrap();
+    assert_eq!(setup.forbidden, [Target::Name("Roof*".into())]);
+    assert_eq!(setup.accepted[0].ground.len(), 2);
+    let mut written = Vec::new();
+    write_setup(&setup, Path::new("pond.obj"), &mut written).unwrap();
+    assert_eq!(String::from_utf8(written).unwrap(), VERSION_2.replace("\r\n", "\n"));
 }
 
 #[test]
 fn mistake_is_refused_with_the_file_and_the_place() {
     for (right, wrong, expected) in [
-        ("\"version\": 1", "\"version\": 2, \"new\": 0", "version 2"),
+        ("\"version\": 1", "\"version\": 3, \"new\": 0", "version 3"),
         ("\"version\": 1", "\"version\": 1.5", "no whole `version`"),
         ("\"version\": 1", "\"version\": 1, \"visible\": {}", "duplicate field `visible`"),
         ("\"goals\"", "\"goals\": [], \"goals\"", "duplicate field `goals`"),

@@ -48,6 +48,10 @@ fn directions(level: &Level) -> impl Iterator<Item = Vec3> {
         .chain([level.frame.up.vector()])
 }
 
+pub fn is_inside_a_solid(level: &Level, point: Vec3) -> bool {
+    exits_from_solid(level, point).is_some()
+}
+
 /// If `point` is inside a solid, the vectors from it to the solid's surface.
 ///
 /// A point is taken to be inside if the rays from it hit the backs of triangles.

@@ -37,10 +37,11 @@ impl Preset {
             Self::Unreal => [0.34, 1.76, 0.45, 44.765, 0.9, 9.8],
             Self::UnrealThirdPerson => [0.42, 1.92, 0.45, 44.765, 1.276, 9.8],
             Self::Godot => [0.5, 2.0, 0.146, 45.0, 1.072, 9.8],
-            // These three are boxes in their games. Each jump is the game's highest ledge, less what the round foot adds.
+            // These three are boxes in their games. A jump is the game's highest ledge, less what the round foot adds.
             Self::Quake => [0.4064, 1.4224, 0.4572, 45.57, 0.9982, 20.32],
             Self::Quake3 => [0.381, 1.4224, 0.4572, 45.57, 1.4884, 20.32],
-            Self::HalfLife => [0.4064, 1.8288, 0.4572, 45.57, 1.4148, 20.32],
+            // No one arc has both the height and the length of a crouch jump. This one has its length.
+            Self::HalfLife => [0.4064, 1.8288, 0.4572, 45.57, 1.3589, 20.32],
         };
         let crouch = match self {
             Self::Quake3 => Crouch::To(1.016),
@@ -83,7 +84,7 @@ impl Preset {
                 "The player of 30 by 56 units, who mounts 63, crouches to 40, and steers slowly in the air."
             }
             Self::HalfLife => {
-                "The player of 32 by 72 units, who mounts 60 by crouching in the air, and crouches to 36."
+                "The player of 32 by 72 units, who mounts 58 by crouching in the air, and crouches to 36."
             }
         }
     }
@@ -136,7 +137,7 @@ mod tests {
     fn players_of_the_maps_mount_and_pass_what_their_games_allow() {
         let block = |bottom: f32, top: f32| cuboid(vec3(0.0, bottom * 0.0254, -5.0), vec3(40.0, top * 0.0254, 5.0));
         for (preset, ledge, opening) in
-            [(Preset::Quake, 44.0, 56.0), (Preset::Quake3, 63.0, 40.0), (Preset::HalfLife, 60.0, 36.0)]
+            [(Preset::Quake, 44.0, 56.0), (Preset::Quake3, 63.0, 40.0), (Preset::HalfLife, 58.0, 36.0)]
         {
             let wish = Wish::new(Vec3::X * preset.speed());
             let mounts = |height| run(preset, &block(0.0, height), wish.with_jump(true)).x > 0.0;

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use glam::{DVec3, Vec3};
 
 use super::document::{ChangeKind, Document, LevelChange};
 use super::notices::Notices;
 use super::platform::Job;
 use crate::check::{
-    CheckSettings, Ending, GroundMap, KnownFinding, Monitor, Report, check_level, match_findings, unmatched,
+    CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot, Target, check_level,
 };
-use crate::level::Level;
+use crate::level::{Frame, Level, Start, starts_of_a_check};
 use crate::setup::Setup;
 use crate::sim::{Bodies, WalkerConfig};
 use crate::task::TaskProgress;
@@ -33,7 +34,10 @@ pub enum LevelCheckCommand {
     /// Drops the check, so that it is neither shown nor run again.
     Clear,
     AddGoal(DVec3),
-    RemoveGoal(DVec3),
+    /// By its index in the setup's list, as the next one.
+    RemoveGoal(usize),
+    RemoveForbidden(usize),
+    AddForbidden(DVec3),
     /// Makes a goal of each of the map's items.
     AddItems,
     /// Accepts the finding at this index of the report, or takes that back.
@@ -52,7 +56,8 @@ struct Request {
 
 /// The last complete check.
 struct Baseline {
-    findings: Vec<KnownFinding>,
+    report: Arc<Report>,
+    frame: Frame,
     /// `None` once the user has switched what is solid, which mends nothing.
     request: Option<Request>,
 }
@@ -67,16 +72,28 @@ enum Status {
 pub struct CheckResult {
     pub report: Arc<Report>,
     pub ground: Arc<GroundMap>,
-    known: Vec<KnownFinding>,
-    /// For each finding, its index among the accepted ones.
-    pub acceptances: Vec<Option<usize>>,
+    frame: Frame,
+    /// How the accepted findings bear on these.
+    pub acceptances: Matches,
     /// `None` unless this check has run by itself, after a complete one.
     pub changes: Option<Changes>,
 }
 
+pub struct GoalSpot {
+    /// Its index among the goals.
+    pub goal: usize,
+    pub spot: Spot,
+    /// `None` too until a check has ended.
+    pub reach: Option<Reach>,
+}
+
 pub struct LevelCheck {
-    /// In the file's coordinates.
-    pub goals: Vec<DVec3>,
+    pub goals: Vec<Target>,
+    pub forbidden: Vec<Target>,
+    /// What the goals stand for in the level.
+    pub goal_spots: Vec<GoalSpot>,
+    /// Each goal that stands for nothing, by its index, with the reason.
+    pub missing_goals: Vec<(usize, String)>,
     /// Findings that are meant to be there.
     pub accepted: Vec<KnownFinding>,
     /// Whether the ground and the markers stay on in the tabs that move or replay the body.
@@ -87,14 +104,34 @@ pub struct LevelCheck {
 }
 
 impl LevelCheck {
-    pub fn new(setup: &Setup) -> Self {
-        Self {
+    pub fn new(setup: &Setup, level: &Level) -> Self {
+        let mut check = Self {
             goals: setup.goals.clone(),
+            forbidden: setup.forbidden.clone(),
+            goal_spots: Vec::new(),
+            missing_goals: Vec::new(),
             accepted: setup.accepted.clone(),
             is_shown_in_play: true,
             request: None,
             status: Status::Idle,
             baseline: None,
+        };
+        check.answer_goals(level);
+        check
+    }
+
+    /// Call when the goals, the level or the result have changed.
+    fn answer_goals(&mut self, level: &Level) {
+        let report = self.result().map(|result| Arc::clone(&result.report));
+        self.goal_spots.clear();
+        self.missing_goals.clear();
+        for (goal, target) in self.goals.iter().enumerate() {
+            let answer =
+                |spot| GoalSpot { goal, reach: report.as_ref().and_then(|report| report.reach(level, &spot)), spot };
+            match target.spots(level) {
+                Ok(spots) => self.goal_spots.extend(spots.into_iter().map(answer)),
+                Err(error) => self.missing_goals.push((goal, printable(&error.to_string()))),
+            }
         }
     }
 
@@ -138,40 +175,60 @@ impl LevelCheck {
             }
             LevelCheckCommand::ToggleAccepted(index) => self.toggle_accepted(index),
             LevelCheckCommand::RemoveAccepted(index) => self.remove_accepted(&[index]),
-            LevelCheckCommand::AddGoal(goal) => self.goals.push(goal),
+            LevelCheckCommand::AddGoal(goal) => self.goals.push(Target::Point(goal)),
+            LevelCheckCommand::AddForbidden(point) => {
+                self.edit_forbidden(document, |list| list.push(Target::Point(point)))
+            }
+            LevelCheckCommand::RemoveForbidden(index) => self.edit_forbidden(document, |list| remove(list, &[index])),
             LevelCheckCommand::AddItems => {
-                let items: Vec<DVec3> = document.level.items().map(|(_, position)| position).collect();
+                let items: Vec<Target> = document.level.items().map(|(_, position)| Target::Point(position)).collect();
                 self.goals.retain(|goal| !items.contains(goal));
                 self.goals.extend(items);
             }
-            LevelCheckCommand::RemoveGoal(goal) => self.goals.retain(|kept| *kept != goal),
+            LevelCheckCommand::RemoveGoal(index) => remove(&mut self.goals, &[index]),
             LevelCheckCommand::ToggleShownInPlay => self.is_shown_in_play ^= true,
+        }
+        self.answer_goals(&document.level);
+    }
+
+    fn edit_forbidden(&mut self, document: &Document, edit: impl FnOnce(&mut Vec<Target>)) {
+        edit(&mut self.forbidden);
+        if let Some(request) = self.request {
+            self.baseline = None;
+            self.start(request, document);
         }
     }
 
+    /// A finding that has outgrown its acceptance gets a new one in its place.
     fn toggle_accepted(&mut self, index: usize) {
-        let Status::Done(CheckResult { known, acceptances, .. }) = &mut self.status else { return };
-        match acceptances.get(index) {
-            Some(&Some(accepted)) => self.remove_accepted(&[accepted]),
-            Some(None) => {
-                self.accepted.push(known[index].clone());
-                *acceptances = match_findings(&self.accepted, known);
-            }
-            None => {}
-        }
+        let Status::Done(CheckResult { report, frame, acceptances, .. }) = &self.status else { return };
+        let Some(finding) = report.findings.get(index) else { return };
+        let outdated: Vec<usize> =
+            (0..self.accepted.len()).filter(|known| acceptances.met[*known].contains(&index)).collect();
+        // One acceptance may cover several findings, and the others stay accepted.
+        let mut renewed: Vec<usize> = outdated.iter().flat_map(|known| &acceptances.met[*known]).copied().collect();
+        renewed.sort_unstable();
+        renewed.dedup();
+        renewed.retain(|other| *other != index && acceptances.is_covered[*other]);
+        let own = (!acceptances.is_covered[index]).then_some(finding);
+        let findings = renewed.iter().map(|other| &report.findings[*other]).chain(own);
+        self.accepted.extend(findings.map(|finding| report.known_finding(finding, frame)));
+        self.remove_accepted(&outdated);
     }
 
     fn remove_accepted(&mut self, indices: &[usize]) {
-        let kept = self.accepted.drain(..).enumerate().filter(|(index, _)| !indices.contains(index));
-        self.accepted = kept.map(|(_, finding)| finding).collect();
-        if let Status::Done(CheckResult { known, acceptances, .. }) = &mut self.status {
-            *acceptances = match_findings(&self.accepted, known);
+        remove(&mut self.accepted, indices);
+        if let Status::Done(CheckResult { report, frame, acceptances, .. }) = &mut self.status {
+            *acceptances = report.matches(&self.accepted, frame);
         }
     }
 
     /// The accepted findings that the check has not found, with their indices.
     pub fn unused_acceptances(&self) -> impl Iterator<Item = (usize, &KnownFinding)> {
-        self.result().into_iter().flat_map(|result| unmatched(&self.accepted, &result.acceptances))
+        self.result()
+            .into_iter()
+            .flat_map(|result| result.acceptances.unmet())
+            .map(|index| (index, &self.accepted[index]))
     }
 
     /// Runs the check again if the user has changed the walker or its speed.
@@ -195,22 +252,27 @@ impl LevelCheck {
             (_, Some(request)) if !change.is_only_the_tree(&document.level) => self.start(request, document),
             _ => {}
         }
+        self.answer_goals(&document.level);
     }
 
     fn start(&mut self, request: Request, document: &Document) {
         let (level, spawn) = (document.level.clone(), document.spawn.eye);
+        let forbidden = self.forbidden.clone();
         let monitor = Arc::new(Monitor::default());
         let shared = Arc::clone(&monitor);
-        let job = Job::start(async move |progress| run(&level, request, spawn, progress, &shared).await);
+        let job = Job::start(async move |progress| run(&level, request, &forbidden, spawn, progress, &shared).await);
         self.request = Some(request);
         self.status = Status::Running { job, monitor, ground: None };
     }
 
-    pub fn poll_jobs(&mut self, timeout: Duration, notices: &mut Notices) {
+    pub fn poll_jobs(&mut self, level: &Level, timeout: Duration, notices: &mut Notices) {
         let Status::Running { job, monitor, ground } = &mut self.status else { return };
         *ground = monitor.map();
         match job.poll(timeout) {
-            Some(Ok(result)) => self.finish(result, notices),
+            Some(Ok(result)) => {
+                self.finish(result, notices);
+                self.answer_goals(level);
+            }
             Some(Err(error)) => self.status = Status::Failed(printable(&format!("{error:#}"))),
             None => {}
         }
@@ -218,18 +280,21 @@ impl LevelCheck {
 
     fn finish(&mut self, mut result: CheckResult, notices: &mut Notices) {
         log::debug!("check ended with {} findings", result.report.findings.len());
-        result.acceptances = match_findings(&self.accepted, &result.known);
+        result.acceptances = result.report.matches(&self.accepted, &result.frame);
         let mut mended = Vec::new();
         if result.report.ending == Ending::Complete
-            && let Some(before) =
-                self.baseline.replace(Baseline { findings: result.known.clone(), request: self.request })
+            && let Some(before) = self.baseline.replace(Baseline {
+                report: Arc::clone(&result.report),
+                frame: result.frame,
+                request: self.request,
+            })
         {
             // With the same walker and start, only an edit of the level can have removed a finding.
             if before.request == self.request {
-                let accepted_before = match_findings(&self.accepted, &before.findings).into_iter().flatten();
-                mended = accepted_before.filter(|index| !result.acceptances.contains(&Some(*index))).collect();
+                let met_before = before.report.matches(&self.accepted, &before.frame).met;
+                mended = result.acceptances.unmet().filter(|index| !met_before[*index].is_empty()).collect();
             }
-            let changes = Changes::between(&before.findings, &result.known);
+            let changes = Changes::between(&before.report.known_findings(&before.frame), &result);
             let note = if mended.is_empty() { "" } else { " What is gone is no longer accepted." };
             notices.show_notice(&format!("{}{note}", changes.summary()));
             log::debug!("{}", changes.summary());
@@ -241,22 +306,31 @@ impl LevelCheck {
     }
 }
 
+fn remove<T>(list: &mut Vec<T>, indices: &[usize]) {
+    *list = list.drain(..).enumerate().filter(|(index, _)| !indices.contains(index)).map(|(_, item)| item).collect();
+}
+
 async fn run(
     level: &Level,
     Request { start, walker, speed }: Request,
+    forbidden: &[Target],
     spawn: Vec3,
     progress: &TaskProgress,
     monitor: &Monitor,
 ) -> anyhow::Result<CheckResult> {
-    let feet = match start {
-        CheckStart::Spawn => level.ground_under(spawn),
-        CheckStart::At(feet) => level.frame.local(feet),
+    let starts = match start {
+        CheckStart::Spawn => starts_of_a_check(level, || spawn)?,
+        CheckStart::At(feet) => vec![Start::given(level.frame.local(feet))],
     };
-    let report = check_level(level, CheckSettings::new(level, feet, walker, speed)?, progress, monitor).await;
+    let mut settings = CheckSettings::new(level, &starts, walker, speed)?;
+    for target in forbidden {
+        settings.forbidden.extend(target.spots(level).context("a forbidden place is missing")?);
+    }
+    let report = check_level(level, settings, progress, monitor).await;
     Ok(CheckResult {
         ground: Arc::new(report.ground_map(level)),
-        known: report.known_findings(&level.frame),
-        acceptances: Vec::new(),
+        frame: level.frame,
+        acceptances: Matches::default(),
         report: Arc::new(report),
         changes: None,
     })
@@ -271,11 +345,11 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn between(before: &[KnownFinding], now: &[KnownFinding]) -> Self {
-        let matches = match_findings(before, now);
+    fn between(before: &[KnownFinding], now: &CheckResult) -> Self {
+        let matches = now.report.matches(before, &now.frame);
         Self {
-            is_new: matches.iter().map(Option::is_none).collect(),
-            gone: unmatched(before, &matches).map(|(_, gone)| gone.clone()).collect(),
+            is_new: matches.is_covered.iter().map(|is_covered| !is_covered).collect(),
+            gone: matches.unmet().map(|index| before[index].clone()).collect(),
         }
     }
 

@@ -16,7 +16,7 @@ use super::play::PlayCommand;
 use super::tab_command::{CheckCommand, Pointer, TabId};
 use super::view::ViewOptions;
 use crate::check::CheckSettings;
-use crate::level::Frame;
+use crate::level::{Frame, StartBasis};
 use crate::render::{Gpu, Renderer};
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -90,7 +90,9 @@ pub fn screenshot(
 fn show_check(viewer: &mut Viewer, frame: &Frame, settings: CheckSettings) -> Result<()> {
     viewer.apply(Command::play(PlayCommand::SetWalker(settings.walker)));
     viewer.apply(Command::play(PlayCommand::SetSpeed(frame.metres(settings.speed))));
-    viewer.apply(Command::level_check(LevelCheckCommand::Start(CheckStart::At(frame.in_file(settings.start)))));
+    let is_given = settings.start_basis == StartBasis::Given;
+    let start = if is_given { CheckStart::At(frame.in_file(settings.first_start())) } else { CheckStart::Spawn };
+    viewer.apply(Command::level_check(LevelCheckCommand::Start(start)));
     viewer.poll_jobs(Duration::MAX)?;
     viewer.apply(Command::switch_tab(TabId::Check));
     viewer.apply(Command::check(CheckCommand::ShowAllFromAbove));

@@ -21,6 +21,8 @@ use crate::task::TaskProgress;
 
 const MESSAGE_WIDTH: f32 = 480.0;
 
+const LEGEND_WIDTH: f32 = 300.0;
+
 pub fn show_overlay(
     ui: &mut Ui,
     viewer: &Viewer,
@@ -87,7 +89,7 @@ fn tab_bar(
 /// Returns how far down the view it ends.
 fn collision_legend(ui: &Ui, top: f32) -> f32 {
     let card = pinned_in_front(ui, "collision legend", Align2::CENTER_TOP, top, |ui| {
-        ui.set_width(MESSAGE_WIDTH);
+        ui.set_width(LEGEND_WIDTH);
         ui.horizontal(|ui| {
             ui.strong("Solid:").on_hover_text("The collision view draws only what the body meets. The key is U.");
             legend(ui, &collision_view::legend());

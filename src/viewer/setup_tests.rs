@@ -208,7 +208,7 @@ fn view_start_and_check_under_a_table_stay_there_crouched() {
     assert_stands_at(&mut later, feet);
     later.apply(Command::level_check(LevelCheckCommand::Start(CheckStart::Spawn)));
     later.finish_jobs();
-    let start = later.parts().check.result().unwrap().report.settings.start;
+    let start = later.parts().check.result().unwrap().report.settings.first_start();
     assert!(later.level().frame.in_file(start).abs_diff_eq(feet, 0.01), "{start}");
 }
 
@@ -232,7 +232,10 @@ fn link_brings_the_senders_body_and_solids_and_the_visitor_keeps_their_own() {
     assert_stands_at(&mut visitor, dvec3(5.0, 0.0, 0.0));
     assert_eq!(Vec::from_iter(&visitor.level().excluded), ["table"]);
     add_goal(&mut visitor, 1.0);
-    assert_eq!(open(there.path(), "room.obj").parts().setup(), Setup { goals: vec![DVec3::X], ..own.clone() });
+    assert_eq!(
+        open(there.path(), "room.obj").parts().setup(),
+        Setup { goals: vec![crate::check::Target::Point(DVec3::X)], ..own.clone() }
+    );
 
     visitor.apply(Command::LoadNamed("stairs".into()));
     visitor.finish_jobs();
@@ -257,7 +260,7 @@ fn dropped_levels_of_one_name_have_a_setup_each_and_an_edited_one_keeps_its_own(
     assert_eq!((room.level().frame.scale, room.parts().setup().goals), (1.0, Vec::new()));
     add_goal(&mut room, 1.0);
     assert_eq!(drop_level(pond).parts().setup().views.len(), 1);
-    assert_eq!(drop_level(&ROOM.replace("1.3", "1.5")).parts().setup().goals, [DVec3::X]);
+    assert_eq!(drop_level(&ROOM.replace("1.3", "1.5")).parts().setup().goals, [crate::check::Target::Point(DVec3::X)]);
 }
 
 #[test]

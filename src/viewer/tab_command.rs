@@ -94,6 +94,8 @@ pub enum CheckCommand {
     /// Sets the height of the storey's floor, and cuts away what is above the storey.
     SetStorey(f32),
     ToggleCut,
+    /// Whether the selection's route goes on back to a start.
+    ToggleWayBack,
     /// Plays the way to the selection in the inspector.
     Watch,
     /// Puts the player at the selection, on foot.
@@ -114,6 +116,8 @@ pub struct Replay {
 pub enum Subject {
     /// By its index in the report.
     Finding(usize),
+    /// By its index among the goals' spots.
+    Goal(usize),
     /// In the file's coordinates.
     Point(DVec3),
 }

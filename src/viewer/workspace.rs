@@ -37,7 +37,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(loaded: LoadedLevel, store: &SetupStore, notices: &mut Notices) -> Self {
-        let check = LevelCheck::new(&loaded.setup);
+        let check = LevelCheck::new(&loaded.setup, &loaded.level);
         let document = Document::new(loaded);
         let mut this = Self {
             play: Play::new(&document),
@@ -65,7 +65,7 @@ impl Workspace {
         let recording = loaded.recording.take();
         let this = match slot {
             Some(this) => {
-                this.check = LevelCheck::new(&loaded.setup);
+                this.check = LevelCheck::new(&loaded.setup, &loaded.level);
                 let change = this.document.replace(loaded);
                 this.on_level_change(change, notices, saves);
                 this.open_sandbox_history(notices);
@@ -102,6 +102,7 @@ impl Workspace {
         let setup = Setup {
             body: Some(body_in_metres(self.play.bodies(), &self.document.level.frame)),
             goals: self.check.goals.clone(),
+            forbidden: self.check.forbidden.clone(),
             accepted: self.check.accepted.clone(),
             ..self.document.setup()
         };
@@ -231,7 +232,7 @@ impl Workspace {
             self.on_level_change(change, notices, saves);
         }
         self.check.follow_bodies(&self.document, self.play.bodies());
-        self.check.poll_jobs(timeout, notices);
+        self.check.poll_jobs(&self.document.level, timeout, notices);
         self.tabs.active_mut().poll_jobs(&self.document, timeout)?;
         self.tints.poll_jobs(timeout)
     }

@@ -18,6 +18,8 @@ fn open_edge_fails_the_check_unless_it_is_allowed_and_its_recording_leaves_the_l
     };
     let [_, height, _] = end_of(&report["findings"][0]);
     assert!(height < 4.0, "the fall ends at a height of {height}");
+    let back = folder.json(&format!("replay --json {}", report["goals"][0]["return_recording"].as_str().unwrap()), "");
+    assert_near(&back.last().unwrap()["position"], [1_000_002.0, 5.0, 2.0]);
     let [x, _, z] = end_of(&report["goals"][0]);
     assert!((x - 1_000_008.0).hypot(z - 8.0) < 0.7, "the way to the goal ends at {x}, {z}");
 }
@@ -62,4 +64,18 @@ fn accepted_finding_that_is_not_found_is_named() {
     let folder = Folder::with(&[("maps/floor.obj", FAR_FLOOR), ("a.setup.json", setup)]);
     let line = CHECK.replace("floor.obj", "a.setup.json") + " --allow fall";
     folder.expect_failure(0, &line, "", &["the accepted trap at 1,2,3 was not found", "accepted[0]"]);
+}
+
+#[test]
+fn accept_all_makes_a_setup_pass_and_keeps_the_rest_of_it() {
+    let setup = r#"{"format": "bspwalk-setup", "version": 1, "level": "maps/floor.obj", "up": "y", "scale": 1, "goals": [[1000008, 5, 8]]}"#;
+    let folder = Folder::with(&[("maps/floor.obj", FAR_FLOOR), ("a.setup.json", setup)]);
+    folder.expect_refusal("check maps/floor.obj --accept-all", &["setup"]);
+    folder.expect_failure(1, "check a.setup.json", "", &["1 fall"]);
+    folder.expect_failure(0, "check a.setup.json --accept-all", "", &["accepts 1 finding"]);
+    let report = &folder.json("check a.setup.json --json", "")[0];
+    assert_eq!([&report["findings"][0]["accepted"], &report["goals"][0]["reached"]], [true, true]);
+    assert_eq!(report["start_basis"], "guessed");
+    folder.expect_failure(1, "check a.setup.json --forbid 1000004,5,4", "", &["1 forbidden place"]);
+    folder.expect_refusal("check a.setup.json --goal Chest", &["goal", "\"Chest\""]);
 }

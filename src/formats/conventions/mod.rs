@@ -3,6 +3,7 @@
 //! A reader describes each node as a [`Part`]. The conventions then depend on the whole file: one `-col` makes every
 //! node without a suffix not solid, and a proxy takes the place of the mesh that it names.
 
+mod bounds;
 mod names;
 mod sky;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use std::ops::Range;
 use anyhow::Result;
 use glam::DVec3;
 
+use self::bounds::Bounds;
 pub use self::names::is_not_imported;
 use self::names::{GodotSuffix, godot_suffix, split_lod, unreal_proxy_of};
 use super::reader::{CollisionRules, Contents};
@@ -44,7 +46,7 @@ pub enum Stated {
     /// It is under a node that is not imported.
     NotImported,
     /// It is in a later child of a LOD group.
-    #[cfg_attr(not(feature = "fbx"), expect(dead_code, reason = "only FBX has LOD groups"))]
+    #[cfg_attr(not(feature = "fbx-reader"), expect(dead_code, reason = "only FBX has LOD groups"))]
     CoarserLod,
     Trigger,
     /// Its collider is its own mesh.
@@ -113,8 +115,8 @@ struct Survey {
     is_for_godot: bool,
     /// Whether a node needs a collider or a suffix to be solid.
     needs_collider: bool,
-    /// The names of the meshes that Unreal's proxies stand in for, in lower case.
-    proxied: HashSet<String>,
+    /// The faces of the meshes that Unreal's proxies stand in for.
+    proxied: HashSet<Range<usize>>,
     /// The finest level of detail of each name.
     finest_lods: HashMap<String, u32>,
 }
@@ -135,12 +137,7 @@ impl Survey {
             let finest = finest_lods.entry(name).or_insert(level);
             *finest = level.min(*finest);
         }
-        let meshes_of_proxies = parts.iter().filter_map(|part| part.names().find_map(unreal_proxy_of));
-        let existing = |names: [String; 4]| {
-            names.into_iter().map(|name| split_lod(&name).0).find(|name| finest_lods.contains_key(name))
-        };
-        let proxied = meshes_of_proxies.filter_map(existing).collect();
-        Self { is_for_godot, needs_collider, proxied, finest_lods }
+        Self { is_for_godot, needs_collider, proxied: proxied_meshes(parts, builder), finest_lods }
     }
 
     fn treatment(&self, part: &Part, found: &mut BTreeSet<Convention>) -> Treatment {
@@ -182,9 +179,34 @@ impl Survey {
         if part.names().map(split_lod).any(|(name, level)| level > self.finest_lods[&name]) {
             return Some((LEFT_OUT, Some(Convention::Lods)));
         }
-        let has_proxy = part.names().any(|name| self.proxied.contains(&split_lod(name).0));
-        has_proxy.then_some((drawn(Solid::Nothing), Some(Convention::UnrealProxies)))
+        self.proxied.contains(&part.faces).then_some((drawn(Solid::Nothing), Some(Convention::UnrealProxies)))
     }
+}
+
+/// A proxy stands in for the meshes of its name that it lies on. If it lies on none, it does for all of them.
+fn proxied_meshes(parts: &[Part], builder: &MeshBuilder) -> HashSet<Range<usize>> {
+    /// Among more meshes of one name, looking for those under each proxy would take too long.
+    const MAX_NAMESAKES: usize = 20_000;
+    let proxies: Vec<_> =
+        parts.iter().filter_map(|part| Some((part, part.names().find_map(unreal_proxy_of)?))).collect();
+    let bounds = |part: &Part| Bounds::around(builder.triangles_of(part.faces.clone()).flatten());
+    let mut by_name: HashMap<String, Vec<(&Part, Bounds)>> = HashMap::new();
+    for part in parts.iter().filter(|_| !proxies.is_empty()) {
+        part.names().for_each(|name| by_name.entry(split_lod(name).0).or_default().push((part, bounds(part))));
+    }
+    let (mut proxied, mut whole_names) = (HashSet::new(), HashSet::new());
+    for (proxy, names) in proxies {
+        let own = bounds(proxy);
+        let namesakes = || names.iter().filter_map(|name| by_name.get_key_value(&split_lod(name).0));
+        let lists = namesakes().map(|(_, meshes)| meshes).filter(|meshes| meshes.len() <= MAX_NAMESAKES);
+        let mut under_it =
+            lists.map(|meshes| meshes.iter().filter(|(_, bounds)| bounds.overlaps(own)).collect::<Vec<_>>());
+        let meshes = under_it.find(|meshes| !meshes.is_empty()).or_else(|| {
+            namesakes().next().filter(|(name, _)| whole_names.insert(*name)).map(|(_, meshes)| meshes.iter().collect())
+        });
+        proxied.extend(meshes.into_iter().flatten().map(|(mesh, _)| mesh.faces.clone()));
+    }
+    proxied
 }
 
 /// Makes the skies not solid, unless they are meant to be, and returns their objects.

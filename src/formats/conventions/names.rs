@@ -57,14 +57,38 @@ pub fn split_lod(name: &str) -> (String, u32) {
     split_number(original, "_lod").map_or_else(|| (name.clone(), 0), |(start, level)| (format!("{start}{copy}"), level))
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SkyName {
+    None,
+    /// It has the word "sky", which a map's sealing brushes have too.
+    Likely,
+    /// A sky box, dome or sphere.
+    Certain,
+}
+
+pub fn sky_name(name: &str) -> SkyName {
+    let letters = name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    if ["skybox", "skydome", "skysphere"].iter().any(|word| letters.contains(word)) {
+        return SkyName::Certain;
+    }
+    // `NightSky` and `SkyPlane` have the word, and `Skyscraper` has not.
+    let ends_a_word = |(index, _): (usize, _)| !name[index + 3..].starts_with(char::is_lowercase);
+    if name.to_ascii_lowercase().match_indices("sky").any(ends_a_word) { SkyName::Likely } else { SkyName::None }
+}
+
 /// Maya writes `level:Wall`.
 fn without_namespace(name: &str) -> &str {
     name.rsplit(':').next().unwrap_or(name)
 }
 
-/// Blender names a copy `Wall.001`.
+/// Blender names a copy `Wall.001`, Unity `Wall (1)`, and other tools `Wall_LOD1_1`.
 fn split_copy_number(name: &str) -> (&str, &str) {
-    name.split_at(split_number(name, ".").map_or(name.len(), |(start, _)| start.len()))
+    let in_brackets = || split_number(name.strip_suffix(')')?, " (");
+    let after_a_lod =
+        || split_number(name, "_").filter(|(start, _)| split_number(&start.to_lowercase(), "_lod").is_some());
+    name.split_at(
+        split_number(name, ".").or_else(in_brackets).or_else(after_a_lod).map_or(name.len(), |(start, _)| start.len()),
+    )
 }
 
 fn split_number<'a>(name: &'a str, separator: &str) -> Option<(&'a str, u32)> {

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
 
+use super::bounds::Bounds;
+use super::names::{SkyName, sky_name};
 use crate::geom::Triangle;
-use crate::mesh::{Face, Lighting, MeshBuilder};
+use crate::mesh::{Face, Lighting, MarkerKind, MeshBuilder};
 use crate::{Bsp, BuildOptions};
 
 /// Clouds and a backdrop may lie within the sky.
@@ -26,40 +28,45 @@ const MIN_LEVEL_WIDTH: f64 = 2.0;
 /// The sky touches the level if it comes within this fraction of the level's width.
 const TOUCHING: f32 = 0.002;
 
-#[derive(Clone, Copy)]
-struct Bounds(DVec3, DVec3);
+/// An unnamed sky is at least this many times as high as it is wide. A hall is flatter.
+const MIN_ROUNDNESS: f64 = 0.3;
 
-impl Bounds {
-    const EMPTY: Self = Self(DVec3::MAX, DVec3::MIN);
-
-    fn union(self, other: Self) -> Self {
-        Self(self.0.min(other.0), self.1.max(other.1))
-    }
-
-    fn width(self) -> f64 {
-        (self.1 - self.0).max_element()
-    }
-}
-
-/// The objects that are skies, the outermost first. Only the objects for which `counts` is true are looked at.
+/// The objects that are skies. Only the objects for which `counts` is true are looked at.
 pub fn find_skies(builder: &MeshBuilder, mut counts: Vec<bool>) -> Vec<u32> {
     let mut bounds = vec![Bounds::EMPTY; counts.len()];
+    let mut names = vec![None; counts.len()];
     for face in &builder.mesh.faces {
-        let own = &mut bounds[face.object as usize];
-        *own = corners(builder, face).into_iter().filter(|p| p.is_finite()).fold(*own, |b, p| b.union(Bounds(p, p)));
+        let object = face.object as usize;
+        bounds[object] = bounds[object].union(Bounds::around(corners(builder, face)));
+        let name = || {
+            sky_name(&builder.mesh.objects[object])
+                .max(sky_name(&builder.mesh.material_of(face).name).min(SkyName::Likely))
+        };
+        names[object].get_or_insert_with(name);
     }
     let mut skies = Vec::new();
-    while skies.len() < MAX_SKIES {
+    for _ in 0..MAX_SKIES {
         let objects = || (0..counts.len()).filter(|object| counts[*object]);
-        let Some(widest) = objects().max_by(|a, b| bounds[*a].width().total_cmp(&bounds[*b].width())) else { break };
-        let rest = objects().filter(|object| *object != widest).fold(Bounds::EMPTY, |all, i| all.union(bounds[i]));
-        counts[widest] = false;
-        let is_vast = rest.width() >= MIN_LEVEL_WIDTH && bounds[widest].width() > MIN_WIDTH_RATIO * rest.width();
-        let may_be_sky = rest.width() > 0.0 && (is_vast || is_named_like_a_sky(builder, widest));
-        if !(may_be_sky && surrounds(builder, widest, &counts, rest)) {
-            break;
-        }
-        skies.push(widest as u32);
+        let named = |least| objects().filter(|object| names[*object] >= Some(least)).collect::<Vec<_>>();
+        let widest = objects().max_by(|a, b| bounds[*a].width().total_cmp(&bounds[*b].width()));
+        // A sky may be made of several objects, such as the six sides of a box.
+        let is_a_sky = |group: &Vec<usize>| {
+            let name = group.iter().filter_map(|object| names[*object]).min().unwrap_or(SkyName::None);
+            let mut is_rest = counts.clone();
+            group.iter().for_each(|object| is_rest[*object] = false);
+            let around = |objects: &mut dyn Iterator<Item = usize>| {
+                objects.fold(Bounds::EMPTY, |all, object| all.union(bounds[object]))
+            };
+            let (own, rest) =
+                (around(&mut group.iter().copied()), around(&mut objects().filter(|object| is_rest[*object])));
+            let may_be_one =
+                !group.is_empty() && rest.width() > 0.0 && (name > SkyName::None || is_vast(builder, own, rest));
+            may_be_one && surrounds(builder, group, &is_rest, rest, name == SkyName::Certain)
+        };
+        let groups = [named(SkyName::Certain), named(SkyName::Likely), Vec::from_iter(widest)];
+        let Some(group) = groups.into_iter().find(is_a_sky) else { break };
+        group.iter().for_each(|object| counts[*object] = false);
+        skies.extend(group.into_iter().map(|object| object as u32));
     }
     skies
 }
@@ -68,24 +75,21 @@ fn corners(builder: &MeshBuilder, face: &Face) -> [DVec3; 3] {
     face.corners.map(|corner| builder.positions[corner as usize])
 }
 
-fn faces_of(builder: &MeshBuilder, object: usize) -> impl Iterator<Item = &Face> {
-    builder.mesh.faces.iter().filter(move |face| face.object as usize == object)
+/// A start that lies far from the rest shows that the player stands in the large object, and not on the rest.
+fn is_vast(builder: &MeshBuilder, own: Bounds, rest: Bounds) -> bool {
+    let mut starts = builder.mesh.markers.iter().filter(|marker| marker.kind == MarkerKind::Start);
+    rest.width() >= MIN_LEVEL_WIDTH
+        && own.width() > MIN_WIDTH_RATIO * rest.width()
+        && (own.1 - own.0).min_element() >= MIN_ROUNDNESS * own.width()
+        && starts.all(|start| rest.union(Bounds::around([start.position])).width() < 2.0 * rest.width())
 }
 
-fn is_named_like_a_sky(builder: &MeshBuilder, object: usize) -> bool {
-    let material = faces_of(builder, object).next().map(|face| &builder.mesh.material_of(face).name);
-    [Some(&builder.mesh.objects[object]), material]
-        .into_iter()
-        .flatten()
-        .any(|name| name.to_lowercase().contains("sky"))
-}
-
-/// Whether the object lies all round the `rest` of the objects, and clear of them. A dome is open on one side.
-fn surrounds(builder: &MeshBuilder, object: usize, is_rest: &[bool], rest: Bounds) -> bool {
+/// Whether the `group` of objects lies all round the `rest`, and clear of them unless it `may_touch`. A dome is open on one side.
+fn surrounds(builder: &MeshBuilder, group: &[usize], is_rest: &[bool], rest: Bounds, may_touch: bool) -> bool {
     let middle = rest.0.midpoint(rest.1);
     let local = |face: &Face| corners(builder, face).map(|corner| (corner - middle).as_vec3());
-    let triangles: Vec<Triangle> =
-        faces_of(builder, object).take(MAX_SKY_TRIANGLES + 1).map(|face| local(face).into()).collect();
+    let own_faces = builder.mesh.faces.iter().filter(|face| group.binary_search(&(face.object as usize)).is_ok());
+    let triangles: Vec<Triangle> = own_faces.take(MAX_SKY_TRIANGLES + 1).map(|face| local(face).into()).collect();
     if triangles.len() > MAX_SKY_TRIANGLES {
         return false;
     }
@@ -103,7 +107,7 @@ fn surrounds(builder: &MeshBuilder, object: usize, is_rest: &[bool], rest: Bound
     let extremes = (0..3)
         .flat_map(|axis| [rest.0, rest.1].map(|end| (axis, end[axis])))
         .filter_map(|(axis, end)| faces().flat_map(|face| corners(builder, face)).find(|corner| corner[axis] == end));
-    open_sides <= 1 && extremes.map(|corner| (corner - middle).as_vec3()).chain(sample).all(is_clear)
+    open_sides <= 1 && (may_touch || extremes.map(|corner| (corner - middle).as_vec3()).chain(sample).all(is_clear))
 }
 
 /// Gives the object copies of its materials that are unlit and cast no shadow.

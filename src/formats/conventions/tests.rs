@@ -56,7 +56,7 @@ const LEFT_OUT: [bool; 3] = [false; 3];
 
 #[test]
 fn names_say_what_is_drawn_and_what_is_solid() {
-    let cases: [(&str, &[&str], _); 21] = [
+    let cases: [(&str, &[&str], _); 23] = [
         ("Gate-col", &[], PLAIN),
         ("Gate-ConvCol.001", &[], HULL),
         ("Gate_colonly 2", &[], [false, true, false]),
@@ -76,6 +76,8 @@ fn names_say_what_is_drawn_and_what_is_solid() {
         ("Gate", &["UCX_Rock", "Rock"], PLAIN),
         ("Gate_LOD1", &["Gate_LOD0"], LEFT_OUT),
         ("Gate_lod2.001", &["Gate.001"], LEFT_OUT),
+        ("Gate_LOD1 (1)", &["Gate_LOD0 (1)"], LEFT_OUT),
+        ("Gate_LOD1_1", &["Gate_LOD0_1"], LEFT_OUT),
         ("Gate_LOD0", &["Gate_LOD1"], PLAIN),
         ("Gate_LOD1", &["Gate_LOD2"], PLAIN),
     ];
@@ -130,6 +132,26 @@ fn sky_surrounds_the_rest_without_touching_it_and_is_named_so_or_vast() {
     assert!(!is_a_sky("Hall", room(20.0, 1), scenes::floor(1)));
     assert!(!is_a_sky("Skyscraper", room(40.0, 1), cuboid(vec3(0.0, -40.0, 0.0), vec3(3.0, -38.0, 3.0))));
     assert!(!is_a_sky("Hall", room(20.0, 1), cuboid(Vec3::ZERO, Vec3::splat(0.4))), "round a lamp");
+    assert!(!is_a_sky("Skylight_Hall", room(20.0, 1), scenes::floor(1)));
+    let chandelier = cuboid(Vec3::ZERO, Vec3::splat(2.2));
+    assert!(!is_a_sky("Hall", cuboid(vec3(-15.0, -3.0, -15.0), vec3(15.0, 3.0, 15.0)), chandelier));
+    assert!(is_a_sky("Skybox", room(40.0, 1), cuboid(vec3(0.0, -40.0, 0.0), vec3(3.0, -38.0, 3.0))), "under the house");
+}
+
+#[test]
+fn sky_may_be_made_of_several_objects() {
+    let names = ["Sky_0", "Sky_1", "Sky_2", "Sky_3", "Sky_4", "Sky_5"];
+    let mut objects: Vec<_> = names.into_iter().zip(room(40.0, 1).chunks(2).map(Vec::from)).collect();
+    objects.push(("House", scenes::floor(1)));
+    assert_eq!(Vec::from_iter(&open(obj(&objects), LevelRequest::default()).excluded), names);
+}
+
+#[test]
+fn proxy_stands_in_only_for_the_namesake_that_it_lies_on() {
+    for [mesh, proxy, other] in [["a:Gate", "a:UCX_Gate", "b:Gate"], ["Gate", "UCX_Gate_01", "Gate_01"]] {
+        let level = open(obj(&[(mesh, posts(0.0)), (proxy, posts(0.0)), (other, posts(5.0))]), LevelRequest::default());
+        assert_eq!(Vec::from_iter(&level.excluded), [mesh]);
+    }
 }
 
 /// The unit square at z = 0 with no collider, and a node at x = 5 with this one.
@@ -178,6 +200,7 @@ fn broken_collider_is_a_warning_that_names_its_node() {
         (json!({"shape": 0}), json!({"type": "torus"}), "\"torus\", is unknown"),
         (json!({"shape": 0}), json!({"type": "sphere", "sphere": {"radius": -1}}), "a size is negative"),
         (json!({"shape": 0}), json!({"type": "box", "box": {"size": [0, 0, 0]}}), "it has no area"),
+        (json!({"shape": 0}), json!({"type": "box", "box": {"size": [1e308, 1, 1]}}), "a size is"),
         (json!({"mesh": 9}), json!({}), "meshes[9]"),
     ] {
         let warning = with_collider(KHR, json!({"geometry": geometry}), shape).mesh.warnings.concat();

@@ -56,7 +56,13 @@ async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>
     let mut parts = Vec::new();
     for (node, Inherited { is_hidden, stated }) in scene.nodes.iter().zip(inherited) {
         let own_name = short_name(&node.element.name);
-        let marker = Marker::of_node(own_name, to_upright_axes * matrix(&node.node_to_world), up, is_from_unreal);
+        let marker = Marker::of_node(
+            own_name,
+            node.mesh.is_some(),
+            to_upright_axes * matrix(&node.node_to_world),
+            up,
+            is_from_unreal,
+        );
         let Some(mesh) = &node.mesh else {
             builder.mesh.markers.extend(marker);
             continue;

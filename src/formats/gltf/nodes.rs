@@ -166,8 +166,10 @@ impl<'a> Scene<'a> {
         let Inherited { transform, wrapper_name, is_hidden, is_not_imported } = own;
         let name = node.name.as_deref().unwrap_or_default();
         let placed_mesh = node.mesh.map(|_| self.meshes.len());
-        self.markers
-            .extend(Marker::of_node(name, transform, Up::Y, is_from_unreal).map(|marker| (marker, placed_mesh)));
+        self.markers.extend(
+            Marker::of_node(name, node.mesh.is_some(), transform, Up::Y, is_from_unreal)
+                .map(|marker| (marker, placed_mesh)),
+        );
         let khr = node.extensions.khr_body.as_deref().map(|body| (Convention::KhrPhysics, body));
         let omi = node.extensions.omi_body.as_deref().map(|body| (Convention::OmiPhysics, body));
         if let Some((convention, extension)) = khr.or(omi).filter(|_| !is_not_imported) {

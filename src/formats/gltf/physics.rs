@@ -15,6 +15,8 @@ use crate::text::quoted;
 /// The sides of a round shape. Its faces then lie within 1% of its radius.
 const SEGMENTS: u32 = 24;
 
+const MAX_SIZE: f64 = 1e9;
+
 pub enum Geometry {
     /// In the node's space.
     Shape(Vec<[DVec3; 3]>),
@@ -80,12 +82,14 @@ fn read_shape(shape: &Value, is_omi: bool) -> Result<Geometry> {
     let Dimensions { size, size_x, size_z, radius, radius_top, radius_bottom, height, .. } = dimensions;
     let sizes = [size.map(DVec3::min_element), size_x, size_z, radius, radius_top, radius_bottom, height];
     ensure!(sizes.into_iter().flatten().all(|size| size >= 0.0), "a size is negative");
+    let largest = sizes.into_iter().flatten().chain(size.map(DVec3::max_element)).fold(0.0, f64::max);
+    ensure!(largest <= MAX_SIZE, "a size is over {MAX_SIZE:e}");
     let [bottom, top] =
         [radius_bottom, radius_top].map(|own| own.or(radius).unwrap_or(if is_omi { 0.5 } else { 0.25 }));
     let points = match kind {
         "box" => box_corners(size.unwrap_or(DVec3::ONE)),
         "plane" => {
-            let (x, z) = size_x.zip(size_z).context("a plane must have both its sizes")?;
+            let (x, z) = size_x.zip(size_z).context("a plane with no end cannot be read; give it both its sizes")?;
             box_corners(dvec3(x, 0.0, z))
         }
         "sphere" => capsule(0.0, [radius.unwrap_or(0.5); 2]),

@@ -32,6 +32,7 @@ const LARGE_UNITS: [(&str, f64); 3] = [("tens of metres", 10.0), ("hundreds of m
 
 /// A stated unit is not doubted if it makes the level this many metres wide.
 const PLAUSIBLE_WIDTH: std::ops::Range<f64> = 4.0..150.0;
+const POSSIBLE_WIDTH: std::ops::Range<f64> = 4.0..500.0;
 
 /// A stated unit is absurd only if the likely one is this many times as long or as short.
 const ABSURD_RATIO: f64 = 20.0;
@@ -147,7 +148,8 @@ pub fn scales(tree: &Bsp, up: Up) -> Vec<f64> {
 /// The likely unit, if the `stated` one is absurd. `width` is the level's, in its own units.
 pub fn instead_of_stated(tree: &Bsp, up: Up, stated: f64, width: f64) -> Option<f64> {
     let trimmed_width = f64::from(trimmed_size(&sample_triangles(tree)).max_element());
-    if [width, trimmed_width].iter().all(|width| PLAUSIBLE_WIDTH.contains(&(width * stated))) {
+    let is_plausible = |width: f64| PLAUSIBLE_WIDTH.contains(&(width * stated));
+    if is_plausible(width) && is_plausible(trimmed_width) {
         return None;
     }
     let lengths = Lengths::of(tree, up.vector());
@@ -157,6 +159,10 @@ pub fn instead_of_stated(tree: &Bsp, up: Up, stated: f64, width: f64) -> Option<
         .iter()
         .any(|(usual, units)| units.is_some_and(|units| usual.penalty(units * stated as f32) < PLAUSIBLE_PENALTY))
     {
+        return None;
+    }
+    // Stairs and doors tell a size. Without them, the corners may just crowd on one small object.
+    if rise.or(door).is_none() && POSSIBLE_WIDTH.contains(&(width * stated)) {
         return None;
     }
     let penalty = |unit: f64| lengths.penalty(unit, stated);

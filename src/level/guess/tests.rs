@@ -124,4 +124,6 @@ fn stated_unit_is_doubted_only_if_it_is_absurd() {
     );
     assert_eq!(doubt(&scenes::floor(4), 500.0), None, "terrain 8 km wide");
     assert_eq!(doubt(&cuboid(Vec3::ZERO, Vec3::ONE), 1.0), None, "a crate");
+    let speck = scenes::grid(Vec3::Y, Vec3::X * 0.1, Vec3::Y * 0.1, 12);
+    assert_eq!(doubt(&[scenes::floor(1), speck].concat(), 1.0), None, "a floor with one small, detailed thing");
 }

@@ -25,46 +25,62 @@ const RINGS: [f32; 2] = [1.2, 2.4];
 const HEADINGS: usize = 8;
 
 /// The most markers that are tried.
-const MAX_MARKERS: usize = 32;
+const MAX_MARKERS: usize = 256;
 
-/// The first start that can be used. Each that cannot adds a warning, and so does that one if it has to be moved.
-pub fn marked_start(level: &Level, rays: &RayBudget, warnings: &mut Vec<String>) -> Option<Pose> {
-    let mut starts: Vec<_> =
+pub struct MarkedStart {
+    pub name: String,
+    /// `None` if it cannot be used.
+    pub pose: Option<Pose>,
+    /// Why it cannot be used, or has been moved.
+    pub warning: Option<String>,
+    /// False for a start of another game mode, and for a group that holds the real starts.
+    pub is_in_play: bool,
+}
+
+/// The file's starts, the best first.
+pub fn marked_starts(level: &Level, rays: &RayBudget) -> Vec<MarkedStart> {
+    let mut markers: Vec<_> =
         level.mesh.markers.iter().filter(|marker| marker.kind == MarkerKind::Start).cloned().collect();
     // A group that is merely called "Spawn" may well hold the real start.
-    starts.sort_by_key(|start| !start.name.to_lowercase().contains("player"));
-    if starts.is_empty() {
-        starts.extend(named_object(level));
+    let is_a_players = |marker: &Marker| marker.name.to_lowercase().contains("player");
+    markers.sort_by_key(|marker| !is_a_players(marker));
+    if markers.is_empty() {
+        markers.extend(named_object(level));
     }
-    let mut first = None;
-    for start in starts.iter().take(MAX_MARKERS) {
-        let point = level.frame.local(start.position);
-        let which =
-            format!("the start {} at {}", quoted(&start.name), format_point(level.frame.rounded_in_file(point)));
-        let Some(candidate) = room_near(level, rays, point) else {
-            let has_floor = floor_under(level, rays, point).is_some();
-            warnings.push(format!(
-                "{which} cannot be used, since {}",
-                if has_floor { "there is no room to stand there" } else { "it has no floor under it" }
-            ));
-            continue;
-        };
-        if first.is_none() {
-            let shift = (candidate.sample.point - point).reject_from_normalized(level.frame.up.vector()).length();
-            if level.frame.metres(shift) > MAX_PUSH && !is_a_figure(level, start) {
-                warnings.push(format!(
-                    "{which} has no floor or no room, so the spawn is {} beside it",
-                    level.frame.length(shift)
-                ));
+    let is_in_play = |marker: &Marker| match level.mesh.collision.game {
+        Some(_) => marker.name == markers[0].name,
+        None => is_a_players(marker) == is_a_players(&markers[0]),
+    };
+    let start = |marker: &Marker| {
+        let (pose, trouble) = pose_at(level, rays, marker);
+        let position = format_point(level.frame.rounded_in_file(level.frame.local(marker.position)));
+        let warning = trouble.map(|trouble| format!("the start {} at {position} {trouble}", quoted(&marker.name)));
+        MarkedStart { name: marker.name.clone(), pose, warning, is_in_play: is_in_play(marker) }
+    };
+    markers.iter().take(MAX_MARKERS).map(start).collect()
+}
+
+/// The pose at a marker or near it, and what is wrong with the marker's own place.
+fn pose_at(level: &Level, rays: &RayBudget, marker: &Marker) -> (Option<Pose>, Option<String>) {
+    let point = level.frame.local(marker.position);
+    let Some(candidate) = room_near(level, rays, point) else {
+        let has_floor = floor_under(level, rays, point).is_some();
+        let reason = match (has_floor, level.excluded.is_empty()) {
+            (true, _) => "there is no room to stand there".into(),
+            (false, true) => "it has no floor under it".into(),
+            (false, false) => {
+                format!("it has no floor under it that is solid (collision: {})", level.describe_collision())
             }
-            let forward = start
-                .facing
-                .and_then(Vec3::try_normalize)
-                .unwrap_or_else(|| candidate.best_heading(level.bounds().center()));
-            first = Some(Pose { eye: candidate.eye, forward });
-        }
-    }
-    first
+        };
+        return (None, Some(format!("cannot be used, since {reason}")));
+    };
+    let shift = (candidate.sample.point - point).reject_from_normalized(level.frame.up.vector()).length();
+    let is_moved = level.frame.metres(shift) > MAX_PUSH && !is_a_figure(level, marker);
+    let trouble =
+        is_moved.then(|| format!("has no floor or no room, so the spawn is {} beside it", level.frame.length(shift)));
+    let facing = marker.facing.and_then(Vec3::try_normalize);
+    let forward = facing.unwrap_or_else(|| candidate.best_heading(level.bounds().center()));
+    (Some(Pose { eye: candidate.eye, forward }), trouble)
 }
 
 fn room_near<'a>(level: &'a Level, rays: &'a RayBudget, point: Vec3) -> Option<SpawnCandidate<'a>> {

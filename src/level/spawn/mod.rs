@@ -7,37 +7,81 @@ mod search;
 mod tests;
 mod walkable;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use glam::Vec3;
+use serde::Serialize;
 
 use self::candidate::{EYE_CLEARANCE, EYE_HEIGHT};
 use super::probe::RayBudget;
-use super::{Level, Pose, Source, Viewpoint};
+use super::{Frame, Level, Pose, Source, Viewpoint, format_point};
 use crate::mesh::Up;
+use crate::text::quoted;
 
 pub struct Spawn {
     pub pose: Pose,
     /// One for each of the file's starts that cannot be used as it is.
     pub warnings: Vec<String>,
-    /// Whether the file has starts, and none can be used.
-    pub ignores_markers: bool,
-}
-
-impl Spawn {
-    /// The ground under the spawn. A verdict from a guess in place of the level's own start would mislead.
-    pub fn start_of_a_check(&self, level: &Level) -> Result<Vec3> {
-        ensure!(!self.ignores_markers, "{}; move it, or give --start", self.warnings[0]);
-        Ok(level.ground_under(self.pose.eye))
-    }
 }
 
 /// Chooses where the camera starts. This casts tens of thousands of rays, so callers should keep the result.
 pub fn locate_spawn(level: &Level) -> Spawn {
-    let mut warnings = Vec::new();
     let rays = RayBudget::new(&level.tree);
-    let known = given_start(level).or_else(|| marked::marked_start(level, &rays, &mut warnings));
-    let pose = known.or_else(|| search::best_floor(level, &rays)).unwrap_or_else(|| outside_view(level));
-    Spawn { pose, ignores_markers: known.is_none() && !warnings.is_empty(), warnings }
+    if let Some(pose) = given_start(level) {
+        return Spawn { pose, warnings: Vec::new() };
+    }
+    let marked = marked::marked_starts(level, &rays);
+    let first = marked.iter().find_map(|start| start.pose);
+    let pose = first.or_else(|| search::best_floor(level, &rays)).unwrap_or_else(|| outside_view(level));
+    Spawn { pose, warnings: marked.into_iter().filter_map(|start| start.warning).collect() }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StartBasis {
+    Given,
+    Marked,
+    Guessed,
+}
+
+/// Where a check lets the walker go.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Start {
+    pub feet: Vec3,
+    pub basis: StartBasis,
+    pub name: Option<String>,
+}
+
+impl Start {
+    pub fn given(feet: Vec3) -> Self {
+        Self { feet, basis: StartBasis::Given, name: None }
+    }
+
+    pub fn describe(&self, frame: &Frame) -> String {
+        let name = self.name.as_deref().map(|name| format!(" {}", quoted(name))).unwrap_or_default();
+        format!("the start{name} at {}", format_point(frame.rounded_in_file(self.feet)))
+    }
+}
+
+/// The user's start, or else all that the file marks, or else the ground under the spawn's eye.
+/// A verdict that leaves one of the level's own starts out would mislead, so one that cannot be used is an error.
+pub fn starts_of_a_check(level: &Level, spawn: impl FnOnce() -> Vec3) -> Result<Vec<Start>> {
+    let under = |eye: Vec3, basis, name| Start { feet: level.ground_under(eye), basis, name };
+    if let Some(pose) = given_start(level) {
+        return Ok(vec![under(
+            pose.eye,
+            if level.start.is_some() { StartBasis::Given } else { StartBasis::Marked },
+            None,
+        )]);
+    }
+    let marked = marked::marked_starts(level, &RayBudget::new(&level.tree));
+    if marked.is_empty() {
+        return Ok(vec![under(spawn(), StartBasis::Guessed, None)]);
+    }
+    let start = |start: marked::MarkedStart| match start.pose {
+        Some(pose) => Ok(under(pose.eye, StartBasis::Marked, Some(start.name))),
+        None => bail!("{}; move it, or give --start", start.warning.unwrap_or_default()),
+    };
+    marked.into_iter().filter(|start| start.is_in_play).map(start).collect()
 }
 
 pub fn find_spawn(level: &Level) -> Pose {

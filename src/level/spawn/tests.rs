@@ -155,7 +155,7 @@ fn start_that_cannot_be_used_is_named_and_stops_a_check() {
     let level = open_files(&[("level.obj", obj)]).unwrap();
     let spawn = locate_spawn(&level);
     assert_eq!(spawn.warnings.len(), 1);
-    let error = spawn.start_of_a_check(&level).unwrap_err().to_string();
+    let error = starts_of_a_check(&level, || spawn.pose.eye).unwrap_err().to_string();
     assert!(error.starts_with("the start \"PlayerStart\" at 30.5,0,0 cannot be used"), "{error}");
 }
 
@@ -163,7 +163,7 @@ fn start_that_cannot_be_used_is_named_and_stops_a_check() {
 fn start_faces_as_its_node_does() {
     use glam::DMat4;
     let facing = |transform, up, is_from_unreal| {
-        crate::mesh::Marker::of_node("PlayerStart", transform, up, is_from_unreal)?.facing.map(Vec3::round)
+        crate::mesh::Marker::of_node("PlayerStart", false, transform, up, is_from_unreal)?.facing.map(Vec3::round)
     };
     let quarter = std::f64::consts::FRAC_PI_2;
     assert_eq!(facing(DMat4::from_rotation_y(quarter), Up::Y, false), Some(Vec3::NEG_X));

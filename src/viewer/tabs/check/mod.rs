@@ -67,7 +67,7 @@ impl CheckTab {
         let CheckState { overview, selected, .. } = &mut self.state;
         match command {
             CheckCommand::Show(subject) => {
-                selected.ask(Some(subject), level, report);
+                selected.ask(Some(subject), level, context.check);
                 if let Some([spot, approach]) = place_of(subject, level, context.check) {
                     overview.show_spot(level, context.check.ground().map(Arc::as_ref), spot, approach);
                 }
@@ -80,7 +80,7 @@ impl CheckTab {
                 }
             }
             CheckCommand::ShowAll => {
-                selected.ask(None, level, report);
+                selected.ask(None, level, context.check);
                 overview.show_all();
             }
             CheckCommand::ShowAllFromAbove => {
@@ -90,6 +90,10 @@ impl CheckTab {
             CheckCommand::SetStorey(height) => {
                 overview.storey = height;
                 overview.is_cut = true;
+            }
+            CheckCommand::ToggleWayBack => {
+                selected.goes_back ^= true;
+                selected.ask(selected.subject, level, context.check);
             }
             CheckCommand::ToggleCut => overview.is_cut ^= true,
             CheckCommand::Watch | CheckCommand::TryIt => self.visit(command == CheckCommand::Watch, context),
@@ -121,7 +125,7 @@ impl CheckTab {
                 self.apply_own(CheckCommand::Show(finding), context)
             }
             (MouseEvent::Click | MouseEvent::RightClick, subject) => {
-                self.state.selected.ask(subject, level, context.check.result().map(|result| &result.report))
+                self.state.selected.ask(subject, level, context.check)
             }
             (_, subject) => {
                 let pointed = subject.and_then(|subject| place_of(subject, level, context.check));
@@ -139,9 +143,17 @@ impl CheckTab {
             draw_route(frame, route, 3.5, shapes);
         }
         match (selected.subject, check.result()) {
-            (Some(Subject::Point(point)), _) => shapes.dot(frame.local(point), palette::PICKED, 11.0),
+            (Some(subject @ (Subject::Point(_) | Subject::Goal(_))), result) => {
+                let Some([point, _]) = place_of(subject, &document.level, check) else { return };
+                shapes.dot(point, palette::PICKED, 11.0);
+                if let Some(result) = result.filter(|_| selected.reach.is_none()) {
+                    let closest = *selected.closest.get_or_init(|| result.report.closest(point));
+                    shapes.line(point, closest, palette::UNREACHED, 2.0);
+                    draw_marker(frame, closest, "Nearest".into(), palette::UNREACHED, shapes);
+                }
+            }
             (Some(Subject::Finding(index)), Some(result)) if index < result.report.findings.len() => {
-                draw_extent(frame, &result.report.findings[index], result.report.settings.cell(), shapes)
+                draw_extent(frame, &result.report.findings[index], result.report.settings.walker.size().radius, shapes)
             }
             _ => {}
         }
@@ -210,12 +222,20 @@ impl Tab for CheckTab {
         let mut shapes = DrawList::default();
         self.draw_answers(view, &mut shapes);
         if let Some(report) = check.result().map(|result| &result.report) {
-            draw_body(level, &report.settings.start_state(), palette::WHITE, &mut shapes);
-            draw_marker(&level.frame, report.settings.start, "Start".into(), palette::WHITE, &mut shapes);
+            for start in &report.settings.starts {
+                draw_body(level, start, palette::WHITE, &mut shapes);
+                draw_marker(&level.frame, start.position, "Start".into(), palette::WHITE, &mut shapes);
+            }
             draw_findings(&level.frame, &report.findings, &mut shapes);
         }
-        for (number, goal) in (1..).zip(&check.goals) {
-            draw_marker(&level.frame, level.frame.local(*goal), format!("Goal {number}"), palette::GOAL, &mut shapes);
+        for (number, goal) in (1..).zip(&check.goal_spots) {
+            draw_marker(
+                &level.frame,
+                level.frame.local(goal.spot.position),
+                format!("Goal {number}"),
+                palette::GOAL,
+                &mut shapes,
+            );
         }
         let cutaway = self.state.overview.cutaway(&level.frame);
         TabScene { shapes, focus: None, cutaway, ground: check.ground().map(|ground| ground_colors(ground)) }

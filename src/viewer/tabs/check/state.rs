@@ -42,7 +42,8 @@ pub struct CheckState {
 
 impl CheckState {
     pub fn new(Document { level, spawn, .. }: &Document, check: &LevelCheck) -> Self {
-        let start = check.result().map_or_else(|| level.ground_under(spawn.eye), |result| result.report.settings.start);
+        let start =
+            check.result().map_or_else(|| level.ground_under(spawn.eye), |result| result.report.settings.first_start());
         Self {
             overview: Overview::new(&level.frame, start, check.ground().map(Arc::as_ref)),
             selected: Answer::default(),
@@ -67,10 +68,10 @@ impl CheckState {
         let latest = report.map(Arc::downgrade).unwrap_or_default();
         if !latest.ptr_eq(&self.report) {
             self.report = latest;
-            self.selected.renew(level, report);
-            self.pointed.renew(level, report);
+            self.selected.renew(level, check);
+            self.pointed.renew(level, check);
         }
-        self.pointed.ask(self.under_pointer(level, check), level, report);
+        self.pointed.ask(self.under_pointer(level, check), level, check);
 
         let storey = self.overview.storey;
         if self.sliced_storey.replace(storey) != Some(storey) {
@@ -85,7 +86,11 @@ impl CheckState {
         let aspect = camera.viewport.as_vec2() / camera.viewport.y as f32;
         let findings = check.result().into_iter().flat_map(|result| result.report.findings.iter().enumerate());
         let findings = findings.map(|(index, finding)| (Subject::Finding(index), finding.position));
-        let goals = check.goals.iter().map(|goal| (Subject::Point(*goal), level.frame.local(*goal)));
+        let goals = check
+            .goal_spots
+            .iter()
+            .enumerate()
+            .map(|(index, goal)| (Subject::Goal(index), level.frame.local(goal.spot.position)));
         let off_pointer = |(subject, foot)| {
             let distance = ((camera.project(marker_head(&level.frame, foot))? - position) * aspect).length();
             (distance < MARKER_REACH).then_some((subject, distance))
@@ -126,6 +131,7 @@ pub fn place_of(subject: Subject, level: &Level, check: &LevelCheck) -> Option<[
             let finding = check.result()?.report.findings.get(index)?;
             Some([finding.position, finding.approach])
         }
+        Subject::Goal(index) => Some([level.frame.local(check.goal_spots.get(index)?.spot.position); 2]),
         Subject::Point(point) => Some([level.frame.local(point); 2]),
     }
 }

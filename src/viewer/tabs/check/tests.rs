@@ -41,7 +41,7 @@ fn new_user_checks_the_keep_and_watches_and_tries_its_findings() {
     click(&mut overlay, "Try it on the keep");
     settle(&mut overlay);
     catch_up(overlay.state_mut());
-    click(&mut overlay, "Near miss, 38 m², treasury door");
+    click(&mut overlay, "Near miss, 40 m², treasury door");
     catch_up(overlay.state_mut());
     overlay.run();
     assert_shows(&overlay, "This opening is 0.64 m wide");
@@ -51,6 +51,8 @@ fn new_user_checks_the_keep_and_watches_and_tries_its_findings() {
     let (before, report) = (overlay.state().body_state(), Arc::clone(&result(overlay.state()).report));
     click(&mut overlay, "Watch");
     assert_eq!(overlay.state().active_tab().name, "Inspect");
+    // The first tick has so few rows that none is scrolled half out of view.
+    apply(&mut overlay, Command::inspect(InspectCommand::Seek(0)));
     assert_tooltips(&mut overlay);
     click(&mut overlay, "Back to the check");
     let viewer = overlay.state_mut();
@@ -60,7 +62,7 @@ fn new_user_checks_the_keep_and_watches_and_tries_its_findings() {
     viewer.steer(Vec3::ZERO, 0.1);
     assert_eq!(viewer.active_tab().name, "Explore");
     assert_eq!(before.body.mode(), Mode::Fly);
-    assert_eq!(viewer.body_state().body, report.settings.state_at(Vec3::ZERO, false).body);
+    assert_eq!(viewer.body_state().body, report.settings.start_state().body);
     let distance = viewer.body_state().position.distance(report.findings[1].approach);
     assert!(distance < 2.0, "the player stands {distance} m from the way into the trap");
 }
@@ -239,6 +241,13 @@ fn clicked_floor_is_answered_and_can_be_kept_as_a_goal() {
     assert!(end.distance(landing) < 0.5, "the route ends at {end}, and not at {landing}");
     click(&mut overlay, "Keep as a goal");
     assert_shows(&overlay, "Goal: walking");
+    click(&mut overlay, "And the way back");
+    settle(&mut overlay);
+    let route = overlay.state().tab::<CheckTab>().state.selected.route().unwrap();
+    assert!(route.len() > 60 && route.end().position.distance(route.start().position) < 0.01, "{:?}", route.end());
+    click(&mut overlay, "Forbid");
+    settle(&mut overlay);
+    assert_shows(&overlay, "Forbidden place");
 
     click(&mut overlay, "Walker");
     set_slider(&mut overlay, "Step height", 0.1);

@@ -331,7 +331,7 @@ fn collision_view_draws_only_what_is_solid_and_the_pick_names_both() {
     let [floor, fence, bush] = tints(&overlay);
     assert_eq!([floor, bush], [Tint::default(), Tint::HIDDEN]);
     assert!(![Tint::default(), Tint::HIDDEN].contains(&fence), "{fence:?}");
-    assert_shows(&overlay, "an invisible wall");
+    assert_shows(&overlay, "invisible wall");
 }
 
 #[test]

@@ -1,20 +1,25 @@
 //! The lists of findings and of goals.
 
-use egui::{Button, RichText, Ui};
+use egui::{Button, Label, RichText, Ui};
 
-use crate::check::{Access, Ending, Finding};
+use crate::check::{Access, Ending, Finding, Target, Unreached};
 use crate::inspect::draw::Color;
 use crate::inspect::palette;
 use crate::level::Level;
 use crate::text::{area, printable};
 use crate::viewer::command::Command;
-use crate::viewer::level_check::{CheckResult, LevelCheck, LevelCheckCommand};
+use crate::viewer::level_check::{CheckResult, GoalSpot, LevelCheck, LevelCheckCommand};
 use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::widgets::{button, color32, vector};
 
-pub const ABOUT: &str = "Falls, traps and near misses, each kind with its largest first. N selects the next one.";
+pub const ABOUT: &str =
+    "Falls, traps, dead ends and near misses, each kind with its largest first. N selects the next one.";
 
-pub const ABOUT_GOALS: &str = "Points that the player must get to. They are checked again with the level.";
+pub const ABOUT_GOALS: &str =
+    "What the player must get to, and what it must not. A setup can name objects and nodes too.";
+
+pub const ABOUT_UNREACHED: &str =
+    "The largest floors that the body could stand on, but does not get to. Many are only scenery.";
 
 pub fn findings_panel(
     ui: &mut Ui,
@@ -31,10 +36,10 @@ pub fn findings_panel(
     }
     for (index, finding) in report.findings.iter().enumerate() {
         let is_new = changes.as_ref().is_some_and(|changes| changes.is_new[index]);
-        let status = match (acceptances[index], is_new) {
-            (Some(_), _) => "Accepted: ",
-            (None, true) => "New: ",
-            (None, false) => "",
+        let status = match (acceptances.is_covered[index], is_new) {
+            (true, _) => "Accepted: ",
+            (false, true) => "New: ",
+            (false, false) => "",
         };
         let text = format!("{status}{}", headline(level, finding));
         let row = Row { number: index + 1, color: palette::of_finding(finding.kind), subject: Subject::Finding(index) };
@@ -75,21 +80,49 @@ fn headline(level: &Level, finding: &Finding) -> String {
     parts.into_iter().flatten().collect::<Vec<String>>().join(", ")
 }
 
-pub fn goals_panel(
+pub fn goals_panel(ui: &mut Ui, check: &LevelCheck, selected: Option<Subject>, commands: &mut Vec<Command>) {
+    for (index, GoalSpot { spot, reach, .. }) in check.goal_spots.iter().enumerate() {
+        let text = check.result().map_or("not checked", |CheckResult { report, .. }| {
+            let is_complete = report.ending == Ending::Complete;
+            reach.as_ref().map_or("not reached", |reach| Access::of(reach.needs, is_complete && !reach.returns).title())
+        });
+        let name = spot.name.as_deref().map_or("Goal".into(), printable);
+        let row = Row { number: index + 1, color: palette::GOAL, subject: Subject::Goal(index) };
+        row.show(ui, &format!("{name}: {text}"), &format!("At {}", vector(spot.position)), selected, commands);
+    }
+    let mut removable = |text: String, command| {
+        ui.horizontal(|ui| {
+            if button(ui, "Remove", "Take it out of the setup.") {
+                commands.push(Command::level_check(command));
+            }
+            ui.add(Label::new(text).wrap());
+        });
+    };
+    for (index, reason) in &check.missing_goals {
+        removable(format!("A goal is missing: {reason}"), LevelCheckCommand::RemoveGoal(*index));
+    }
+    for (index, target) in check.forbidden.iter().enumerate() {
+        let what = match target {
+            Target::Point(point) => vector(*point),
+            Target::Name(name) => printable(name),
+        };
+        removable(format!("Forbidden: {what}"), LevelCheckCommand::RemoveForbidden(index));
+    }
+}
+
+pub fn unreached_panel(
     ui: &mut Ui,
     level: &Level,
-    check: &LevelCheck,
+    pieces: &[Unreached],
     selected: Option<Subject>,
     commands: &mut Vec<Command>,
 ) {
-    for (number, &goal) in (1..).zip(&check.goals) {
-        let text = check.result().map_or("not checked", |CheckResult { report, .. }| {
-            let is_complete = report.ending == Ending::Complete;
-            let reach = report.reach(level, level.frame.local(goal));
-            reach.map_or("not reached", |reach| Access::of(reach.needs, is_complete && !reach.returns).title())
-        });
-        let row = Row { number, color: palette::GOAL, subject: Subject::Point(goal) };
-        row.show(ui, &format!("Goal: {text}"), &format!("At {}", vector(goal)), selected, commands);
+    for (number, piece) in (1..).zip(pieces) {
+        let position = level.frame.in_file(piece.position);
+        let object = piece.object(level).map(|name| format!(", {}", printable(name))).unwrap_or_default();
+        let text = area(level.frame.square_metres(piece.area)) + &object;
+        let row = Row { number, color: palette::UNREACHED, subject: Subject::Point(position) };
+        row.show(ui, &text, &format!("Around {}", vector(position)), selected, commands);
     }
 }
 

@@ -26,9 +26,15 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
                 findings::unused_acceptances(ui, check, commands);
             });
         }
-        if !check.goals.is_empty() {
+        if !check.goals.is_empty() || !check.forbidden.is_empty() {
             section(ui, "Goals", findings::ABOUT_GOALS, true, |ui| {
-                findings::goals_panel(ui, level, check, selected, commands)
+                findings::goals_panel(ui, check, selected, commands)
+            });
+        }
+        let coverage = check.result().and_then(|result| result.report.coverage.as_ref());
+        if let Some(pieces) = coverage.map(|coverage| &coverage.unreached).filter(|pieces| !pieces.is_empty()) {
+            section(ui, "Not reached", findings::ABOUT_UNREACHED, true, |ui| {
+                findings::unreached_panel(ui, level, pieces, selected, commands)
             });
         }
     });
@@ -52,5 +58,5 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
             })
         });
     });
-    selection::pointer_hint(ui, level, &state.pointed, check);
+    selection::pointer_hint(ui, &state.pointed, check);
 }

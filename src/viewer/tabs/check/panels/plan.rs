@@ -100,12 +100,13 @@ fn draw(canvas: &MapCanvas, frame: &Frame, state: &CheckState, check: &LevelChec
             clicked = Some(subject);
         }
     };
-    for (number, &goal) in (1..).zip(&check.goals) {
-        badge(frame.local(goal), &format!("G{number}"), palette::GOAL, Subject::Point(goal));
+    for (index, goal) in check.goal_spots.iter().enumerate() {
+        badge(frame.local(goal.spot.position), &format!("G{}", index + 1), palette::GOAL, Subject::Goal(index));
     }
     if let Some(report) = check.result().map(|result| &result.report) {
-        let start = report.settings.start;
-        badge(start, "S", palette::WHITE, Subject::Point(frame.in_file(start)));
+        for start in &report.settings.starts {
+            badge(start.position, "S", palette::WHITE, Subject::Point(frame.in_file(start.position)));
+        }
         // The first finding is drawn last, so that it lies on top.
         for (index, finding) in report.findings.iter().enumerate().rev() {
             badge(

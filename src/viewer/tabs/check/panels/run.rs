@@ -23,11 +23,13 @@ pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, co
         if progress_with_cancel(ui, progress.fraction(), "Stop the check, and keep what it has found.") {
             commands.push(Command::level_check(LevelCheckCommand::Stop));
         }
-    } else if let Some((result, reached)) = check.result().zip(reached) {
-        ui.strong(format!("The player reaches {reached}.")).on_hover_text(format!(
-            "The ground that the feet get to. The check took {}.",
-            duration(result.report.time)
-        ));
+    } else if let Some(result) = check.result() {
+        ui.strong(format!("The player reaches {}.", result.report.describe_coverage(&level.frame))).on_hover_text(
+            format!(
+                "The ground that the feet get to, of all that they could stand on. The check took {}.",
+                duration(result.report.time)
+            ),
+        );
         if let Some(warning) = result.report.warning(level) {
             ui.colored_label(ui.visuals().warn_fg_color, warning);
         }
@@ -59,7 +61,11 @@ fn start_buttons(ui: &mut Ui, level: &Level, play: &Play, commands: &mut Vec<Com
     let mut start = |start| commands.push(Command::level_check(LevelCheckCommand::Start(start)));
     ui.horizontal(|ui| {
         ui.label("Start from");
-        if button(ui, "the spawn", "Check from the floor under the spawn. The key is Enter.") {
+        if button(
+            ui,
+            "the spawn",
+            "Check from the level's own starts, or else from the floor under the spawn. The key is Enter.",
+        ) {
             start(CheckStart::Spawn);
         }
         if button(ui, "where I stand", "Check from the floor under your body in the Explore tab.") {

@@ -3,7 +3,7 @@
 use egui::{Align2, Label, RichText, Ui};
 use glam::DVec3;
 
-use crate::check::{Ending, describe_reach};
+use crate::check::{Ending, Target, describe_reach};
 use crate::level::Level;
 use crate::text::printable;
 use crate::viewer::command::Command;
@@ -19,7 +19,7 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
         ui.label("Click a finding, or any floor.");
         return;
     };
-    if let Some(sentence) = sentence(level, subject, check) {
+    if let Some(sentence) = sentence(answer, check) {
         ui.strong(sentence);
     }
     table(ui, "selection", 2, |ui| rows(ui, level, subject, answer, check));
@@ -33,13 +33,28 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
             }
         });
     });
+    if answer.reach.as_ref().is_some_and(|reach| reach.returns)
+        && switch(
+            ui,
+            "And the way back",
+            "Go on from there to a start, in the white line and in Watch.",
+            answer.goes_back,
+        )
+    {
+        commands.push(Command::check(CheckCommand::ToggleWayBack));
+    }
     match subject {
-        Subject::Point(point) => {
-            _ = ui.horizontal(|ui| point_buttons(ui, point, check.goals.contains(&point), commands))
+        Subject::Point(point) => _ = ui.horizontal_wrapped(|ui| point_buttons(ui, point, check, commands)),
+        Subject::Goal(index) => {
+            if let Some(spot) = check.goal_spots.get(index)
+                && button(ui, "Remove goal", "Stop checking it.")
+            {
+                commands.push(Command::level_check(LevelCheckCommand::RemoveGoal(spot.goal)));
+            }
         }
         Subject::Finding(index) => {
             let is_accepted =
-                check.result().is_some_and(|result| matches!(result.acceptances.get(index), Some(Some(_))));
+                check.result().is_some_and(|result| result.acceptances.is_covered.get(index) == Some(&true));
             let about =
                 "This is meant to be so. It stays in the list, but does not fail `bspwalk check` on the saved setup.";
             if switch(ui, "Accept this finding", about, is_accepted) {
@@ -50,8 +65,8 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
 }
 
 /// One line under the scene, on what is pointed at.
-pub fn pointer_hint(ui: &Ui, level: &Level, pointed: &Answer, check: &LevelCheck) {
-    if let Some(sentence) = pointed.subject.and_then(|subject| sentence(level, subject, check)) {
+pub fn pointer_hint(ui: &Ui, pointed: &Answer, check: &LevelCheck) {
+    if let Some(sentence) = sentence(pointed, check) {
         pinned(ui, "pointed", Align2::CENTER_BOTTOM, |ui| {
             _ = ui.add(Label::new(RichText::new(sentence).strong()).extend())
         });
@@ -59,13 +74,13 @@ pub fn pointer_hint(ui: &Ui, level: &Level, pointed: &Answer, check: &LevelCheck
 }
 
 /// `None` until the check has ended.
-fn sentence(level: &Level, subject: Subject, check: &LevelCheck) -> Option<String> {
+fn sentence(answer: &Answer, check: &LevelCheck) -> Option<String> {
     let report = &check.result()?.report;
-    match subject {
+    match answer.subject? {
         Subject::Finding(index) => Some(report.findings.get(index)?.summary.clone()),
-        Subject::Point(point) => {
-            let reach = report.reach(level, level.frame.local(point));
-            let returns = reach.as_ref().is_some_and(|reach| reach.returns);
+        Subject::Goal(_) | Subject::Point(_) => {
+            let reach = answer.reach.as_ref();
+            let returns = reach.is_some_and(|reach| reach.returns);
             Some(describe_reach(reach.map(|reach| reach.needs), returns, report.ending == Ending::Complete))
         }
     }
@@ -74,6 +89,11 @@ fn sentence(level: &Level, subject: Subject, check: &LevelCheck) -> Option<Strin
 fn rows(ui: &mut Ui, level: &Level, subject: Subject, answer: &Answer, check: &LevelCheck) {
     let about = "In the file's own axes and units, as your editor has them.";
     match subject {
+        Subject::Goal(index) => {
+            if let Some(goal) = check.goal_spots.get(index) {
+                figure(ui, "Goal", about, vector(goal.spot.position));
+            }
+        }
         Subject::Point(point) => figure(ui, "Point", about, vector(point)),
         Subject::Finding(index) => {
             let Some(finding) = check.result().and_then(|result| result.report.findings.get(index)) else { return };
@@ -92,14 +112,16 @@ fn rows(ui: &mut Ui, level: &Level, subject: Subject, answer: &Answer, check: &L
     }
 }
 
-fn point_buttons(ui: &mut Ui, point: DVec3, is_a_goal: bool, commands: &mut Vec<Command>) {
-    if is_a_goal {
-        if button(ui, "Remove goal", "Stop checking this point.") {
-            commands.push(Command::level_check(LevelCheckCommand::RemoveGoal(point)));
-        }
-    } else if button(ui, "Keep as a goal", "List this point, and say after every check whether the player gets to it.")
+fn point_buttons(ui: &mut Ui, point: DVec3, check: &LevelCheck, commands: &mut Vec<Command>) {
+    if !check.goals.contains(&Target::Point(point))
+        && button(ui, "Keep as a goal", "List this point, and say after every check whether the player gets to it.")
     {
         commands.push(Command::level_check(LevelCheckCommand::AddGoal(point)));
+    }
+    if !check.forbidden.contains(&Target::Point(point))
+        && button(ui, "Forbid", "Make it a finding if the player gets to this point.")
+    {
+        commands.push(Command::level_check(LevelCheckCommand::AddForbidden(point)));
     }
     if button(ui, "Start from here", "Check the level from this point.") {
         commands.push(Command::level_check(LevelCheckCommand::Start(CheckStart::At(point))));

@@ -46,6 +46,12 @@ pub fn level_panel(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>
             );
         }
         figure(ui, "Triangles", "The file's own, whether or not they are solid.", grouped(summary.kept));
+        if summary.skipped > 0 {
+            let about = "A triangle is skipped if it has no area, or a corner that is not a number.";
+            figure(ui, "Skipped", about, grouped(summary.skipped));
+        }
+        frame_rows(ui, document.wanted_frame(), commands);
+        collision_rows(ui, document, commands);
         if summary.colliders > 0 {
             figure(
                 ui,
@@ -54,12 +60,6 @@ pub fn level_panel(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>
                 grouped(summary.colliders),
             );
         }
-        if summary.skipped > 0 {
-            let about = "A triangle is skipped if it has no area, or a corner that is not a number.";
-            figure(ui, "Skipped", about, grouped(summary.skipped));
-        }
-        frame_rows(ui, document.wanted_frame(), commands);
-        collision_rows(ui, document, commands);
     });
     ui.label(format!("Solid: {}", level.describe_collision()))
         .on_hover_text("The file's conventions that were found. U shows what is solid.");

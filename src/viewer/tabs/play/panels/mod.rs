@@ -65,7 +65,7 @@ pub fn show(
     }
     if surroundings.shows_plan {
         beside_column(ui, "plan", Align2::RIGHT_BOTTOM, |ui| {
-            plan::plan(ui, level, play, &check.goals, surroundings.walls.get())
+            plan::plan(ui, level, play, &check.goal_spots, surroundings.walls.get())
         });
     }
 }

@@ -1,11 +1,12 @@
 //! The walls round the player from above, cut at the middle of the body.
 
 use egui::{Color32, Ui, vec2};
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use crate::inspect::palette;
 use crate::inspect::slice::SliceLines;
 use crate::level::Level;
+use crate::viewer::level_check::GoalSpot;
 use crate::viewer::play::Play;
 use crate::viewer::widgets::{MapCamera, MapCanvas, color32, with_draft};
 
@@ -24,7 +25,7 @@ impl Default for Zoom {
     }
 }
 
-pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[DVec3], walls: &SliceLines) {
+pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[GoalSpot], walls: &SliceLines) {
     let frame = level.frame;
     let state = play.shown(level).state;
     let (canvas, zoom) = with_draft(ui, &level.source, |ui, Zoom(zoom): &mut Zoom| {
@@ -36,8 +37,8 @@ pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[DVec3], walls: &Sl
     for &(_, ends) in walls {
         canvas.line(ends, 1.0, Color32::from_gray(200));
     }
-    for (number, &goal) in (1..).zip(goals) {
-        canvas.badge(frame.local(goal), &format!("G{number}"), color32(palette::GOAL));
+    for (number, goal) in (1..).zip(goals) {
+        canvas.badge(frame.local(goal.spot.position), &format!("G{number}"), color32(palette::GOAL));
     }
     let edge_of_view = |turn: f32| -> Vec3 {
         state.position + frame.direction(play.player.yaw + turn, 0.0) * frame.units(22.0 / zoom)
