@@ -11,9 +11,9 @@ Module = tuple[str, ...]
 SOURCE = Path(__file__).parent.parent / "src"
 
 # A module uses only those before it.
-CORE = "task geom bsp solver body"
+CORE = "task geom bsp world solver body"
 PROGRAM = (
-    "scenes text names panics files mesh formats level sweep sim verify soak check setup inspect render viewer cli"
+    "scenes text names panics files mesh entity formats level sweep sim verify soak check setup inspect render viewer cli"
 )
 LAYERS = f"{CORE} {PROGRAM}".split()
 

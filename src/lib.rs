@@ -19,6 +19,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! For a level that moves, put its parts into a [`World`] as [`Collider`]s. [`WorldView`] has the same queries, and those of
+//! a [`Capsule`]. With [`Walker::step_in`] the walker rides platforms and is pushed by doors.
+//!
 //! [`Bsp::save`] and [`Bsp::load`] keep a compiled tree, and read what `bspwalk build` writes.
 //!
 //! Any unit and any up axis will do. Coordinates are `f32`, so move a level that lies far from its
@@ -46,6 +49,7 @@ mod body;
 mod bsp;
 mod solver;
 mod task;
+mod world;
 
 #[cfg(any(test, feature = "program"))]
 mod scenes;
@@ -92,7 +96,9 @@ mod cli;
 mod soak;
 
 pub use body::{BodyError, Crouch, Motion, Solver, Sphere, Stride, WalkState, Walker, WalkerSize, Wish};
-pub use bsp::{Bsp, BuildError, BuildOptions, Builder, ClosestPoint, Hit, LoadError, Piece, Saved, SphereHit, Stats};
+pub use bsp::{
+    Bsp, BuildError, BuildOptions, Builder, ClosestPoint, ColliderId, Hit, LoadError, Piece, Saved, SphereHit, Stats,
+};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run;
@@ -100,8 +106,9 @@ pub use glam;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use level::fuzz_open;
-pub use solver::{Contact, Push};
+pub use solver::{Capsule, Contact, Push, Ride};
 pub use task::Progress;
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
 pub use viewer::run_viewer;
+pub use world::{Collider, Filter, Isometry, World, WorldView};

@@ -96,7 +96,7 @@ pub fn sails(ends: &[[(f32, f32); 2]]) -> Vec<Triangle> {
 }
 
 /// A closed box that faces outwards.
-#[cfg(any(feature = "cli", all(test, feature = "program")))]
+#[cfg(any(test, feature = "cli"))]
 pub fn cuboid(min: Vec3, max: Vec3) -> Vec<Triangle> {
     let [x, y, z] = Vec3::AXES.map(|axis| axis * (max - min));
     let sides = [(min, z, y), (min + x, y, z), (min, x, z), (min + y, z, x), (min, y, x), (min + z, x, y)];

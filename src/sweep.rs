@@ -80,8 +80,8 @@ async fn measure(tree: &Bsp, queries: &[(Vec3, Vec3)], radius: f32) -> Sample {
     for &(from, to) in queries {
         yield_now().await;
         tree.intersect_observed(from, to, &mut rays);
-        solver.begin(tree, from.into(), Shape::sphere(radius.into()), 0.0, &mut pushes);
-        solver.push(tree, from.into(), None, &mut pushes);
+        solver.begin(&tree.into(), from.into(), Shape::sphere(radius.into()), 0.0, &mut pushes);
+        solver.push(&tree.into(), from.into(), None, &mut pushes);
     }
     let mean = |cost: Cost| (10.0 * (cost.nodes + cost.triangles) as f64 / queries.len().max(1) as f64).round() / 10.0;
     Sample { options: tree.options(), stats: tree.stats(), ray_work: mean(rays), push_work: mean(pushes) }

@@ -7,7 +7,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::geom::Triangle;
-#[cfg(feature = "program")]
 pub use crate::scenes::cuboid;
 use crate::{Bsp, BuildOptions, Builder, scenes};
 

@@ -2,7 +2,7 @@
 
 use bspwalk::geom::Triangle;
 use bspwalk::glam::{Vec3, vec3};
-use bspwalk::{Bsp, BuildOptions, Sphere, WalkState, Walker, WalkerSize, Wish};
+use bspwalk::{Bsp, BuildOptions, Collider, Isometry, Sphere, WalkState, Walker, WalkerSize, Wish, World};
 
 #[test]
 fn steady_ticks_and_queries_allocate_nothing() {
@@ -15,7 +15,19 @@ fn steady_ticks_and_queries_allocate_nothing() {
     .unwrap();
     let mut walker = Walker::new(WalkerSize::default(), Vec3::Y).unwrap();
     let mut sphere = Sphere::new(0.5).unwrap();
+    let mut world = World::new();
+    let raft = world.add(Collider::new(tree.clone()));
     let mut tour = || {
+        let mut rider = WalkState::at(vec3(2.0, 1.0, 15.0));
+        world.get_mut(raft).unwrap().teleport(Isometry::IDENTITY);
+        for tick in 0..300 {
+            world.move_colliders([(raft, Isometry::from_translation(vec3(0.0, -0.01, 0.3) * tick as f32))]);
+            let moved = walker.step_in(&world, rider, Wish::new(Vec3::X).with_jump(tick == 150), 1.0 / 60.0).state;
+            world.view().cast_capsule(walker.capsule(&rider), moved.feet - rider.feet);
+            rider = moved;
+        }
+        assert!(rider.feet.z > 70.0, "the rider is left behind at {}", rider.feet);
+
         let mut state = WalkState::at(vec3(2.0, 1.0, 2.0));
         let mut center = vec3(2.0, 2.0, 2.0);
         for tick in 0..300 {

@@ -4,28 +4,44 @@ use glam::Vec3;
 use smallvec::{SmallVec, smallvec};
 
 use crate::bsp::{Bsp, NodeId, ROOT, SkipReason};
-use crate::geom::{Feature, Plane, Triangle};
+use crate::geom::{Aabb, Feature, Plane, Triangle};
 use crate::solver::{Contact, SolverObserver, StepKind};
+use crate::world::{Placed, TriangleId};
+use crate::{ColliderId, Hit, WorldView};
 
 /// How far in front of a crossed triangle the centre is put, in radii.
 const STAND_OFF: f32 = 0.025;
 
 /// Stops the centre at the first triangle that it would cross, then pushes once.
 pub(super) fn slide(
-    tree: &Bsp,
+    world: &WorldView,
     from: Vec3,
     to: Vec3,
     radius: f32,
     contacts: &mut Vec<Contact>,
     observer: &mut impl SolverObserver,
 ) -> Vec3 {
-    let stopped = match tree.intersect_observed(from, to, observer) {
+    let face_normal = |hit: &Hit| match world.base() {
+        Some(tree) if hit.collider == ColliderId::default() => tree.triangles()[hit.triangle].normal(),
+        _ => world.triangle(TriangleId { collider: hit.collider, index: hit.triangle as u32 }).normal.as_vec3(),
+    };
+    let stopped = match world.intersect_observed(from, to, observer) {
         // The original uses the triangle's own normal, even where the sphere came from behind it.
-        Some(hit) => hit.point + tree.triangles()[hit.triangle].normal() * (STAND_OFF * radius),
+        Some(hit) => hit.point + face_normal(&hit) * (STAND_OFF * radius),
         None => to,
     };
     observer.push_started(stopped.into());
-    let pushed = push_sphere(tree, stopped, radius, contacts, observer);
+    let mut pushed = world.base().map_or(stopped, |tree| push_sphere(tree, stopped, radius, contacts, observer));
+    for Placed { id, tree, transform } in world.posed_near(Aabb::around([pushed]).grown(2.0 * radius)) {
+        let first = contacts.len();
+        let local = push_sphere(tree, transform.local_point(pushed.into()).as_vec3(), radius, contacts, &mut ());
+        for contact in &mut contacts[first..] {
+            contact.point = transform.point(contact.point.into()).as_vec3();
+            contact.normal = transform.rotation.as_mat3() * contact.normal;
+            contact.collider = id;
+            pushed = transform.point(local.into()).as_vec3();
+        }
+    }
     observer.step(from.into(), pushed.into(), StepKind::Pushed);
     pushed
 }
@@ -70,13 +86,14 @@ fn push_sphere(
 
 /// As in the original, a face always pushes to its front, and corners never push.
 fn find_contact(triangle: usize, piece: &Triangle, plane: &Plane, center: Vec3, radius: f32) -> Option<Contact> {
+    let collider = ColliderId::default();
     let height = plane.distance(center);
     if height.abs() >= radius {
         return None;
     }
     if piece.is_above(center) {
         let point = center - plane.normal * height;
-        return Some(Contact { point, normal: plane.normal, triangle, feature: Feature::Face });
+        return Some(Contact { point, normal: plane.normal, triangle, collider, feature: Feature::Face });
     }
     let [a, b, c] = piece.corners;
     [(a, b), (b, c), (c, a)].into_iter().find_map(|(start, end)| {
@@ -84,6 +101,6 @@ fn find_contact(triangle: usize, piece: &Triangle, plane: &Plane, center: Vec3, 
         let point = start.lerp(end, t);
         let overlaps = t > 0.0 && t < 1.0 && point.distance(center) < radius;
         let normal = (center - point).normalize_or(plane.normal);
-        overlaps.then_some(Contact { point, normal, triangle, feature: Feature::Edge })
+        overlaps.then_some(Contact { point, normal, triangle, collider, feature: Feature::Edge })
     })
 }

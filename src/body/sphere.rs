@@ -1,8 +1,8 @@
 use glam::{DVec3, Vec3};
 
 use super::{BodyError, classic};
-use crate::Bsp;
-use crate::solver::{Contact, MAX_MOVE, PushSolver, Shape, Slide, SolverObserver};
+use crate::solver::{Contact, MAX_MOVE, PushSolver, Ride, Shape, Slide, SolverObserver, travel_near};
+use crate::{Bsp, WorldView};
 
 /// How a sphere responds to the level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -29,6 +29,10 @@ pub struct Motion<'a> {
     pub passes: u32,
     /// False if the sphere does not fit where it is. The classic solver cannot tell, and always reports true.
     pub resolved: bool,
+    /// Whether the move was longer than one call allows, and so has ended short.
+    pub is_cut_short: bool,
+    /// How moving colliders have pushed the sphere before its own move. They never carry a sphere.
+    pub ride: Ride,
 }
 
 /// A sphere that slides along whatever it meets, such as a flying camera.
@@ -80,12 +84,17 @@ impl Sphere {
     /// The robust solver first pushes out a sphere that starts overlapping, and moves it 25.6 radii
     /// at most in one call. A displacement that is not finite counts as zero.
     pub fn slide(&mut self, tree: &Bsp, from: Vec3, displacement: Vec3) -> Motion<'_> {
-        self.slide_observed(tree, from, displacement, &mut ())
+        self.slide_in(tree, from, displacement)
+    }
+
+    /// As [`slide`](Self::slide), among the colliders of a [`World`](crate::World). Those that move push the sphere first.
+    pub fn slide_in<'a>(&mut self, world: impl Into<WorldView<'a>>, from: Vec3, displacement: Vec3) -> Motion<'_> {
+        self.slide_observed(&world.into(), from, displacement, &mut ())
     }
 
     pub(crate) fn slide_observed(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         from: Vec3,
         displacement: Vec3,
         observer: &mut impl SolverObserver,
@@ -93,25 +102,34 @@ impl Sphere {
         let Self { radius, solver, push_solver, contacts } = self;
         let displacement = if (from + displacement).is_finite() { displacement } else { Vec3::ZERO };
         contacts.clear();
+        let ride = Ride::default();
+        let still = Motion { position: from, contacts: &[], passes: 0, resolved: false, is_cut_short: false, ride };
         match solver {
-            _ if !from.is_finite() => Motion { position: from, contacts, passes: 0, resolved: false },
+            _ if !from.is_finite() => still,
             Solver::Robust => {
-                let slide = Slide { tree, solver: push_solver, contacts, observer, climb_limit: None };
-                let (end, resolved) = slide_robustly(slide, (*radius).into(), from.into(), displacement.into());
-                Motion { position: end.as_vec3(), contacts, passes: push_solver.passes, resolved }
+                let (radius, wished) = (f64::from(*radius), displacement.as_dvec3());
+                let delta = wished.clamp_length_max(MAX_MOVE * radius);
+                let mut slide = Slide { world, solver: push_solver, contacts, observer, climb_limit: None };
+                let shape = Shape::sphere(radius);
+                let (start, ride) = match travel_near(world, from.into(), shape) {
+                    0.0 => (from.into(), ride),
+                    travel => slide.ride(from.into(), shape, travel, delta.length(), |_, _| None),
+                };
+                let (end, resolved) = slide_robustly(slide, shape, start, delta);
+                let (position, passes) = (end.as_vec3(), push_solver.passes);
+                Motion { position, contacts, passes, resolved, is_cut_short: delta != wished, ride }
             }
             Solver::Classic => {
-                let position = classic::slide(tree, from, from + displacement, *radius, contacts, observer);
-                Motion { position, contacts, passes: contacts.len() as u32, resolved: true }
+                let position = classic::slide(world, from, from + displacement, *radius, contacts, observer);
+                Motion { position, contacts, passes: contacts.len() as u32, resolved: true, ..still }
             }
         }
     }
 }
 
 /// Where the sphere ends up, and whether it is clear of the level there.
-fn slide_robustly(mut slide: Slide<impl SolverObserver>, radius: f64, start: DVec3, delta: DVec3) -> (DVec3, bool) {
-    let delta = delta.clamp_length_max(MAX_MOVE * radius);
-    slide.solver.begin(slide.tree, start, Shape::sphere(radius), delta.length(), slide.observer);
+fn slide_robustly(mut slide: Slide<impl SolverObserver>, shape: Shape, start: DVec3, delta: DVec3) -> (DVec3, bool) {
+    slide.solver.begin(slide.world, start, shape, delta.length(), slide.observer);
     if let Some(clear) = slide.push_out(start) {
         return (slide.slide(clear, delta), true);
     }

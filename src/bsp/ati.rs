@@ -51,7 +51,7 @@ impl AtiNodes {
         let mut tree = Bsp::unbuilt(self.triangles, BuildOptions::default().with_builder(Builder::Classic));
         // The parent and the side of each child that is yet to come. The next node belongs to the top entry.
         let mut pending_children: Vec<(usize, u32)> = Vec::new();
-        for ((id, flags), triangle) in (0u32..).zip(self.flags).zip(&tree.triangles) {
+        for ((id, flags), triangle) in (0u32..).zip(self.flags).zip(tree.triangles.iter()) {
             match pending_children.pop() {
                 Some((parent, HAS_BACK)) => tree.nodes[parent].back = NonZeroU32::new(id),
                 Some((parent, _)) => tree.nodes[parent].front = NonZeroU32::new(id),

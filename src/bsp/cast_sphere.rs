@@ -2,10 +2,10 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::Bsp;
+use super::{Bsp, ColliderId};
 use crate::geom::{Lanes, Nearest, PackedAxis, ROUNDING, sweep_sphere};
 
-/// Where a moving sphere first touches the level.
+/// Where a moving sphere or capsule first touches the level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SphereHit {
@@ -18,6 +18,15 @@ pub struct SphereHit {
     pub normal: Vec3,
     /// The triangle's index in [`Bsp::triangles`].
     pub triangle: usize,
+    /// The collider, in a query of a [`World`](crate::World).
+    pub collider: ColliderId,
+}
+
+impl SphereHit {
+    pub(crate) fn new(t: f64, collider: ColliderId, index: u32, nearest: &Nearest) -> Self {
+        let (point, normal) = (nearest.point.as_vec3(), nearest.normal.as_vec3());
+        Self { t: t as f32, point, normal, triangle: index as usize, collider }
+    }
 }
 
 /// A [`SphereHit`] in `f64`.
@@ -51,8 +60,7 @@ impl Bsp {
         }
         let PreciseSphereHit { t, index, nearest } =
             self.cast_sphere_precisely(from.into(), to.into(), radius.into())?;
-        let Nearest { point, normal, .. } = nearest;
-        Some(SphereHit { t: t as f32, point: point.as_vec3(), normal: normal.as_vec3(), triangle: index as usize })
+        Some(SphereHit::new(t, ColliderId::default(), index, &nearest))
     }
 
     pub(crate) fn cast_sphere_precisely(&self, from: DVec3, to: DVec3, radius: f64) -> Option<PreciseSphereHit> {

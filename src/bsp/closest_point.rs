@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
-use super::{Bsp, Node, ROOT, Stack};
+use super::{Bsp, ColliderId, Node, ROOT, Stack};
 use crate::geom::{Feature, Lanes, Nearest, Pack, PackedAxis, ROUNDING};
 
 /// The outcome of [`Bsp::closest_point`].
@@ -18,6 +18,8 @@ pub struct ClosestPoint {
     pub distance: f32,
     /// The triangle's index in [`Bsp::triangles`].
     pub triangle: usize,
+    /// The collider, in a query of a [`World`](crate::World).
+    pub collider: ColliderId,
     /// Whether the point is on the triangle's face, an edge or a corner.
     pub feature: Feature,
 }
@@ -47,6 +49,7 @@ impl Bsp {
             normal: normal.as_vec3(),
             distance: distance as f32,
             triangle: index as usize,
+            collider: ColliderId::default(),
             feature,
         })
     }

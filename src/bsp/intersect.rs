@@ -1,6 +1,6 @@
 use glam::{DVec3, Vec3};
 
-use super::{Bsp, SearchObserver};
+use super::{Bsp, ColliderId, SearchObserver};
 use crate::geom::{Lanes, PackedSegment, ROUNDING, Segment, Triangle};
 
 /// Where a segment first meets the level.
@@ -15,6 +15,21 @@ pub struct Hit {
     pub normal: Vec3,
     /// The triangle's index in [`Bsp::triangles`].
     pub triangle: usize,
+    /// The collider, in a query of a [`World`](crate::World).
+    pub collider: ColliderId,
+}
+
+impl Hit {
+    #[inline]
+    pub(crate) fn new([from, to]: [Vec3; 2], t: f32, face_normal: Vec3, collider: ColliderId, index: u32) -> Self {
+        Self {
+            t,
+            point: from.as_dvec3().lerp(to.as_dvec3(), t.into()).as_vec3(),
+            normal: if face_normal.dot(to - from) > 0.0 { Vec3::ZERO - face_normal } else { face_normal },
+            triangle: index as usize,
+            collider,
+        }
+    }
 }
 
 /// The first triangle that a segment crosses, and the fraction `t` of the segment at which it does.
@@ -41,13 +56,7 @@ impl Bsp {
         }
         let Crossing { t, index, triangle } =
             self.first_crossing(from.as_dvec3(), to.as_dvec3(), |_| true, observer)?;
-        let normal = triangle.normal();
-        Some(Hit {
-            t,
-            point: from.as_dvec3().lerp(to.as_dvec3(), t.into()).as_vec3(),
-            normal: if normal.dot(to - from) > 0.0 { Vec3::ZERO - normal } else { normal },
-            triangle: index as usize,
-        })
+        Some(Hit::new([from, to], t, triangle.normal(), ColliderId::default(), index))
     }
 
     /// The first triangle that the segment crosses, ignoring any for whose index `filter` is false.

@@ -11,6 +11,8 @@ mod intersect;
 mod invariants;
 mod nodes;
 mod observer;
+#[cfg(feature = "program")]
+mod parts;
 mod saved;
 #[cfg(test)]
 mod saved_tests;
@@ -21,6 +23,7 @@ mod tests;
 mod traverse;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -57,7 +60,8 @@ pub struct Bsp {
     /// Shared by no other tree but a clone, so a body can tell whether its last gather still holds.
     id: u64,
     /// All the source triangles in their original order, including any that no node refers to.
-    triangles: Vec<Triangle>,
+    /// The trees of one level's parts share them.
+    triangles: Arc<Vec<Triangle>>,
     /// The root is first, and every node comes before its children.
     nodes: Vec<Node>,
     /// Indices into `triangles`. Each node owns a range of this list, and the ranges are in node order.
@@ -75,6 +79,10 @@ pub struct Bsp {
     /// `None` for a tree that was loaded.
     build_time: Option<Duration>,
 }
+
+/// Names a collider in a [`World`](crate::World). The default is the first that was added, and is also what a plain tree reports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ColliderId(pub(crate) u32);
 
 /// An index into a tree's nodes.
 pub(crate) type NodeId = u32;
@@ -140,7 +148,6 @@ impl Bsp {
     }
 
     /// The box around the triangles that collide.
-    #[cfg(feature = "program")]
     pub(crate) fn bounds(&self) -> Aabb {
         self.nodes.first().map_or(Aabb::EMPTY, |root| root.bounds)
     }
@@ -179,7 +186,7 @@ impl Bsp {
     /// A tree of one leaf that holds the same solid triangles, so that every query is brute force.
     #[cfg(feature = "program")]
     pub(crate) fn as_one_leaf(&self) -> Self {
-        let mut flat = Self::unbuilt(self.triangles.clone(), BuildOptions::default());
+        let mut flat = Self::unbuilt(Arc::clone(&self.triangles), BuildOptions::default());
         flat.references = self.solid_triangles().map(|(index, _)| index as u32).collect();
         flat.nodes.push(Node::new(Plane::default(), 0.0, 0..flat.references.len() as u32));
         flat.finish();
@@ -187,11 +194,11 @@ impl Bsp {
     }
 
     /// A tree with no nodes yet, which cannot be queried until it has some and is [finished](Self::finish).
-    fn unbuilt(triangles: Vec<Triangle>, options: BuildOptions) -> Self {
+    fn unbuilt(triangles: impl Into<Arc<Vec<Triangle>>>, options: BuildOptions) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            triangles,
+            triangles: triangles.into(),
             nodes: Vec::new(),
             references: Vec::new(),
             packs: Vec::new(),

@@ -30,7 +30,6 @@ impl Aabb {
         (Vec3A::from(self.min) - max).max(min - Vec3A::from(self.max)).max(Vec3A::ZERO).length_squared()
     }
 
-    #[cfg(feature = "program")]
     pub fn overlaps(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
     }
@@ -39,7 +38,6 @@ impl Aabb {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    #[cfg(feature = "program")]
     pub fn center(self) -> Vec3 {
         (self.min + self.max) / 2.0
     }

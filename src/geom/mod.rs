@@ -2,6 +2,8 @@
 
 mod aabb;
 #[cfg(feature = "program")]
+mod clusters;
+#[cfg(feature = "program")]
 mod convex_hull;
 mod half_spaces;
 mod nearest;
@@ -18,6 +20,8 @@ pub use triangle::{Split, Triangle};
 
 pub(crate) use aabb::Aabb;
 #[cfg(feature = "program")]
+pub(crate) use clusters::clusters;
+#[cfg(feature = "program")]
 pub(crate) use convex_hull::{MAX_HULL_POINTS, convex_hull};
 pub(crate) use half_spaces::{HalfSpace, nearest_inside};
 pub(crate) use nearest::{Nearest, PreciseTriangle};
@@ -25,9 +29,9 @@ pub(crate) use pack::{DistanceBounds, Pack, PackedAxis, PackedSegment};
 pub(crate) use segment::Segment;
 pub(crate) use simd::{Lanes, Vec3x4};
 pub(crate) use sweep::sweep_sphere;
-pub(crate) use triangle::Side;
 #[cfg(feature = "program")]
 pub(crate) use triangle::is_sliver;
+pub(crate) use triangle::{Side, gap_along};
 
 /// An upper bound on the `f32` rounding error of a distance, as a fraction of the largest coordinate involved.
 pub(crate) const ROUNDING: f32 = 16.0 * f32::EPSILON;

@@ -142,15 +142,6 @@ impl Triangle {
         PreciseTriangle::new(self.precise_corners())
     }
 
-    /// How far the segment from `from` to `from + axis` is beyond the triangle, along the unit vector `direction`.
-    /// Whatever the direction, the two are at least that far apart.
-    #[inline]
-    pub(crate) fn gap_along(&self, direction: DVec3, from: DVec3, axis: DVec3) -> f64 {
-        let [a, b, c] = self.precise_corners();
-        let gaps = DVec3::new(direction.dot(from - a), direction.dot(from - b), direction.dot(from - c));
-        gaps.min_element() + direction.dot(axis).min(0.0)
-    }
-
     pub(crate) fn bounds(&self) -> Aabb {
         let [a, b, c] = self.corners;
         Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
@@ -161,6 +152,14 @@ impl Triangle {
         let [a, b, c] = self.corners;
         [a.as_dvec3(), b.as_dvec3(), c.as_dvec3()]
     }
+}
+
+/// How far the segment from `from` to `from + axis` is beyond a triangle, along the unit vector `direction`.
+/// Whatever the direction, the two are at least that far apart.
+#[inline]
+pub(crate) fn gap_along([a, b, c]: [DVec3; 3], direction: DVec3, from: DVec3, axis: DVec3) -> f64 {
+    let gaps = DVec3::new(direction.dot(from - a), direction.dot(from - b), direction.dot(from - c));
+    gaps.min_element() + direction.dot(axis).min(0.0)
 }
 
 impl From<[Vec3; 3]> for Triangle {

@@ -60,14 +60,14 @@ impl Surroundings {
     /// Every triangle within `max_gap` of the body's surface, by its index.
     pub fn triangles(&mut self, level: &Level, state: &State, max_gap: f32) -> impl Iterator<Item = usize> {
         self.gather(level, state, max_gap);
-        self.nearby.iter().map(|contact| contact.index as usize)
+        self.nearby.iter().map(|contact| contact.id.index as usize)
     }
 
     fn gather(&mut self, level: &Level, state: &State, max_gap: f32) -> Shape {
         let (center, shape) = shape_of(level, state);
-        self.query.begin(&level.tree, center, shape, 0.0, &mut ());
+        self.query.begin(&(&*level.tree).into(), center, shape, 0.0, &mut ());
         self.nearby.clear();
-        self.nearby.extend(self.query.contacts(&level.tree, center, max_gap.into(), &mut ()));
+        self.nearby.extend(self.query.contacts(&(&*level.tree).into(), center, max_gap.into(), &mut ()));
         shape
     }
 }

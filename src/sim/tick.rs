@@ -76,14 +76,14 @@ impl Sim {
         let from = self.state.position;
         let radius = config.radius();
         if let Some(sphere) = &mut self.faulty_sphere {
-            let end = sphere.slide(&level.tree, from.into(), displacement.into(), radius.into(), observer);
+            let end = sphere.slide(&(&*level.tree).into(), from.into(), displacement.into(), radius.into(), observer);
             self.report.passes = sphere.passes;
             return end.as_vec3();
         }
         self.sphere.take_if(|sphere| sphere.radius() != radius || sphere.solver() != config.solver);
         let sphere = self.sphere.get_or_insert_with(|| Sphere::with_valid_radius(radius).with_solver(config.solver));
         sphere.push_solver.max_passes = self.max_passes;
-        let motion = sphere.slide_observed(&level.tree, from, displacement, observer);
+        let motion = sphere.slide_observed(&(&*level.tree).into(), from, displacement, observer);
         self.report.contacts.extend(motion.contacts);
         self.report.passes = motion.passes;
         self.report.is_stuck = !motion.resolved;
@@ -98,15 +98,16 @@ impl Sim {
         walker.push_solver.max_passes = self.max_passes;
 
         let State { body, position, vertical_speed, air_velocity, grounded, crouched } = self.state;
-        let before = WalkState { feet: position, vertical_speed, air_velocity, grounded, crouched };
+        let before =
+            WalkState { feet: position, vertical_speed, air_velocity, grounded, crouched, momentum: Vec3::ZERO };
         let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch);
-        let stride = walker.step_observed(&level.tree, before, wish, 1.0 / self.tick_rate, observer);
+        let stride = walker.step_observed(&(&*level.tree).into(), before, wish, 1.0 / self.tick_rate, observer);
         self.report.contacts.extend(stride.contacts);
         self.report.ground = stride.ground;
         self.report.steep_ground = stride.steep_ground;
         self.report.passes = stride.passes;
         self.report.is_stuck = !stride.resolved;
-        let WalkState { feet, vertical_speed, air_velocity, grounded, crouched } = stride.state;
+        let WalkState { feet, vertical_speed, air_velocity, grounded, crouched, .. } = stride.state;
         State { body, position: feet, vertical_speed, air_velocity, grounded, crouched }
     }
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::query::BodyQuery;
 use super::{IGNORED_OVERLAP, Shape, SolverObserver};
-use crate::Bsp;
+use crate::WorldView;
 use crate::geom::{Nearest, PreciseTriangle};
 
 /// A body that closes in on a triangle by less than this for each unit that it moves is parallel to it.
@@ -20,12 +20,13 @@ const TOUCH: f64 = 1e-7;
 const MAX_ADVANCES: u32 = 32;
 
 /// A long cast gathers triangles this many radii at a time, so that it gathers few beyond its first touch.
+/// In empty space each stretch is twice as long as the last.
 const GATHER_LENGTH: f64 = 1.0;
 
 /// How far the body gets along the unit vector `direction`, if it is stopped within `length`.
 pub(crate) fn cast(
     query: &mut BodyQuery,
-    tree: &Bsp,
+    world: &WorldView,
     from: DVec3,
     direction: DVec3,
     length: f64,
@@ -34,9 +35,8 @@ pub(crate) fn cast(
     debug_assert!(direction.is_normalized(), "a cast's direction is {direction}");
     let Shape { radius, axis } = query.shape();
     let reach = radius * (1.0 + TOUCH);
-    let distance_to_touch = |index: u32, limit| {
-        let triangle = tree.triangles()[index as usize].precise();
-        let path = Path { triangle, from, axis, direction };
+    let distance_to_touch = |id, limit| {
+        let path = Path { triangle: world.triangle(id), from, axis, direction };
         let (distance, touch) = path.advance_to_touch(0.0, radius, limit)?;
         if -touch.normal.dot(direction) < GRAZING {
             // A body that leans on a wall grazes every edge in the wall, and those must not stop it. So
@@ -47,15 +47,17 @@ pub(crate) fn cast(
         Some(distance)
     };
     // The ground is mostly so near that the tick's own gather holds it.
-    let mut cache = query.cover(tree, from, reach, observer);
+    let mut cache = query.cover(world, from, reach, observer);
     let mut covered = cache.covered_distance(from, direction, reach).min(length);
+    let mut stride = GATHER_LENGTH * radius;
     loop {
         let first = cache.first_touch(from, direction, reach, covered.next_up(), distance_to_touch);
         if first.is_some() || covered >= length {
             return first;
         }
-        let end = (covered + GATHER_LENGTH * radius).min(length);
-        cache = query.cover(tree, from + direction * covered.midpoint(end), reach + (end - covered) / 2.0, observer);
+        stride = if cache.pack_count() == 0 { 2.0 * stride } else { (stride / 2.0).max(GATHER_LENGTH * radius) };
+        let end = (covered + stride).max(covered.next_up()).min(length);
+        cache = query.cover(world, from + direction * covered.midpoint(end), reach + (end - covered) / 2.0, observer);
         covered = end;
     }
 }

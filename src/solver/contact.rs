@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::Bsp;
-use crate::geom::{Feature, Nearest};
+use crate::geom::{Feature, Nearest, PreciseTriangle};
+use crate::world::TriangleId;
+use crate::{ColliderId, WorldView};
 
 /// Overlap under this many radii counts as none, so that a body at rest stays at rest.
 pub(crate) const IGNORED_OVERLAP: f64 = 1e-4;
@@ -37,17 +38,24 @@ pub struct Contact {
     pub point: Vec3,
     /// The unit vector from that point towards the body.
     pub normal: Vec3,
-    /// The triangle's index in [`Bsp::triangles`].
+    /// The triangle's index in [`Bsp::triangles`](crate::Bsp::triangles).
     pub triangle: usize,
+    /// The collider, in a query of a [`World`](crate::World).
+    pub collider: ColliderId,
     /// Whether the point is on the triangle's face, an edge or a corner.
     pub feature: Feature,
+}
+
+impl Contact {
+    pub(crate) fn is_with_the_triangle_of(&self, other: &Self) -> bool {
+        (self.triangle, self.collider) == (other.triangle, other.collider)
+    }
 }
 
 /// A triangle and its nearest point to a body's axis, in `f64`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PreciseContact {
-    /// The triangle's index in [`Bsp::triangles`].
-    pub index: u32,
+    pub id: TriangleId,
     /// The triangle's own normal.
     pub face_normal: DVec3,
     pub nearest: Nearest,
@@ -56,14 +64,19 @@ pub(crate) struct PreciseContact {
 impl PreciseContact {
     /// Measures from a triangle to the segment from `position` to `position + axis`.
     #[inline]
-    pub fn measure(tree: &Bsp, index: u32, position: DVec3, axis: DVec3) -> Self {
-        let triangle = tree.triangles()[index as usize].precise();
-        Self { index, face_normal: triangle.normal, nearest: triangle.nearest_to_segment(position, axis) }
+    pub fn measure(world: &WorldView, id: TriangleId, position: DVec3, axis: DVec3) -> Self {
+        Self::between(id, &world.triangle(id), position, axis)
+    }
+
+    #[inline]
+    pub fn between(id: TriangleId, triangle: &PreciseTriangle, position: DVec3, axis: DVec3) -> Self {
+        Self { id, face_normal: triangle.normal, nearest: triangle.nearest_to_segment(position, axis) }
     }
 
     pub fn rounded(&self) -> Contact {
         let Nearest { point, normal, feature, .. } = self.nearest;
-        Contact { point: point.as_vec3(), normal: normal.as_vec3(), triangle: self.index as usize, feature }
+        let TriangleId { collider, index } = self.id;
+        Contact { point: point.as_vec3(), normal: normal.as_vec3(), triangle: index as usize, collider, feature }
     }
 }
 

@@ -11,7 +11,7 @@ use super::push::DEFAULT_MAX_PASSES;
 use super::query::BodyQuery;
 use super::slide::{MAX_MOVE, MAX_STEP, in_steps};
 use super::{SolverObserver, StepKind};
-use crate::Bsp;
+use crate::WorldView;
 use crate::geom::Feature;
 
 /// The rules of the solver that are switched off.
@@ -45,7 +45,7 @@ impl FaultySphere {
 
     pub fn slide(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         from: DVec3,
         delta: DVec3,
         radius: f64,
@@ -53,31 +53,31 @@ impl FaultySphere {
     ) -> DVec3 {
         let delta = delta.clamp_length_max(MAX_MOVE * radius);
         self.passes = 0;
-        self.query.begin(tree, from, Shape::sphere(radius), delta.length(), observer);
-        let start = self.push(tree, from, observer);
+        self.query.begin(world, from, Shape::sphere(radius), delta.length(), observer);
+        let start = self.push(world, from, observer);
         let max_length = if self.faults.no_substeps { delta.length() } else { MAX_STEP * radius };
         in_steps(start, delta, max_length, |from, step| {
-            let to = self.push(tree, from + step, observer);
+            let to = self.push(world, from + step, observer);
             observer.step(from, to, StepKind::Pushed);
             to
         })
     }
 
-    fn push(&mut self, tree: &Bsp, mut wish: DVec3, observer: &mut impl SolverObserver) -> DVec3 {
+    fn push(&mut self, world: &WorldView, mut wish: DVec3, observer: &mut impl SolverObserver) -> DVec3 {
         let shape = self.query.shape();
         self.planes.reset(shape, None);
         let mut position = wish;
         let max_passes = if self.faults.one_pass { 1 } else { DEFAULT_MAX_PASSES };
         for pass in 0..max_passes {
             let ignored_overlap = if pass == 0 { IGNORED_OVERLAP } else { POLISHED_OVERLAP };
-            let Some(contact) = self.next_contact(tree, position, ignored_overlap, observer) else { break };
+            let Some(contact) = self.next_contact(world, position, ignored_overlap, observer) else { break };
             if self.faults.listed_order {
                 wish = position;
                 self.planes.reset(shape, None);
             }
             self.passes += 1;
             self.planes.add(ContactPlane::new(contact, position));
-            let Some(solved) = self.planes.solve_and_refresh(tree, wish) else { break };
+            let Some(solved) = self.planes.solve_and_refresh(world, wish) else { break };
             position = solved;
             observer.pass(&contact.rounded(), shape.radius - contact.nearest.distance, position);
         }
@@ -86,14 +86,14 @@ impl FaultySphere {
 
     fn next_contact(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         position: DVec3,
         ignored_overlap: f64,
         observer: &mut impl SolverObserver,
     ) -> Option<PreciseContact> {
         let Faults { faces_only, listed_order, .. } = self.faults;
         let gap = -ignored_overlap * self.query.shape().radius;
-        let overlapping = self.query.contacts(tree, position, gap, observer);
+        let overlapping = self.query.contacts(world, position, gap, observer);
         let mut pushing = overlapping.filter(|contact| !faces_only || contact.nearest.feature == Feature::Face);
         if listed_order {
             pushing.next()

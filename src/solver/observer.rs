@@ -19,6 +19,8 @@ pub(crate) enum StepKind {
 pub(crate) trait SolverObserver: SearchObserver {
     /// A search of the tree around the body has ended, and found `triangles`, in no order and some more than once.
     fn gathered(&mut self, triangles: impl Iterator<Item = u32>) {}
+    /// Moving colliders have carried the body from `from` by `carried`, and have then pushed it to `to`.
+    fn ridden(&mut self, from: DVec3, carried: DVec3, to: DVec3) {}
     /// A push begins, with the body put at `wish` whatever is there.
     fn push_started(&mut self, wish: DVec3) {}
     /// One pass of a push took `contact`, which overlapped by `depth`, and moved the body to `position`.

@@ -5,15 +5,13 @@
 //! a floor, the face below is deeper than any neighbour's edge, and once the face is resolved no
 //! edge overlaps.
 
-use std::cell::RefCell;
-
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::contact::{Contact, IGNORED_OVERLAP, POLISHED_OVERLAP, PreciseContact, Shape};
 use super::planes::{ContactPlane, PlaneSet};
 use super::query::BodyQuery;
 use super::{ClimbLimit, SolverObserver};
-use crate::Bsp;
+use crate::WorldView;
 
 pub(crate) const DEFAULT_MAX_PASSES: u32 = 16;
 
@@ -40,15 +38,22 @@ impl Default for PushSolver {
 
 impl PushSolver {
     /// Starts a move of about `distance`.
-    pub fn begin(&mut self, tree: &Bsp, start: DVec3, shape: Shape, distance: f64, observer: &mut impl SolverObserver) {
+    pub fn begin(
+        &mut self,
+        world: &WorldView,
+        start: DVec3,
+        shape: Shape,
+        distance: f64,
+        observer: &mut impl SolverObserver,
+    ) {
         self.passes = 0;
-        self.query.begin(tree, start, shape, distance, observer);
+        self.query.begin(world, start, shape, distance, observer);
     }
 
     /// The position nearest to `wish` where the body is clear of the level, if one is found.
     pub fn push(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         wish: DVec3,
         climb_limit: Option<ClimbLimit>,
         observer: &mut impl SolverObserver,
@@ -56,7 +61,7 @@ impl PushSolver {
         observer.push_started(wish);
         let radius = self.query.shape().radius;
         self.planes.reset(self.query.shape(), climb_limit);
-        let Some(deepest) = self.query.deepest(tree, wish, IGNORED_OVERLAP, observer) else { return Some(wish) };
+        let Some(deepest) = self.query.deepest(world, wish, IGNORED_OVERLAP, observer) else { return Some(wish) };
         let room_at_wish = deepest.nearest.distance - 2.0 * IGNORED_OVERLAP * radius;
 
         let mut plane = ContactPlane::new(deepest, wish);
@@ -65,7 +70,7 @@ impl PushSolver {
         for _ in 0..self.max_passes {
             self.passes += 1;
             self.planes.add(plane);
-            let solved = self.planes.solve_and_refresh(tree, wish);
+            let solved = self.planes.solve_and_refresh(world, wish);
             let solved = solved.filter(|solved| !is_clear || solved.distance(position) <= MAX_POLISH * radius);
             let depth = radius - plane.contact.nearest.distance;
             observer.pass(&plane.contact.rounded(), depth, solved.unwrap_or(position));
@@ -73,11 +78,11 @@ impl PushSolver {
             debug_assert!(solved.is_finite(), "a push from {wish} ended at {solved}");
             position = solved;
 
-            let deepest = self.query.deepest(tree, position, POLISHED_OVERLAP, observer);
+            let deepest = self.query.deepest(world, position, POLISHED_OVERLAP, observer);
             // There is an empty ball around each end of the push. If the two cover the whole of it,
             // it crossed no triangle, and the segment test is saved.
             let room = room_at_wish + deepest.map_or(radius, |contact| contact.nearest.distance);
-            let crossed = if position.distance(wish) > room { self.crossed_plane(tree, wish, position) } else { None };
+            let crossed = if position.distance(wish) > room { self.crossed_plane(world, wish, position) } else { None };
             let Some(next) = crossed.or(deepest.map(|contact| ContactPlane::new(contact, position))) else {
                 return Some(position);
             };
@@ -94,7 +99,7 @@ impl PushSolver {
     /// only a fallback, because the planes of a flat floor's seams make the body bump.
     pub fn step_cautiously(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         from: DVec3,
         wish: DVec3,
         max_distance: f64,
@@ -103,7 +108,7 @@ impl PushSolver {
     ) -> DVec3 {
         self.passes += 1;
         self.planes.reset(self.query.shape(), climb_limit);
-        for contact in self.query.contacts(tree, from, max_distance, observer) {
+        for contact in self.query.contacts(world, from, max_distance, observer) {
             self.planes.add(ContactPlane::new(contact, from));
         }
         let is_in_range = |position: &DVec3| position.distance(from) <= max_distance;
@@ -130,53 +135,14 @@ impl PushSolver {
 
     /// The plane of the first triangle that the body's centre went through or landed on between
     /// `from` and `to`, facing `from`.
-    fn crossed_plane(&self, tree: &Bsp, from: DVec3, to: DVec3) -> Option<ContactPlane> {
+    fn crossed_plane(&self, world: &WorldView, from: DVec3, to: DVec3) -> Option<ContactPlane> {
         let Shape { radius, axis } = self.query.shape();
         let margin = IGNORED_OVERLAP * radius;
         let beyond = to + (to - from).normalize_or_zero() * margin;
-        let measure = |index| PreciseContact::measure(tree, index, from, axis);
+        let measure = |id| PreciseContact::measure(world, id, from, axis);
         // A centre that starts on a triangle came from neither side, so it cannot cross that one.
-        let can_be_crossed = |index| tree.has_area(index) && measure(index).nearest.distance > margin;
-        let crossing = tree.first_crossing(from + axis / 2.0, beyond + axis / 2.0, can_be_crossed, &mut ())?;
-        Some(ContactPlane { contact: measure(crossing.index), measured_at: from, is_fixed: true })
-    }
-}
-
-/// The outcome of [`Bsp::push_sphere`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Push {
-    /// Where the sphere is now.
-    pub center: Vec3,
-    /// Whether the sphere moved.
-    pub pushed: bool,
-    /// How many passes the solver made, one for each contact. 0 if nothing overlapped.
-    pub iterations: u32,
-    /// False if the sphere does not fit. It is then left where it was.
-    pub resolved: bool,
-}
-
-impl Bsp {
-    /// Moves a sphere the shortest way out of the level, never through a triangle.
-    ///
-    /// Overlap under 0.0001 radii is ignored. The sphere is left where it is, unresolved, if there is
-    /// no room within 32 radii, if its centre is not finite, or if its radius is not finite and positive.
-    /// To move a sphere from one place to another, use [`Sphere`](crate::Sphere).
-    pub fn push_sphere(&self, center: Vec3, radius: f32) -> Push {
-        thread_local! {
-            /// Kept only for its buffers, so that a push allocates nothing. No result depends on an earlier push.
-            static SOLVER: RefCell<PushSolver> = RefCell::default();
-        }
-        if !(center.is_finite() && radius > 0.0 && radius.is_finite()) {
-            return Push { center, pushed: false, iterations: 0, resolved: false };
-        }
-        let push = |solver: &mut PushSolver| {
-            solver.begin(self, center.as_dvec3(), Shape::sphere(radius.into()), 0.0, &mut ());
-            let clear = solver.push(self, center.as_dvec3(), None, &mut ());
-            let end = clear.map_or(center, |position| position.as_vec3());
-            Push { center: end, pushed: end != center, iterations: solver.passes, resolved: clear.is_some() }
-        };
-        // A thread that is ending may have dropped its thread-local solver already.
-        SOLVER.try_with(|solver| push(&mut solver.borrow_mut())).unwrap_or_else(|_| push(&mut PushSolver::default()))
+        let can_be_crossed = |id| measure(id).nearest.distance > margin;
+        let crossed = world.first_crossing(from + axis / 2.0, beyond + axis / 2.0, can_be_crossed)?;
+        Some(ContactPlane { contact: measure(crossed), measured_at: from, is_fixed: true })
     }
 }

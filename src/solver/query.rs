@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::cache::TriangleCache;
 use super::{PreciseContact, Shape, SolverObserver};
-use crate::Bsp;
+use crate::WorldView;
 use crate::bsp::GatherRegion;
 
 /// How far a gather reaches beyond what is needed now, in radii, so that later queries can reuse
@@ -38,7 +38,7 @@ impl BodyQuery {
     /// A move that is watched always starts with a gather, so that what is shown does not depend on the move before.
     pub fn begin<O: SolverObserver>(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         start: DVec3,
         shape: Shape,
         distance: f64,
@@ -47,17 +47,17 @@ impl BodyQuery {
         debug_assert!(shape.radius > 0.0, "a body's radius is {}", shape.radius);
         self.shape = shape;
         self.margin = (distance + MIN_MARGIN * shape.radius).min(MAX_MARGIN * shape.radius);
-        let follows_on = !O::IS_WATCHING && self.cache.is_around(tree, start, shape.axis);
+        let follows_on = !O::IS_WATCHING && self.cache.is_around(world, start, shape.axis);
         self.lookahead = if follows_on { self.lookahead.max(MIN_LOOKAHEAD) } else { 0.0 };
         if !(follows_on && self.cache.covers(start, shape.radius + self.margin)) {
-            self.gather(tree, start, shape.radius, self.margin, observer);
+            self.gather(world, start, shape.radius, self.margin, observer);
         }
     }
 
     /// Changes the body in the middle of a move.
-    pub fn set_shape(&mut self, tree: &Bsp, position: DVec3, shape: Shape, observer: &mut impl SolverObserver) {
+    pub fn set_shape(&mut self, world: &WorldView, position: DVec3, shape: Shape, observer: &mut impl SolverObserver) {
         self.shape = shape;
-        self.gather(tree, position, shape.radius, self.margin, observer);
+        self.gather(world, position, shape.radius, self.margin, observer);
     }
 
     pub fn shape(&self) -> Shape {
@@ -67,35 +67,35 @@ impl BodyQuery {
     /// A contact with each triangle that is within `gap` of the body's surface, in order of index.
     pub fn contacts<'a, O: SolverObserver>(
         &'a mut self,
-        tree: &'a Bsp,
+        world: &'a WorldView<'a>,
         position: DVec3,
         gap: f64,
         observer: &mut O,
     ) -> impl Iterator<Item = PreciseContact> + use<'a, O> {
         let reach = self.shape.radius + gap;
-        self.cover(tree, position, reach, observer).within(tree, position, reach)
+        self.cover(world, position, reach, observer).within(world, position, reach)
     }
 
     /// The deepest contact that overlaps by more than `ignored_overlap` radii. Of equally deep
     /// contacts, the one with the lowest index wins.
-    pub(super) fn deepest(
+    pub fn deepest(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         position: DVec3,
         ignored_overlap: f64,
         observer: &mut impl SolverObserver,
     ) -> Option<PreciseContact> {
         let reach = self.shape.radius * (1.0 - ignored_overlap);
         if !self.cache.covers_nearest(position, reach) {
-            self.gather(tree, position, reach, self.margin, observer);
+            self.gather(world, position, reach, self.margin, observer);
         }
-        self.cache.nearest(tree, position, reach)
+        self.cache.nearest(world, position, reach)
     }
 
     /// Whether the body would sink in by over `depth` on the straight line between two clear positions.
     pub(super) fn sinks_between(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         from: DVec3,
         to: DVec3,
         depth: f64,
@@ -104,10 +104,10 @@ impl BodyQuery {
         let delta = to - from;
         let reach = self.shape.radius - depth;
         if !(self.cache.covers(from, reach) && self.cache.covers(to, reach)) {
-            self.cover(tree, from.midpoint(to), reach + delta.length() / 2.0, observer);
+            self.cover(world, from.midpoint(to), reach + delta.length() / 2.0, observer);
         }
-        self.cache.candidates_along(from, to, reach).any(|index| {
-            let triangle = tree.triangles()[index as usize].precise();
+        self.cache.candidates_along(from, to, reach).any(|id| {
+            let triangle = world.triangle(id);
             let at_end = triangle.nearest_to_segment(to, self.shape.axis);
             let leaving = at_end.distance * at_end.normal.dot(delta);
             if leaving <= 0.0 {
@@ -125,18 +125,18 @@ impl BodyQuery {
     /// The cache, which now holds every triangle within `reach` of the body's axis at `position`.
     pub(super) fn cover(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         position: DVec3,
         reach: f64,
         observer: &mut impl SolverObserver,
     ) -> &mut TriangleCache {
         if !self.cache.covers(position, reach) {
-            self.gather(tree, position, reach, f64::INFINITY, observer);
+            self.gather(world, position, reach, f64::INFINITY, observer);
         }
         &mut self.cache
     }
 
-    fn gather(&mut self, tree: &Bsp, center: DVec3, reach: f64, band: f64, observer: &mut impl SolverObserver) {
+    fn gather(&mut self, world: &WorldView, center: DVec3, reach: f64, band: f64, observer: &mut impl SolverObserver) {
         let lookahead = self.lookahead * self.shape.radius;
         let region = GatherRegion {
             center,
@@ -145,7 +145,7 @@ impl BodyQuery {
             band: band + lookahead,
             spare_reach: (lookahead - MIN_LOOKAHEAD * self.shape.radius).max(0.0),
         };
-        let is_crowded = self.cache.gather(tree, region, observer);
+        let is_crowded = self.cache.gather(world, region, observer);
         if is_crowded {
             self.lookahead /= 2.0;
         } else if self.cache.pack_count() < SPARSE_PACKS {

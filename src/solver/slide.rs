@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{ClimbLimit, Contact, IGNORED_OVERLAP, PushSolver, Shape, SolverObserver, StepKind};
-use crate::Bsp;
+use crate::WorldView;
 
 /// Longest step, in radii. Below 1, the centre cannot cross a wall between two pushes.
 pub(crate) const MAX_STEP: f64 = 0.4;
@@ -31,7 +31,7 @@ const ESCAPE_DISTANCE: f64 = 1.5;
 
 /// The moves of one body in one tick. [`PushSolver::begin`] must have been called.
 pub(crate) struct Slide<'a, O> {
-    pub tree: &'a Bsp,
+    pub world: &'a WorldView<'a>,
     pub solver: &'a mut PushSolver,
     /// Collects the latest contact with each triangle.
     pub contacts: &'a mut Vec<Contact>,
@@ -46,12 +46,12 @@ impl<O: SolverObserver> Slide<'_, O> {
 
     /// A position close by where the body is clear of the level, if one is found.
     pub fn push_out(&mut self, position: DVec3) -> Option<DVec3> {
-        let Some(clear) = self.solver.push(self.tree, position, None, self.observer) else {
+        let Some(clear) = self.solver.push(self.world, position, None, self.observer) else {
             return self.escape_sideways(position);
         };
         // Between two faces that are almost parallel, an overlap that rounding has left takes a long push.
         let is_long = clear.distance(position) > MAX_RESTING_PUSH * self.radius();
-        if is_long && self.solver.query.deepest(self.tree, position, RESTING_OVERLAP, self.observer).is_none() {
+        if is_long && self.solver.query.deepest(self.world, position, RESTING_OVERLAP, self.observer).is_none() {
             return Some(position);
         }
         self.keep_contacts(clear);
@@ -62,13 +62,13 @@ impl<O: SolverObserver> Slide<'_, O> {
     /// looks along the deepest face for room, and slides back from there as far as the body fits.
     fn escape_sideways(&mut self, position: DVec3) -> Option<DVec3> {
         let Shape { radius, axis } = self.solver.query.shape();
-        let deepest = self.solver.query.deepest(self.tree, position, IGNORED_OVERLAP, self.observer)?;
+        let deepest = self.solver.query.deepest(self.world, position, IGNORED_OVERLAP, self.observer)?;
         let (u, v) = deepest.nearest.normal.any_orthonormal_pair();
         for direction in [u, v, -u, -v, u + v, u - v, v - u, -u - v] {
             let candidate = position + direction.normalize() * ESCAPE_DISTANCE * radius;
             let is_in_sight =
-                |from: DVec3| self.tree.first_crossing(from, from + candidate - position, |_| true, &mut ()).is_none();
-            if self.solver.query.deepest(self.tree, candidate, IGNORED_OVERLAP, self.observer).is_none()
+                |from: DVec3| self.world.first_crossing(from, from + candidate - position, |_| true).is_none();
+            if self.solver.query.deepest(self.world, candidate, IGNORED_OVERLAP, self.observer).is_none()
                 && is_in_sight(position + axis / 2.0)
             {
                 return Some(self.slide(candidate, position - candidate));
@@ -94,7 +94,7 @@ impl<O: SolverObserver> Slide<'_, O> {
         }
         let max_cut = MAX_CORNER_CUT * self.radius();
         if let Some(to) = self.try_push(from, step)
-            && !self.solver.query.sinks_between(self.tree, from, to, max_cut, self.observer)
+            && !self.solver.query.sinks_between(self.world, from, to, max_cut, self.observer)
         {
             return self.accept(from, to, StepKind::Pushed);
         }
@@ -112,13 +112,13 @@ impl<O: SolverObserver> Slide<'_, O> {
     fn cautious_step(&mut self, from: DVec3, step: DVec3) -> DVec3 {
         let max_distance = self.max_distance(step);
         let to =
-            self.solver.step_cautiously(self.tree, from, from + step, max_distance, self.climb_limit, self.observer);
+            self.solver.step_cautiously(self.world, from, from + step, max_distance, self.climb_limit, self.observer);
         self.accept(from, to, StepKind::Cautious)
     }
 
     /// Rejects a push that ends further away than the step is long, since it would throw the body.
     fn try_push(&mut self, from: DVec3, step: DVec3) -> Option<DVec3> {
-        let to = self.solver.push(self.tree, from + step, self.climb_limit, self.observer)?;
+        let to = self.solver.push(self.world, from + step, self.climb_limit, self.observer)?;
         (to.distance(from) <= self.max_distance(step)).then_some(to)
     }
 
@@ -138,9 +138,9 @@ impl<O: SolverObserver> Slide<'_, O> {
         to
     }
 
-    fn keep_contacts(&mut self, position: DVec3) {
+    pub(super) fn keep_contacts(&mut self, position: DVec3) {
         for contact in self.solver.contacts(position) {
-            self.contacts.retain(|earlier| earlier.triangle != contact.triangle);
+            self.contacts.retain(|earlier| !earlier.is_with_the_triangle_of(&contact));
             self.contacts.push(contact);
         }
     }

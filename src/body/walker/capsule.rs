@@ -74,6 +74,11 @@ impl<O: WalkObserver> CapsuleMover<'_, O> {
         self.slide(phase, from, self.limits.up * rise, None)
     }
 
+    /// In any direction, along the true slope of whatever the body meets.
+    pub fn slide_freely(&mut self, from: DVec3, delta: DVec3) -> DVec3 {
+        self.slide(Phase::Float, from, delta, None)
+    }
+
     fn slide(&mut self, phase: Phase, from: DVec3, delta: DVec3, climb_limit: Option<ClimbLimit>) -> DVec3 {
         if delta == DVec3::ZERO {
             return from;
@@ -86,8 +91,8 @@ impl<O: WalkObserver> CapsuleMover<'_, O> {
     /// How far the body gets along the unit vector `direction`, if something stops it within `length`.
     pub fn cast(&mut self, phase: Phase, from: DVec3, direction: DVec3, length: f64) -> Option<f64> {
         self.report(phase, from, from + direction * length);
-        let Slide { tree, solver, observer, .. } = &mut self.slide;
-        let distance = solver::cast(&mut solver.query, tree, from, direction, length, *observer);
+        let Slide { world, solver, observer, .. } = &mut self.slide;
+        let distance = solver::cast(&mut solver.query, world, from, direction, length, *observer);
         observer.cast(from + direction * distance.unwrap_or(length), distance.is_some());
         distance
     }
@@ -95,7 +100,7 @@ impl<O: WalkObserver> CapsuleMover<'_, O> {
     /// Fills the manifold with what is within `gap` radii of the body's surface.
     pub fn touch(&mut self, position: DVec3, gap: f64) -> &mut Manifold {
         let Limits { up, radius, .. } = *self.limits;
-        let contacts = self.slide.solver.query.contacts(self.slide.tree, position, gap * radius, self.slide.observer);
+        let contacts = self.slide.solver.query.contacts(self.slide.world, position, gap * radius, self.slide.observer);
         self.buffers.manifold.collect(contacts, up, radius);
         &mut self.buffers.manifold
     }
@@ -118,7 +123,7 @@ impl<O: WalkObserver> CapsuleMover<'_, O> {
         contacts.append(self.slide.contacts);
         let mut index = 0;
         while let Some(contact) = contacts.get(index) {
-            if contacts[index + 1..].iter().any(|later| later.triangle == contact.triangle) {
+            if contacts[index + 1..].iter().any(|later| later.is_with_the_triangle_of(contact)) {
                 contacts.remove(index);
             } else {
                 index += 1;

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::capsule::{CapsuleMover, Limits, STEP_SLACK};
 use super::observer::{Phase, WalkObserver};
-use crate::Bsp;
+use crate::WorldView;
 use crate::geom::Feature;
 use crate::solver::{Contact, StepLimit};
 
@@ -75,7 +75,7 @@ impl Ground {
     }
 
     /// Whether this ground is more than a step over `from`.
-    pub fn is_too_high_from(&self, from: &Self, tree: &Bsp, limits: &Limits) -> bool {
+    pub fn is_too_high_from(&self, from: &Self, world: &WorldView, limits: &Limits) -> bool {
         let limit = from.step_limit(limits.step, limits.up);
         // The round foot first touches a ramp some way up, so a ramp is measured where it passes under the old ground.
         let is_ramp = match self.support {
@@ -91,17 +91,17 @@ impl Ground {
         let is_high_over_the_ramp = (self.point - limit.point).dot(limit.surface) > 0.0;
         let faces_the_ramp =
             from.support != Support::Step && limits.horizontal(self.normal).dot(from.point - self.point) > 0.0;
-        !is_ramp && is_high_over_the_ramp && faces_the_ramp && !self.has_ground_at_its_base(tree, limits)
+        !is_ramp && is_high_over_the_ramp && faces_the_ramp && !self.has_ground_at_its_base(world, limits)
     }
 
     /// Whether there is walkable ground just in front of this edge, within a step under its top.
-    fn has_ground_at_its_base(&self, tree: &Bsp, limits: &Limits) -> bool {
+    fn has_ground_at_its_base(&self, world: &WorldView, limits: &Limits) -> bool {
         let toe_radius = TOE_RADIUS * limits.radius;
         let outwards = limits.horizontal(self.normal).normalize_or_zero();
         let edge = self.contact.point.as_dvec3();
         let top =
             edge + limits.up * ((self.point - edge).dot(limits.up) + toe_radius) + outwards * BASE_REACH * toe_radius;
-        let hit = tree.cast_sphere_precisely(top, top - limits.up * limits.step, toe_radius);
+        let hit = world.cast_sphere_precisely(top, top - limits.up * limits.step, toe_radius);
         let Some(base) = hit.map(|hit| hit.nearest).filter(|base| limits.is_walkable(base.normal)) else {
             return false;
         };
@@ -120,7 +120,7 @@ pub struct Standing {
 /// What supports a body at `position`, among the contacts within `gap` radii.
 pub fn find_support<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec3, gap: f64) -> Option<Ground> {
     let limits = mover.limits;
-    let tree = mover.slide.tree;
+    let world = mover.slide.world;
     let manifold = mover.touch(position, gap);
     let lowest = *manifold.contacts().first()?;
     let contact = lowest.rounded();
@@ -138,7 +138,7 @@ pub fn find_support<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec
             if is_ramp { (position - normal * limits.radius, normal) } else { (lowest.nearest.point, limits.up) };
         return Some(Ground { support: Support::Crease, contact, normal, point, surface });
     }
-    bearing.find_map(|steep| as_step(tree, steep.rounded(), limits))
+    bearing.find_map(|steep| as_step(world, steep.rounded(), limits))
 }
 
 /// What supports a body that was on the ground in the last tick.
@@ -163,7 +163,7 @@ pub fn step_down<O: WalkObserver>(
     let support = find_support(mover, position, LANDING_GAP);
     let ground = match support {
         // The next tick would take it for the body's ground, and go on up from there.
-        Some(ground) if ground.is_too_high_from(old_ground, mover.slide.tree, mover.limits) => return None,
+        Some(ground) if ground.is_too_high_from(old_ground, mover.slide.world, mover.limits) => return None,
         Some(ground) => ground,
         None => as_bank(mover, position)?,
     };
@@ -183,7 +183,7 @@ fn as_bank<O: WalkObserver>(mover: &CapsuleMover<O>, position: DVec3) -> Option<
 ///
 /// A small ball is dropped there. That finds the tread of a stair, whether its nose is sharp, bevelled
 /// or round, and the top of a rail that has no level face.
-pub fn as_step(tree: &Bsp, contact: Contact, limits: &Limits) -> Option<Ground> {
+pub fn as_step(world: &WorldView, contact: Contact, limits: &Limits) -> Option<Ground> {
     let normal = contact.normal.as_dvec3();
     let inwards = -limits.horizontal(normal).try_normalize()?;
     let toe_radius = TOE_RADIUS * limits.radius;
@@ -191,9 +191,9 @@ pub fn as_step(tree: &Bsp, contact: Contact, limits: &Limits) -> Option<Ground> 
         let lowest = contact.point.as_dvec3() + inwards * reach * limits.radius;
         let highest = lowest + limits.up * (limits.step + toe_radius);
         // A ball that starts in something is at a wall, and a floor that runs on behind a wall is no tread.
-        let hit = tree.cast_sphere_precisely(highest, lowest, toe_radius).filter(|hit| hit.t > 0.0)?;
+        let hit = world.cast_sphere_precisely(highest, lowest, toe_radius).filter(|hit| hit.t > 0.0)?;
         if limits.is_walkable(hit.nearest.normal) {
-            let surface = walkable_surface(tree.triangles()[hit.index as usize].precise().normal, limits);
+            let surface = walkable_surface(world.triangle(hit.triangle).normal, limits);
             return Some(Ground { support: Support::Step, contact, normal, point: hit.nearest.point, surface });
         }
     }
@@ -250,7 +250,7 @@ pub fn drop_to_ground<'a, O: WalkObserver>(
     mut accepts: impl FnMut(&mut CapsuleMover<'a, O>, &Standing) -> bool,
 ) -> Option<Standing> {
     let Limits { up, radius, .. } = *mover.limits;
-    let tree = mover.slide.tree;
+    let world = mover.slide.world;
     let depth_left = |position: DVec3| (depth - (from - position).dot(up)).max(0.0);
     let mut position = from - up * mover.cast(Phase::Drop, from, -up, depth)?;
     for _ in 0..MAX_DROP_TOUCHES {
@@ -263,7 +263,7 @@ pub fn drop_to_ground<'a, O: WalkObserver>(
         // A support that was turned down may have probed elsewhere, and left other contacts in the manifold.
         let manifold = if ground.is_some() { mover.touch(position, LANDING_GAP) } else { &mut mover.buffers.manifold };
         let downhill = manifold.fall_line(up).try_normalize()?;
-        let straight = manifold.distance_along_faces(tree, downhill).max(DROP_SLIDE * radius);
+        let straight = manifold.distance_along_faces(world, downhill).max(DROP_SLIDE * radius);
         let length = straight.min(depth_left(position) / -downhill.dot(up));
         if length <= MIN_DROP_SLIDE * radius {
             return None;

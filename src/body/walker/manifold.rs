@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::Bsp;
+use crate::WorldView;
 use crate::geom::{Feature, HalfSpace, nearest_inside};
 use crate::solver::{IGNORED_OVERLAP, PreciseContact};
 
@@ -45,11 +45,9 @@ impl Manifold {
 
     /// How far the body can slide along `direction` while every contact stays on the face that it is on.
     /// Zero if one is on an edge or a corner.
-    pub fn distance_along_faces(&self, tree: &Bsp, direction: DVec3) -> f64 {
+    pub fn distance_along_faces(&self, world: &WorldView, direction: DVec3) -> f64 {
         let distance = |contact: &PreciseContact| match contact.nearest.feature {
-            Feature::Face => {
-                tree.triangles()[contact.index as usize].precise().distance_to_rim(contact.nearest.point, direction)
-            }
+            Feature::Face => world.triangle(contact.id).distance_to_rim(contact.nearest.point, direction),
             Feature::Edge | Feature::Corner => 0.0,
         };
         self.contacts.iter().map(distance).reduce(f64::min).unwrap_or(0.0)

@@ -5,6 +5,8 @@ mod ground;
 mod manifold;
 mod observer;
 #[cfg(test)]
+mod riding_tests;
+#[cfg(test)]
 mod rough_tests;
 mod size;
 mod solver;
@@ -26,8 +28,8 @@ pub use state::{Stride, WalkState, Wish};
 use self::capsule::{Buffers, CapsuleMover, Limits};
 use self::solver::{TickResult, WalkSolver};
 use super::BodyError;
-use crate::Bsp;
-use crate::solver::{Contact, PushSolver, Slide};
+use crate::solver::{Capsule, Contact, PushSolver, Ride, Slide};
+use crate::{Bsp, WorldView};
 
 /// A capsule with gravity, which climbs stairs and slopes, jumps and crouches.
 ///
@@ -42,9 +44,7 @@ use crate::solver::{Contact, PushSolver, Slide};
 ///
 /// # let floor = Triangle::new(vec3(-9.0, 0.0, -9.0), vec3(0.0, 0.0, 9.0), vec3(9.0, 0.0, -9.0));
 /// let tree = Bsp::build([floor], BuildOptions::default())?;
-/// let mut size = WalkerSize::default();
-/// size.step_height = 0.45;
-/// let mut walker = Walker::new(size, Vec3::Y)?;
+/// let mut walker = Walker::new(WalkerSize::default().with_step_height(0.45), Vec3::Y)?;
 ///
 /// let mut state = WalkState::at(vec3(0.0, 1.0, 0.0));
 /// for _ in 0..60 {
@@ -60,6 +60,7 @@ pub struct Walker {
     up: Vec3,
     limits: Limits,
     pub(crate) push_solver: PushSolver,
+    pub(crate) is_carried: bool,
     buffers: Buffers,
     /// The contacts of the move that is being tried, such as a step up, until that move is accepted.
     trial_contacts: Vec<Contact>,
@@ -86,6 +87,7 @@ impl Walker {
             up,
             limits,
             push_solver: PushSolver::default(),
+            is_carried: true,
             buffers: Buffers::default(),
             trial_contacts: Vec::new(),
         }
@@ -101,26 +103,57 @@ impl Walker {
         self.up
     }
 
+    /// The walker's shape in a state, to test against triggers.
+    pub fn capsule(&self, state: &WalkState) -> Capsule {
+        let radius = self.size.radius;
+        let heights = [radius, self.size.height_when(state.crouched) - radius];
+        Capsule { ends: heights.map(|height| state.feet + self.up * height), radius }
+    }
+
+    /// `state`, thrown into the air with `velocity` in place of any that it had.
+    #[must_use]
+    pub fn launch(&self, state: WalkState, velocity: Vec3) -> WalkState {
+        let (vertical_speed, momentum) = (velocity.dot(self.up), velocity.reject_from_normalized(self.up));
+        WalkState { vertical_speed, momentum, crouched: state.crouched, ..WalkState::at(state.feet) }
+    }
+
     /// Runs one tick of `seconds`.
     ///
     /// A capsule that starts overlapping is pushed out first. One tick moves the capsule at most 25.6 radii
     /// sideways, and as far vertically. A velocity or a time that is not finite counts as zero.
     pub fn step(&mut self, tree: &Bsp, state: WalkState, wish: Wish, seconds: f32) -> Stride<'_> {
-        self.step_observed(tree, state, wish, seconds, &mut ())
+        self.step_in(tree, state, wish, seconds)
+    }
+
+    /// As [`step`](Self::step), among the colliders of a [`World`](crate::World).
+    ///
+    /// First the walker goes with the collider that it stands on, and is pushed by those that run into it. When it jumps
+    /// or walks off, it keeps the velocity of its ground.
+    pub fn step_in<'a>(
+        &mut self,
+        world: impl Into<WorldView<'a>>,
+        state: WalkState,
+        wish: Wish,
+        seconds: f32,
+    ) -> Stride<'_> {
+        self.step_observed(&world.into(), state, wish, seconds, &mut ())
     }
 
     pub(crate) fn step_observed(
         &mut self,
-        tree: &Bsp,
+        world: &WorldView,
         state: WalkState,
         wish: Wish,
         seconds: f32,
         observer: &mut impl WalkObserver,
     ) -> Stride<'_> {
-        let Self { size, limits, push_solver, buffers, trial_contacts, .. } = self;
+        let Self { size, limits, push_solver, is_carried, buffers, trial_contacts, .. } = self;
         buffers.accepted.clear();
         trial_contacts.clear();
-        if !state.feet.is_finite() || !state.vertical_speed.is_finite() || !state.air_velocity.is_finite() {
+        if !state.feet.is_finite()
+            || !state.vertical_speed.is_finite()
+            || !(state.air_velocity + state.momentum).is_finite()
+        {
             let velocity = Vec3::ZERO;
             return Stride {
                 state,
@@ -130,13 +163,20 @@ impl Walker {
                 steep_ground: None,
                 passes: 0,
                 resolved: false,
+                is_cut_short: false,
+                ride: Ride::default(),
             };
         }
         let wish = Wish { velocity: if wish.velocity.is_finite() { wish.velocity } else { Vec3::ZERO }, ..wish };
         let seconds = if seconds.is_finite() { f64::from(seconds).max(0.0) } else { 0.0 };
-        let slide = Slide { tree, solver: push_solver, contacts: trial_contacts, observer, climb_limit: None };
-        let solver = WalkSolver { mover: CapsuleMover { slide, limits, buffers, is_probing: false }, size };
-        let TickResult { state, moved, ground, steep_ground, resolved } = solver.tick(state, wish, seconds);
+        let slide = Slide { world, solver: push_solver, contacts: trial_contacts, observer, climb_limit: None };
+        let solver = WalkSolver {
+            mover: CapsuleMover { slide, limits, buffers, is_probing: false },
+            size,
+            is_carried: *is_carried,
+        };
+        let TickResult { state, moved, ride, is_cut_short, ground, steep_ground, resolved } =
+            solver.tick(state, wish, seconds);
         let velocity = if seconds > 0.0 { (moved / seconds).as_vec3() } else { Vec3::ZERO };
         Stride {
             state,
@@ -146,6 +186,8 @@ impl Walker {
             steep_ground,
             passes: push_solver.passes,
             resolved,
+            is_cut_short,
+            ride,
         }
     }
 }

@@ -14,6 +14,8 @@ pub(crate) enum Phase {
     Drop,
     Rise,
     Fall,
+    /// A move in any direction with no gravity, as in water.
+    Float,
     /// A move whose result is thrown away, which only tells whether there is room.
     Trial,
 }

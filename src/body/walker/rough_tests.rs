@@ -57,7 +57,7 @@ fn work_of_a_run(scene: &[Triangle], start: Vec3, speed: f32) -> Vec<Work> {
     let mut state = WalkState { grounded: true, ..WalkState::at(start) };
     let tick = |_| {
         let mut work = Work::default();
-        state = walker.step_observed(&tree, state, go(speed, 0.0), 1.0 / 60.0, &mut work).state;
+        state = walker.step_observed(&(&tree).into(), state, go(speed, 0.0), 1.0 / 60.0, &mut work).state;
         work
     };
     (0..60).map(tick).collect()

@@ -61,6 +61,54 @@ impl WalkerSize {
     /// The highest `max_slope` allowed. On steeper ground, a tiny move sideways would be a huge move up or down.
     pub(crate) const STEEPEST: f32 = 85.0;
 
+    /// These sizes with another radius.
+    #[must_use]
+    pub fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// These sizes with another height.
+    #[must_use]
+    pub fn with_height(self, height: f32) -> Self {
+        Self { height, ..self }
+    }
+
+    /// These sizes with another step height.
+    #[must_use]
+    pub fn with_step_height(self, step_height: f32) -> Self {
+        Self { step_height, ..self }
+    }
+
+    /// These sizes with another slope limit.
+    #[must_use]
+    pub fn with_max_slope(self, max_slope: f32) -> Self {
+        Self { max_slope, ..self }
+    }
+
+    /// These sizes with another jump height.
+    #[must_use]
+    pub fn with_jump_height(self, jump_height: f32) -> Self {
+        Self { jump_height, ..self }
+    }
+
+    /// These sizes with another gravity.
+    #[must_use]
+    pub fn with_gravity(self, gravity: f32) -> Self {
+        Self { gravity, ..self }
+    }
+
+    /// These sizes with another way to crouch.
+    #[must_use]
+    pub fn with_crouch(self, crouch: Crouch) -> Self {
+        Self { crouch, ..self }
+    }
+
+    /// These sizes with another air acceleration.
+    #[must_use]
+    pub fn with_air_acceleration(self, air_acceleration: f32) -> Self {
+        Self { air_acceleration, ..self }
+    }
+
     /// These sizes with every length and acceleration multiplied by `factor`: 100 for centimetres.
     #[must_use]
     pub fn scaled(self, factor: f32) -> Self {

@@ -3,21 +3,27 @@
 use glam::DVec3;
 
 use super::capsule::{CapsuleMover, Limits};
-use super::ground::{Ground, LANDING_GAP, MIN_UPWARD, Standing, Support, find_support, holds, support_at_rest};
+use super::ground::{
+    Ground, LANDING_GAP, MIN_UPWARD, RESTING_GAP, Standing, Support, find_support, holds, support_at_rest,
+};
 use super::observer::{Phase, WalkObserver};
 use super::substep::{SubstepEnd, substep};
 use super::{WalkState, WalkerSize, Wish};
-use crate::solver::{Contact, IGNORED_OVERLAP, MAX_MOVE, MAX_STEP, Shape, StepLimit};
+use crate::solver::{Contact, IGNORED_OVERLAP, MAX_MOVE, MAX_STEP, Ride, Shape, StepLimit, travel_near};
 
 pub(super) struct WalkSolver<'a, O> {
     pub mover: CapsuleMover<'a, O>,
     pub size: &'a WalkerSize,
+    /// False only in the lesson that shows why a platform must carry the body.
+    pub is_carried: bool,
 }
 
 pub(super) struct TickResult {
     pub state: WalkState,
-    /// The whole move, without the first push out of the level.
+    /// The body's own move, without the ride and the first push out of the level.
     pub moved: DVec3,
+    pub ride: Ride,
+    pub is_cut_short: bool,
     pub ground: Option<Contact>,
     pub steep_ground: Option<Contact>,
     /// False if the capsule does not fit where it is.
@@ -47,45 +53,98 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
     pub fn tick(mut self, state: WalkState, wish: Wish, seconds: f64) -> TickResult {
         let Limits { up, radius, gravity, .. } = *self.mover.limits;
         let wished = wish.velocity.as_dvec3();
-        let velocity = self.steer(&state, wished, seconds);
-        let delta = self.sideways_move(velocity, seconds);
-        let start = state.feet.as_dvec3() + up * radius;
+        let steered = self.steer(&state, wished, seconds);
+        let momentum = if state.grounded { DVec3::ZERO } else { state.momentum.as_dvec3() };
+        let asked =
+            if wish.floats { wished * seconds } else { self.mover.limits.horizontal((steered + momentum) * seconds) };
+        let delta = asked.clamp_length_max(self.max_move());
         let mut crouched = (wish.crouch || state.crouched) && self.size.can_crouch();
+        let fall = f64::from(state.vertical_speed).abs() * seconds;
         // A slope makes the move longer than its horizontal part, and so does a jump or a fall.
-        let distance = 1.5 * delta.length() + f64::from(state.vertical_speed).abs() * seconds;
+        let distance = 1.5 * delta.length() + fall;
         let shape = self.shape(crouched);
+        let (start, ride) = self.ride(state.feet.as_dvec3() + up * radius, shape, state.grounded, distance);
         let slide = &mut self.mover.slide;
-        slide.solver.begin(slide.tree, start, shape, distance, slide.observer);
+        slide.solver.begin(slide.world, start, shape, distance, slide.observer);
         slide.observer.phase(Phase::Depenetrate, start, start);
-        let Some(position) = slide.push_out(start) else {
-            let delta = self.sideways_move(wished, seconds);
-            return self.tick_while_overlapping(start, delta, crouched, seconds);
+        let Some(mut position) = slide.push_out(start) else {
+            let delta = self.mover.limits.horizontal(wished * seconds).clamp_length_max(self.max_move());
+            return TickResult { ride, ..self.tick_while_overlapping(start, delta, crouched, seconds) };
         };
         self.mover.accept_contacts();
+        if ride.carrier.is_some() {
+            // The rounding of many carries would add up, and lift the body off its ground.
+            position -= up * self.mover.cast(Phase::Drop, position, -up, RESTING_GAP * radius).unwrap_or(0.0);
+        }
         if crouched && !wish.crouch {
             crouched = !self.try_to_stand_up(position);
         }
 
-        let ground = if state.grounded { support_at_rest(&mut self.mover, position) } else { None };
+        let ground = if state.grounded && !wish.floats { support_at_rest(&mut self.mover, position) } else { None };
         let jump_speed = (2.0 * gravity * f64::from(self.size.jump_height)).sqrt();
         let end = match ground {
+            _ if wish.floats => self.float(position, delta),
             Some(_) if wish.jump && jump_speed > 0.0 => self.fly(position, delta, jump_speed, seconds, true),
             Some(ground) => self.walk(Standing { position, ground }, delta, seconds),
             None => self.fly(position, delta, state.vertical_speed.into(), seconds, state.grounded),
         };
         self.mover.accept_contacts();
-        let has_momentum = end.ground.is_none() && self.size.has_limited_air_control() && seconds > 0.0;
-        let lost = self.mover.limits.horizontal(velocity - (end.position - position) / seconds);
-        let air_velocity = if has_momentum { velocity_after_walls(velocity, lost, wished) } else { DVec3::ZERO };
-        let state = WalkState {
-            air_velocity: self.mover.limits.horizontal(air_velocity).as_vec3(),
-            feet: (end.position - up * radius).as_vec3(),
+        let mut next = WalkState {
             vertical_speed: end.vertical_speed as f32,
             grounded: end.ground.is_some(),
             crouched,
+            ..WalkState::at((end.position - up * radius).as_vec3())
         };
-        let ground = end.ground.map(|ground| ground.contact);
-        TickResult { state, moved: end.position - position, ground, steep_ground: end.steep_ground, resolved: true }
+        let moved = end.position - position;
+        if end.ground.is_none() && !wish.floats && seconds > 0.0 {
+            let horizontal = |velocity| self.mover.limits.horizontal(velocity);
+            let lost = horizontal(steered + momentum - moved / seconds);
+            if self.size.has_limited_air_control() {
+                next.air_velocity = horizontal(steering_after_walls(steered, lost, wished)).as_vec3();
+            }
+            // Only a body that has just left its ground has been carried.
+            let inherited = ride.carried.as_dvec3() / seconds;
+            next.momentum = horizontal(after_walls(momentum, lost) + inherited).as_vec3();
+            next.vertical_speed += inherited.dot(up) as f32;
+        }
+        TickResult {
+            state: next,
+            moved,
+            ride,
+            is_cut_short: delta != asked || (!wish.floats && fall > self.max_move()),
+            ground: end.ground.map(|ground| ground.contact),
+            steep_ground: end.steep_ground,
+            resolved: true,
+        }
+    }
+
+    /// Follows the colliders that move near the body, if there are any.
+    fn ride(&mut self, start: DVec3, shape: Shape, is_grounded: bool, own_move: f64) -> (DVec3, Ride) {
+        let CapsuleMover { slide, limits, buffers, .. } = &mut self.mover;
+        let travel = travel_near(slide.world, start, shape);
+        if travel == 0.0 {
+            return (start, Ride::default());
+        }
+        let may_be_carried = is_grounded && self.is_carried;
+        let (position, ride) = slide.ride(start, shape, travel, own_move, |slide, position| {
+            let contacts = slide.solver.query.contacts(slide.world, position, RESTING_GAP * limits.radius, &mut ());
+            buffers.manifold.collect(contacts, limits.up, limits.radius);
+            let support = buffers.manifold.contacts().first()?;
+            (may_be_carried && support.nearest.normal.dot(limits.up) > MIN_UPWARD).then_some(support.id.collider)
+        });
+        let turn = ride.carrier.and_then(|id| slide.world.moving(id)).map(|carrier| carrier.turn());
+        let turned = turn.map_or(0.0, |turn| 2.0 * turn.xyz().dot(limits.up).atan2(turn.w));
+        (position, Ride { turned: turned as f32, ..ride })
+    }
+
+    /// Moves in any direction, with no gravity and no steps.
+    fn float(&mut self, from: DVec3, delta: DVec3) -> MoveEnd {
+        let position = self.mover.slide_freely(from, delta);
+        if delta.dot(self.mover.limits.up) > 0.0 {
+            MoveEnd::in_the_air(position, 0.0)
+        } else {
+            self.land(position, 0.0)
+        }
     }
 
     /// The velocity that the body tries to move with.
@@ -105,7 +164,8 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
         let end = self.mover.slide.move_while_overlapping(aside, -up * sinking);
         self.mover.accept_contacts();
         let state = WalkState { crouched, ..WalkState::at((end - up * radius).as_vec3()) };
-        TickResult { state, moved: end - start, ground: None, steep_ground: None, resolved: false }
+        let (moved, ride) = (end - start, Ride::default());
+        TickResult { state, moved, ride, is_cut_short: false, ground: None, steep_ground: None, resolved: false }
     }
 
     fn shape(&self, crouched: bool) -> Shape {
@@ -122,7 +182,7 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
         if has_room {
             let shape = self.shape(false);
             let slide = &mut self.mover.slide;
-            slide.solver.query.set_shape(slide.tree, position, shape, slide.observer);
+            slide.solver.query.set_shape(slide.world, position, shape, slide.observer);
         }
         has_room
     }
@@ -188,22 +248,19 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
         }
     }
 
-    fn sideways_move(&self, velocity: DVec3, seconds: f64) -> DVec3 {
-        self.mover.limits.horizontal(velocity * seconds).clamp_length_max(self.max_move())
-    }
-
     fn max_move(&self) -> f64 {
         MAX_MOVE * self.mover.limits.radius
     }
 }
 
 /// What is left of `velocity` after a tick in which walls have held back `lost` of it.
-///
-/// A player who presses on keeps all of it. That stands in for the run-up that carries a jump over the top of a ledge.
-fn velocity_after_walls(velocity: DVec3, lost: DVec3, wished: DVec3) -> DVec3 {
+fn after_walls(velocity: DVec3, lost: DVec3) -> DVec3 {
     let into_the_wall = lost.normalize_or_zero();
-    if wished.dot(into_the_wall) > 0.0 {
-        return velocity;
-    }
     velocity - into_the_wall * velocity.dot(into_the_wall).clamp(0.0, lost.length())
+}
+
+/// A player who presses on keeps all of the steered velocity. That stands in for the run-up that carries a jump over the
+/// top of a ledge.
+fn steering_after_walls(velocity: DVec3, lost: DVec3, wished: DVec3) -> DVec3 {
+    if wished.dot(lost.normalize_or_zero()) > 0.0 { velocity } else { after_walls(velocity, lost) }
 }

@@ -120,8 +120,8 @@ fn climb_over_obstacles<O: WalkObserver>(mover: &CapsuleMover<O>, from: &Standin
         meets_a_slope |= normal.dot(limits.up) > MIN_UPWARD;
         if !limits.is_walkable(normal)
             && !step_limit.is_below(contact.point.as_dvec3(), limits.up)
-            && let Some(step) = as_step(mover.slide.tree, *contact, limits)
-            && !step.is_too_high_from(&from.ground, mover.slide.tree, limits)
+            && let Some(step) = as_step(mover.slide.world, *contact, limits)
+            && !step.is_too_high_from(&from.ground, mover.slide.world, limits)
             && highest.is_none_or(|highest| (step.point - highest.point).dot(limits.up) > 0.0)
         {
             highest = Some(step);
@@ -148,7 +148,7 @@ fn attempt<O: WalkObserver>(
         let mut met_a_high_ledge = false;
         let dropped = drop_to_ground(mover, aside, depth, |mover, landing| {
             let is_ground = holds(mover, landing);
-            let is_too_high = landing.ground.is_too_high_from(&from.ground, mover.slide.tree, limits);
+            let is_too_high = landing.ground.is_too_high_from(&from.ground, mover.slide.world, limits);
             met_a_high_ledge |= is_ground && is_too_high;
             is_ground && !is_too_high
         });

@@ -261,7 +261,7 @@ proptest! {
         level.retain(|triangle| triangle.normal() == Vec3::Y || (1..6).all(|i| clearance(&[*triangle], Vec3::Y * 0.3 * i as f32) > 0.5));
         let [path, others @ ..] = every_tree(&level).map(|tree| {
             let mut walker = Walker::new(size, Vec3::Y).unwrap();
-            let ticks = wishes.iter().flat_map(|&(velocity, jump, crouch, ticks)| std::iter::repeat_n(Wish { velocity, jump, crouch }, ticks));
+            let ticks = wishes.iter().flat_map(|&(velocity, jump, crouch, ticks)| std::iter::repeat_n(Wish { velocity, jump, crouch, floats: false }, ticks));
             let step = |state: &mut WalkState, wish| {
                 *state = walker.step(&tree, *state, wish, 1.0 / 60.0).state;
                 Some(*state)
@@ -290,7 +290,7 @@ proptest! {
         for (velocity, jump, crouch, level) in wishes {
             state.feet = state.feet.clamp_length_max(1.6);
             for _ in 0..15 {
-                let wish = Wish { velocity, jump, crouch };
+                let wish = Wish { velocity, jump, crouch, floats: false };
                 let mut unused = new_walker();
                 let stride = walker.step(&trees[level], state, wish, 1.0 / 60.0);
                 prop_assert_eq!(stride, unused.step(&trees[level], state, wish, 1.0 / 60.0));

@@ -83,7 +83,7 @@ impl Bsp {
             add_nodes(&mut state, is_solid, &rules, observer).await?;
             state.check_can_continue(state.tree.pack_count().saturating_mul(size_of::<Pack>()))?;
             let mut tree = state.tree;
-            tree.triangles = triangles;
+            tree.triangles = triangles.into();
             tree.nodes.shrink_to_fit();
             tree.references.shrink_to_fit();
             tree.pieces.shrink_to_fit();

@@ -39,8 +39,8 @@ pub enum TraceEvent {
 }
 
 impl TraceEvent {
-    pub(super) fn crossing(Hit { point, normal, triangle, .. }: Hit) -> Self {
-        Self::Crossing(Contact { point, normal, triangle, feature: Feature::Face })
+    pub(super) fn crossing(Hit { point, normal, triangle, collider, .. }: Hit) -> Self {
+        Self::Crossing(Contact { point, normal, triangle, collider, feature: Feature::Face })
     }
 
     pub fn contact(&self) -> Option<Contact> {
@@ -146,6 +146,7 @@ impl TraceRow {
             TraceEvent::Phase(Phase::Drop) => format!("It looks for ground up to {distance} below."),
             TraceEvent::Phase(Phase::Rise) => format!("It rises by up to {distance}."),
             TraceEvent::Phase(Phase::Fall) => format!("It falls by up to {distance}."),
+            TraceEvent::Phase(Phase::Float) => format!("It swims or climbs by up to {distance}, with no gravity."),
             TraceEvent::Phase(Phase::Trial) => {
                 format!("It tries a move of {distance}, only to see whether there is room.")
             }
