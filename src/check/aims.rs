@@ -57,7 +57,7 @@ pub trait Targets {
 
 /// The highest flight of a body.
 #[derive(Clone, Copy)]
-pub struct Arc {
+pub struct FlightArc {
     pub size: WalkerSize,
     pub speed: f32,
     /// If not, the body runs off an edge.
@@ -66,7 +66,7 @@ pub struct Arc {
     pub max_length: f32,
 }
 
-impl Arc {
+impl FlightArc {
     pub fn apex(&self) -> f32 {
         if self.jumps { self.size.jump_height } else { 0.0 }
     }
@@ -119,7 +119,7 @@ struct Flood<'a, T> {
     field: &'a Heightfield<'a>,
     graph: &'a Graph,
     targets: &'a mut T,
-    arc: Arc,
+    arc: FlightArc,
     cosine: f32,
     body_height: f32,
     /// How far the arc is level.
@@ -143,7 +143,7 @@ pub fn find_aims(
     field: &Heightfield,
     graph: &Graph,
     sources: &[PlaceId],
-    arc: Arc,
+    arc: FlightArc,
     targets: &mut impl Targets,
 ) -> Vec<Aim> {
     let bounds = field.level.bounds().grown(OVERHANGS * field.grid.cell);
@@ -156,7 +156,7 @@ pub fn find_aims(
         cosine: arc.size.walkable_cosine() as f32,
         body_height: arc.size.crouch_height(),
         plateau: arc.plateau(field.grid.cell),
-        catch: Arc::catch(&arc.size),
+        catch: FlightArc::catch(&arc.size),
         lowest: field.grid.height(bounds.min),
         bounds: [a.min(b), a.max(b)],
         arrivals: Vec::new(),
@@ -246,7 +246,7 @@ impl<T: Targets> Flood<'_, T> {
         let from_its_own_floor =
             || (self.targets.take_off_height(id.0, span).map_or(f32::MIN, |feet| feet + self.arc.apex()), 0.0);
         let (best_height, best_length) = *self.best.entry(id).or_insert_with(from_its_own_floor);
-        let slack = Arc::slack(&self.arc.size);
+        let slack = FlightArc::slack(&self.arc.size);
         // In a fast fall, a little more height is worth less than a cell of range.
         height > best_height + slack + last_fall / 2.0 || (height >= best_height && length < best_length - slack)
     }

@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
-use super::aims::Arc;
+use super::aims::FlightArc;
 use super::driver::Driver;
 use super::graph::{Graph, PlaceId};
 use super::pilot::{Finale, Pilot, Witness};
+use super::search::Fall;
 use super::settings::MAX_FLIGHT_TICKS;
 use super::targets::{Object, Spot};
 use crate::WalkerSize;
@@ -30,13 +31,17 @@ impl Spot {
     }
 
     /// The same for a forbidden spot: to stand on an object or, if that is not solid, to get into it.
-    pub(super) fn witnesses_as_forbidden(&self, pilot: &Pilot) -> Vec<Witness> {
+    pub(super) fn witnesses_as_forbidden(&self, pilot: &Pilot, falls: &[Fall]) -> Vec<Witness> {
         match &self.object {
             Some(object) if object.is_solid => object.witnesses(pilot, |id| object.is_under(pilot, id)),
             Some(object) => {
                 let radius = pilot.settings.walker.size().radius;
                 let stands = object.witnesses(pilot, |id| object.is_within(axis_of_place(pilot, id), radius));
-                if stands.is_empty() { object.flights_into(pilot) } else { stands }
+                if stands.is_empty() {
+                    [object.known_flights_through(pilot, falls), object.flights_into(pilot)].concat()
+                } else {
+                    stands
+                }
             }
             None => self.witnesses_as_a_goal(pilot),
         }
@@ -58,8 +63,13 @@ impl Object {
     fn is_under(&self, pilot: &Pilot, id: PlaceId) -> bool {
         let (radius, up) = (pilot.settings.walker.size().radius, pilot.graph.grid.up);
         let center = pilot.graph[id].feet + up * radius;
-        let ground = pilot.level.tree.cast_sphere(center, center - up * radius, 0.9 * radius);
-        ground.is_some_and(|ground| self.owns(pilot.level, ground.triangle))
+        // Another object's floor may lie in the same plane, so every triangle that bears the body counts.
+        let bears_the_body = |index: &u32| {
+            let nearest = pilot.level.tree.triangles()[*index as usize].precise().nearest(center.into());
+            nearest.distance < 1.01 * f64::from(radius) && nearest.normal.dot(up.into()) > 0.5
+        };
+        let near = pilot.level.tree.triangles_near(Aabb::around([center]).grown(1.01 * radius));
+        near.iter().any(|index| self.owns(pilot.level, *index as usize) && bears_the_body(index))
     }
 
     /// Whether the body's axis comes within about `distance` of the hull.
@@ -80,10 +90,47 @@ impl Object {
         enter <= leave
     }
 
-    /// The straight jumps and drops that pass through the hull, from each place in range.
+    /// The jumps, drops and falls of the search that pass through the hull.
+    fn known_flights_through(&self, pilot: &Pilot, falls: &[Fall]) -> Vec<Witness> {
+        let graph = pilot.graph;
+        let edges = graph
+            .ids()
+            .flat_map(|id| graph.edges_but_beside(id).filter_map(move |edge| Some((id, edge.tape.as_ref()?))));
+        let mut driver = Driver::new(pilot.level, pilot.settings);
+        let mut witnesses = Vec::new();
+        for (place, tape) in edges.chain(falls.iter().map(|fall| (fall.from, &fall.tape))) {
+            let feet = graph[place].feet;
+            let distance = graph.grid.flattened(feet.clamp(self.bounds.min, self.bounds.max) - feet).length();
+            if distance > tape.len() as f32 * driver.stride() + 2.0 * driver.size.radius {
+                continue;
+            }
+            driver.stand(feet, graph[place].crouched);
+            let let_go = Controls { crouch: tape.last().is_some_and(|last| last.crouch), ..Controls::default() };
+            for controls in tape.iter().copied().chain(std::iter::repeat_n(let_go, MAX_FLIGHT_TICKS)) {
+                driver.tick(controls);
+                if self.holds(&driver) {
+                    witnesses.push(Witness { place, finale: Finale::Play(driver.tape.as_slice().into()) });
+                    break;
+                }
+                if driver.tape.len() >= tape.len()
+                    && (driver.is_grounded() || driver.sim.state.has_fallen_out(pilot.level))
+                {
+                    break;
+                }
+            }
+        }
+        witnesses
+    }
+
+    fn holds(&self, driver: &Driver) -> bool {
+        let up = driver.level.frame.up.vector();
+        self.is_within(axis(driver.size, up, driver.feet(), driver.sim.state.crouched), driver.size.radius)
+    }
+
+    /// The straight jumps that pass through the hull, from each place in range.
     fn flights_into(&self, pilot: &Pilot) -> Vec<Witness> {
         let (size, grid) = (pilot.settings.walker.size(), pilot.graph.grid);
-        let flight = Arc { size, speed: pilot.settings.speed, jumps: true, max_length: f32::MAX };
+        let flight = FlightArc { size, speed: pilot.settings.speed, jumps: true, max_length: f32::MAX };
         let bottom = grid.height(self.bounds.min).min(grid.height(self.bounds.max)) - size.height;
         let mut driver = Driver::new(pilot.level, pilot.settings);
         let mut witnesses = Vec::new();
@@ -91,12 +138,12 @@ impl Object {
             let feet = pilot.graph[place].feet;
             let nearest = feet.clamp(self.bounds.min, self.bounds.max);
             let depth = grid.height(feet) + size.jump_height - bottom;
-            if depth < 0.0 || grid.level(nearest - feet).length() > flight.carry(depth) + size.radius {
+            if depth < 0.0 || grid.flattened(nearest - feet).length() > flight.carry(depth) + size.radius {
                 continue;
             }
-            for (target, jump) in [(nearest, false), (nearest, true), (self.bounds.center(), true)] {
+            for target in [nearest, self.bounds.center()] {
                 driver.stand(feet, pilot.graph[place].crouched);
-                if self.is_flown_into(&mut driver, target, jump) {
+                if self.is_jumped_into(&mut driver, target) {
                     witnesses.push(Witness { place, finale: Finale::Play(driver.tape.as_slice().into()) });
                     break;
                 }
@@ -105,16 +152,13 @@ impl Object {
         witnesses
     }
 
-    fn is_flown_into(&self, driver: &mut Driver, target: Vec3, jump: bool) -> bool {
-        let (size, up) = (driver.size, driver.level.frame.up.vector());
-        // Only a run of about a body's width is needed to get off an edge.
-        let run_up = if jump { 0 } else { (2.0 * size.radius / driver.stride()).ceil() as usize };
+    fn is_jumped_into(&self, driver: &mut Driver, target: Vec3) -> bool {
         for tick in 0..MAX_FLIGHT_TICKS {
-            driver.tick(Controls { direction: driver.towards(target), jump: jump && tick == 0, ..Controls::default() });
-            if self.is_within(axis(size, up, driver.feet(), driver.sim.state.crouched), size.radius) {
+            driver.tick(Controls { direction: driver.towards(target), jump: tick == 0, ..Controls::default() });
+            if self.holds(driver) {
                 return true;
             }
-            if (driver.is_grounded() && tick >= run_up) || driver.sim.state.has_fallen_out(driver.level) {
+            if driver.is_grounded() || driver.sim.state.has_fallen_out(driver.level) {
                 break;
             }
         }
@@ -145,7 +189,7 @@ fn witnesses_near(pilot: &Pilot, goal: Vec3) -> Vec<Witness> {
     let reach = (GOAL_REACH * size.radius / graph.grid.cell).ceil() as i32 + 1;
     let near =
         || graph.around(goal, reach).filter(|id| graph.grid.height(goal - graph[*id].feet).abs() < 2.0 * size.height);
-    let stands = near().filter(|id| is_in_reach(pilot.level, size, graph[*id].feet, graph[*id].crouched, goal));
+    let stands = near().filter(|id| can_touch_goal(pilot.level, size, graph[*id].feet, graph[*id].crouched, goal));
     let mut witnesses: Vec<Witness> = stands.map(|place| Witness { place, finale: Finale::Stand }).collect();
     // No place lies in the very corner of a room.
     if witnesses.is_empty() {
@@ -153,7 +197,7 @@ fn witnesses_near(pilot: &Pilot, goal: Vec3) -> Vec<Witness> {
         let gets_there = |id: &PlaceId| {
             driver.stand(graph[*id].feet, graph[*id].crouched);
             driver.walk_towards(goal, graph[*id].crouched);
-            driver.is_grounded() && is_in_reach(pilot.level, size, driver.feet(), driver.sim.state.crouched, goal)
+            driver.is_grounded() && can_touch_goal(pilot.level, size, driver.feet(), driver.sim.state.crouched, goal)
         };
         witnesses.extend(near().filter(gets_there).map(|place| Witness { place, finale: Finale::WalkTowards(goal) }));
     }
@@ -161,7 +205,7 @@ fn witnesses_near(pilot: &Pilot, goal: Vec3) -> Vec<Witness> {
 }
 
 /// Whether the goal is near enough sideways, between a radius below the feet and the top of the head, and behind no wall.
-fn is_in_reach(level: &Level, size: WalkerSize, feet: Vec3, crouched: bool, goal: Vec3) -> bool {
+fn can_touch_goal(level: &Level, size: WalkerSize, feet: Vec3, crouched: bool, goal: Vec3) -> bool {
     let up = level.frame.up.vector();
     let (height, top) = ((goal - feet).dot(up), size.height_when(crouched));
     // A goal on the floor is lifted off it, so that the floor itself is not between.

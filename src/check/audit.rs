@@ -91,8 +91,8 @@ fn judge(level: &Level, report: &Report, from: PlaceId, last_ground: Vec3, end: 
     if end.has_fallen_out(level) {
         let region = &regions.list[regions.of_place(from)?];
         let mut falls = report.findings.iter().filter(|finding| finding.kind == FindingKind::Fall);
-        let [a, b] = [last_ground, end.position].map(|point| graph.grid.level(point));
-        let is_on_the_way = |exit: &Vec3| graph.grid.level(*exit).distance(a) <= a.distance(b) + 8.0 * radius;
+        let [a, b] = [last_ground, end.position].map(|point| graph.grid.flattened(point));
+        let is_on_the_way = |exit: &Vec3| graph.grid.flattened(*exit).distance(a) <= a.distance(b) + 8.0 * radius;
         let is_known = falls.any(|fall| fall.ground.iter().any(is_on_the_way)) && (region.returns || region.can_die);
         return (!is_known).then_some(MissKind::Fall);
     }

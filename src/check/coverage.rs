@@ -142,6 +142,12 @@ fn summarise(level: &Level, graph: &Graph, mut pieces: Vec<Unreached>) -> Covera
     let floor_area = graph.area() + pieces.iter().map(|piece| piece.area).sum::<f32>();
     pieces.retain(|piece| level.frame.square_metres(piece.area) >= NOTABLE_AREA);
     pieces.sort_by(|a, b| b.area.total_cmp(&a.area));
+    // Otherwise the many pieces of one vast object, such as the land around a level, would fill the list.
+    let mut listed: FxHashMap<u32, usize> = FxHashMap::default();
+    pieces.sort_by_cached_key(|piece| {
+        *listed.entry(level.mesh.faces[piece.triangle].object).and_modify(|count| *count += 1).or_default()
+    });
     pieces.truncate(MAX_PIECES);
+    pieces.sort_by(|a, b| b.area.total_cmp(&a.area));
     Coverage { floor_area, unreached: pieces }
 }

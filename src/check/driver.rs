@@ -103,19 +103,19 @@ impl<'a> Driver<'a> {
         self.tape.push(controls);
         self.tick_count += 1;
         self.has_crouched |= self.sim.state.crouched;
-        let is_too_far = self.level_offset_to(before.position).length() > self.stride() + ARRIVED * self.size.radius;
+        let is_too_far = self.flat_offset_to(before.position).length() > self.stride() + ARRIVED * self.size.radius;
         if self.sim.report.is_stuck || (before.grounded && self.is_grounded() && is_too_far) {
             self.suspect_ticks.push(self.tape.len());
         }
     }
 
-    pub fn level_offset_to(&self, target: Vec3) -> Vec3 {
+    pub fn flat_offset_to(&self, target: Vec3) -> Vec3 {
         (target - self.feet()).reject_from_normalized(self.level.frame.up.vector())
     }
 
     /// The direction that runs at `target`, and stops over it.
     pub fn towards(&self, target: Vec3) -> Vec3 {
-        (self.level_offset_to(target) / self.stride()).clamp_length_max(1.0)
+        (self.flat_offset_to(target) / self.stride()).clamp_length_max(1.0)
     }
 
     pub fn is_at(&self, feet: Vec3) -> bool {
@@ -127,14 +127,14 @@ impl<'a> Driver<'a> {
     pub fn walk_towards(&mut self, target: Vec3, crouch: bool) -> WalkEnd {
         let gradient = self.size.max_slope.to_radians().tan();
         let mut end = WalkEnd::Free;
-        let mut distance = self.level_offset_to(target).length();
+        let mut distance = self.flat_offset_to(target).length();
         while distance > ARRIVED.powi(2) * self.size.radius {
             let (before, asked) = (self.feet(), distance.min(self.stride()));
             self.tick(Controls { direction: self.towards(target), crouch, ..Controls::default() });
             if !self.is_grounded() {
                 return WalkEnd::Airborne;
             }
-            let rest = self.level_offset_to(target).length();
+            let rest = self.flat_offset_to(target).length();
             let gain = (std::mem::replace(&mut distance, rest) - rest) / asked;
             let rise = (self.feet() - before).dot(self.level.frame.up.vector()).abs();
             let is_rounding = asked < ARRIVED * self.size.radius;

@@ -49,7 +49,7 @@ impl Grid {
     }
 
     /// The part of `vector` that is not along the up axis.
-    pub fn level(&self, vector: Vec3) -> Vec3 {
+    pub fn flattened(&self, vector: Vec3) -> Vec3 {
         vector.reject_from_normalized(self.up)
     }
 

@@ -1,10 +1,14 @@
 //! Makes the moves of a search with the real walker, and says where each ends: walks, aimed flights and random moves.
 
+use std::f32::consts::{PI, TAU};
+use std::hash::BuildHasher;
+
 use fastrand::Rng;
-use glam::{IVec2, Vec3};
+use glam::{IVec2, Quat, Vec3};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::aims::{Aim, Arc, Waypoint};
+use super::aims::{Aim, FlightArc, Waypoint};
 use super::driver::{Driver, Mark, STALLED, WalkEnd};
 use super::graph::{Graph, Place, PlaceId, Tape, Travel};
 use super::heightfield::{Heightfield, Span, SpanReader};
@@ -17,6 +21,9 @@ const RUN_UP_CELLS: f32 = 4.0;
 
 /// Each halves the distance from the take-off to the very edge.
 const TAKE_OFF_BISECTIONS: u32 = 4;
+
+/// The random flights at a target that a flight has all but touched.
+const LOOSE_TRIES: f32 = 40.0;
 
 /// The most places on one ground in one column. There are several only where no walk joins them.
 const MAX_PLACES_ALIKE: usize = 4;
@@ -80,6 +87,9 @@ pub struct Mover<'a> {
     /// The height of the last floor that the body has been over. An exit is at that height, however high the flight is.
     last_floor: f32,
     has_hit_its_head: bool,
+    /// The landing that is aimed at, and how near the feet have come to it.
+    landing: Vec3,
+    nearest_approach: f32,
 }
 
 impl<'a> Mover<'a> {
@@ -94,6 +104,8 @@ impl<'a> Mover<'a> {
             exit: None,
             last_floor: 0.0,
             has_hit_its_head: false,
+            landing: Vec3::ZERO,
+            nearest_approach: f32::INFINITY,
         }
     }
 
@@ -109,13 +121,15 @@ impl<'a> Mover<'a> {
     pub fn walk(&mut self, from: PlaceId, offset: IVec2) {
         let (graph, size) = (self.world.graph, self.driver.size);
         let (column, feet) = (graph[from].column + offset, graph.grid.height(graph[from].feet));
-        let run = graph.grid.level(graph.grid.point(column, feet) - graph[from].feet).length();
-        let max_rise = size.step_height + run * size.max_slope.to_radians().tan() + Arc::catch(&size);
-        let is_in_reach = |span: &&Span| {
+        let run = graph.grid.flattened(graph.grid.point(column, feet) - graph[from].feet).length();
+        let max_rise = size.step_height + run * size.max_slope.to_radians().tan() + FlightArc::catch(&size);
+        // The inside of a thick slab is a span too, which ends at the feet.
+        let can_be_entered = |span: &&Span| {
             span.floor <= feet + max_rise
+                && span.ceiling > feet + 0.5 * size.radius
                 && span.ceiling - size.crouch_height() >= span.floor.max(feet - max_rise) - size.radius
         };
-        let Some(&span) = self.reader.spans(column).iter().rfind(is_in_reach) else { return };
+        let Some(&span) = self.reader.spans(column).iter().rfind(can_be_entered) else { return };
         if self.world.reached.is_some() && !self.may_be_missed_ground(column, &span) {
             return;
         }
@@ -154,9 +168,9 @@ impl<'a> Mover<'a> {
         }
         let (feet, crouched) = (self.driver.feet(), self.driver.sim.state.crouched);
         let height = graph.grid.height(feet);
-        let distance = self.driver.level_offset_to(target).length();
+        let distance = self.driver.flat_offset_to(target).length();
         let is_below_a_kerb =
-            distance > 0.1 * size.radius && span.upward > 0.999 && height < span.floor - Arc::catch(&size);
+            distance > 0.1 * size.radius && span.upward > 0.999 && height < span.floor - FlightArc::catch(&size);
         let place = match known.or_else(|| graph.place_in(column, height)) {
             Some(known) if self.driver.is_at(graph[known].feet) => MoveEnd::Known(known),
             None if distance < size.radius && !is_below_a_kerb => MoveEnd::New(Place::new(feet, column, crouched)),
@@ -189,8 +203,27 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// Tries the ways of flying an aim, until one ends where `is_wanted` says.
+    /// Tries the ways of flying an aim, until one ends where `is_wanted` says. If all have only just missed, it goes on at random.
     pub fn fly_at(&mut self, aim: &Aim, jumps: bool, is_wanted: impl Fn(&MoveEnd) -> bool) {
+        (self.landing, self.nearest_approach) = (aim.landing.unwrap_or(Vec3::INFINITY), f32::INFINITY);
+        if self.fly_each_style(aim, jumps, &is_wanted) || !jumps || self.world.reached.is_some() {
+            return;
+        }
+        let mut rng = Rng::with_seed(FxBuildHasher.hash_one((aim.target, self.world.graph[aim.from].column)));
+        let mut tries = 0.0;
+        // The nearer the best flight has come, the more tries the aim is worth.
+        while tries < LOOSE_TRIES * (1.0 - self.nearest_approach / (4.0 * self.driver.size.radius)) {
+            tries += 1.0;
+            let earlier_moves = self.moves.len();
+            self.fly_loosely(aim, &mut rng);
+            if self.moves[earlier_moves..].iter().any(|made| is_wanted(&made.end)) {
+                return;
+            }
+        }
+    }
+
+    /// Returns whether a flight has ended where it is wanted.
+    fn fly_each_style(&mut self, aim: &Aim, jumps: bool, is_wanted: impl Fn(&MoveEnd) -> bool) -> bool {
         let (grid, size) = (self.world.graph.grid, self.driver.size);
         // Under a ledge that the body drops past, there may be height enough to spare.
         let is_low = |at: &Waypoint| at.span.ceiling - size.height < grid.height(at.feet) - aim.spare_height.max(0.0);
@@ -210,11 +243,12 @@ impl<'a> Mover<'a> {
                     self.begin(aim.from);
                     self.leap(steering.clone(), jumps, runs_up, crouch);
                     if self.moves[earlier_moves..].iter().any(|made| is_wanted(&made.end)) {
-                        return;
+                        return true;
                     }
                 }
             }
         }
+        false
     }
 
     fn leap(&mut self, mut steering: Steering, jump: bool, runs_up: bool, crouch: bool) {
@@ -235,6 +269,40 @@ impl<'a> Mover<'a> {
         self.fly(crouch, |driver| steering.direction(driver, &grid, false));
     }
 
+    /// Flies an aim with another take-off, a swerve and another landing, all at random.
+    fn fly_loosely(&mut self, aim: &Aim, rng: &mut Rng) {
+        let (grid, frame, size) = (self.world.graph.grid, self.driver.level.frame, self.driver.size);
+        let turned = |direction, angle: f32| Quat::from_axis_angle(grid.up, angle) * direction;
+        let beside = frame.direction(rng.f32() * TAU, 0.0) * rng.f32() * size.radius;
+        let aim = Aim { landing: aim.landing.map(|landing| landing + beside), ..aim.clone() };
+        self.begin(aim.from);
+        let is_low = aim.path.iter().any(|at| at.span.ceiling - size.height < grid.height(at.feet));
+        let crouch = is_low && size.can_crouch() && rng.bool();
+        let style = [Style::Straight, Style::Turning, Style::Timed, Style::Late][rng.usize(..4)];
+        let styled = |style| Steering::new(&self.driver, &grid, &aim, style, crouch);
+        let Some(mut steering) = styled(style).or_else(|| styled(Style::Straight)) else { return };
+
+        let ahead = self.driver.flat_offset_to(aim.landing.unwrap_or(self.last_ground)).normalize_or_zero();
+        let run_up = Controls { direction: turned(ahead, (rng.f32() - 0.5) * PI), crouch, ..Controls::default() };
+        let standing = self.driver.mark();
+        if !self.run_to_the_edge(|_| run_up, true) {
+            self.driver.rewind(standing);
+            for _ in 0..rng.u32(..6) {
+                self.driver.tick(run_up);
+            }
+        }
+        self.last_ground = self.driver.feet();
+        let (swerve, mut swerve_ticks) = ((rng.f32() - 0.5) * PI * rng.f32(), rng.u32(..24));
+        let mut steer = |driver: &Driver, is_taking_off| {
+            swerve_ticks = swerve_ticks.saturating_sub(1);
+            let direction = steering.direction(driver, &grid, is_taking_off)?;
+            Some(if swerve_ticks > 0 { turned(direction, swerve) } else { direction })
+        };
+        let direction = steer(&self.driver, true).unwrap_or_default();
+        self.driver.tick(Controls { direction, jump: true, crouch, sprint: false });
+        self.fly(crouch, |driver| steer(driver, false));
+    }
+
     /// Returns whether there was an edge. With `stops_short`, the body is then on the very last of the ground.
     fn run_to_the_edge(&mut self, mut controls: impl FnMut(&Driver) -> Controls, stops_short: bool) -> bool {
         let driver = &mut self.driver;
@@ -243,8 +311,8 @@ impl<'a> Mover<'a> {
             let (before, mut held): (Mark, _) = (driver.mark(), controls(driver));
             driver.tick(held);
             if driver.is_grounded() {
-                let is_stalled = driver.level_offset_to(before.state.position).length() < STALLED * driver.stride();
-                if is_stalled || driver.level_offset_to(start).length() > run_up {
+                let is_stalled = driver.flat_offset_to(before.state.position).length() < STALLED * driver.stride();
+                if is_stalled || driver.flat_offset_to(start).length() > run_up {
                     return false;
                 }
                 continue;
@@ -271,7 +339,7 @@ impl<'a> Mover<'a> {
         let crouch = rng.f32() < 0.25 && size.can_crouch();
         let jump = rng.f32() < 0.8 && size.jump_height > 0.0;
         let mut next_leg = || {
-            let direction = frame.direction(rng.f32() * std::f32::consts::TAU, 0.0) * f32::from(rng.f32() < 0.9);
+            let direction = frame.direction(rng.f32() * TAU, 0.0) * f32::from(rng.f32() < 0.9);
             (direction, rng.u32(1..=6) * rng.u32(1..=10))
         };
         self.begin(from);
@@ -317,6 +385,7 @@ impl<'a> Mover<'a> {
             }
             let rising_speed = self.driver.sim.state.vertical_speed;
             self.driver.tick(Controls { direction: direction.unwrap_or_default(), crouch, ..Controls::default() });
+            self.nearest_approach = self.nearest_approach.min(self.driver.feet().distance(self.landing));
             let slowing = (rising_speed - self.driver.sim.state.vertical_speed) * self.driver.sim.tick_rate;
             self.has_hit_its_head |= slowing > 2.0 * self.driver.size.gravity;
         }
@@ -330,7 +399,7 @@ impl<'a> Mover<'a> {
         let span = self.reader.span_at(grid.column_of(center), grid.height(center));
         self.exit = match span {
             Some((_, span)) if span.is_over_the_void() => {
-                self.exit.or(Some(grid.level(center) + grid.up * self.last_floor))
+                self.exit.or(Some(grid.flattened(center) + grid.up * self.last_floor))
             }
             _ => None,
         };

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec3};
 use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
-use super::aims::Arc;
+use super::aims::FlightArc;
 use super::driver::Driver;
 use super::finding::{Finding, FindingKind};
 use super::graph::{Edge, Graph, Place, PlaceId};
@@ -115,7 +115,7 @@ async fn hopeful_take_offs(search: &Search<'_>) -> Vec<PlaceId> {
     let aims = search
         .aims(
             &squares,
-            Arc { size, speed: search.settings.speed, jumps: true, max_length: f32::MAX },
+            FlightArc { size, speed: search.settings.speed, jumps: true, max_length: f32::MAX },
             Wanted::NewGround,
             true,
         )

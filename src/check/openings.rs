@@ -4,7 +4,7 @@
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::aims::Arc;
+use super::aims::FlightArc;
 use super::graph::{Graph, PlaceId};
 use super::heightfield::{NEIGHBOURS, Span, SpanReader};
 
@@ -62,15 +62,15 @@ impl Openings {
 
     /// Of some places in one square, those under an opening, and those from which a flight gets to one higher than
     /// a flight from the place under it would.
-    pub fn take_offs(&self, graph: &Graph, places: &[PlaceId], arc: Arc) -> Vec<PlaceId> {
+    pub fn take_offs(&self, graph: &Graph, places: &[PlaceId], arc: FlightArc) -> Vec<PlaceId> {
         let feet = |id: &PlaceId| graph.grid.height(graph[*id].feet);
         let (Some(first), Some(lowest_feet)) = (places.first(), self.lowest_feet) else { return Vec::new() };
         let highest = places.iter().map(feet).fold(f32::MIN, f32::max);
         let reach = (arc.carry(highest - lowest_feet) / (SQUARE as f32 * graph.grid.cell)) as i32 + 1;
         let middle = graph[*first].column.div_euclid(IVec2::splat(SQUARE));
         let near = self.squares.iter().filter(|(square, _)| (**square - middle).abs().max_element() <= reach);
-        let rise = arc.apex() + Arc::catch(&arc.size);
-        let needed = |lowest: &Lowest| (lowest.floor - rise).max(lowest.feet + Arc::slack(&arc.size));
+        let rise = arc.apex() + FlightArc::catch(&arc.size);
+        let needed = |lowest: &Lowest| (lowest.floor - rise).max(lowest.feet + FlightArc::slack(&arc.size));
         let blocks = near.flat_map(|(_, blocks)| blocks).map(|(block, lowest)| (*block, needed(lowest)));
         let blocks: Vec<(IVec2, f32)> = blocks.filter(|(_, needed)| *needed < highest).collect();
 

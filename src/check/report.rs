@@ -18,7 +18,7 @@ use super::near_miss::find_near_misses;
 use super::pilot::{Finale, Pilot, Witness};
 use super::plain::{find_ways_onto_the_plain, finish_near_the_starts};
 use super::regions::Regions;
-use super::search::Search;
+use super::search::{Fall, Search};
 use super::settings::CheckSettings;
 use super::targets::Spot;
 use super::traps::{find_traps, find_ways_out};
@@ -80,7 +80,7 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     let pilot = Pilot { level, settings: &settings, graph: &search.graph, ways: &ways };
     let mut findings = find_falls(&field, &pilot, &search.falls);
     findings.extend(find_faults(&search));
-    findings.extend(settings.forbidden.iter().filter_map(|spot| trespass(&pilot, spot)));
+    findings.extend(settings.forbidden.iter().filter_map(|spot| forbidden_finding(&pilot, spot, &search.falls)));
     let (mut ticks, mut coverage) = (search.ticks, None);
     if let Some(frontier) = &frontier {
         findings.extend(find_ways_onto_the_plain(&pilot, frontier));
@@ -107,15 +107,19 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
 
 /// The witness that takes the least, and of those the nearest to `point`.
 fn easiest<'a>(pilot: &Pilot, witnesses: &'a [Witness], point: Vec3) -> Option<(Travel, &'a Witness)> {
-    let with_needs = witnesses.iter().filter_map(|witness| Some((pilot.ways.needs(witness.place)?, witness)));
+    let of_finale = |witness: &Witness| match &witness.finale {
+        Finale::Play(tape) if tape.iter().any(|controls| controls.jump) => Travel::Jump,
+        _ => Travel::Walk,
+    };
+    let with_needs = witnesses
+        .iter()
+        .filter_map(|witness| Some((pilot.ways.needs(witness.place)?.max(of_finale(witness)), witness)));
     with_needs.min_by_key(|(needs, witness)| (*needs, pilot.graph[witness.place].feet.distance(point).to_bits()))
 }
 
-fn trespass(pilot: &Pilot, spot: &Spot) -> Option<Finding> {
-    let witnesses = spot.witnesses_as_forbidden(pilot);
+fn forbidden_finding(pilot: &Pilot, spot: &Spot, falls: &[Fall]) -> Option<Finding> {
+    let witnesses = spot.witnesses_as_forbidden(pilot, falls);
     let (needs, witness) = easiest(pilot, &witnesses, pilot.level.frame.local(spot.position))?;
-    let ends_in_a_jump = matches!(&witness.finale, Finale::Play(tape) if tape[0].jump);
-    let needs = if ends_in_a_jump { needs.max(Travel::Jump) } else { needs };
     let what = spot.name.as_deref().map_or("this point".into(), quoted);
     let summary = format!("The player gets to {what}, which is forbidden. {}", needs.sentence());
     let feet = |witness: &Witness| pilot.graph[witness.place].feet;

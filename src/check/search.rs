@@ -10,7 +10,7 @@ use glam::{IVec2, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::aims::{Aim, Arc, SpanId, Targets, find_aims};
+use super::aims::{Aim, FlightArc, SpanId, Targets, find_aims};
 use super::driver::Driver;
 use super::graph::{Edge, Graph, Place, PlaceId, Tape, Travel};
 use super::heightfield::{Heightfield, NEIGHBOURS, Span};
@@ -190,7 +190,7 @@ impl<'a> Search<'a> {
     /// Flies from `sources` at all that is wanted and in range.
     pub async fn fly(&mut self, sources: &[PlaceId], jumps: bool, wanted: Wanted<'_>) {
         let mut arc =
-            Arc { size: self.settings.walker.size(), speed: self.settings.speed, jumps, max_length: f32::MAX };
+            FlightArc { size: self.settings.walker.size(), speed: self.settings.speed, jumps, max_length: f32::MAX };
         let can_jump = arc.size.jump_height > 0.0;
         let rounds = match (jumps, can_jump) {
             (true, false) => 0,
@@ -254,7 +254,7 @@ impl<'a> Search<'a> {
 
     /// The best aim at each target, the likeliest first. With `prunes`, it leaves out the places and the flights that a
     /// jump from another place does better than.
-    pub async fn aims(&self, squares: &Squares, arc: Arc, wanted: Wanted<'_>, prunes: bool) -> Vec<Aim> {
+    pub async fn aims(&self, squares: &Squares, arc: FlightArc, wanted: Wanted<'_>, prunes: bool) -> Vec<Aim> {
         let squares: Vec<&Vec<PlaceId>> = squares.values().collect();
         let prunes = prunes && self.reached.is_none();
         let mut aims = Vec::new();

@@ -235,6 +235,43 @@ fn forbidden_volume_in_the_air_is_found_if_a_jump_gets_into_it() {
     }
 }
 
+fn forbidden_summaries(objects: &[(&str, [f32; 3], [f32; 3])], name: &str) -> Vec<String> {
+    let level = obj(objects);
+    let forbidden = Target::Name(name.into()).spots(&level).unwrap();
+    let report = run_check(&level, CheckSettings { forbidden, ..settings(&level, &[Vec3::ZERO]) });
+    let findings = report.findings.iter().filter(|finding| finding.kind == FindingKind::Forbidden);
+    findings
+        .inspect(|finding| assert!(report.route(&level, &finding.witness).is_some()))
+        .map(|finding| finding.summary.clone())
+        .collect()
+}
+
+#[test]
+fn forbidden_place_is_found_under_an_edge_and_in_another_floors_plane_but_not_between_two_namesakes() {
+    let ground = ("Ground", [-3.0, -0.3, -3.0], [3.0, 0.0, 3.0]);
+    let fallen_through = forbidden_summaries(&[ground, ("Zone", [-9.0, -6.0, -9.0], [9.0, -5.0, 9.0])], "Zone");
+    assert!(matches!(&fallen_through[..], [only] if only.contains("only walking")), "{fallen_through:?}");
+    assert_eq!(forbidden_summaries(&[ground, ("Roof", [1.0, -0.1, 1.0], [2.9, 0.0, 2.9])], "Roof").len(), 1);
+    let far_apart =
+        [ground, ("Zone", [-31.0, 0.0, -1.0], [-30.0, 1.0, 1.0]), ("Zone", [30.0, 0.0, -1.0], [31.0, 1.0, 1.0])];
+    assert_eq!(forbidden_summaries(&far_apart, "Zone"), [""; 0]);
+}
+
+#[test]
+fn room_on_a_thick_slab_has_no_near_miss_and_each_object_named_as_a_start_is_one() {
+    let level = obj(&[
+        ("Floor", [-1.0, -2.0, -1.0], [6.0, 0.0, 13.0]),
+        ("Wall", [-0.3, 0.0, -0.3], [0.0, 4.0, 12.3]),
+        ("Wall", [5.0, 0.0, -0.3], [5.3, 4.0, 12.3]),
+        ("Wall", [0.0, 0.0, -0.3], [5.0, 4.0, 0.0]),
+        ("Wall", [0.0, 0.0, 12.0], [5.0, 4.0, 12.3]),
+        ("PlayerStart", [2.0, 0.0, 2.0], [2.1, 0.05, 2.1]),
+        ("PlayerStart.001", [2.0, 0.0, 9.0], [2.1, 0.05, 9.1]),
+    ]);
+    assert_eq!(starts_of_a_check(&level, || unreachable!()).unwrap().len(), 2);
+    assert_eq!(kinds(&run_check(&level, settings(&level, &[vec3(1.0, 0.0, 1.0)]))), []);
+}
+
 #[test]
 fn every_marked_start_is_a_start_and_one_over_the_void_is_refused_by_name() {
     let with_starts = |places: &[f64]| {

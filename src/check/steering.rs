@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::aims::{Aim, Arc, Waypoint};
+use super::aims::{Aim, FlightArc, Waypoint};
 use super::driver::Driver;
 use super::heightfield::Grid;
 
@@ -45,11 +45,11 @@ impl Steering {
         // The round foot stands on an edge that it overhangs, so a fall aims further out.
         let end = aim
             .landing
-            .unwrap_or(last.feet + grid.level(last.feet - before.feet).normalize_or_zero() * driver.size.radius);
+            .unwrap_or(last.feet + grid.flattened(last.feet - before.feet).normalize_or_zero() * driver.size.radius);
         let body_height = driver.size.height_when(crouch);
         let leg = |end: Vec3, waypoints: &[Waypoint]| Leg {
             end,
-            lowest: waypoints.iter().map(|at| at.span.floor).fold(f32::MIN, f32::max) - Arc::catch(&driver.size),
+            lowest: waypoints.iter().map(|at| at.span.floor).fold(f32::MIN, f32::max) - FlightArc::catch(&driver.size),
             highest: waypoints.iter().map(|at| at.span.ceiling).fold(f32::MAX, f32::min) - body_height,
         };
         let mut legs = Vec::new();
@@ -85,12 +85,12 @@ impl Steering {
         };
         if let [.., next, leg] = self.legs[..]
             && height <= next.highest
-            && (driver.level_offset_to(leg.end).length() < driver.stride() || is_clear(driver, grid, next))
+            && (driver.flat_offset_to(leg.end).length() < driver.stride() || is_clear(driver, grid, next))
         {
             self.legs.pop();
         }
         let leg = self.legs.last()?;
-        let offset = driver.level_offset_to(leg.end);
+        let offset = driver.flat_offset_to(leg.end);
         let is_over_the_void = self.is_a_fall && self.legs.len() == 1 && offset.length() < 0.5 * driver.stride();
         if is_over_the_void || (rising_speed < 0.0 && height < self.end_height - size.radius) {
             return None;
@@ -119,20 +119,20 @@ fn next_turn(
     let (tree, radius) = (&driver.level.tree, driver.size.radius);
     let is_in_sight = |to: &Waypoint| {
         let center = to.feet + grid.up * radius;
-        tree.cast_sphere(center + grid.level(path[0].feet - to.feet), center, 0.45 * grid.cell).is_none()
+        tree.cast_sphere(center + grid.flattened(path[0].feet - to.feet), center, 0.45 * grid.cell).is_none()
     };
     let corner = path.iter().rposition(is_in_sight).unwrap_or(0).max(1);
 
     // Before it goes under a ledge, the body must fall past the ledge's rim.
     let goes_under = |index: &usize| goes_under(&path[*index..], driver, grid, body_height);
     if let Some(index) = (usize::from(!at_first)..=corner.min(path.len() - 2)).find(goes_under) {
-        let beside_the_rim = grid.level(path[index].feet) + grid.up * path[index + 1].span.ceiling;
+        let beside_the_rim = grid.flattened(path[index].feet) + grid.up * path[index + 1].span.ceiling;
         let rim = tree.closest_point(beside_the_rim, 2.0 * radius).map_or(path[index + 1].feet, |rim| rim.point);
-        return Some((index, rim + grid.level(beside_the_rim - rim).normalize_or_zero() * 1.1 * radius));
+        return Some((index, rim + grid.flattened(beside_the_rim - rim).normalize_or_zero() * 1.1 * radius));
     }
     let after = path.get(corner + 2).or(path.get(corner + 1))?;
     let [inward, outward] =
-        [path[0], *after].map(|other| grid.level(path[corner].feet - other.feet).normalize_or_zero());
+        [path[0], *after].map(|other| grid.flattened(path[corner].feet - other.feet).normalize_or_zero());
     // The path keeps only a thin ball's distance from the corner.
     Some((corner, path[corner].feet + (inward + outward).normalize_or_zero() * grid.cell))
 }
@@ -148,7 +148,7 @@ fn is_clear(driver: &Driver, grid: &Grid, leg: Leg) -> bool {
     let radius = driver.size.radius;
     let lift = (leg.lowest - grid.height(driver.feet())).max(0.0) + 1.5 * radius;
     let center = driver.feet() + grid.up * lift;
-    let ahead = driver.level_offset_to(leg.end).clamp_length_max(driver.level_offset_to(leg.end).length() - radius);
+    let ahead = driver.flat_offset_to(leg.end).clamp_length_max(driver.flat_offset_to(leg.end).length() - radius);
     driver.level.tree.cast_sphere(center, center + ahead, 0.95 * radius).is_none()
 }
 
@@ -158,6 +158,6 @@ fn along_walls(driver: &Driver, grid: &Grid, direction: Vec3) -> Vec3 {
     let wall = contacts
         .iter()
         .find(|contact| contact.normal.dot(grid.up).abs() < GLANCING && contact.normal.dot(direction) < 0.0);
-    let along = wall.map(|wall| direction.reject_from(grid.level(wall.normal)));
+    let along = wall.map(|wall| direction.reject_from(grid.flattened(wall.normal)));
     along.filter(|along| along.length() > GLANCING).map_or(direction, |along| along.normalize() * direction.length())
 }

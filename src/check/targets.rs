@@ -6,13 +6,16 @@ use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::geom::{Aabb, Plane, Triangle, convex_hull};
+use crate::geom::{Aabb, Plane, Triangle, clusters, convex_hull};
 use crate::level::{KnownNames, Level, solid_faces};
 use crate::mesh::MarkerKind;
 use crate::text::quoted;
 
 /// Less ground than this many square metres is no floor, no piece that is missed, and no finding of its own.
 pub const NOTABLE_AREA: f32 = 4.0;
+
+/// Objects of one name are one object in a mesh. Its meshes are separate things if they are over this many metres apart.
+const SAME_THING: f32 = 1.0;
 
 /// The most objects and nodes that one name may stand for.
 const MAX_MATCHES: usize = 1000;
@@ -62,9 +65,14 @@ impl Target {
         for face in mesh.faces.iter().filter(|face| is_wanted[face.object as usize] && !face.is_skipped()) {
             triangles[face.object as usize].push((mesh.triangle(face), is_solid(face)));
         }
-        let objects = (0..).zip(&triangles).filter(|(_, triangles)| !triangles.is_empty());
+        let mut objects = Vec::new();
+        for (number, faces) in (0..).zip(&triangles) {
+            let shapes: Vec<Triangle> = faces.iter().map(|(triangle, _)| *triangle).collect();
+            let things = clusters(&shapes, level.frame.units(SAME_THING)).into_iter();
+            objects.extend(things.map(|thing| (number, thing.iter().map(|index| faces[*index]).collect::<Vec<_>>())));
+        }
         let nodes = mesh.markers.iter().filter(|marker| is_named(&marker.name) && !mesh.objects.contains(&marker.name));
-        let count = objects.clone().count() + nodes.clone().count();
+        let count = objects.len() + nodes.clone().count();
         ensure!(count > 0, "no object or node is named {}; a point is written like 4,1.7,-2", quoted(name));
         ensure!(
             count <= MAX_MATCHES,
@@ -75,7 +83,7 @@ impl Target {
             MarkerKind::Item => Spot::of_item(&marker.name, level.item_position(marker)),
             _ => Spot { name: Some(marker.name.clone()), ..Spot::at(marker.position) },
         });
-        Ok(objects.map(|(number, triangles)| Spot::of_object(level, number, triangles)).chain(nodes).collect())
+        Ok(objects.iter().map(|(number, triangles)| Spot::of_object(level, *number, triangles)).chain(nodes).collect())
     }
 }
 

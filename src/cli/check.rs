@@ -19,7 +19,7 @@ use crate::text::counted;
 
 /// Find where a walker can go, fall out or be trapped
 ///
-/// It exits with 1 if there is a fall, a trap, a forbidden place or a fault that is neither allowed nor accepted in a setup,
+/// It exits with 1 if there is a fall, an escape, a trap, a forbidden place or a fault that is neither allowed nor accepted in a setup,
 /// if a goal is not reached, or if the level is too large to finish.
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -45,7 +45,9 @@ pub fn marked_starts(level: &Level, rays: &RayBudget) -> Vec<MarkedStart> {
     let is_a_players = |marker: &Marker| marker.name.to_lowercase().contains("player");
     markers.sort_by_key(|marker| !is_a_players(marker));
     if markers.is_empty() {
-        markers.extend(named_object(level));
+        let objects = (0..).zip(&level.mesh.objects).filter(|(_, name)| name.split('/').any(is_start_name));
+        markers.extend(objects.take(MAX_MARKERS).filter_map(|(object, _)| marker_under(level, object)));
+        markers.sort_by_key(|marker| !is_a_players(marker));
     }
     let is_in_play = |marker: &Marker| match level.mesh.collision.game {
         Some(_) => marker.name == markers[0].name,
@@ -112,9 +114,8 @@ fn floor_under(level: &Level, rays: &RayBudget, point: Vec3) -> Option<FloorSamp
     Some(FloorSample { point: from - up * floor.distance, faces_up: floor.is_front, triangle: floor.triangle })
 }
 
-/// A marker under the first object that is named as a start, for a format that has no nodes.
-fn named_object(level: &Level) -> Option<Marker> {
-    let object = level.mesh.objects.iter().position(|name| name.split('/').any(is_start_name))?;
+/// A marker under an object that is named as a start, for a format that has no nodes.
+fn marker_under(level: &Level, object: usize) -> Option<Marker> {
     let faces = level.mesh.faces.iter().filter(|face| face.object as usize == object && !face.is_skipped());
     let mut triangles = faces.map(|face| level.mesh.triangle(face).corners).peekable();
     let [first, ..] = *triangles.peek()?;

@@ -13,7 +13,7 @@ use crate::viewer::latest::Latest;
 use crate::viewer::level_check::LevelCheck;
 use crate::viewer::tab_command::Subject;
 
-/// A route is walked again to straighten it, which can take longer than a frame.
+/// The pilot steers the walker along the whole route, which can take longer than a frame.
 #[derive(Default)]
 pub struct Answer {
     pub subject: Option<Subject>,

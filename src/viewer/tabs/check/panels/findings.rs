@@ -13,7 +13,7 @@ use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::widgets::{button, color32, vector};
 
 pub const ABOUT: &str =
-    "Falls, traps, dead ends and near misses, each kind with its largest first. N selects the next one.";
+    "What is wrong or doubtful, by kind, and each kind with its largest first. N selects the next one.";
 
 pub const ABOUT_GOALS: &str =
     "What the player must get to, and what it must not. A setup can name objects and nodes too.";

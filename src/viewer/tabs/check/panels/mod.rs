@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
             });
         }
         if !check.goals.is_empty() || !check.forbidden.is_empty() {
-            section(ui, "Goals", findings::ABOUT_GOALS, true, |ui| {
+            section(ui, "Goals and forbidden places", findings::ABOUT_GOALS, true, |ui| {
                 findings::goals_panel(ui, check, selected, commands)
             });
         }

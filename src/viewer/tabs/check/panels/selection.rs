@@ -113,16 +113,16 @@ fn rows(ui: &mut Ui, level: &Level, subject: Subject, answer: &Answer, check: &L
 }
 
 fn point_buttons(ui: &mut Ui, point: DVec3, check: &LevelCheck, commands: &mut Vec<Command>) {
-    if !check.goals.contains(&Target::Point(point))
-        && button(ui, "Keep as a goal", "List this point, and say after every check whether the player gets to it.")
-    {
-        commands.push(Command::level_check(LevelCheckCommand::AddGoal(point)));
-    }
-    if !check.forbidden.contains(&Target::Point(point))
-        && button(ui, "Forbid", "Make it a finding if the player gets to this point.")
-    {
-        commands.push(Command::level_check(LevelCheckCommand::AddForbidden(point)));
-    }
+    // A button that has been used stays in its place, so that a second click does not land on the next.
+    let mut offer = |targets: &[Target], text, about, command| {
+        if ui.add_enabled_ui(!targets.contains(&Target::Point(point)), |ui| button(ui, text, about)).inner {
+            commands.push(Command::level_check(command));
+        }
+    };
+    let about = "List this point, and say after every check whether the player gets to it.";
+    offer(&check.goals, "Keep as a goal", about, LevelCheckCommand::AddGoal(point));
+    let about = "Make it a finding if the player gets to this point.";
+    offer(&check.forbidden, "Forbid", about, LevelCheckCommand::AddForbidden(point));
     if button(ui, "Start from here", "Check the level from this point.") {
         commands.push(Command::level_check(LevelCheckCommand::Start(CheckStart::At(point))));
     }
