@@ -28,6 +28,7 @@ struct Globals {
     ambient_occlusion: f32,
     edge_lines: f32,
     collision: f32,
+    under_water: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -43,6 +44,14 @@ fn sky_color(direction: vec3f) -> vec3f {
     let to_sun = max(dot(direction, globals.to_sun), 0.0);
     let glow = 0.25 * pow(to_sun, 12.0) + 0.4 * pow(to_sun, 400.0) + smoothstep(0.9996, 0.9998, to_sun);
     return sky + SUN * glow;
+}
+
+const WATER = vec3f(0.03, 0.2, 0.3);
+
+// What is left of a colour that is seen from `metres` away, if the eye is in water.
+fn through_water(color: vec3f, metres: f32) -> vec3f {
+    let murk = 0.8 - 0.55 * exp(-metres / 9.0);
+    return mix(color, mix(color * vec3f(0.6, 0.9, 1.0), WATER, murk), globals.under_water);
 }
 
 fn linear_from_srgb(color: vec3f) -> vec3f {

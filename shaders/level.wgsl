@@ -33,17 +33,20 @@ struct Pixel {
     @location(6) emission: vec4f,
     @location(7) light_uv: vec2f,
     @location(8) @interpolate(flat, either) shading: u32,
+    // Where it is modelled, so that the grid goes with a mover.
+    @location(9) at_rest: vec3f,
 }
 
 @vertex
 fn vertex(in: Vertex, @builtin(vertex_index) index: u32) -> Pixel {
-    let world = world_from_level(in.position);
+    let at = posed(in);
+    let world = world_from_level(at.position);
     let tint = tint_of(in.triangle);
-    let normal = normalize(world_from_level(in.normal.xyz));
+    let normal = normalize(world_from_level(at.normal));
     var clip = globals.clip_from_world * vec4f(world, 1.0);
     clip.z *= select(1.0, BACK_DEPTH, dot(normal, globals.eye - world) < 0.0);
     return Pixel(
-        select(clip, NOWHERE, (tint & HIDDEN) != 0u),
+        select(clip, NOWHERE, at.is_hidden || (tint & HIDDEN) != 0u),
         world,
         normal,
         in.uv,
@@ -53,6 +56,7 @@ fn vertex(in: Vertex, @builtin(vertex_index) index: u32) -> Pixel {
         vec4f(linear_from_srgb(in.emission.rgb), in.emission.a),
         in.light_uv,
         select(shading_of(in), BARE, globals.collision > 0.0),
+        world_from_level(in.position),
     );
 }
 
@@ -157,7 +161,7 @@ fn shown_shading(pixel: Pixel) -> u32 {
 fn surface_color(pixel: Pixel, normal: vec3f, texel: vec4f, lighting: vec3f) -> vec3f {
     let own = mix(pixel.color.rgb * texel.rgb, CLAY, globals.clay);
     let emission = pixel.emission.rgb * textureSample(light_image, light_sampler, pixel.uv).rgb * (1.0 - globals.clay);
-    let grid_lines = 1.0 - 0.16 * grid(pixel.world, normal);
+    let grid_lines = 1.0 - 0.16 * grid(pixel.at_rest, normal);
     let shading = shown_shading(pixel);
     switch shading {
         case UNLIT, SKY: {
@@ -204,7 +208,7 @@ fn shade(pixel: Pixel, is_front: bool, texel: vec4f, reach_tint: vec4f, cavity: 
     color = mix(color, tint.rgb * tint_shading, tint.a) * cavity.line;
     color = mix(color, INK, 0.85 * globals.wireframe * saturate(globals.pixels_per_point - pixels_to_edge(pixel)));
     let fog = 1.0 - exp(-distance(pixel.world, globals.eye) * globals.fog_density);
-    return mix(color, HORIZON, select(0.0, fog, has_sun));
+    return through_water(mix(color, HORIZON, select(0.0, fog, has_sun)), distance(pixel.world, globals.eye));
 }
 
 @fragment

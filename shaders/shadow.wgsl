@@ -8,8 +8,9 @@ struct Pixel {
 
 @vertex
 fn vertex(in: Vertex) -> Pixel {
-    let clip = clip_from_level * vec4f(in.position, 1.0);
-    let casts_none = (tint_of(in.triangle) & HIDDEN) != 0u || shading_of(in) >= SKY;
+    let at = posed(in);
+    let clip = clip_from_level * vec4f(at.position, 1.0);
+    let casts_none = at.is_hidden || (tint_of(in.triangle) & HIDDEN) != 0u || shading_of(in) >= SKY;
     return Pixel(select(clip, NOWHERE, casts_none), in.uv, in.color.a);
 }
 

@@ -59,6 +59,8 @@ mod testing;
 #[cfg(feature = "program")]
 mod check;
 #[cfg(feature = "program")]
+mod entity;
+#[cfg(feature = "program")]
 mod files;
 #[cfg(feature = "program")]
 mod formats;

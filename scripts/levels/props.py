@@ -1,4 +1,4 @@
-"""Pieces that both levels have. The courtyard's triangles must never change, so neither must these."""
+"""Pieces that the levels share. The courtyard's triangles must never change, so neither must these."""
 
 import math
 

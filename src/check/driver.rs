@@ -28,7 +28,7 @@ pub enum WalkEnd {
 }
 
 /// A moment to go back to.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Mark {
     pub state: State,
     ticks: usize,
@@ -65,16 +65,16 @@ impl<'a> Driver<'a> {
     /// Stands the body somewhere, with an empty tape.
     pub fn stand(&mut self, feet: Vec3, crouched: bool) {
         let state = State { grounded: true, crouched, ..State::at(feet, self.sim.state.body) };
-        self.rewind(Mark { state, ticks: 0 });
+        self.rewind(&Mark { state, ticks: 0 });
         self.has_crouched = false;
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { state: self.sim.state, ticks: self.tape.len() }
+        Mark { state: self.sim.state.clone(), ticks: self.tape.len() }
     }
 
-    pub fn rewind(&mut self, mark: Mark) {
-        self.sim.state = mark.state;
+    pub fn rewind(&mut self, mark: &Mark) {
+        self.sim.state.clone_from(&mark.state);
         self.tape.truncate(mark.ticks);
         self.suspect_ticks.retain(|tick| *tick <= mark.ticks);
     }
@@ -98,13 +98,13 @@ impl<'a> Driver<'a> {
     }
 
     pub fn tick(&mut self, controls: Controls) {
-        let before = self.sim.state;
+        let State { position: before, grounded: was_grounded, .. } = self.sim.state;
         self.sim.tick(self.level, &self.input(controls), &mut ());
         self.tape.push(controls);
         self.tick_count += 1;
         self.has_crouched |= self.sim.state.crouched;
-        let is_too_far = self.flat_offset_to(before.position).length() > self.stride() + ARRIVED * self.size.radius;
-        if self.sim.report.is_stuck || (before.grounded && self.is_grounded() && is_too_far) {
+        let is_too_far = self.flat_offset_to(before).length() > self.stride() + ARRIVED * self.size.radius;
+        if self.sim.report.is_stuck || (was_grounded && self.is_grounded() && is_too_far) {
             self.suspect_ticks.push(self.tape.len());
         }
     }
@@ -162,7 +162,7 @@ impl<'a> Driver<'a> {
         self.walk_towards(feet, crouch);
         let has_arrived = self.is_at(feet);
         if !has_arrived {
-            self.rewind(before);
+            self.rewind(&before);
         }
         has_arrived
     }

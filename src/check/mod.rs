@@ -43,6 +43,6 @@ pub use ground_map::{Access, GroundMap};
 pub use known::{KnownFinding, Matches};
 pub use monitor::Monitor;
 pub use pilot::Witness;
-pub use report::{Ending, Reach, Report, check_level, describe_reach};
+pub use report::{Ending, Reach, Report, check_level, describe_reach, warning_about_roles};
 pub use settings::CheckSettings;
-pub use targets::{Spot, Target};
+pub use targets::Spot;

@@ -198,7 +198,7 @@ impl<'a> Mover<'a> {
             && span.floor < level_with_the_edge
             && grid.height(self.driver.feet()) > level_with_the_edge
         {
-            self.driver.rewind(edge);
+            self.driver.rewind(&edge);
             self.fly(crouch, |_| None);
         }
     }
@@ -286,7 +286,7 @@ impl<'a> Mover<'a> {
         let run_up = Controls { direction: turned(ahead, (rng.f32() - 0.5) * PI), crouch, ..Controls::default() };
         let standing = self.driver.mark();
         if !self.run_to_the_edge(|_| run_up, true) {
-            self.driver.rewind(standing);
+            self.driver.rewind(&standing);
             for _ in 0..rng.u32(..6) {
                 self.driver.tick(run_up);
             }
@@ -318,13 +318,13 @@ impl<'a> Mover<'a> {
                 continue;
             }
             if stops_short {
-                driver.rewind(before);
+                driver.rewind(&before);
                 for _ in 0..TAKE_OFF_BISECTIONS {
                     let before = driver.mark();
                     held.direction /= 2.0;
                     driver.tick(held);
                     if !driver.is_grounded() {
-                        driver.rewind(before);
+                        driver.rewind(&before);
                     }
                 }
             }
@@ -394,7 +394,7 @@ impl<'a> Mover<'a> {
 
     /// Where the body has left the level, if nothing can stop its fall any more.
     fn exit_if_lost(&mut self, has_let_go: bool) -> Option<Vec3> {
-        let (level, grid, state) = (self.driver.level, self.world.graph.grid, self.driver.sim.state);
+        let (level, grid, state) = (self.driver.level, self.world.graph.grid, &self.driver.sim.state);
         let center = state.lower_center(grid.up);
         let span = self.reader.span_at(grid.column_of(center), grid.height(center));
         self.exit = match span {

@@ -60,9 +60,9 @@ impl Pilot<'_> {
     /// The ticks from a start to the end of `witness`. `None` if the walker does not bear the claim out.
     pub fn route(&self, witness: &Witness) -> Option<History> {
         let way = self.ways.to(witness.place);
-        let start = *self.settings.starts.get(way[0] as usize)?;
+        let start = self.settings.starts.get(way[0] as usize)?.clone();
         let mut driver = Driver::new(self.level, self.settings);
-        driver.sim.state = start;
+        driver.sim.state = start.clone();
         self.follow(&mut driver, way, |id| id == witness.place)?;
         let mut change_of_body = None;
         match &witness.finale {
@@ -93,7 +93,7 @@ impl Pilot<'_> {
                 None if way.last().is_some_and(|last| is_goal(*last)) => return Some(()),
                 None => {}
             }
-            driver.rewind(before);
+            driver.rewind(&before);
             let allows = |from, edge: &Edge| !failed.contains(&[from, edge.to]);
             let ways = self.graph.ways_from([first].into_iter(), KeySet::NONE, allows, &is_goal);
             way = ways.to(ways.goal?);
@@ -134,11 +134,11 @@ pub fn take(driver: &mut Driver, edge: &Edge, end: Vec3) -> bool {
     let crouch = tape.last().map_or(edge.kind == Travel::Crouch, |last| last.crouch);
     let after_the_tape = driver.mark();
     let has_arrived = hop_to(driver, end, crouch) || {
-        driver.rewind(after_the_tape);
+        driver.rewind(&after_the_tape);
         creep_to(driver, end, crouch)
     };
     if !has_arrived {
-        driver.rewind(before);
+        driver.rewind(&before);
     }
     has_arrived
 }
@@ -180,13 +180,13 @@ fn fall(driver: &mut Driver, tape: &[Controls]) -> Option<()> {
 
 /// Plays the driver's tape once more, to keep each tick. The body changes before the tick with the given index.
 fn record(mut driver: Driver, start: State, change_of_body: Option<(usize, BodyConfig)>) -> History {
-    driver.sim.state = start;
+    driver.sim.state = start.clone();
     let mut ticks = Vec::new();
     for (index, controls) in std::mem::take(&mut driver.tape).into_iter().enumerate() {
         let body = change_of_body.filter(|(tick, _)| *tick == index).map(|(_, body)| body);
         let input = Input { body, ..driver.input(controls) };
         driver.sim.tick(driver.level, &input, &mut ());
-        ticks.push((input, driver.sim.state));
+        ticks.push((input, driver.sim.state.clone()));
     }
     History::of_ticks(start, TICK_RATE, ticks)
 }

@@ -227,3 +227,11 @@ pub fn describe_reach(needs: Option<Travel>, returns: bool, is_complete: bool) -
     };
     format!("The player gets here {how}{back}.")
 }
+
+/// What a check leaves out of a level whose roles move or act.
+pub fn warning_about_roles(level: &Level) -> Option<&'static str> {
+    let acts = level.assignments.iter().any(|assignment| !assignment.role.role.suits_a_point());
+    acts.then_some(
+        "The check takes the level as it is modelled: doors stay shut, nothing moves, and volumes do nothing.",
+    )
+}

@@ -6,9 +6,10 @@ use glam::{Vec2, Vec3, dvec3, vec2, vec3};
 use super::testing::{Checked, Room, check_and_replay, run_check};
 use super::*;
 use crate::WalkerSize;
+use crate::entity::Target;
 use crate::files::MemoryFiles;
 use crate::geom::Triangle;
-use crate::level::tests::open_now;
+use crate::level::tests::{Block, obj_of, open_now};
 use crate::level::{Level, LevelRequest, Source, Start, level_of, starts_of_a_check};
 use crate::names::ByName;
 use crate::scenes::{grid, strip};
@@ -184,14 +185,8 @@ fn search_that_stops_on_a_plain_names_each_way_out() {
 }
 
 /// An object whose name starts with `Zone` is not solid.
-fn obj(objects: &[(&str, [f32; 3], [f32; 3])]) -> Level {
-    let face = |Triangle { corners }: Triangle| {
-        corners.map(|c| format!("v {} {} {}\n", c.x, c.y, c.z)).concat() + "f -3 -2 -1\n"
-    };
-    let object = |&(name, min, max): &(&str, [f32; 3], [f32; 3])| {
-        format!("o {name}\n") + &cuboid(min.into(), max.into()).into_iter().map(face).collect::<String>()
-    };
-    let text = format!("# units: m\n{}", objects.iter().map(object).collect::<String>());
+fn obj(objects: &[Block]) -> Level {
+    let text = format!("# units: m\n{}", obj_of(objects));
     let zones = objects.iter().filter(|(name, ..)| name.starts_with("Zone"));
     let exclude = zones.map(|(name, ..)| name.to_string()).collect();
     let request = LevelRequest { exclude, ..LevelRequest::new(Source::File("a.obj".into())) };
@@ -235,7 +230,7 @@ fn forbidden_volume_in_the_air_is_found_if_a_jump_gets_into_it() {
     }
 }
 
-fn forbidden_summaries(objects: &[(&str, [f32; 3], [f32; 3])], name: &str) -> Vec<String> {
+fn forbidden_summaries(objects: &[Block], name: &str) -> Vec<String> {
     let level = obj(objects);
     let forbidden = Target::Name(name.into()).spots(&level).unwrap();
     let report = run_check(&level, CheckSettings { forbidden, ..settings(&level, &[Vec3::ZERO]) });

@@ -54,7 +54,7 @@ impl CheckSettings {
     }
 
     pub fn start_state(&self) -> State {
-        State { body: BodyConfig::Walk(self.walker), ..self.starts[0] }
+        State { body: BodyConfig::Walk(self.walker), ..self.starts[0].clone() }
     }
 
     pub fn first_start(&self) -> Vec3 {

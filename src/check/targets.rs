@@ -4,29 +4,18 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
-use serde::{Deserialize, Serialize};
 
+use crate::entity::Target;
 use crate::geom::{Aabb, Plane, Triangle, clusters, convex_hull};
-use crate::level::{KnownNames, Level, solid_faces};
+use crate::level::{KnownNames, Level, SAME_THING, solid_faces};
 use crate::mesh::MarkerKind;
 use crate::text::quoted;
 
 /// Less ground than this many square metres is no floor, no piece that is missed, and no finding of its own.
 pub const NOTABLE_AREA: f32 = 4.0;
 
-/// Objects of one name are one object in a mesh. Its meshes are separate things if they are over this many metres apart.
-const SAME_THING: f32 = 1.0;
-
 /// The most objects and nodes that one name may stand for.
 const MAX_MATCHES: usize = 1000;
-
-/// As the user gives it. A point is in the file's coordinates.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "three numbers, or the name of an object or a node")]
-pub enum Target {
-    Point(DVec3),
-    Name(String),
-}
 
 /// One point, node or object in a level.
 #[derive(Clone, Debug, PartialEq)]

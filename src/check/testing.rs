@@ -135,14 +135,14 @@ impl Checked {
         let goal = self.placement.place(point);
         let reach = self.report.reach(&self.level, &Spot::at(self.level.frame.in_file(goal)))?;
         if reach.returns {
-            let end = *replay(&self.level, &self.report, &reach.witness.and_back()).last().unwrap();
+            let end = replay(&self.level, &self.report, &reach.witness.and_back()).last().unwrap().clone();
             assert!(
                 end.position.distance(self.report.settings.first_start()) < 0.01,
                 "the way back ends at {}",
                 end.position
             );
         }
-        let end = *replay(&self.level, &self.report, &reach.witness).last().unwrap();
+        let end = replay(&self.level, &self.report, &reach.witness).last().unwrap().clone();
         assert!(end.position.distance(goal) < 2.3 * end.body.radius(), "the route to {goal} ends at {}", end.position);
         Some((reach.needs, reach.returns))
     }
@@ -174,7 +174,7 @@ fn replay(level: &Level, report: &Report, witness: &Witness) -> Vec<State> {
     assert!(report.settings.starts.contains(&route.start()));
     let mut sim = route.sim_before(0);
     let mut checker = TickChecker::new(level, false);
-    let mut states = vec![sim.state];
+    let mut states = vec![sim.state.clone()];
     for input in route.inputs() {
         assert_eq!(input.teleport, None);
         assert!(input.velocity.length() < 1.001 * report.settings.speed, "it runs at {}", input.velocity);
@@ -184,7 +184,7 @@ fn replay(level: &Level, report: &Report, witness: &Witness) -> Vec<State> {
             "at {}",
             sim.state.position
         );
-        states.push(sim.state);
+        states.push(sim.state.clone());
     }
     states
 }

@@ -9,7 +9,10 @@ use super::check_output::{Recorder, ReportOutput, describe, write_sentences};
 use super::level_args::{LevelOptions, level_help, open_with_setup};
 use super::output::{Failure, Outcome, print_message, run_with_bar, write_json};
 use super::values::{one_of, target};
-use crate::check::{Ending, FindingKind, KnownFinding, Matches, Monitor, Report, Spot, Target, check_level};
+use crate::check::{
+    Ending, FindingKind, KnownFinding, Matches, Monitor, Report, Spot, check_level, warning_about_roles,
+};
+use crate::entity::{RoleKind, Target};
 use crate::files::{Disk, write_atomically};
 use crate::formats::{FileKind, identify};
 use crate::level::{Level, format_point};
@@ -68,8 +71,13 @@ pub fn run(arguments: Arguments) -> Outcome {
     if let Some(area) = max_area {
         settings.limit_area(&level, area as f32);
     }
-    settings.forbidden = spots(&level, &[setup.forbidden, forbid].concat(), "a forbidden place")?;
-    let mut goals = spots(&level, &[setup.goals, goal].concat(), "a goal")?;
+    settings.forbidden = spots(
+        &level,
+        &[setup.forbidden, forbid, level.targets_with_role(RoleKind::Forbidden).collect()].concat(),
+        "a forbidden place",
+    )?;
+    let mut goals =
+        spots(&level, &[setup.goals, goal, level.targets_with_role(RoleKind::Goal).collect()].concat(), "a goal")?;
     if items {
         goals.extend(item_spots(&level).map_err(Failure::Refused)?);
     }
@@ -81,6 +89,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut matches = report.matches(&setup.accepted, &level.frame);
     if let Some(warning) = report.warning(&level) {
         print_message("warning", &format!("{warning} The flags are --scale, --exclude and --max-area."));
+    }
+    if let Some(warning) = warning_about_roles(&level) {
+        print_message("warning", warning);
     }
     if accept_all {
         // With other flags, what is not found may well be there for the setup's own walker.

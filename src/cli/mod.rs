@@ -17,6 +17,7 @@ mod query;
 mod replay;
 mod soak;
 mod sweep;
+mod tick_times;
 mod values;
 mod verify;
 
@@ -61,6 +62,8 @@ enum Command {
     Soak(soak::Arguments),
     #[command(hide = true)]
     Audit(audit::Arguments),
+    #[command(hide = true)]
+    TickTimes(tick_times::Arguments),
 }
 
 /// Runs the program on the process's arguments.
@@ -89,6 +92,7 @@ pub fn run() -> ExitCode {
         #[cfg(feature = "viewer")]
         Some(Command::FrameTimes(arguments)) => frame_times::run(arguments),
         Some(Command::Audit(arguments)) => audit::run(arguments),
+        Some(Command::TickTimes(arguments)) => tick_times::run(arguments),
         Some(Command::Soak(arguments)) => soak::run(arguments),
         Some(Command::Screenshot(arguments)) => screenshot::run(arguments),
     };

@@ -16,7 +16,7 @@ use crate::sim::checker::{CSV_HEADER, TickChecker, write_csv_row};
 use crate::sim::marks::Marks;
 use crate::sim::recording::{Recording, Script};
 use crate::sim::{self, Sim, State};
-use crate::text::{counted, length};
+use crate::text::{counted, length, printable};
 
 /// The summary lists this many runs of marked ticks.
 const MAX_LISTED_RUNS: usize = 20;
@@ -80,6 +80,8 @@ struct Tick {
     grounded: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     marks: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    events: Vec<String>,
 }
 
 /// The marked ticks. Consecutive ticks with the same marks make one run.
@@ -129,7 +131,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         None => Recording::check_level_is_there(&Disk, &request.source).map_err(refuse)?,
     }
     let level = open(&request)?;
-    let mut script = recording.script(&level.frame).map_err(refuse)?;
+    let mut script = recording.script(&level).map_err(refuse)?;
     let is_overridden = override_bodies(&mut script, &level, &arguments).map_err(Failure::Refused)?;
     if let Some(warning) = recording.warning_about(&level) {
         print_message("warning", &warning);
@@ -189,7 +191,7 @@ fn override_bodies(
 fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Result<(State, Option<(usize, Marks)>)> {
     let Arguments { json, csv, strict, brute_force, .. } = *arguments;
     let mut out = BufWriter::new(io::stdout().lock());
-    let mut sim = Sim::new(script.start, script.tick_rate);
+    let mut sim = Sim::new(script.start.clone(), script.tick_rate);
     let mut checker = TickChecker::new(level, brute_force);
     let mut tick = 0;
     let mut marked = MarkedTicks::default();
@@ -206,15 +208,19 @@ fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Resul
         }
         let failing = if strict { marks } else { marks.faults() };
         first_fault = first_fault.or(failing.any().then_some((tick, failing)));
+        let events: Vec<String> = sim.report.events.iter().map(|event| event.describe(level)).collect();
+        if !json && !csv {
+            events.iter().try_for_each(|event| writeln!(out, "tick {tick}: {}", printable(event)))?;
+        }
         if json {
             let position = level.frame.in_file(sim.state.position);
-            write_json(&mut out, &Tick { tick, position, grounded: sim.state.grounded, marks: marks.names() })?;
+            write_json(&mut out, &Tick { tick, position, grounded: sim.state.grounded, marks: marks.names(), events })?;
         } else if csv {
             write_csv_row(&mut out, &level.frame, tick, sim.tick_rate, &sim.state, &stats)?;
         }
     }
     if !json && !csv {
-        let [from, to] = [script.start, sim.state].map(|state| level.frame.in_file(state.position));
+        let [from, to] = [&script.start, &sim.state].map(|state| level.frame.in_file(state.position));
         writeln!(out, "{} in {}, from {from:.4} to {to:.4}", counted(tick, "tick"), level.source)?;
         marked.write(&mut out)?;
     }

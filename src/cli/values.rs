@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 
-use crate::check::Target;
+use crate::entity::Target;
 use crate::level::{Length, parse_point};
 use crate::names::Named;
 

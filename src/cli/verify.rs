@@ -129,7 +129,8 @@ fn write_stretches(
         }
         if verdict.marks.any() {
             marked += 1;
-            let stretch = open.get_or_insert(Stretch { first: index, last: index, worst: (step.after, verdict) });
+            let stretch =
+                open.get_or_insert(Stretch { first: index, last: index, worst: (step.after.clone(), verdict) });
             stretch.last = index;
             if verdict.gap < stretch.worst.1.gap.min(0.0) {
                 stretch.worst = (step.after, verdict);

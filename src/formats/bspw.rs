@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::reader::{CollisionRules, Contents, Reader, Role};
 use crate::Bsp;
 use crate::bsp::MAGIC;
-use crate::mesh::{ColliderKind, Collision, Game, Marker, Material, Mesh, MeshBuilder, Up};
+use crate::mesh::{ColliderKind, Collision, Game, Marker, Material, Mesh, MeshBuilder, Nodes, Up};
 use crate::names::Named;
 
 pub const READER: Reader = Reader {
@@ -40,6 +40,9 @@ struct LevelData {
     markers: Vec<Marker>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     collision: Option<Collision>,
+    /// Only a level with roles has them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    nodes: Option<Nodes>,
     /// A file with no `collision` says by this that the level was a game map.
     #[serde(default, skip_serializing)]
     quake: bool,
@@ -51,6 +54,7 @@ pub fn write(
     up: Up,
     scale: f64,
     excluded: &BTreeSet<String>,
+    nodes: Option<Nodes>,
     out: &mut dyn Write,
 ) -> Result<()> {
     let runs = mesh.faces.chunk_by(|a, b| (a.object, a.material) == (b.object, b.material));
@@ -62,6 +66,7 @@ pub fn write(
         hidden: mesh.hidden.clone(),
         markers: mesh.markers.clone(),
         collision: Some(mesh.collision.clone()).filter(|collision| *collision != Collision::default()),
+        nodes,
         quake: false,
     };
     Ok(tree.save_with(mesh.origin, up.vector(), scale, &serde_json::to_vec(&data)?, out)?)
@@ -98,7 +103,7 @@ fn read(mut bytes: &[u8], rules: CollisionRules) -> Result<Contents> {
 
 /// Gives the mesh the objects and materials that `json` lists. Returns the names of those that are not solid.
 fn name_triangles(json: &[u8], MeshBuilder { mesh, .. }: &mut MeshBuilder) -> Result<BTreeSet<String>> {
-    let LevelData { objects, materials, runs, exclude, hidden, markers, collision, quake } =
+    let LevelData { objects, materials, runs, exclude, hidden, markers, collision, nodes, quake } =
         serde_json::from_slice(json)?;
     let mut rest = mesh.faces.as_mut_slice();
     for (count, object, material) in runs {
@@ -114,6 +119,7 @@ fn name_triangles(json: &[u8], MeshBuilder { mesh, .. }: &mut MeshBuilder) -> Re
         materials.into_iter().map(|(name, color)| Material { name, color, ..Material::default() }).collect();
     mesh.hidden = hidden;
     mesh.markers = markers;
+    mesh.nodes = nodes.unwrap_or_default();
     mesh.collision =
         collision.unwrap_or_else(|| Collision { game: quake.then_some(Game::Quake), ..Collision::default() });
     for material in mesh.materials.iter_mut().filter(|material| mesh.hidden.contains(&material.name)) {

@@ -4,7 +4,9 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 
-use crate::level::{Level, raycast};
+use crate::WorldView;
+use crate::geom::Aabb;
+use crate::level::Level;
 use crate::sim::State;
 
 /// A wall or a ceiling that is more metres away than this is not measured.
@@ -26,23 +28,30 @@ pub struct Clearance {
 
 impl Clearance {
     pub fn at(level: &Level, state: &State) -> Self {
+        let region = Aabb::around([state.position]).grown(level.frame.units(REACH));
+        level.query(&state.level, region, |world| Self::in_world(level, world, state))
+    }
+
+    fn in_world(level: &Level, world: &WorldView, state: &State) -> Self {
         let (frame, up) = (level.frame, level.frame.up.vector());
         let middle = state.lower_center(up).midpoint(state.upper_center(up));
-        let distance = |direction| Some(raycast(&level.tree, middle, direction, frame.units(REACH))?.distance);
+        let distance = |direction: Vec3| {
+            Some(world.intersect(middle, middle + direction * frame.units(REACH))?.point.distance(middle))
+        };
         let head_room = distance(up).zip(distance(-up)).map(|(above, below)| frame.metres(above + below));
         let axes = (0..HEADINGS).map(|heading| frame.direction(heading as f32 / HEADINGS as f32 * PI, 0.0));
-        let narrowest = axes.filter_map(|axis| span(level, middle, axis)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let narrowest = axes.filter_map(|axis| span(level, world, middle, axis)).min_by(|a, b| a.0.total_cmp(&b.0));
         // No heading is exactly square to the walls, but their normal is.
         let width =
-            narrowest.map(|(width, normal)| span(level, middle, normal).map_or(width, |span| span.0.min(width)));
+            narrowest.map(|(width, normal)| span(level, world, middle, normal).map_or(width, |span| span.0.min(width)));
         Self { head_room, width: width.map(|width| frame.metres(width)) }
     }
 }
 
 /// The distance between the walls at the two ends of `axis`, and their normal, if they face each other.
-fn span(level: &Level, middle: Vec3, axis: Vec3) -> Option<(f32, Vec3)> {
+fn span(level: &Level, world: &WorldView, middle: Vec3, axis: Vec3) -> Option<(f32, Vec3)> {
     let (reach, radius) = (level.frame.units(REACH), level.frame.units(PROBE_RADIUS));
-    let cast = |direction: Vec3| level.tree.cast_sphere(middle, middle + direction * reach, radius);
+    let cast = |direction: Vec3| world.cast_sphere(middle, middle + direction * reach, radius);
     let (ahead, behind) = (cast(axis)?, cast(-axis)?);
     let normal = ahead.normal.reject_from_normalized(level.frame.up.vector()).try_normalize()?;
     // A jamb that is only grazed, and a crate far behind it, are no corridor.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec3};
 
+use crate::Isometry;
 use crate::geom::Triangle;
 
 /// sRGB and opacity.
@@ -82,6 +83,8 @@ pub struct DrawList {
     pub labels: Vec<(Vec3, String, Color)>,
     /// Tints for a few of the level's triangles, by index. If a triangle is listed twice, the later tint is used.
     pub highlights: Vec<(usize, Tint)>,
+    /// For each of those triangles, the first of the three lines around it.
+    outlines: Vec<(usize, usize)>,
 }
 
 impl DrawList {
@@ -123,9 +126,14 @@ impl DrawList {
 
     /// A see-through convex polygon with an outline.
     pub fn polygon(&mut self, corners: &[Vec3], color: Color, opacity: f32) {
-        let fan = corners.windows(2).skip(1).flat_map(|edge| [corners[0], edge[0], edge[1]]);
-        self.fills.extend(fan.map(|position| FillVertex { position, normal: Vec3::ZERO, color: color.faded(opacity) }));
+        self.fill(corners, color.faded(opacity));
         self.outline(corners, color, 2.0);
+    }
+
+    /// The same with no outline.
+    pub fn fill(&mut self, corners: &[Vec3], color: Color) {
+        let fan = corners.windows(2).skip(1).flat_map(|edge| [corners[0], edge[0], edge[1]]);
+        self.fills.extend(fan.map(|position| FillVertex { position, normal: Vec3::ZERO, color }));
     }
 
     /// A square patch of a plane, with its corners at `radius` from `center`. `normal` has length 1.
@@ -136,7 +144,18 @@ impl DrawList {
     /// Tints one of the level's triangles, and outlines it.
     pub fn highlight(&mut self, index: usize, triangle: &Triangle, color: Color, strength: f32) {
         self.highlights.push((index, color.faded(strength).into()));
+        self.outlines.push((index, self.lines.len()));
         self.outline(&triangle.corners, color, 1.5);
+    }
+
+    /// Moves the outline of each highlighted triangle by its pose, if it has one.
+    pub fn pose_highlights(&mut self, pose_of: impl Fn(usize) -> Option<Isometry>) {
+        for (index, first) in self.outlines.drain(..) {
+            let Some(pose) = pose_of(index) else { continue };
+            for line in &mut self.lines[first..first + 3] {
+                (line.start, line.end) = (pose.transform_point(line.start), pose.transform_point(line.end));
+            }
+        }
     }
 
     /// A translucent capsule. `low` and `high` are the centres of its two ends, and are equal for a sphere.

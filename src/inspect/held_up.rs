@@ -29,7 +29,7 @@ const BISECTIONS: u32 = 11;
 
 /// `direction` has length 1. There is nothing to say of a floor or a ceiling that a sphere flies into.
 pub fn why_held_up(level: &Level, state: State, direction: Vec3) -> Option<String> {
-    let trial = Trial { level, state, direction };
+    let trial = Trial { level, state: state.clone(), direction };
     let sized = match state.body {
         BodyConfig::Walk(walker) => trial.walker_obstacle(walker.size()),
         BodyConfig::Fly(sphere) => trial.sphere_obstacle(sphere),
@@ -62,7 +62,7 @@ impl Trial<'_> {
 
     fn slope(&self, size: WalkerSize) -> Option<String> {
         let up = self.level.frame.up.vector();
-        let contacts = self.run(self.state, 1).report.contacts;
+        let contacts = self.run(self.state.clone(), 1).report.contacts;
         let faces = contacts.iter().filter(|contact| contact.feature == Feature::Face && contact.normal.dot(up) > 0.0);
         let mut slopes = faces.map(|contact| self.level.slope(contact.triangle));
         let slope = slopes.find(|slope| (size.max_slope + 0.05..WALL_SLOPE).contains(slope))?;
@@ -112,13 +112,13 @@ impl Trial<'_> {
 
     /// How far `body` gets in the real one's place, in the real one's radii.
     fn progress(&self, body: BodyConfig) -> f32 {
-        let end = self.run(State { body, crouched: false, ..self.state }, TRIAL_TICKS).state.position;
+        let end = self.run(State { body, crouched: false, ..self.state.clone() }, TRIAL_TICKS).state.position;
         (end - self.state.position).dot(self.direction) / self.state.body.radius()
     }
 
     fn run(&self, start: State, ticks: u32) -> Sim {
         let velocity = self.direction * TICK_LENGTH * self.state.body.radius() * TICK_RATE;
-        let mut sim = Sim::new(start, TICK_RATE);
+        let mut sim = Sim::new(start.clone().in_level(start.level.paused()), TICK_RATE);
         for _ in 0..ticks {
             sim.tick(self.level, &Input { velocity, crouch: start.crouched, ..Input::default() }, &mut ());
         }
@@ -147,7 +147,7 @@ mod tests {
         let start = vec3(-2.0, if mode == Mode::Walk { 0.0 } else { 1.0 }, 0.0);
         let body = Bodies::default_for(&level.frame).for_mode(mode);
         let state = State::at(level.frame.local(start.into()), body);
-        let held_up = Trial { level: &level, state, direction: Vec3::X }.run(state, 200).state;
+        let held_up = Trial { level: &level, state: state.clone(), direction: Vec3::X }.run(state, 200).state;
         why_held_up(&level, held_up, Vec3::X).unwrap()
     }
 

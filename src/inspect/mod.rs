@@ -7,6 +7,7 @@ pub mod coloring;
 pub mod cutaway;
 pub mod dot;
 pub mod draw;
+pub mod entities;
 pub mod explain;
 pub mod findings;
 pub mod held_up;

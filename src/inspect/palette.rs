@@ -36,6 +36,8 @@ pub const ROUTE: Color = WHITE;
 pub const YOU: Color = GREEN;
 pub const PROXY: Color = GREEN;
 pub const INVISIBLE_WALL: Color = ORANGE;
+pub const VOLUME: Color = SKY_BLUE;
+pub const TRAVEL: Color = YELLOW;
 pub const INSIDE: Color = YELLOW;
 pub const OUTSIDE: Color = BLUE;
 

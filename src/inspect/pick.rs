@@ -8,7 +8,7 @@ use super::draw::{Color, DrawList};
 use super::palette;
 use crate::level::Level;
 use crate::sweep::Cost;
-use crate::{Bsp, Hit};
+use crate::{Bsp, Hit, WorldView};
 
 /// A ray that goes through more hidden faces than this picks nothing.
 const MAX_HIDDEN_FACES: usize = 64;
@@ -26,14 +26,14 @@ pub struct Pick {
 impl Pick {
     /// Casts a ray that is long enough to cross the whole level. `direction` has length 1.
     pub fn cast(level: &Level, from: Vec3, direction: Vec3) -> Self {
-        Self::cast_in(&level.tree, level, from, direction)
+        Self::cast_in(&(&*level.tree).into(), level, from, direction)
     }
 
-    fn cast_in(tree: &Bsp, level: &Level, from: Vec3, direction: Vec3) -> Self {
+    pub fn cast_in(world: &WorldView, level: &Level, from: Vec3, direction: Vec3) -> Self {
         let bounds = level.bounds();
         let reach = from.distance(bounds.center()) + bounds.min.distance(bounds.max);
         let mut cost = Cost::default();
-        let hit = tree.intersect_observed(from, from + direction * reach, &mut cost);
+        let hit = world.intersect_observed(from, from + direction * reach, &mut cost);
         Self { from, direction, hit, scenery: None, cost }
     }
 
@@ -43,6 +43,7 @@ impl Pick {
     /// `scenery` holds the faces that are drawn but not solid. What is seen is the nearest drawn face of either tree.
     pub fn cast_visible(
         level: &Level,
+        world: &WorldView,
         scenery: Option<&Bsp>,
         hidden: &BTreeSet<String>,
         from: Vec3,
@@ -52,21 +53,30 @@ impl Pick {
             let (object, material) = level.names(triangle);
             is_it(object) || (!material.is_empty() && is_it(material))
         };
-        let cast = |tree, is_passed: &dyn Fn(&str) -> bool| {
-            Self::cast_through(tree, level, from, direction, |triangle| has_name(triangle, is_passed))
+        let cast = |world: WorldView, is_passed: &dyn Fn(&str) -> bool| {
+            Self::cast_through(&world, level, from, direction, |triangle| has_name(triangle, is_passed))
         };
-        let pick = cast(&level.tree, &|name| hidden.contains(name) && !level.mesh.hidden.contains(name));
-        let drawn =
-            scenery.into_iter().chain([&*level.tree]).filter_map(|tree| cast(tree, &|name| hidden.contains(name)).hit);
+        let pick = cast(*world, &|name| hidden.contains(name) && !level.mesh.hidden.contains(name));
+        let drawn = scenery
+            .map(WorldView::from)
+            .into_iter()
+            .chain([*world])
+            .filter_map(|world| cast(world, &|name| hidden.contains(name)).hit);
         let seen = drawn.min_by(|a, b| a.point.distance(from).total_cmp(&b.point.distance(from)));
         Self { scenery: seen.filter(|seen| Some(*seen) != pick.hit).map(|seen| seen.triangle), ..pick }
     }
 
-    fn cast_through(tree: &Bsp, level: &Level, from: Vec3, direction: Vec3, is_passed: impl Fn(usize) -> bool) -> Self {
-        let mut pick = Self::cast_in(tree, level, from, direction);
+    fn cast_through(
+        world: &WorldView,
+        level: &Level,
+        from: Vec3,
+        direction: Vec3,
+        is_passed: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut pick = Self::cast_in(world, level, from, direction);
         for _ in 0..MAX_HIDDEN_FACES {
             let Some(hit) = pick.hit.filter(|hit| is_passed(hit.triangle)) else { return pick };
-            let rest = Self::cast_in(tree, level, just_past(level, &hit, direction), direction);
+            let rest = Self::cast_in(world, level, just_past(level, &hit, direction), direction);
             pick.hit = rest.hit;
             pick.cost.nodes += rest.cost.nodes;
             pick.cost.triangles += rest.cost.triangles;
@@ -151,7 +161,7 @@ mod tests {
         let hidden = BTreeSet::from(["paper-thin wall".to_string()]);
         let from = level.frame.local(vec3(-9.0, 1.0, 0.0).into());
         let picked = |level: &Level| {
-            let hit = Pick::cast_visible(level, None, &hidden, from, Vec3::NEG_Z).hit.unwrap();
+            let hit = Pick::cast_visible(level, &(&*level.tree).into(), None, &hidden, from, Vec3::NEG_Z).hit.unwrap();
             level.names(hit.triangle).0.to_string()
         };
         assert_ne!(picked(&level), "paper-thin wall");

@@ -23,7 +23,7 @@ pub struct SideView {
 impl SideView {
     /// The body goes to the right: the way that it asked for, or else the way that it went, or else `heading`.
     pub fn of(level: &Level, trace: &Trace, heading: Vec3) -> Self {
-        let (up, body) = (level.frame.up.vector(), trace.after);
+        let (up, body) = (level.frame.up.vector(), trace.after.clone());
         let ways = [trace.wish - trace.before.lower_center(up), body.position - trace.before.position, heading];
         let forward =
             ways.into_iter().find_map(|way| way.reject_from_normalized(up).try_normalize()).unwrap_or(Vec3::X);

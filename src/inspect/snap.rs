@@ -19,6 +19,10 @@ const FLAT_COSINE: f32 = 0.999;
 
 /// A corner wins over an edge. Edges inside a flat surface, such as a quad's diagonal, do not count.
 pub fn snapped(level: &Level, pick: Pick) -> Pick {
+    // The edges are known only where they are modelled.
+    if pick.hit.is_some_and(|hit| level.mover_of(hit.triangle).is_some()) {
+        return pick;
+    }
     let (u, v) = pick.direction.any_orthonormal_pair();
     let ring = (0..RING_RAYS).map(|ray| {
         let (sin, cos) = (ray as f32 / RING_RAYS as f32 * TAU).sin_cos();

@@ -16,10 +16,11 @@ pub struct BuiltIn {
 
 #[derive(Clone, Copy)]
 pub enum Geometry {
-    /// The bytes of an OBJ file and of its material file.
+    /// The bytes of an OBJ file and of its material file, and the JSON of its objects' roles.
     Obj {
         obj: &'static [u8],
         mtl: &'static [u8],
+        roles: &'static str,
     },
     Triangles(fn() -> Vec<Triangle>),
     /// A floor plan, with x and z of each end of each wall.
@@ -63,6 +64,7 @@ impl BuiltIn {
             geometry: Geometry::Obj {
                 obj: include_bytes!("../../assets/courtyard.obj"),
                 mtl: include_bytes!("../../assets/courtyard.mtl"),
+                roles: "{}",
             },
         },
         Self {
@@ -73,6 +75,29 @@ impl BuiltIn {
             geometry: Geometry::Obj {
                 obj: include_bytes!("../../assets/keep.obj"),
                 mtl: include_bytes!("../../assets/keep.mtl"),
+                roles: "{}",
+            },
+        },
+        Self {
+            name: "causeway",
+            about: "a way to an exit, by a key, a door, platforms, a ladder, a lift and more",
+            eye: dvec3(2.0, 5.7, 12.5),
+            look_at: dvec3(0.0, 6.5, 0.0),
+            geometry: Geometry::Obj {
+                obj: include_bytes!("../../assets/causeway.obj"),
+                mtl: include_bytes!("../../assets/causeway.mtl"),
+                roles: include_str!("../../assets/causeway.roles.json"),
+            },
+        },
+        Self {
+            name: "ferry",
+            about: "a platform that goes to and fro over a floor",
+            eye: dvec3(0.0, 3.7, 0.0),
+            look_at: dvec3(4.0, 2.5, 0.0),
+            geometry: Geometry::Obj {
+                obj: include_bytes!("../../assets/ferry.obj"),
+                mtl: include_bytes!("../../assets/ferry.mtl"),
+                roles: include_str!("../../assets/ferry.roles.json"),
             },
         },
         small_scene("tiled-floor", "a flat floor of 512 triangles", || scenes::floor(16)),

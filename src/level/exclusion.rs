@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wildmatch::WildMatchPattern;
 
-use crate::mesh::{ColliderKind, Convention, Face, Mesh};
+use crate::mesh::{ColliderKind, Convention, Face, Mesh, without_note};
 use crate::names::Named;
 use crate::text::quoted;
 
@@ -13,7 +13,7 @@ use crate::text::quoted;
 pub type Switches = BTreeMap<String, bool>;
 
 /// Only `*` is a wildcard, since `?` is common in names whose encoding was lost.
-type Pattern = WildMatchPattern<'*', '\0'>;
+pub(super) type Pattern = WildMatchPattern<'*', '\0'>;
 
 pub fn switch(off: &mut BTreeSet<String>, names: impl IntoIterator<Item = String>, is_on: bool) {
     for name in names {
@@ -67,8 +67,7 @@ impl<'a> KnownNames<'a> {
         }
         let pattern = Pattern::new_case_insensitive(name);
         let is_a_match = |known: &str| {
-            let without_note =
-                known.strip_suffix(')').and_then(|start| start.rsplit_once(" (")).map_or(known, |(start, _)| start);
+            let without_note = without_note(known);
             let mut parts = without_note.split('/').chain(without_note.split(['/', ' '])).chain([without_note, known]);
             !known.is_empty() && parts.any(|part| pattern.matches(part))
         };

@@ -1,6 +1,7 @@
 //! A level: a mesh with its tree, and the frame that gives its up axis, unit and origin.
 
 mod built_in;
+mod entities;
 mod exclusion;
 mod frame;
 mod guess;
@@ -8,6 +9,9 @@ mod open;
 mod probe;
 mod references;
 mod request;
+mod roles;
+#[cfg(test)]
+mod roles_tests;
 mod save;
 mod source;
 mod spawn;
@@ -20,6 +24,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 pub use built_in::{BuiltIn, Geometry};
+pub use entities::{Nearby, SAME_THING};
 pub use exclusion::{KnownNames, Switches, named_by, solid_faces, switch, switches_between, unmatched_warning};
 pub use frame::{Basis, Frame, Length, Pose, Viewpoint, format_point, parse_point};
 pub use guess::{UNITS, unit_name};
@@ -29,6 +34,8 @@ pub use open::{level_of, open_level};
 pub use probe::{floor_samples, point_in, raycast};
 pub use references::references;
 pub use request::{LevelRequest, TreeChoice};
+#[cfg(feature = "viewer")]
+pub use roles::{assign_roles, foot_of};
 pub use save::{TreeFormat, check_not_a_source, check_tree_path, write_tree};
 pub use source::Source;
 #[cfg(feature = "viewer")]
@@ -36,12 +43,13 @@ pub use spawn::Spawn;
 pub use spawn::{Start, StartBasis, find_spawn, is_usable_spawn, locate_spawn, pose_at_hit, starts_of_a_check};
 
 use crate::bsp::{BuildObserver, BuildRules, NodeLinks};
+use crate::entity::{Entity, Roles};
 use crate::files::by_address_space;
 use crate::formats::{CollisionRules, ReadOptions};
 use crate::mesh::{FloorPlan, Marker, MarkerKind, Mesh, Up};
 use crate::names::Named;
 use crate::task::run_to_end;
-use crate::text::grouped;
+use crate::text::{counted, grouped};
 use crate::{Bsp, BuildError, BuildOptions, Progress, Stats};
 
 /// An item is dropped from this many metres over its place.
@@ -60,7 +68,14 @@ const MAX_TREE_BYTES: usize = by_address_space(2 << 30, 512 << 20) as usize;
 pub struct Level {
     pub source: Source,
     pub mesh: Arc<Mesh>,
+    /// All that is solid, with the movers where they are modelled.
     pub tree: Arc<Bsp>,
+    /// The same without the movers.
+    pub still_tree: Arc<Bsp>,
+    /// The roles that the setup gives, all the roles that hold, and the entity that is made of each.
+    pub setup_roles: Arc<Roles>,
+    pub assignments: Arc<[roles::Assignment]>,
+    pub entities: Arc<[Entity]>,
     pub stats: Stats,
     pub links: Arc<NodeLinks>,
     pub frame: Frame,
@@ -81,7 +96,7 @@ pub struct Level {
 impl Level {
     /// A copy of this level, with a new tree built from its solid triangles.
     pub async fn rebuilt(&self, options: BuildOptions, progress: &Progress) -> Result<Self, BuildError> {
-        Ok(self.with_tree(self.build_tree(options, BuildRules::default(), progress, &mut ()).await?))
+        Ok(self.with_tree(self.build_tree(options, BuildRules::default(), progress, &mut ()).await?).with_entities())
     }
 
     pub async fn build_tree(
@@ -102,7 +117,10 @@ impl Level {
         let faces = &self.mesh.faces;
         let is_scenery = |index: usize| {
             let face = &faces[index];
-            !is_solid(face) && !is_hidden(face) && self.mesh.material_of(face).opacity == 1.0
+            !is_solid(face)
+                && !is_hidden(face)
+                && self.mesh.material_of(face).opacity == 1.0
+                && self.mover_of(index).is_none()
         };
         (0..faces.len()).find(|index| is_scenery(*index))?;
         let (triangles, options) =
@@ -113,7 +131,9 @@ impl Level {
     }
 
     pub fn with_tree(&self, tree: Bsp) -> Self {
-        Self { stats: tree.stats(), links: Arc::new(NodeLinks::of(&tree)), tree: Arc::new(tree), ..self.clone() }
+        let tree = Arc::new(tree);
+        let (stats, links) = (tree.stats(), Arc::new(NodeLinks::of(&tree)));
+        Self { stats, links, still_tree: self.without_movers(&tree), tree, ..self.clone() }
     }
 
     /// The level's walls, if it is a sandbox that is the right way up.
@@ -180,9 +200,15 @@ impl Level {
         let collision = &self.mesh.collision;
         let mut parts: Vec<String> = collision.conventions.iter().map(|convention| convention.title().into()).collect();
         if parts.is_empty() {
-            let is_whole = self.excluded_by_file.is_empty() || self.read_options.collision == CollisionRules::All;
+            let has_a_role = |name: &String| {
+                let object = self.mesh.objects.iter().position(|other| other == name);
+                object.is_some_and(|object| self.mesh.entity_of_object.get(object).is_some_and(Option::is_some))
+            };
+            let is_whole =
+                self.excluded_by_file.iter().all(has_a_role) || self.read_options.collision == CollisionRules::All;
             parts.push(if is_whole { "every triangle" } else { "the drawn faces" }.into());
         }
+        parts.extend((!self.entities.is_empty()).then(|| counted(self.entities.len(), "role")));
         parts.extend(collision.game_mode.map(|mode| format!("game mode {}", mode.name())));
         parts.join(", ")
     }

@@ -9,6 +9,7 @@ use glam::DVec3;
 
 use super::built_in::Geometry;
 use super::exclusion::{KnownNames, futile_exclusions, switch, unmatched_warning};
+use super::roles::{assign_roles, mark_objects, mark_starts};
 use super::{Basis, BuiltIn, Frame, Level, LevelRequest, Source, TreeChoice, build_solid_tree, guess};
 use crate::bsp::{BuildRules, NodeLinks};
 use crate::files::{Files, MemoryFiles, ZipFiles};
@@ -42,10 +43,12 @@ async fn read_built_in(scene: &BuiltIn, progress: &Progress) -> Result<Contents>
     let contents = match scene.geometry {
         Geometry::Triangles(make) => Contents::new(MeshBuilder::of_triangles(&make(), DVec3::ZERO).finish()?),
         Geometry::Walls(walls) => sandbox::contents(&FloorPlan::of(walls))?,
-        Geometry::Obj { obj, mtl } => {
+        Geometry::Obj { obj, mtl, roles } => {
             let path = Path::new(scene.name).with_extension("obj");
             let files = MemoryFiles::default().with(&path, obj).with(path.with_extension("mtl"), mtl);
-            read_file(&files, &path, None, ReadOptions::default(), progress).await?
+            let mut contents = read_file(&files, &path, None, ReadOptions::default(), progress).await?;
+            contents.mesh.nodes.properties = serde_json::from_str(roles)?;
+            contents
         }
     };
     Ok(contents.with_frame(Up::Y, 1.0))
@@ -97,8 +100,16 @@ async fn read_level(files: &dyn Files, path: &Path, options: ReadOptions, progre
 pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progress: &Progress) -> Result<Level> {
     let Contents { mut mesh, up, scale, commented_scale, tree: saved_tree, excluded: saved_excluded } = contents;
     let options = request.read_options();
-    let excluded_by_file =
+    let mut excluded_by_file =
         if options.collision == CollisionRules::All { BTreeSet::new() } else { saved_excluded.clone() };
+    let (assignments, faults) = assign_roles(&mesh, &request.roles);
+    for fault in faults {
+        if !request.forgives_roles {
+            return Err(fault);
+        }
+        mesh.warnings.push(format!("{fault:#}; it is passed over"));
+    }
+    mark_objects(&mut mesh, &assignments, &mut excluded_by_file);
     let (excluded, warnings) = excluded_for(request, &mesh, &excluded_by_file);
     mesh.warnings.splice(0..0, warnings);
     if request.game_mode.is_some_and(|mode| Some(mode) != mesh.collision.game_mode) {
@@ -141,7 +152,9 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         likely_scales
             .extend(guess::instead_of_stated(&tree, up, scale, width).into_iter().flat_map(|likely| [likely, scale]));
     }
-    Ok(Level {
+    mark_starts(&mut mesh, &assignments, up);
+    let tree = Arc::new(tree);
+    let level = Level {
         read_options: options,
         source: request.source.clone(),
         frame: Frame { origin: mesh.origin, up, scale: Frame::check_scale(scale)? },
@@ -151,11 +164,16 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         mesh: Arc::new(mesh),
         stats: tree.stats(),
         links: Arc::new(NodeLinks::of(&tree)),
-        tree: Arc::new(tree),
+        still_tree: Arc::clone(&tree),
+        tree,
+        setup_roles: Arc::new(request.roles.clone()),
+        assignments: assignments.into(),
+        entities: Arc::new([]),
         excluded,
         excluded_by_file,
         start: request.start,
-    })
+    };
+    Ok(level.with_entities())
 }
 
 /// The names that are not solid, and warnings about what the user has asked for. Flags win over switches.

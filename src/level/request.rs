@@ -1,6 +1,7 @@
 //! What the user asks for when opening a level.
 
 use super::{Source, Switches, Viewpoint};
+use crate::entity::Roles;
 use crate::formats::{CollisionRules, ReadOptions};
 use crate::mesh::{GameMode, Up};
 use crate::{BuildOptions, Builder};
@@ -27,6 +28,10 @@ pub struct LevelRequest {
     pub solid: Vec<String>,
     /// The spawn, in place of the one that would be found.
     pub start: Option<Viewpoint>,
+    /// Those of a setup or a recording.
+    pub roles: Roles,
+    /// Whether a role that is wrong is only warned of. The window must open a level while it is being edited.
+    pub forgives_roles: bool,
 }
 
 impl LevelRequest {

@@ -55,6 +55,6 @@ pub fn write_tree(level: &Level, format: TreeFormat, out: &mut dyn Write) -> Res
     let Level { tree, mesh, frame, excluded, .. } = level;
     match format {
         TreeFormat::Ati => Ok(tree.save_ati_around(frame.origin, out)?),
-        TreeFormat::Bspw => bspw::write(tree, mesh, frame.up, frame.scale, excluded, out),
+        TreeFormat::Bspw => bspw::write(tree, mesh, frame.up, frame.scale, excluded, level.nodes_with_roles()?, out),
     }
 }

@@ -24,6 +24,30 @@ pub fn open_files(files: &[(&str, &[u8])]) -> anyhow::Result<Level> {
     open_now(&LevelRequest::new(Source::File(files[0].0.into())), &memory)
 }
 
+/// An object's name, and two corners of its box.
+pub type Block<'a> = (&'a str, [f32; 3], [f32; 3]);
+
+/// An OBJ file in metres, with Y up.
+pub fn obj_of(blocks: &[Block]) -> String {
+    let face = |face: crate::geom::Triangle| {
+        face.corners.map(|c| format!("v {} {} {}\n", c.x, c.y, c.z)).concat() + "f -3 -2 -1\n"
+    };
+    let object = |&(name, min, max): &Block| {
+        format!("o {name}\n") + &crate::scenes::cuboid(min.into(), max.into()).into_iter().map(face).collect::<String>()
+    };
+    blocks.iter().map(object).collect()
+}
+
+/// `roles` are JSON, as a setup has them.
+pub fn level_with_roles(blocks: &[Block], roles: &str) -> anyhow::Result<Level> {
+    let request = LevelRequest {
+        roles: serde_json::from_str(roles)?,
+        never_guess: true,
+        ..LevelRequest::new(Source::File("a.obj".into()))
+    };
+    open_now(&request, &MemoryFiles::default().with("a.obj", obj_of(blocks).into_bytes()))
+}
+
 /// A pond over a floor, in centimetres with Z up, far from the origin.
 const POND: &str = include_str!("../../tests/fixtures/pond.obj");
 

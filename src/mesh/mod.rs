@@ -7,6 +7,7 @@ mod marker;
 mod material;
 #[cfg(feature = "viewer")]
 mod mip_chain;
+mod nodes;
 mod polygon;
 
 use std::collections::BTreeSet;
@@ -23,6 +24,7 @@ pub use marker::{Marker, MarkerKind, is_start_name};
 pub use material::{Image, Lighting, Material, Texture, Wrap, srgb_from_linear};
 #[cfg(feature = "viewer")]
 pub use mip_chain::MipChain;
+pub use nodes::{Nodes, without_note};
 pub use polygon::{MAX_CORNERS, triangulate};
 
 use crate::files::ZipFiles;
@@ -48,6 +50,9 @@ pub struct Mesh {
     /// The names of the objects and materials that the file does not mean to be drawn.
     pub hidden: BTreeSet<String>,
     pub markers: Vec<Marker>,
+    pub nodes: Nodes,
+    /// For each object, the entity that it is a part of. Empty in a level with none.
+    pub entity_of_object: Vec<Option<u32>>,
     pub collision: Collision,
     /// The walls that the faces were made from, if the level is a sandbox.
     pub floor_plan: Option<FloorPlan>,
@@ -119,6 +124,10 @@ impl Mesh {
             Image::Embedded { .. } | Image::Pixels(_) => [None; 2],
         });
         self.other_files.iter().chain(images.flatten()).filter(|_| self.archive.is_none())
+    }
+
+    pub fn entity_of(&self, face: &Face) -> Option<u32> {
+        *self.entity_of_object.get(face.object as usize)?
     }
 
     pub fn material_of(&self, face: &Face) -> &Material {

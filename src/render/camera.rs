@@ -1,7 +1,7 @@
 use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_to_mat4};
 use glam::{Mat4, UVec2, Vec2, Vec3};
 
-use crate::Bsp;
+use crate::WorldView;
 use crate::level::Frame;
 
 /// The screen's y goes down, and that of clip space goes up.
@@ -69,9 +69,9 @@ impl Camera {
     }
 
     /// Pushes the eye out of the level. Where there is too little room, the clearance shrinks.
-    pub fn keep_clear_of(&mut self, tree: &Bsp) {
+    pub fn keep_clear_of(&mut self, world: &WorldView) {
         for _ in 0..8 {
-            let push = tree.push_sphere(self.eye, self.clearance);
+            let push = world.push_sphere(self.eye, self.clearance);
             // In a sharp corner the push is long and would make the view jump, so try a smaller clearance instead.
             if push.resolved && push.center.distance(self.eye) <= 2.0 * self.clearance {
                 self.eye = push.center;
@@ -123,7 +123,7 @@ mod tests {
         ) {
             let viewport = UVec2::new(width, height);
             let mut camera = Camera { frame: Frame::default(), eye, clearance: 0.25, yaw, pitch, field_of_view, lens_shift: Vec2::ZERO, viewport };
-            camera.keep_clear_of(&fast_tree(&room(1.0, 1)));
+            camera.keep_clear_of(&(&fast_tree(&room(1.0, 1))).into());
             let world_from_clip = camera.clip_from_world().as_dmat4().inverse();
             for (x, y) in [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)] {
                 let corner = world_from_clip.project_point3(glam::dvec3(x, y, 1.0));

@@ -32,7 +32,7 @@ pub struct Globals {
     ambient_occlusion: f32,
     edge_lines: f32,
     collision: f32,
-    padding: f32,
+    under_water: f32,
 }
 
 impl Globals {
@@ -71,7 +71,7 @@ impl Globals {
             ambient_occlusion: f32::from(scene.options.ambient_occlusion),
             edge_lines: f32::from(scene.options.edge_lines),
             collision: f32::from(scene.options.collision),
-            padding: 0.0,
+            under_water: f32::from(scene.is_under_water),
         }
     }
 }

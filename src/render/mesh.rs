@@ -37,13 +37,15 @@ pub struct Vertex {
     emission: [u8; 4],
     light_uv: [u16; 2],
     triangle: u32,
+    /// One more than the id of the entity that it is a part of, or 0.
+    entity: u32,
 }
 
 impl Vertex {
     pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Float32x2, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Unorm16x2, 6 => Uint32],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Float32x2, 3 => Unorm8x4, 4 => Unorm8x4, 5 => Unorm16x2, 6 => Uint32, 7 => Uint32],
     };
 }
 
@@ -76,6 +78,8 @@ pub struct SampledImage {
 /// Triangles that lie close together.
 pub struct Chunk {
     pub bounds: Aabb,
+    /// Whether its triangles are those of entities, which may leave `bounds`.
+    pub is_posed: bool,
     pub vertices: Vec<Vertex>,
     pub draws: Vec<(MaterialKey, Range<u32>)>,
 }
@@ -114,7 +118,9 @@ impl RenderMesh {
             kept.map(|(index, face)| (index, mesh.triangle(face).bounds().center())).collect();
 
         let mut chunks = Vec::new();
-        let mut lists = vec![centers.as_mut_slice()];
+        let is_posed = |(index, _): &mut (u32, Vec3)| mesh.entity_of(&mesh.faces[*index as usize]).is_some();
+        let mut posed: Vec<(u32, Vec3)> = centers.extract_if(.., is_posed).collect();
+        let mut lists = vec![centers.as_mut_slice(), posed.as_mut_slice()];
         while let Some(list) = lists.pop() {
             yield_now().await;
             if list.len() > MAX_CHUNK_TRIANGLES {
@@ -192,7 +198,12 @@ fn build_chunk(mesh: &Mesh, materials: &[DrawMaterial], mut faces: Vec<u32>) -> 
         vertices.extend(batch.iter().flat_map(|index| corners(mesh, *index, material_of(index))));
         draws.push((material_of(&batch[0]).material_key, first..vertices.len() as u32));
     }
-    Chunk { bounds: Aabb::around(vertices.iter().map(|vertex| vertex.position)), vertices, draws }
+    Chunk {
+        bounds: Aabb::around(vertices.iter().map(|vertex| vertex.position)),
+        is_posed: vertices[0].entity > 0,
+        vertices,
+        draws,
+    }
 }
 
 fn corners(mesh: &Mesh, triangle: u32, material: &DrawMaterial) -> [Vertex; 3] {
@@ -214,6 +225,7 @@ fn corners(mesh: &Mesh, triangle: u32, material: &DrawMaterial) -> [Vertex; 3] {
             emission: (material.emission.extend(material.blends_texture.into()) * 255.0).round().as_u8vec4().into(),
             light_uv: (light_uv * f32::from(u16::MAX)).round().as_u16vec2().into(),
             triangle,
+            entity: mesh.entity_of(face).map_or(0, |id| id + 1),
         }
     })
 }

@@ -126,6 +126,7 @@ impl Renderer {
             self.surfaces.upload_some(&self.gpu, &self.surface_layouts, scene.camera.eye, UPLOAD_BYTES);
         let hidden_changed =
             self.surfaces.tints.update(&self.gpu, scene.tint_map, &scene.shapes.highlights, UPLOAD_BYTES / 2);
+        self.shadow_pass.invalidate_around(&self.surfaces.poses.update(&self.gpu, scene.parts));
         let is_ready = !self.is_uploading() && !scene.tint_map.row_checksums.is_empty();
         let has_swapped = self.previous_surfaces.take_if(|_| is_ready).is_some();
         if has_swapped || (self.previous_surfaces.is_none() && (has_new_chunks || hidden_changed)) {

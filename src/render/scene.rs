@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use super::{Camera, TintMap};
+use crate::Isometry;
 use crate::geom::Aabb;
 use crate::inspect::cutaway::Cutaway;
 use crate::inspect::draw::{DrawList, GroundColors};
@@ -23,6 +24,15 @@ pub struct RenderOptions {
     pub exposure: f32,
 }
 
+/// An entity, as it is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PosedPart {
+    /// `None` hides it.
+    pub pose: Option<Isometry>,
+    /// Around all its poses.
+    pub bounds: Aabb,
+}
+
 /// All that one frame shows, besides the overlay.
 pub struct Scene<'a> {
     /// The level's bounding box.
@@ -35,6 +45,9 @@ pub struct Scene<'a> {
     pub options: RenderOptions,
     pub tint_map: &'a TintMap,
     pub shapes: &'a DrawList,
+    /// One for each entity.
+    pub parts: &'a [PosedPart],
+    pub is_under_water: bool,
 }
 
 impl Scene<'_> {

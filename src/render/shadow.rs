@@ -1,7 +1,7 @@
 //! The sun's cascaded shadow maps: three squares around the eye, each four times as wide as the last.
 //!
-//! The maps follow the eye in coarse jumps, and ignore where it looks. Since the level never moves, most
-//! frames redraw no map, and the edges of shadows never shimmer.
+//! The maps follow the eye in coarse jumps, and ignore where it looks. So a map is only redrawn
+//! when something moves in it, and the edges of shadows never shimmer.
 
 use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
 use glam::{Mat4, UVec2, Vec3, Vec3Swizzles};
@@ -10,8 +10,9 @@ use wgpu::TextureUsages;
 use super::resources::{
     DEPTH_FORMAT, Pipeline, UNIFORM, buffer, cleared_depth, group, group_layout, plain_texture, shader,
 };
-use super::surfaces::{SurfaceLayouts, SurfacePipelines, Surfaces};
+use super::surfaces::{SurfaceLayouts, SurfacePipelines, Surfaces, is_in_view};
 use super::{Gpu, Scene};
+use crate::geom::Aabb;
 
 /// The direction towards the sun, in world space. It is off every axis, so that no two walls of a box are lit
 /// alike.
@@ -101,6 +102,13 @@ impl ShadowPass {
     /// Makes the next frame redraw every map. Call this when the geometry that casts shadows has changed.
     pub fn invalidate(&mut self) {
         self.layers.iter_mut().for_each(|layer| layer.drawn = None);
+    }
+
+    /// The same for the maps that some of these boxes lie in.
+    pub fn invalidate_around(&mut self, moved: &[Aabb]) {
+        for layer in &mut self.layers {
+            layer.drawn.take_if(|clip_from_level| moved.iter().any(|bounds| is_in_view(*bounds, *clip_from_level)));
+        }
     }
 
     pub fn draw(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, surfaces: &Surfaces, scene: &Scene) {

@@ -8,7 +8,8 @@ use wgpu::{BindingResource, TextureSampleType, TextureViewDimension};
 
 use super::Gpu;
 use super::mesh::{Coverage, MaterialKey, RenderMesh, Vertex};
-use super::resources::{Pipeline, buffer, group, group_layout, texture_binding};
+use super::poses::PoseTexture;
+use super::resources::{Pipeline, UNFILTERED, buffer, group, group_layout, texture_binding};
 use super::textures::Texture;
 use super::tints::TintTexture;
 use crate::geom::Aabb;
@@ -25,7 +26,10 @@ impl SurfaceLayouts {
         let image = texture_binding(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         Self {
-            tints: group_layout(device, &[texture_binding(TextureSampleType::Uint, TextureViewDimension::D2)]),
+            tints: group_layout(
+                device,
+                &[texture_binding(TextureSampleType::Uint, TextureViewDimension::D2), UNFILTERED],
+            ),
             material: group_layout(device, &[image, sampler, image, sampler]),
         }
     }
@@ -46,12 +50,15 @@ impl SurfacePipelines {
 
 struct Chunk {
     bounds: Aabb,
+    is_posed: bool,
     vertices: wgpu::Buffer,
     draws: Vec<(MaterialKey, Range<u32>)>,
 }
 
 pub struct Surfaces {
     pub tints: TintTexture,
+    pub poses: PoseTexture,
+    tints_and_poses: wgpu::BindGroup,
     chunks: Vec<Chunk>,
     material_groups: HashMap<MaterialKey, wgpu::BindGroup>,
     /// The textures by their image's index. The key `None` holds the white texture of untextured surfaces.
@@ -64,9 +71,15 @@ pub struct Surfaces {
 
 impl Surfaces {
     pub fn new(gpu: &Gpu, layouts: &SurfaceLayouts, mesh: RenderMesh) -> Self {
-        let tints = TintTexture::new(gpu, &layouts.tints, mesh.triangle_count);
+        let (tints, poses) = (TintTexture::new(gpu, mesh.triangle_count), PoseTexture::new(gpu));
         Self {
+            tints_and_poses: group(
+                &gpu.device,
+                &layouts.tints,
+                [&tints.view, &poses.view].map(BindingResource::TextureView),
+            ),
             tints,
+            poses,
             chunks: Vec::new(),
             material_groups: HashMap::new(),
             textures: HashMap::new(),
@@ -99,7 +112,7 @@ impl Surfaces {
             // `create_buffer_init` would panic where the GPU has run out of memory.
             let vertices = buffer(&gpu.device, contents.len(), wgpu::BufferUsages::VERTEX);
             gpu.queue.write_buffer(&vertices, 0, contents);
-            self.chunks.push(Chunk { bounds: chunk.bounds, vertices, draws: chunk.draws });
+            self.chunks.push(Chunk { bounds: chunk.bounds, is_posed: chunk.is_posed, vertices, draws: chunk.draws });
         }
         self.chunks.len() > before
     }
@@ -144,7 +157,7 @@ impl Surfaces {
         clip_from_level: Mat4,
         cuts_away: bool,
     ) {
-        let chunks = self.chunks.iter().filter(|chunk| is_in_view(chunk.bounds, clip_from_level));
+        let chunks = self.chunks.iter().filter(|chunk| chunk.is_posed || is_in_view(chunk.bounds, clip_from_level));
         self.draw_chunks(pass, chunks, |coverage| match coverage {
             Coverage::Opaque if !cuts_away => Some(&pipelines.opaque),
             Coverage::Opaque | Coverage::AlphaTested => Some(&pipelines.cut_out),
@@ -155,8 +168,12 @@ impl Surfaces {
     /// Chunks go from the furthest to the nearest. The faces within one are not sorted.
     pub fn draw_blended(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, clip_from_level: Mat4) {
         let has_blended = |chunk: &&Chunk| chunk.draws.last().is_some_and(|(key, _)| key.coverage == Coverage::Blended);
-        let mut chunks: Vec<&Chunk> =
-            self.chunks.iter().filter(has_blended).filter(|chunk| is_in_view(chunk.bounds, clip_from_level)).collect();
+        let mut chunks: Vec<&Chunk> = self
+            .chunks
+            .iter()
+            .filter(has_blended)
+            .filter(|chunk| chunk.is_posed || is_in_view(chunk.bounds, clip_from_level))
+            .collect();
         let depth = |chunk: &Chunk| clip_from_level.row(3).dot(chunk.bounds.center().extend(1.0));
         chunks.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
         self.draw_chunks(pass, chunks.into_iter(), |coverage| (coverage == Coverage::Blended).then_some(pipeline));
@@ -168,7 +185,7 @@ impl Surfaces {
         chunks: impl Iterator<Item = &'a Chunk>,
         pipeline_for: impl Fn(Coverage) -> Option<&'a wgpu::RenderPipeline>,
     ) {
-        pass.set_bind_group(1, &self.tints.group, &[]);
+        pass.set_bind_group(1, &self.tints_and_poses, &[]);
         for chunk in chunks {
             pass.set_vertex_buffer(0, chunk.vertices.slice(..));
             for (material_key, vertices) in &chunk.draws {
@@ -182,7 +199,7 @@ impl Surfaces {
 }
 
 /// False if the box is wholly outside one of the view's four sides.
-fn is_in_view(bounds: Aabb, clip_from_level: Mat4) -> bool {
+pub fn is_in_view(bounds: Aabb, clip_from_level: Mat4) -> bool {
     let [x, y, w] = [0, 1, 3].map(|row| clip_from_level.row(row));
     [w + x, w - x, w + y, w - y].into_iter().all(|side| {
         let towards: BVec3 = side.truncate().cmpgt(Vec3::ZERO);

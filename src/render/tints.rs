@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use glam::{UVec2, uvec2};
 use wgpu::TextureUsages;
 
-use super::resources::{group, plain_texture, write_texels};
+use super::resources::{plain_texture, write_texels};
 use super::{Gpu, TintMap};
 use crate::inspect::draw::Tint;
 
 pub struct TintTexture {
     texture: wgpu::Texture,
-    pub group: wgpu::BindGroup,
+    pub view: wgpu::TextureView,
     /// The checksums of the [`TintMap`] rows that the texture now holds.
     row_checksums: Vec<u32>,
     /// The single texels that have been written over those rows, by triangle.
@@ -22,16 +22,15 @@ pub struct TintTexture {
 }
 
 impl TintTexture {
-    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, triangles: usize) -> Self {
+    pub fn new(gpu: &Gpu, triangles: usize) -> Self {
         let side = TintMap::side(triangles) as u32;
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
         let texture =
             gpu.device.create_texture(&plain_texture(UVec2::splat(side), wgpu::TextureFormat::R32Uint, usage));
         let view = texture.create_view(&Default::default());
-        let group = group(&gpu.device, layout, [wgpu::BindingResource::TextureView(&view)]);
         Self {
             texture,
-            group,
+            view,
             row_checksums: vec![0; side as usize],
             highlights: HashMap::new(),
             hidden_checksum: 0,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Setup;
+use crate::entity::Roles;
 use crate::files::{Files, decode_text};
 use crate::formats::{FileKind, SETUP_FORMAT, check_replaces_only, identify};
 use crate::level::{LevelRequest, Source};
@@ -50,6 +51,7 @@ struct EachFieldOnce {
     collision: Option<IgnoredAny>,
     game_mode: Option<IgnoredAny>,
     solid: Option<IgnoredAny>,
+    roles: Option<IgnoredAny>,
     body: Option<IgnoredAny>,
 }
 
@@ -79,8 +81,21 @@ pub fn check_setup_path(files: &dyn Files, path: &Path) -> Result<()> {
 /// `level` is the level's name, as seen from the file. Each field and each item of a list has one line, which
 /// keeps the changes small in a diff.
 pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<()> {
-    let Setup { up, scale, collision, game_mode, solid, visible, body, start, goals, forbidden, views, accepted } =
-        setup;
+    let Setup {
+        up,
+        scale,
+        collision,
+        game_mode,
+        solid,
+        visible,
+        roles,
+        body,
+        start,
+        goals,
+        forbidden,
+        views,
+        accepted,
+    } = setup;
     let fields = [
         ("format", line(&SETUP_FORMAT.name)?),
         ("version", line(&SETUP_FORMAT.version)?),
@@ -91,6 +106,7 @@ pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<(
         ("game_mode", line(game_mode)?),
         ("solid", line(solid)?),
         ("visible", line(visible)?),
+        ("roles", lines_by_name(roles)?),
         ("body", line(body)?),
         ("start", line(start)?),
         ("goals", lines(goals)?),
@@ -118,4 +134,10 @@ fn line(value: &impl Serialize) -> Result<String> {
 fn lines(items: &[impl Serialize]) -> Result<String> {
     let items: Vec<String> = items.iter().map(line).collect::<Result<_>>()?;
     Ok(if items.is_empty() { "[]".into() } else { format!("[\n    {}\n  ]", items.join(",\n    ")) })
+}
+
+fn lines_by_name(roles: &Roles) -> Result<String> {
+    let entry = |(name, role)| Ok(format!("{}: {}", line(name)?, line(role)?));
+    let entries: Vec<String> = roles.iter().map(entry).collect::<Result<_>>()?;
+    Ok(if entries.is_empty() { "{}".into() } else { format!("{{\n    {}\n  }}", entries.join(",\n    ")) })
 }

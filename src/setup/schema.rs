@@ -1,10 +1,13 @@
 //! What a setup holds. Points are in the level file's own coordinates.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{KnownFinding, Target};
+use crate::check::KnownFinding;
+use crate::entity::{Roles, Target};
 use crate::formats::CollisionRules;
 use crate::level::{Frame, Level, LevelRequest, Switches, Viewpoint};
 use crate::mesh::{GameMode, Up};
@@ -23,6 +26,7 @@ pub struct Setup {
     pub game_mode: Option<GameMode>,
     pub solid: Switches,
     pub visible: Switches,
+    pub roles: Roles,
     /// In metres, so that it still holds when the level's unit changes.
     pub body: Option<BodyOverrides>,
     pub start: Option<Viewpoint>,
@@ -70,6 +74,7 @@ impl Setup {
             game_mode: request.game_mode.or(self.game_mode),
             solid_switches: self.solid.clone().into_iter().chain(request.solid_switches).collect(),
             start: self.start,
+            roles: self.roles.clone().into_iter().chain(request.roles).collect(),
             ..request
         }
     }
@@ -81,8 +86,9 @@ impl Setup {
             scale: newer(&self.scale, &base.scale, other.scale),
             collision: newer(&self.collision, &base.collision, other.collision),
             game_mode: newer(&self.game_mode, &base.game_mode, other.game_mode),
-            solid: merged_switches(&self.solid, &base.solid, other.solid),
-            visible: merged_switches(&self.visible, &base.visible, other.visible),
+            solid: merged_by_name(&self.solid, &base.solid, other.solid),
+            visible: merged_by_name(&self.visible, &base.visible, other.visible),
+            roles: merged_by_name(&self.roles, &base.roles, other.roles),
             body: merged_body(self.body, base.body, other.body),
             start: newer(&self.start, &base.start, other.start),
             goals: newer(&self.goals, &base.goals, other.goals),
@@ -111,6 +117,9 @@ impl Setup {
         if let Some(start) = self.start {
             check_viewpoint(start).context("start")?;
         }
+        for (name, role) in &self.roles {
+            role.validate().with_context(|| format!("the role of {}", quoted(name)))?;
+        }
         for (index, view) in self.views.iter().enumerate() {
             check_viewpoint(view.viewpoint()).with_context(|| format!("views[{index}]"))?;
         }
@@ -132,9 +141,15 @@ fn newer<T: Clone + PartialEq>(own: &T, base: &T, other: T) -> T {
     if own == base { other } else { own.clone() }
 }
 
-fn merged_switches(own: &Switches, base: &Switches, other: Switches) -> Switches {
+fn merged_by_name<T: Clone + PartialEq>(
+    own: &BTreeMap<String, T>,
+    base: &BTreeMap<String, T>,
+    other: BTreeMap<String, T>,
+) -> BTreeMap<String, T> {
     let names = own.keys().chain(base.keys()).chain(other.keys());
-    names.filter_map(|name| Some((name.clone(), *newer(&own.get(name), &base.get(name), other.get(name))?))).collect()
+    names
+        .filter_map(|name| Some((name.clone(), newer(&own.get(name), &base.get(name), other.get(name))?.clone())))
+        .collect()
 }
 
 /// The walker's sizes go together, since a mix of two walkers may be one that cannot be made.

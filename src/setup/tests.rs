@@ -4,7 +4,8 @@ use glam::dvec3;
 use strum::VariantArray;
 
 use super::*;
-use crate::check::{FindingKind, Target};
+use crate::check::FindingKind;
+use crate::entity::Target;
 use crate::files::MemoryFiles;
 use crate::level::{Frame, LevelRequest, Source};
 use crate::mesh::Up;
@@ -39,6 +40,7 @@ fn file_of_version_2_is_read_whole_and_written_the_same() {
     let (_, setup) = read_setup(&files(VERSION_2), Path::new(PATH)).unwrap();
     assert_eq!(setup.forbidden, [Target::Name("Roof*".into())]);
     assert_eq!(setup.accepted[0].ground.len(), 2);
+    assert_eq!(setup.roles["pond"].speed, Some(1.5));
     let mut written = Vec::new();
     write_setup(&setup, Path::new("pond.obj"), &mut written).unwrap();
     assert_eq!(String::from_utf8(written).unwrap(), VERSION_2.replace("\r\n", "\n"));

@@ -135,7 +135,7 @@ impl Bodies {
         }
     }
 
-    /// What a level starts with: on foot as the player that it was made for, if its format tells.
+    /// What a level starts with: on foot as the player that it was made for, if its format tells, and on foot if it has roles.
     pub fn first_in(level: &Level) -> Self {
         let mut bodies = Self::default_for(&level.frame);
         // The built-in scenes are made for the default sphere.
@@ -144,6 +144,9 @@ impl Bodies {
         }
         if let Some(preset) = Preset::of_level(level) {
             bodies = Self { mode: Mode::Walk, ..bodies.with_preset(preset, &level.frame) };
+        }
+        if !level.entities.is_empty() {
+            bodies.mode = Mode::Walk;
         }
         bodies
     }

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::judge::{Judge, Move, Tolerances};
 use super::marks::{Mark, Verdict};
-use super::surroundings::{crossed, true_gap};
+use super::surroundings::{Surroundings, true_gap};
 use super::{Input, Mode, Sim, State};
 use crate::body::WalkObserver;
 use crate::bsp::SearchObserver;
@@ -35,67 +35,78 @@ pub struct TickChecker<'a> {
     brute_force: Option<Level>,
     judge: Judge<'a>,
     last_input: Option<Input>,
+    observer: StepObserver,
+    surroundings: Surroundings,
 }
 
 /// Collects what can only be seen while a tick runs.
-struct StepObserver<'a> {
-    level: &'a Level,
+#[derive(Default)]
+struct StepObserver {
     max_depth: f64,
-    crossed: Option<usize>,
+    steps: Vec<[Vec3; 2]>,
 }
 
-impl SearchObserver for StepObserver<'_> {
+impl SearchObserver for StepObserver {
     /// So a replay keeps its gathers from tick to tick as a game does, and brute force checks that too.
     const IS_WATCHING: bool = false;
 }
 
-impl WalkObserver for StepObserver<'_> {}
+impl WalkObserver for StepObserver {
+    fn started_over(&mut self) {
+        self.max_depth = 0.0;
+        self.steps.clear();
+    }
+}
 
-impl SolverObserver for StepObserver<'_> {
+impl SolverObserver for StepObserver {
     fn pass(&mut self, _: &Contact, depth: f64, _: DVec3) {
         self.max_depth = self.max_depth.max(depth);
     }
 
     fn step(&mut self, from: DVec3, to: DVec3, _: StepKind) {
-        let hit = crossed(self.level, [from.as_vec3(), to.as_vec3()]);
-        self.crossed = self.crossed.or(hit.map(|hit| hit.triangle));
+        self.steps.push([from.as_vec3(), to.as_vec3()]);
     }
 }
 
 impl<'a> TickChecker<'a> {
     pub fn new(level: &'a Level, with_brute_force: bool) -> Self {
         let brute_force = with_brute_force.then(|| level.with_tree(level.tree.as_one_leaf()));
-        Self { level, brute_force, judge: Judge::new(level, Tolerances::OWN), last_input: None }
+        let (observer, surroundings) = Default::default();
+        Self { level, brute_force, judge: Judge::new(level, Tolerances::OWN), last_input: None, observer, surroundings }
     }
 
     pub fn tick(&mut self, sim: &mut Sim, input: &Input) -> TickStats {
         let before = sim.state.before_move(input, self.level.frame.up.vector());
         let brute_force_sim = self.brute_force.is_some().then(|| sim.clone());
-        let mut observer = StepObserver { level: self.level, max_depth: 0.0, crossed: None };
-        sim.tick(self.level, input, &mut observer);
+        let observer = &mut self.observer;
+        observer.started_over();
+        sim.tick(self.level, input, observer);
 
-        let after = sim.state;
+        let after = &sim.state;
+        let crossed = self.surroundings.first_crossed(self.level, &after.level, observer.steps.iter().copied());
         let steering = Input { look: None, ..*input };
         let last_input = self.last_input.replace(steering.held());
         let mut verdict = self.judge.judge(&Move {
+            is_forced: sim.report.is_forced() || before.level.has_ended(),
+            carried: sim.report.ride.carried,
             before,
-            after,
+            after: after.clone(),
             seconds: 1.0 / sim.tick_rate,
             velocity: Some(input.velocity),
             uncertainty: 0.0,
             is_same_input: last_input == Some(steering),
             was_placed: last_input.is_none() || input.body.is_some() || input.teleport.is_some(),
-            crossed: observer.crossed,
+            crossed: crossed.map(|hit| hit.triangle),
         });
-        verdict.marks.add_if(Mark::Unresolved, sim.report.is_stuck);
+        verdict.marks.add_if(Mark::Unresolved, sim.report.is_stuck || sim.report.ride.crushed_by.is_some());
         let mut stats =
             TickStats { verdict, depth: observer.max_depth as f32, passes: sim.report.passes, true_gap: None };
         if let (Some(one_leaf), Some(mut brute_force_sim)) = (&self.brute_force, brute_force_sim)
             && after.body.mode() != Mode::Noclip
         {
             brute_force_sim.tick(one_leaf, input, &mut ());
-            let (true_gap, radius) = (true_gap(self.level, &after), after.body.radius());
-            let path_differs = after.body.solver() == Solver::Robust && brute_force_sim.state != after;
+            let (true_gap, radius) = (true_gap(self.level, after), after.body.radius());
+            let path_differs = after.body.solver() == Solver::Robust && brute_force_sim.state != *after;
             let gap_differs = (true_gap.min(Tolerances::OWN.reach * radius) - verdict.gap).abs() > 1e-5 * radius;
             stats.verdict.marks.add_if(Mark::Disagrees, path_differs || gap_differs);
             stats.true_gap = Some(true_gap);
@@ -147,7 +158,7 @@ mod tests {
 
     #[test]
     fn robust_solver_gets_no_marks_in_the_hard_cases() {
-        for scene in crate::level::BuiltIn::ALL.iter().skip(2) {
+        for scene in crate::level::BuiltIn::ALL.iter().skip(4) {
             let fly = Bodies::default_for(&Default::default()).for_mode(Mode::Fly);
             let walk = BodyConfig::Walk(
                 crate::sim::WalkerConfig::new(crate::WalkerSize { radius: 0.5, ..Default::default() }).unwrap(),

@@ -1,6 +1,7 @@
 //! A second body that gets the same inputs under other settings.
 
 use super::{BodyConfig, Input, Sim, SphereConfig, State, WalkerConfig};
+use crate::entity::Phase;
 use crate::level::Level;
 use crate::solver::DEFAULT_MAX_PASSES;
 use crate::{BuildError, BuildOptions, Progress, Solver};
@@ -36,7 +37,12 @@ impl GhostSettings {
 
     /// The ghost's state where it takes the place of the original in `state`.
     pub fn state_for(&self, state: State) -> State {
-        State { body: self.body_for(state.body), ..state }
+        let mut state = State { body: self.body_for(state.body), ..state };
+        // A ghost beside a logged path has movers of its own.
+        if state.level.phase == Phase::Unknown {
+            state.level.phase = Phase::Running;
+        }
+        state
     }
 
     /// The ghost's input where the original has `input`.
@@ -64,7 +70,7 @@ impl Ghost {
             Some(options) if options != level.tree.options() => level.rebuilt(options, progress).await?,
             _ => level.clone(),
         };
-        let mut sim = Sim::new(settings.state_for(sim.state), sim.tick_rate);
+        let mut sim = Sim::new(settings.state_for(sim.state.clone()), sim.tick_rate);
         sim.max_passes = settings.max_passes;
         Ok(Self { sim, level, settings })
     }

@@ -19,7 +19,7 @@ const LOOK_SEARCH_TICKS: usize = 10_000;
 /// How much of live play is kept.
 const KEPT_SECONDS: f32 = 600.0;
 
-/// The longest recording or logged path that the window opens. This many ticks take about 150 MB.
+/// The longest recording or logged path that the window opens. This many ticks take about 200 MB.
 pub const MAX_TICKS: usize = 1_000_000;
 
 /// The most ticks a second in a recording that the window opens, since it has to run them in real time.
@@ -61,7 +61,7 @@ impl History {
     pub fn of_log(ticks: Vec<(Input, State)>, logged: Logged) -> Self {
         let mean_rate = (ticks.len() - 1) as f64 / (logged.times[ticks.len() - 1] - logged.times[0]);
         let tick_rate = if mean_rate.is_normal() { (mean_rate as f32).min(MAX_TICK_RATE) } else { TICK_RATE };
-        Self { logged: Some(logged), ..Self::of_ticks(ticks[0].1, tick_rate, ticks) }
+        Self { logged: Some(logged), ..Self::of_ticks(ticks[0].1.clone(), tick_rate, ticks) }
     }
 
     /// Runs every tick again, and judges it.
@@ -129,7 +129,7 @@ impl History {
     }
 
     pub fn start(&self) -> State {
-        self.start
+        self.start.clone()
     }
 
     pub fn end(&self) -> State {
@@ -137,11 +137,11 @@ impl History {
     }
 
     pub fn before(&self, tick: usize) -> State {
-        tick.checked_sub(1).map_or(self.start, |previous| self.after(previous))
+        tick.checked_sub(1).map_or_else(|| self.start(), |previous| self.after(previous))
     }
 
     pub fn after(&self, tick: usize) -> State {
-        self.ticks[tick].1
+        self.ticks[tick].1.clone()
     }
 
     pub fn input(&self, tick: usize) -> Input {
@@ -159,11 +159,11 @@ impl History {
 
     /// The state after each tick.
     pub fn states(&self) -> impl Iterator<Item = State> {
-        self.ticks.iter().map(|(_, state)| *state)
+        self.ticks.iter().map(|(_, state)| state.clone())
     }
 
     pub fn part(&self, ticks: Range<usize>) -> Self {
-        Self::of_ticks(self.before(ticks.start), self.tick_rate, self.ticks.range(ticks).copied().collect())
+        Self::of_ticks(self.before(ticks.start), self.tick_rate, self.ticks.range(ticks).cloned().collect())
     }
 }
 

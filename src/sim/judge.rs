@@ -52,7 +52,7 @@ impl Tolerances {
 }
 
 /// One tick of ours, or the way from one sample of a log to the next.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Move {
     pub before: State,
     pub after: State,
@@ -67,6 +67,17 @@ pub struct Move {
     pub was_placed: bool,
     /// A triangle that the body's centre has crossed.
     pub crossed: Option<usize>,
+    /// How far the ground has taken the body along.
+    pub carried: Vec3,
+    /// Whether the level has moved the body in another way, as by a push, a launch or a ladder. Only where it ends is judged.
+    pub is_forced: bool,
+}
+
+impl Move {
+    /// The part of the move that the body has made by itself.
+    fn own_displacement(&self) -> Vec3 {
+        self.after.position - self.before.position - self.carried
+    }
 }
 
 /// Judges moves one after another.
@@ -85,40 +96,45 @@ impl<'a> Judge<'a> {
     }
 
     pub fn judge(&mut self, step: &Move) -> Verdict {
-        let Move { before, after, seconds, .. } = *step;
+        let &Move { ref before, ref after, seconds, .. } = step;
         let asked = self.asked(step);
-        let moved = self.steerable(&after, after.position - before.position);
+        let moved = self.steerable(after, step.own_displacement());
         let speed = |displacement: Vec3| if seconds > 0.0 { displacement.length() / seconds } else { 0.0 };
         let mut verdict = Verdict { asked_speed: speed(asked), speed: speed(moved), ..Verdict::default() };
         let shakes = self.shakes(step);
-        let previous = self.previous.replace(*step);
+        let previous = self.previous.replace(step.clone());
         if after.body.mode() == Mode::Noclip {
             return verdict;
         }
 
         let radius = after.body.radius();
         let reach = self.tolerances.reach * radius;
-        let nearest = self.surroundings.nearest(self.level, &after, reach);
+        let nearest = self.surroundings.nearest(self.level, after, reach);
         verdict.gap = nearest.map_or(reach, |touch| touch.gap.min(reach));
         verdict.nearest = nearest.map(|touch| touch.contact.triangle as u32);
         verdict.crossed = step.crossed.map(|triangle| triangle as u32);
-        let is_asked = asked.length() > 10.0 * rounding_error(&after) + step.uncertainty && !before.is_coasting();
+        let is_asked = asked.length() > 10.0 * rounding_error(after) + step.uncertainty && !before.is_coasting();
         verdict.is_held_up = is_asked && moved.length() < HELD_UP * asked.length();
 
         let is_walker = after.body.mode() == Mode::Walk;
         let stands_still = is_asked && moved.length() < 0.01 * asked.length();
         let marks = &mut verdict.marks;
-        marks.add_if(Mark::InsideWall, verdict.gap < -self.tolerances.depth * radius - rounding_error(&after));
+        marks.add_if(Mark::InsideWall, verdict.gap < -self.tolerances.depth * radius - rounding_error(after));
         marks.add_if(Mark::ThroughWall, step.crossed.is_some());
+        marks.add_if(Mark::FellOut, after.has_fallen_out(self.level));
+        if step.is_forced {
+            return verdict;
+        }
         marks.add_if(Mark::Thrown, self.is_thrown(step, asked, moved));
         marks.add_if(Mark::Shaking, shakes);
         // A jump can carry the body away from what has held it up, so the move's start counts too.
-        marks
-            .add_if(Mark::Stopped, stands_still && !self.is_blocked(&after, asked) && !self.is_blocked(&before, asked));
-        marks.add_if(Mark::FellOut, after.has_fallen_out(self.level));
+        marks.add_if(Mark::Stopped, stands_still && !self.is_blocked(after, asked) && !self.is_blocked(before, asked));
         // An engine may learn a frame late that the ground is gone, so one end of the move is not enough.
-        marks.add_if(Mark::Hovering, is_walker && self.hovers(&after, nearest) && self.hovers(&before, None));
-        if let Some(mark) = previous.filter(|_| !stands_still).and_then(|previous| self.jolt(&previous, step)) {
+        marks.add_if(Mark::Hovering, is_walker && self.hovers(after, nearest) && self.hovers(before, None));
+        if let Some(mark) = previous
+            .filter(|previous| !stands_still && !previous.is_forced)
+            .and_then(|previous| self.jolt(&previous, step))
+        {
             marks.add_if(mark, true);
         }
         verdict
@@ -138,10 +154,13 @@ impl<'a> Judge<'a> {
         let radius = step.after.body.radius();
         let Some(velocity) = step.velocity else { return false };
         let up = self.level.frame.up.vector();
-        let rise = (step.after.position - step.before.position).dot(up);
+        let rise = step.own_displacement().dot(up);
         let coasted = if step.before.is_coasting() { step.before.air_velocity.length() * step.seconds } else { 0.0 };
-        let mut allowed =
-            asked.length().max(coasted) + MAX_OVERSHOOT * radius + rounding_error(&step.after) + step.uncertainty;
+        let mut allowed = asked.length().max(coasted)
+            + step.before.momentum.length() * step.seconds
+            + MAX_OVERSHOOT * radius
+            + rounding_error(&step.after)
+            + step.uncertainty;
         let mut max_rise = f32::INFINITY;
         if let BodyConfig::Walk(walker) = step.after.body {
             let WalkerSize { gravity, jump_height, step_height, max_slope, .. } = walker.size();
@@ -166,13 +185,13 @@ impl<'a> Judge<'a> {
     }
 
     fn shakes(&mut self, step: &Move) -> bool {
-        if !step.is_same_input {
+        if !step.is_same_input || step.is_forced {
             self.recent.clear();
         }
         if self.recent.len() == SHAKE_MOVES {
             self.recent.pop_front();
         }
-        let moved = step.after.position - step.before.position;
+        let moved = step.own_displacement();
         let least = (MIN_MOVE + 2.0 * self.tolerances.rounding) * step.after.body.radius();
         let has_moved = moved.length() > least + rounding_error(&step.after);
         // A jump turns back too. But a body that jitters on a floor may well believe itself in the air.
@@ -220,7 +239,7 @@ impl<'a> Judge<'a> {
         if !is_steady || is_airborne(previous) || is_airborne(step) || previous.seconds <= 0.0 {
             return None;
         }
-        let displacement = |of: &Move| self.steerable(&of.after, of.after.position - of.before.position);
+        let displacement = |of: &Move| self.steerable(&of.after, of.own_displacement());
         let moved = displacement(step);
         let asked = self.steerable(&step.after, step.velocity?) * step.seconds;
         let steered = asked - self.steerable(&step.after, previous.velocity?) * step.seconds;
@@ -232,9 +251,9 @@ impl<'a> Judge<'a> {
         }
 
         let reach = self.tolerances.skin * radius + asked.length().min(radius);
-        let normal = self.only_plane([previous.before, step.before, step.after], reach)?;
+        let normal = self.only_plane([&previous.before, &step.before, &step.after], reach)?;
         // A body that has only just come down on the plane may well be slowed by it.
-        if (previous.before.position - previous.after.position).dot(normal) > (SUDDEN * asked.length()).max(noise) {
+        if -previous.own_displacement().dot(normal) > (SUDDEN * asked.length()).max(noise) {
             return None;
         }
         let is_walker = step.after.body.mode() == Mode::Walk;
@@ -251,10 +270,10 @@ impl<'a> Judge<'a> {
     }
 
     /// The normal of the one plane that is within `reach` of the body in all these states, if nothing else is.
-    fn only_plane(&mut self, states: [State; 3], reach: f32) -> Option<Vec3> {
+    fn only_plane(&mut self, states: [&State; 3], reach: f32) -> Option<Vec3> {
         let mut normal: Option<Vec3> = None;
         for state in states {
-            let [touch] = self.surroundings.surfaces(self.level, &state, reach) else { return None };
+            let [touch] = self.surroundings.surfaces(self.level, state, reach) else { return None };
             if normal.get_or_insert(touch.contact.normal).dot(touch.contact.normal) < SAME_PLANE {
                 return None;
             }

@@ -2,6 +2,7 @@
 
 mod body;
 pub mod checker;
+mod gait;
 pub mod ghost;
 pub mod history;
 pub mod judge;
@@ -14,8 +15,12 @@ pub mod rules;
 mod state;
 pub mod surroundings;
 mod tick;
+pub mod triggers;
+#[cfg(test)]
+mod world_tests;
 
 pub use body::{Bodies, BodyConfig, Mode, SPEED, SphereConfig, WalkerConfig};
+pub use gait::Gait;
 pub use overrides::{BodyOverrides, Quantity, WalkerOverrides, WalkerSetting};
 pub use state::{Input, State};
-pub use tick::{Sim, TICK_RATE};
+pub use tick::{Report, Sim, TICK_RATE};

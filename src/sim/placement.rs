@@ -5,6 +5,8 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::{BodyConfig, Input, Mode, Sim, State, TICK_RATE};
+use crate::entity::LevelState;
+use crate::geom::Aabb;
 use crate::level::{Level, raycast};
 
 const HEADINGS: usize = 8;
@@ -18,9 +20,9 @@ const CROUCH_GAIN: f32 = 0.1;
 /// The body at the place nearest to `eye` where it fits and is not shut inside a solid.
 ///
 /// `spawn` is an eye that is known to be in the open.
-pub fn find_room(level: &Level, body: BodyConfig, eye: Vec3, spawn: Vec3) -> Option<State> {
+pub fn find_room(level: &Level, state: &LevelState, body: BodyConfig, eye: Vec3, spawn: Vec3) -> Option<State> {
     if body.mode() == Mode::Noclip {
-        return Some(State::at(eye, body));
+        return Some(State::at(eye, body).in_level(state.clone()));
     }
     // In a level whose faces are flipped, the open air looks like the inside of a solid.
     let has_solids = exits_from_solid(level, spawn).is_none();
@@ -30,15 +32,16 @@ pub fn find_room(level: &Level, body: BodyConfig, eye: Vec3, spawn: Vec3) -> Opt
         Some(exits) => exits.into_iter().map(|exit| eye + exit + exit.normalize_or_zero() * radius).collect(),
         None => {
             let ring = |ring: f32| directions(level).map(move |direction| eye + direction * ring * radius);
-            let in_sight = RINGS.into_iter().flat_map(ring).filter(|point| level.tree.intersect(eye, *point).is_none());
+            let in_sight =
+                RINGS.into_iter().flat_map(ring).filter(|point| level.still_tree.intersect(eye, *point).is_none());
             std::iter::once(eye).chain(in_sight).collect()
         }
     };
     candidates.sort_by(|a, b| a.distance(eye).total_cmp(&b.distance(eye)));
     let up = level.frame.up.vector();
-    let mut fitted = candidates.into_iter().filter_map(|eye| fit(level, body, eye));
+    let mut fitted = candidates.into_iter().filter_map(|eye| fit(level, &state.paused(), body, eye));
     let State { position, crouched, .. } = fitted.find(|state| exits(state.lower_center(up)).is_none())?;
-    Some(State { crouched, ..State::at(position, body) })
+    Some(State { crouched, ..State::at(position, body) }.in_level(state.clone()))
 }
 
 /// Horizontal directions all round, and up.
@@ -58,7 +61,7 @@ pub fn is_inside_a_solid(level: &Level, point: Vec3) -> bool {
 fn exits_from_solid(level: &Level, point: Vec3) -> Option<Vec<Vec3>> {
     let reach = level.bounds().min.distance(level.bounds().max);
     let exit_along = |direction| {
-        let hit = raycast(&level.tree, point, direction, reach)?;
+        let hit = raycast(&level.still_tree, point, direction, reach)?;
         (!hit.is_front).then(|| direction * hit.distance)
     };
     let exits: Vec<Vec3> = directions(level).filter_map(exit_along).collect();
@@ -67,30 +70,38 @@ fn exits_from_solid(level: &Level, point: Vec3) -> Option<Vec<Vec3>> {
 }
 
 /// The body with its eye as near to `eye` as the floor allows, pushed out of the level.
-fn fit(level: &Level, body: BodyConfig, eye: Vec3) -> Option<State> {
+fn fit(level: &Level, state: &LevelState, body: BodyConfig, eye: Vec3) -> Option<State> {
     let up = level.frame.up.vector();
     let eye_height = State::at(eye, body).eye_height();
-    let over_floor = raycast(&level.tree, eye, -up, eye_height).map_or(eye_height, |floor| floor.distance);
+    let floor =
+        level.query(state, Aabb::around([eye]).grown(eye_height), |world| world.intersect(eye, eye - up * eye_height));
+    let over_floor = floor.map_or(eye_height, |floor| floor.t * eye_height);
     let robust = body.map_sphere(|mut sphere| {
         sphere.solver = crate::Solver::Robust;
         sphere
     });
-    pushed_clear(level, at_rest(level, robust, eye - up * over_floor))
+    pushed_clear(level, crouched_if_needed(level, State::at(eye - up * over_floor, robust).in_level(state.clone())))
 }
 
 /// The body at `position`. A walker is crouched if it has no room to stand there, as under a table.
 pub fn at_rest(level: &Level, body: BodyConfig, position: Vec3) -> State {
-    let standing = State::at(position, body);
-    let crouched = State { crouched: true, ..standing };
-    let push = |state| pushed_clear(level, state).map_or(f32::INFINITY, |clear| clear.position.distance(position));
-    let must_crouch = body.mode() == Mode::Walk && push(crouched) + CROUCH_GAIN * body.radius() < push(standing);
+    crouched_if_needed(level, State::at(position, body))
+}
+
+fn crouched_if_needed(level: &Level, standing: State) -> State {
+    let State { body, position, .. } = standing;
+    let crouched = State { crouched: true, ..standing.clone() };
+    let push = |state: &State| {
+        pushed_clear(level, state.clone()).map_or(f32::INFINITY, |clear| clear.position.distance(position))
+    };
+    let must_crouch = body.mode() == Mode::Walk && push(&crouched) + CROUCH_GAIN * body.radius() < push(&standing);
     if must_crouch { crouched } else { standing }
 }
 
 /// The body after a tick in which it asks for no move. `None` if it does not fit.
 fn pushed_clear(level: &Level, state: State) -> Option<State> {
     let mut sim = Sim::new(state, TICK_RATE);
-    sim.tick(level, &Input { crouch: state.crouched, ..Input::default() }, &mut ());
+    sim.tick(level, &Input { crouch: sim.state.crouched, ..Input::default() }, &mut ());
     (!sim.report.is_stuck).then_some(sim.state)
 }
 
@@ -108,6 +119,7 @@ mod tests {
         let room = |mode, eye| {
             let found = find_room(
                 &level,
+                &LevelState::default(),
                 Bodies::default_for(&level.frame).for_mode(mode),
                 level.frame.local(eye),
                 find_spawn(&level).eye,

@@ -70,20 +70,20 @@ mod tests {
     fn sprint_and_crouch_change_the_speed_only_on_the_ground() {
         let bodies = Bodies::default_for(&Frame::default());
         let standing = State { grounded: true, ..State::at(Vec3::ZERO, bodies.for_mode(Mode::Walk)) };
-        let crouched = State { crouched: true, ..standing };
+        let crouched = State { crouched: true, ..standing.clone() };
         let run = Controls { direction: Vec3::X, ..Controls::default() };
         let sprint = Controls { sprint: true, ..run };
         for (state, controls, expected) in [
-            (standing, run, 4.0),
-            (standing, sprint, 12.0),
-            (crouched, run, 2.0),
-            (crouched, sprint, 4.0),
-            (standing, Controls { jump: true, ..sprint }, 4.0),
-            (State { grounded: false, ..standing }, sprint, 4.0),
+            (standing.clone(), run, 4.0),
+            (standing.clone(), sprint, 12.0),
+            (crouched.clone(), run, 2.0),
+            (crouched.clone(), sprint, 4.0),
+            (standing.clone(), Controls { jump: true, ..sprint }, 4.0),
+            (State { grounded: false, ..standing.clone() }, sprint, 4.0),
             (State { grounded: false, ..crouched }, run, 4.0),
             (State::at(Vec3::ZERO, bodies.for_mode(Mode::Fly)), sprint, 12.0),
         ] {
-            let input = Sim::new(state, TICK_RATE).input_for(controls, 4.0);
+            let input = Sim::new(state.clone(), TICK_RATE).input_for(controls, 4.0);
             assert_eq!(input.velocity.x, expected, "{controls:?} in {state:?}");
         }
     }

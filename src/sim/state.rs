@@ -3,6 +3,8 @@
 use glam::Vec3;
 
 use super::BodyConfig;
+use crate::Capsule;
+use crate::entity::{LevelState, Phase};
 
 /// The height of a walker's eye, as a fraction of the walker's height.
 const EYE_HEIGHT: f32 = 0.92;
@@ -20,43 +22,64 @@ pub struct Input {
     pub body: Option<BodyConfig>,
     /// A position to start the move from, which takes effect after `body`.
     pub teleport: Option<Vec3>,
+    /// Whether the level starts again, before the move.
+    pub restart: bool,
 }
 
 impl Input {
-    /// The input of the next tick if the same keys stay held: no new body, and no teleport.
+    /// The input of the next tick if the same keys stay held: no new body, no teleport and no restart.
     pub fn held(self) -> Self {
-        Self { body: None, teleport: None, ..self }
+        Self { body: None, teleport: None, restart: false, ..self }
     }
 }
 
 /// All that one tick hands to the next.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub body: BodyConfig,
     /// A sphere's centre, or a walker's feet.
     pub position: Vec3,
     pub vertical_speed: f32,
     pub air_velocity: Vec3,
+    pub momentum: Vec3,
     pub grounded: bool,
     pub crouched: bool,
+    pub level: LevelState,
 }
 
 impl State {
+    /// A body at rest, in a level that stands still as it is modelled.
     pub fn at(position: Vec3, body: BodyConfig) -> Self {
-        Self { body, position, vertical_speed: 0.0, air_velocity: Vec3::ZERO, grounded: false, crouched: false }
+        let (air_velocity, momentum, level) = (Vec3::ZERO, Vec3::ZERO, LevelState::default());
+        Self { body, position, vertical_speed: 0.0, air_velocity, momentum, grounded: false, crouched: false, level }
     }
 
-    /// This state after the input's change of body and its teleport, and before the move.
-    pub fn before_move(self, input: &Input, up: Vec3) -> Self {
-        let state = match input.body {
-            Some(body) if body.mode() == self.body.mode() => Self { body, ..self },
+    #[must_use]
+    pub fn in_level(self, level: LevelState) -> Self {
+        Self { level, ..self }
+    }
+
+    /// This state after the input's change of body, its teleport and its restart, and before the move.
+    pub fn before_move(&self, input: &Input, up: Vec3) -> Self {
+        let mut state = match input.body {
+            Some(body) if body.mode() == self.body.mode() => Self { body, ..self.clone() },
             Some(body) => {
-                let at_origin = Self::at(Vec3::ZERO, body);
-                Self { position: self.lower_center(up) - at_origin.lower_center(up), ..at_origin }
+                let lift = Self::at(Vec3::ZERO, body).lower_center(up);
+                Self::at(self.lower_center(up) - lift, body).in_level(self.level.clone())
             }
-            None => self,
+            None => self.clone(),
         };
-        input.teleport.map_or(state, |position| Self::at(position, state.body))
+        if let Some(position) = input.teleport {
+            state = Self::at(position, state.body).in_level(state.level);
+        }
+        if input.restart && state.level.phase != Phase::Unknown {
+            state.level = LevelState::in_phase(Phase::Running);
+        }
+        state
+    }
+
+    pub fn capsule(&self, up: Vec3) -> Capsule {
+        Capsule { ends: [self.lower_center(up), self.upper_center(up)], radius: self.body.radius() }
     }
 
     /// The centre of a sphere, or of a capsule's lower ball.
@@ -77,9 +100,9 @@ impl State {
         }
     }
 
-    /// Whether the body is a walker in the air whose velocity follows the player's wish only slowly.
+    /// Whether the body is a walker in the air whose velocity does not simply follow the player's wish.
     pub fn is_coasting(&self) -> bool {
-        !self.grounded && self.has_momentum_in_the_air()
+        !self.grounded && (self.has_momentum_in_the_air() || self.momentum != Vec3::ZERO)
     }
 
     pub fn has_momentum_in_the_air(&self) -> bool {

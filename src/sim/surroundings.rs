@@ -4,8 +4,10 @@ use glam::{DVec3, Vec3};
 
 use super::State;
 use crate::Contact;
-use crate::level::Level;
+use crate::entity::LevelState;
+use crate::level::{Level, Nearby};
 use crate::solver::{BodyQuery, Shape};
+use crate::world::bounds_of_segment;
 
 /// A point that is within this many radii of a plane lies in it.
 const IN_PLANE: f64 = 1e-4;
@@ -22,6 +24,7 @@ pub struct Touch {
 #[derive(Default)]
 pub struct Surroundings {
     query: BodyQuery,
+    entities: Nearby,
     touches: Vec<Touch>,
     nearby: Vec<crate::solver::PreciseContact>,
 }
@@ -63,11 +66,29 @@ impl Surroundings {
         self.nearby.iter().map(|contact| contact.id.index as usize)
     }
 
+    /// The first triangle that a centre crosses on one of these ways. One that starts on a wall leaves it, and does not cross it.
+    pub fn first_crossed(
+        &mut self,
+        level: &Level,
+        state: &LevelState,
+        mut ways: impl Iterator<Item = [Vec3; 2]>,
+    ) -> Option<crate::Hit> {
+        ways.find_map(|[from, to]| {
+            self.entities.find(level, bounds_of_segment(from.into(), to.into(), 0.0));
+            self.entities.pose(level, state, state);
+            self.entities.view(level, state).intersect(from, to).filter(|hit| hit.t > 0.0)
+        })
+    }
+
     fn gather(&mut self, level: &Level, state: &State, max_gap: f32) -> Shape {
         let (center, shape) = shape_of(level, state);
-        self.query.begin(&(&*level.tree).into(), center, shape, 0.0, &mut ());
+        self.entities
+            .find(level, bounds_of_segment(center, center + shape.axis, shape.radius + f64::from(max_gap.max(0.0))));
+        self.entities.pose(level, &state.level, &state.level);
+        let world = self.entities.view(level, &state.level);
+        self.query.begin(&world, center, shape, 0.0, &mut ());
         self.nearby.clear();
-        self.nearby.extend(self.query.contacts(&(&*level.tree).into(), center, max_gap.into(), &mut ()));
+        self.nearby.extend(self.query.contacts(&world, center, max_gap.into(), &mut ()));
         shape
     }
 }
@@ -77,12 +98,8 @@ pub fn crossed_between(level: &Level, before: &State, after: &State) -> Option<c
     let up = level.frame.up.vector();
     let [lower, upper] =
         [State::lower_center, State::upper_center].map(|center| [center(before, up), center(after, up)]);
-    crossed(level, lower).or_else(|| crossed(level, upper).filter(|_| before.crouched == after.crouched))
-}
-
-/// A centre that starts on a wall leaves the wall, and does not cross it.
-pub fn crossed(level: &Level, [from, to]: [Vec3; 2]) -> Option<crate::Hit> {
-    level.tree.intersect(from, to).filter(|hit| hit.t > 0.0)
+    let ways = [Some(lower), (before.crouched == after.crouched).then_some(upper)];
+    Surroundings::default().first_crossed(level, &after.level, ways.into_iter().flatten())
 }
 
 /// How far the rounding of its position to `f32` can move a body.
@@ -93,8 +110,8 @@ pub fn rounding_error(state: &State) -> f32 {
 /// The gap from the body's surface to the nearest of all triangles, with no use of the tree.
 pub fn true_gap(level: &Level, state: &State) -> f32 {
     let (center, Shape { radius, axis }) = shape_of(level, state);
-    let distances =
-        level.tree.solid_triangles().map(|(_, triangle)| triangle.precise().nearest_to_segment(center, axis).distance);
+    let triangles = level.tree.solid_triangles().filter_map(|(index, _)| level.posed_triangle(&state.level, index));
+    let distances = triangles.map(|triangle| triangle.nearest_to_segment(center, axis).distance);
     (distances.fold(f64::INFINITY, f64::min) - radius) as f32
 }
 

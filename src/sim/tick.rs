@@ -1,12 +1,23 @@
 //! One tick: an input goes in, and a state comes out.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
+use super::gait::{Gait, choose_gait};
+use super::triggers::{Event, touch_volumes, trigger_movers};
 use super::{BodyConfig, Input, SphereConfig, State, WalkerConfig};
 use crate::body::WalkObserver;
-use crate::level::Level;
+use crate::entity::{Mover, Phase};
+use crate::geom::Aabb;
+use crate::level::{Level, Nearby};
 use crate::solver::{DEFAULT_MAX_PASSES, FaultySphere};
-use crate::{Contact, Sphere, WalkState, Walker, Wish};
+use crate::{Contact, Ride, Sphere, WalkState, Walker};
+
+/// A mover that would crush the body is made late by these shares of a tick, one after the other, until there is room.
+const DELAYS: [f64; 3] = [0.5, 0.25, 0.25];
+
+/// The most tries of one tick. It is enough for three movers to wait.
+const MAX_TRIES: usize = 3 * DELAYS.len() + 1;
 
 /// Ticks in a second, in the window and by default in a recording.
 pub const TICK_RATE: f32 = 60.0;
@@ -21,6 +32,18 @@ pub struct Report {
     pub passes: u32,
     /// Whether the body does not fit where it is.
     pub is_stuck: bool,
+    pub ride: Ride,
+    pub gait: Gait,
+    pub events: Vec<Event>,
+}
+
+impl Report {
+    /// Whether more than the player's wish and a carry has moved the body.
+    pub fn is_forced(&self) -> bool {
+        self.ride.pushed != Vec3::ZERO
+            || self.gait != Gait::OnFoot
+            || self.events.iter().any(|event| event.moves_the_body())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +56,9 @@ pub struct Sim {
     pub max_passes: u32,
     /// In a lesson, this flies in place of the real sphere.
     pub faulty_sphere: Option<FaultySphere>,
+    /// False only in a lesson.
+    pub is_carried: bool,
+    nearby: Nearby,
     /// The bodies of the last ticks, kept so that their buffers are reused.
     sphere: Option<Sphere>,
     walker: Option<Walker>,
@@ -47,6 +73,8 @@ impl Sim {
             tick_rate,
             max_passes: DEFAULT_MAX_PASSES,
             faulty_sphere: None,
+            is_carried: true,
+            nearby: Nearby::default(),
             sphere: None,
             walker: None,
         }
@@ -56,14 +84,81 @@ impl Sim {
         self.state = self.state.before_move(input, level.frame.up.vector());
         // The position is rounded as a recording would round it, so that a replay from any tick is exact.
         self.state.position = level.frame.local(level.frame.in_file(self.state.position));
+        self.clear_report();
+        if level.entities.is_empty() {
+            self.nearby.find(level, Aabb::EMPTY);
+            self.nearby.pose(level, &self.state.level, &self.state.level);
+            return self.move_body(level, input, observer);
+        }
+        self.nearby.find_with_ride(level, self.reach_of_tick(level, input), 1.0 / self.tick_rate);
+        match self.state.level.phase {
+            Phase::Running => self.tick_with_the_level(level, input, observer),
+            Phase::Died | Phase::Exited => {}
+            Phase::Paused | Phase::Unknown => {
+                self.nearby.pose(level, &self.state.level, &self.state.level);
+                self.move_body(level, input, observer);
+            }
+        }
+    }
+
+    fn clear_report(&mut self) {
         self.report.contacts.clear();
         self.report = Report { contacts: std::mem::take(&mut self.report.contacts), ..Report::default() };
-        let displacement = input.velocity / self.tick_rate;
-        self.state = match self.state.body {
-            body @ BodyConfig::Noclip(_) => State::at(self.state.position + displacement, body),
-            body @ BodyConfig::Fly(sphere) => State::at(self.fly(level, sphere, displacement, observer), body),
-            BodyConfig::Walk(walker) => self.walk(level, walker, input, observer),
+    }
+
+    /// A box around all that the body may touch or feel for in its own move.
+    fn reach_of_tick(&self, level: &Level, input: &Input) -> Aabb {
+        let State { body, vertical_speed, air_velocity, momentum, .. } = self.state;
+        let mut speed = input.velocity.length() + vertical_speed.abs() + air_velocity.length() + momentum.length();
+        let mut margin = 2.0 * body.radius();
+        if let BodyConfig::Walk(walker) = body {
+            let size = walker.size();
+            let gradient = size.max_slope.to_radians().tan().max(1.0);
+            speed = speed * (1.0 + gradient)
+                + (2.0 * size.gravity * size.jump_height).sqrt()
+                + size.gravity / self.tick_rate;
+            margin +=
+                2.0 * size.step_height + size.radius * gradient + size.height - size.height_when(self.state.crouched);
+        }
+        Aabb::around(self.state.capsule(level.frame.up.vector()).ends).grown(margin + speed / self.tick_rate)
+    }
+
+    /// The movers move, then the body does, and then the volumes that it has touched act.
+    fn tick_with_the_level(&mut self, level: &Level, input: &Input, observer: &mut impl WalkObserver) {
+        let (before, seconds) = (self.state.clone(), 1.0 / f64::from(self.tick_rate));
+        let mut next = before.level.clone();
+        next.clock += seconds;
+        trigger_movers(level, &self.nearby.ids, &before, &mut next, seconds);
+
+        let mut delayed: SmallVec<[u32; MAX_TRIES]> = SmallVec::new();
+        loop {
+            self.nearby.pose(level, &before.level, &next);
+            self.state.level = next;
+            self.move_body(level, input, observer);
+            let Some(id) = self.report.ride.crushed_by.and_then(Mover::entity_of) else { break };
+            let delay = DELAYS.get(delayed.iter().filter(|other| **other == id).count());
+            let Some((delay, mover)) =
+                delay.zip(level.entities[id as usize].mover()).filter(|_| delayed.len() + 1 < MAX_TRIES)
+            else {
+                break;
+            };
+            delayed.push(id);
+            next = std::mem::replace(&mut self.state, before.clone()).level;
+            mover.delay(id, &mut next, delay * seconds);
+            self.clear_report();
+            observer.started_over();
+        }
+        touch_volumes(level, &self.nearby.ids, &before, &mut self.state, &mut self.report.events);
+    }
+
+    fn move_body(&mut self, level: &Level, input: &Input, observer: &mut impl WalkObserver) {
+        let (body, displacement) = (self.state.body, input.velocity / self.tick_rate);
+        let position = match body {
+            BodyConfig::Noclip(_) => self.state.position + displacement,
+            BodyConfig::Fly(sphere) => self.fly(level, sphere, displacement, observer),
+            BodyConfig::Walk(walker) => return self.walk(level, walker, input, observer),
         };
+        self.state = State::at(position, body).in_level(std::mem::take(&mut self.state.level));
     }
 
     fn fly(
@@ -73,41 +168,55 @@ impl Sim {
         displacement: Vec3,
         observer: &mut impl WalkObserver,
     ) -> Vec3 {
-        let from = self.state.position;
-        let radius = config.radius();
+        let (from, radius) = (self.state.position, config.radius());
+        let world = self.nearby.view(level, &self.state.level);
         if let Some(sphere) = &mut self.faulty_sphere {
-            let end = sphere.slide(&(&*level.tree).into(), from.into(), displacement.into(), radius.into(), observer);
+            let end = sphere.slide(&world, from.into(), displacement.into(), radius.into(), observer);
             self.report.passes = sphere.passes;
             return end.as_vec3();
         }
         self.sphere.take_if(|sphere| sphere.radius() != radius || sphere.solver() != config.solver);
         let sphere = self.sphere.get_or_insert_with(|| Sphere::with_valid_radius(radius).with_solver(config.solver));
         sphere.push_solver.max_passes = self.max_passes;
-        let motion = sphere.slide_observed(&(&*level.tree).into(), from, displacement, observer);
+        let motion = sphere.slide_observed(&world, from, displacement, observer);
         self.report.contacts.extend(motion.contacts);
         self.report.passes = motion.passes;
         self.report.is_stuck = !motion.resolved;
+        self.report.ride = motion.ride;
         motion.position
     }
 
-    fn walk(&mut self, level: &Level, config: WalkerConfig, input: &Input, observer: &mut impl WalkObserver) -> State {
-        let size = config.size();
-        let up = level.frame.up.vector();
+    fn walk(&mut self, level: &Level, config: WalkerConfig, input: &Input, observer: &mut impl WalkObserver) {
+        let (size, up, seconds) = (config.size(), level.frame.up.vector(), 1.0 / self.tick_rate);
         self.walker.take_if(|walker| walker.size() != size || walker.up() != up);
         let walker = self.walker.get_or_insert_with(|| Walker::with_valid_size(size, up));
         walker.push_solver.max_passes = self.max_passes;
+        walker.is_carried = self.is_carried;
 
-        let State { body, position, vertical_speed, air_velocity, grounded, crouched } = self.state;
-        let before =
-            WalkState { feet: position, vertical_speed, air_velocity, grounded, crouched, momentum: Vec3::ZERO };
-        let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch);
-        let stride = walker.step_observed(&(&*level.tree).into(), before, wish, 1.0 / self.tick_rate, observer);
+        let world = self.nearby.view(level, &self.state.level);
+        let State { position, vertical_speed, air_velocity, momentum, grounded, crouched, .. } = self.state;
+        let before = WalkState { feet: position, vertical_speed, air_velocity, momentum, grounded, crouched };
+        let ids = if self.state.level.phase == Phase::Running { &self.nearby.ids[..] } else { &[] };
+        let chosen = choose_gait(level, ids, &world, walker, before, input, seconds);
+        let stride = walker.step_observed(&world, chosen.state, chosen.wish, seconds, observer);
         self.report.contacts.extend(stride.contacts);
         self.report.ground = stride.ground;
         self.report.steep_ground = stride.steep_ground;
         self.report.passes = stride.passes;
         self.report.is_stuck = !stride.resolved;
-        let WalkState { feet, vertical_speed, air_velocity, grounded, crouched, .. } = stride.state;
-        State { body, position: feet, vertical_speed, air_velocity, grounded, crouched }
+        self.report.ride = stride.ride;
+        self.report.gait = chosen.gait;
+        let state = &mut self.state;
+        WalkState {
+            feet: state.position,
+            vertical_speed: state.vertical_speed,
+            air_velocity: state.air_velocity,
+            momentum: state.momentum,
+            grounded: state.grounded,
+            crouched: state.crouched,
+        } = stride.state;
+        if chosen.gait == Gait::Swimming && !state.grounded {
+            state.vertical_speed = chosen.sinking_speed;
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! Distances to a level by brute force. Nothing here uses the tree or `geom`'s tests, so that a mistake
 //! in those cannot hide itself.
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
+use crate::Bsp;
 use crate::level::Level;
 
 /// How far around the body each of the nested lists of triangles reaches, in metres.
@@ -50,25 +51,53 @@ impl Bounds {
     }
 }
 
-pub fn facets_of(level: &Level) -> Vec<Facet> {
-    let facet = |corners: [DVec3; 3]| {
-        let [a, b, c] = corners;
-        let bounds = Bounds(a.min(b).min(c), a.max(b).max(c));
-        Facet { corners, normal: (b - a).cross(c - a).normalize(), bounds }
-    };
-    level.tree.solid_triangles().map(|(_, triangle)| facet(triangle.corners.map(DVec3::from))).collect()
+pub fn facets_of(tree: &Bsp) -> Vec<Facet> {
+    tree.solid_triangles().map(|(_, triangle)| Facet::new(triangle.corners.map(DVec3::from))).collect()
+}
+
+/// A mover's triangles as they are modelled, and its pose before and after a tick.
+pub struct MovedFacets<'a> {
+    pub facets: &'a [Facet],
+    pub poses: [DAffine3; 2],
 }
 
 /// The triangles near one moving body. Each list is filtered from the one before it when the body leaves its box.
 pub struct Reference<'a> {
     all: &'a [Facet],
     lists: [(f64, Bounds, Vec<&'a Facet>); MARGINS.len()],
+    /// Those of the movers, where they now are.
+    posed: Vec<Facet>,
 }
 
 impl<'a> Reference<'a> {
     pub fn new(all: &'a [Facet], level: &Level) -> Self {
         let empty = Bounds(DVec3::INFINITY, DVec3::NEG_INFINITY);
-        Self { all, lists: MARGINS.map(|metres| (level.frame.units(metres).into(), empty, Vec::new())) }
+        Self {
+            all,
+            lists: MARGINS.map(|metres| (level.frame.units(metres).into(), empty, Vec::new())),
+            posed: Vec::new(),
+        }
+    }
+
+    pub fn set_movers(&mut self, movers: &[MovedFacets]) {
+        self.posed.clear();
+        for MovedFacets { facets, poses: [_, pose] } in movers {
+            self.posed.extend(
+                facets.iter().map(|facet| Facet::new(facet.corners.map(|corner| pose.transform_point3(corner)))),
+            );
+        }
+    }
+
+    /// Whether a point that goes from `a` to `b` in a tick passes through what stands still, or a mover passes through it.
+    pub fn is_crossed_in_a_tick(&mut self, movers: &[MovedFacets], a: DVec3, b: DVec3) -> bool {
+        let posed = std::mem::take(&mut self.posed);
+        let crosses_the_still = self.is_crossed(a, b);
+        self.posed = posed;
+        crosses_the_still
+            || movers.iter().any(|MovedFacets { facets, poses: [before, after] }| {
+                let (a, b) = (before.inverse().transform_point3(a), after.inverse().transform_point3(b));
+                facets.iter().any(|facet| facet.crossing(a, b).is_some())
+            })
     }
 
     /// Each triangle that is within `reach` of the segment from `a` to `b`.
@@ -93,7 +122,7 @@ impl<'a> Reference<'a> {
         Some(normal * normal.dot(a - b).signum())
     }
 
-    fn near(&mut self, query: Bounds) -> impl Iterator<Item = &'a Facet> {
+    fn near(&mut self, query: Bounds) -> impl Iterator<Item = &Facet> {
         let mut needed = query;
         let mut first_stale = self.lists.len();
         while first_stale > 0 && !self.lists[first_stale - 1].1.contains(&needed) {
@@ -110,11 +139,20 @@ impl<'a> Reference<'a> {
                 None => self.all.iter().filter(is_inside).collect(),
             };
         }
-        self.lists[MARGINS.len() - 1].2.iter().copied().filter(move |facet| facet.bounds.overlaps(&query))
+        self.lists[MARGINS.len() - 1]
+            .2
+            .iter()
+            .copied()
+            .chain(&self.posed)
+            .filter(move |facet| facet.bounds.overlaps(&query))
     }
 }
 
 impl Facet {
+    fn new(corners @ [a, b, c]: [DVec3; 3]) -> Self {
+        Self { corners, normal: (b - a).cross(c - a).normalize(), bounds: Bounds(a.min(b).min(c), a.max(b).max(c)) }
+    }
+
     /// By Cramer's rule.
     fn crossing(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
         let [a, b, c] = self.corners;

@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::reference::{Reference, Touch};
+use super::reference::{MovedFacets, Reference, Touch};
 use crate::WalkerSize;
-use crate::sim::{Input, State};
+use crate::sim::triggers::Event;
+use crate::sim::{Input, Report, State};
 
 /// How deep the body may be in a triangle, in radii.
 const MAX_DEPTH: f64 = 0.002;
@@ -44,6 +45,7 @@ pub enum BrokenRule {
     Climbing,
     Hanging,
     Wedged,
+    Crushed,
 }
 
 /// The body between two ticks.
@@ -78,7 +80,7 @@ impl<'a> Judge<'a> {
             radius: size.radius.into(),
             up,
             seconds: 1.0 / f64::from(tick_rate),
-            last: Sample { state: start, center: DVec3::ZERO, touches: Vec::new() },
+            last: Sample { state: start.clone(), center: DVec3::ZERO, touches: Vec::new() },
             last_input: Input::default(),
             moves: VecDeque::new(),
             hovering: (f64::INFINITY, 0.0),
@@ -88,8 +90,29 @@ impl<'a> Judge<'a> {
     }
 
     /// The first rule that is broken by the tick in which `input` has led to `state`.
-    pub fn tick(&mut self, input: &Input, state: State) -> Option<BrokenRule> {
+    pub fn tick(&mut self, input: &Input, state: State, report: &Report, movers: &[MovedFacets]) -> Option<BrokenRule> {
+        self.reference.set_movers(movers);
         let now = self.sample(state);
+        let is_teleported = report.events.contains(&Event::Teleported);
+        let always = [
+            (BrokenRule::Sinking, !is_teleported && self.sinks(&now)),
+            (
+                BrokenRule::Crossing,
+                !is_teleported && self.reference.is_crossed_in_a_tick(movers, self.last.center, now.center),
+            ),
+            (BrokenRule::Crushed, report.ride.crushed_by.is_some()),
+        ];
+        let first_broken =
+            |rules: &[(BrokenRule, bool)]| rules.iter().find(|(_, is_broken)| *is_broken).map(|(rule, _)| *rule);
+        if report.is_forced() || self.last.state.momentum != Vec3::ZERO || first_broken(&always).is_some() {
+            (self.last, self.hovering) = (now, (f64::INFINITY, 0.0));
+            self.moves.clear();
+            return first_broken(&always);
+        }
+        // The other rules are about the body's own move, which starts where its ground has taken it.
+        let carried = report.ride.carried.as_dvec3();
+        self.last.center += carried;
+        self.last.touches.iter_mut().for_each(|touch| touch.point += carried);
         let mut velocity = self.horizontal(input.velocity.into());
         if self.last.state.is_coasting() {
             let max_change = f64::from(self.size.air_acceleration) * self.seconds;
@@ -97,8 +120,6 @@ impl<'a> Judge<'a> {
         }
         let asked = velocity * self.seconds;
         let rules = [
-            (BrokenRule::Sinking, self.sinks(&now)),
-            (BrokenRule::Crossing, self.reference.is_crossed(self.last.center, now.center)),
             (BrokenRule::Thrown, self.is_thrown(&now, asked)),
             (BrokenRule::Shaking, self.shakes(&now, input)),
             (BrokenRule::LeavingGround, !input.jump && self.leaves_ground(&now, asked)),
@@ -107,12 +128,12 @@ impl<'a> Judge<'a> {
             (BrokenRule::Wedged, self.is_wedged(&now, asked)),
         ];
         self.last = now;
-        rules.into_iter().find_map(|(fault, is_broken)| is_broken.then_some(fault))
+        first_broken(&rules)
     }
 
     fn sample(&mut self, state: State) -> Sample {
         let center = state.position.as_dvec3() + self.up * self.radius;
-        Sample { state, center, touches: self.touches(center, &state, CONTACT_GAP * self.radius) }
+        Sample { touches: self.touches(center, &state, CONTACT_GAP * self.radius), state, center }
     }
 
     fn touches(&mut self, center: DVec3, state: &State, gap: f64) -> Vec<Touch> {

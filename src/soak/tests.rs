@@ -11,7 +11,9 @@ use crate::testing::{clearance, point, seeded};
 
 #[test]
 fn walker_breaks_no_rule_in_the_built_in_scenes() {
-    for (scene, ticks) in [("courtyard", 30_000), ("stairs", 5_000), ("funnel", 5_000), ("wedge", 5_000)] {
+    for (scene, ticks) in
+        [("courtyard", 30_000), ("causeway", 30_000), ("stairs", 5_000), ("funnel", 5_000), ("wedge", 5_000)]
+    {
         let outcome = soak(&Level::built_in(scene), ticks, 1);
         assert!(outcome.ticks >= ticks, "{scene}: only {} ticks", outcome.ticks);
         let events: Vec<_> = outcome.events.iter().map(|event| (event.fault, event.history.end())).collect();
@@ -25,12 +27,12 @@ const FLIES: bool = false;
 /// The first fault in a made-up path of feet, with `velocity` asked for all the way.
 fn fault_of(scene: &str, size: WalkerSize, velocity: Vec3, path: &[(DVec3, bool)]) -> Option<BrokenRule> {
     let level = Level::built_in(scene);
-    let facets = facets_of(&level);
+    let facets = facets_of(&level.tree);
     let body = BodyConfig::Walk(WalkerConfig::new(size).unwrap());
     let mut states =
         path.iter().map(|&(feet, grounded)| State { grounded, ..State::at(level.frame.local(feet), body) });
     let mut judge = Judge::new(Reference::new(&facets, &level), states.next()?, size, DVec3::Y, 60.0).unwrap();
-    states.find_map(|state| judge.tick(&Input { velocity, ..Input::default() }, state))
+    states.find_map(|state| judge.tick(&Input { velocity, ..Input::default() }, state, &Default::default(), &[]))
 }
 
 #[test]
@@ -73,7 +75,7 @@ proptest! {
     #[test]
     fn reference_finds_the_distance_that_points_along_the_axis_do(axes in prop::collection::vec((point(9.0), point(1.0)), 20)) {
         let level = Level::built_in("funnel");
-        let facets = facets_of(&level);
+        let facets = facets_of(&level.tree);
         let mut reference = Reference::new(&facets, &level);
         for (from, axis) in axes {
             let touches = reference.touches(from.into(), (from + axis).into(), 4.0);

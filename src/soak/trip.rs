@@ -3,12 +3,15 @@
 use std::f32::consts::TAU;
 
 use fastrand::Rng;
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use super::reference::{Facet, Reference, facets_of};
+use super::reference::{Facet, MovedFacets, Reference, facets_of};
 use super::rules::{BrokenRule, Judge};
+use crate::Isometry;
+use crate::entity::Entity;
+use crate::geom::Aabb;
 use crate::level::{Level, floor_samples};
 use crate::sim::history::History;
 use crate::sim::presets::Preset;
@@ -40,11 +43,42 @@ pub struct Outcome {
     pub events: Vec<Event>,
 }
 
+struct Facets {
+    still: Vec<Facet>,
+    /// Empty for a volume.
+    of_entities: Vec<Vec<Facet>>,
+}
+
+impl Facets {
+    fn movers_near(&self, level: &Level, before: &State, after: &State) -> Vec<MovedFacets<'_>> {
+        let region = Aabb::around([before.position, after.position]).grown(level.frame.units(5.0));
+        let near = level.movers().filter(|(id, _)| level.entities[*id as usize].bounds.overlaps(region));
+        let affine = |pose: Isometry| {
+            DAffine3::from_rotation_translation(pose.rotation.as_dquat().normalize(), pose.translation.into())
+        };
+        near.map(|(id, mover)| MovedFacets {
+            facets: &self.of_entities[id as usize],
+            poses: [before, after].map(|state| affine(mover.pose(id, &state.level))),
+        })
+        .collect()
+    }
+}
+
 /// Runs trips until `ticks` ticks are done. The outcome depends only on the level and the seed.
 pub fn soak(level: &Level, ticks: usize, seed: u32) -> Outcome {
-    let facets = facets_of(level);
+    let of_mover = |entity: &Entity| entity.mover().map(|mover| facets_of(mover.collider.tree())).unwrap_or_default();
+    let facets =
+        Facets { still: facets_of(&level.still_tree), of_entities: level.entities.iter().map(of_mover).collect() };
     let floors = floor_samples(&level.tree, level.frame.up.vector(), STARTS);
-    let starts: Vec<Vec3> = floors.iter().map(|floor| floor.point).collect();
+    let mut starts: Vec<Vec3> = floors.iter().map(|floor| floor.point).collect();
+    // Movers are a small part of the floor, so half of the trips start on one or beside it.
+    let mut rng = Rng::with_seed(seed.into());
+    let movers: Vec<Aabb> =
+        level.movers().map(|(_, mover)| mover.swept_bounds().grown(level.frame.units(1.0))).collect();
+    for _ in 0..starts.len() {
+        let Some(Aabb { min, max }) = rng.choice(&movers) else { break };
+        starts.push(level.ground_under(min + (max - min) * Vec3::new(rng.f32(), rng.f32(), rng.f32())));
+    }
     let mut outcome = Outcome::default();
     let mut next_trip = u64::from(seed) << 32;
     while outcome.ticks < ticks && !starts.is_empty() {
@@ -63,29 +97,33 @@ pub fn soak(level: &Level, ticks: usize, seed: u32) -> Outcome {
 }
 
 /// The ticks that were run, and the event that ended them early, if one did. `None` if the body found no room.
-fn run_trip(level: &Level, facets: &[Facet], starts: &[Vec3], trip: u64) -> Option<(usize, Option<Event>)> {
+fn run_trip(level: &Level, facets: &Facets, starts: &[Vec3], trip: u64) -> Option<(usize, Option<Event>)> {
     let mut rng = Rng::with_seed(trip);
     let up = level.frame.up.vector();
     let size = rng.choice(Preset::VARIANTS)?.size().scaled(level.frame.units(1.0));
     let body = BodyConfig::Walk(WalkerConfig::new(size).ok()?);
     let tick_rate = rng.choice(TICK_RATES)?;
     let (start, mut judge) = (0..MAX_START_TRIES).find_map(|_| {
-        let start = State::at(*rng.choice(starts)? + up * size.radius * 0.2, body);
-        Some((start, Judge::new(Reference::new(facets, level), start, size, up.into(), tick_rate)?))
+        let start = State::at(*rng.choice(starts)? + up * size.radius * 0.2, body).in_level(level.first_state());
+        let mut reference = Reference::new(&facets.still, level);
+        reference.set_movers(&facets.movers_near(level, &start, &start));
+        Some((start.clone(), Judge::new(reference, start, size, up.into(), tick_rate)?))
     })?;
 
-    let mut sim = Sim::new(start, tick_rate);
+    let mut sim = Sim::new(start.clone(), tick_rate);
     let mut history = History::new(start, tick_rate);
     let inputs = std::iter::repeat_with(|| random_inputs(&mut rng, level, tick_rate)).flatten();
     for input in inputs.take(TICKS_A_TRIP) {
         sim.tick(level, &input, &mut ());
-        history.push(input, sim.state);
-        if let Some(fault) = judge.tick(&input, sim.state).or(sim.report.is_stuck.then_some(BrokenRule::Wedged)) {
+        let movers = facets.movers_near(level, &history.end(), &sim.state);
+        history.push(input, sim.state.clone());
+        let broken = judge.tick(&input, sim.state.clone(), &sim.report, &movers);
+        if let Some(fault) = broken.or(sim.report.is_stuck.then_some(BrokenRule::Wedged)) {
             let kept = history.part(history.len().saturating_sub(KEPT_TICKS)..history.len());
             return Some((history.len(), Some(Event { fault, trip, history: kept })));
         }
         let has_fallen_out = (sim.state.position - level.bounds().min).dot(up) < -size.height;
-        if has_fallen_out {
+        if has_fallen_out || sim.state.level.has_ended() {
             break;
         }
     }

@@ -25,6 +25,8 @@ pub(crate) struct Faults {
     pub listed_order: bool,
     /// A tick's whole move is one step.
     pub no_substeps: bool,
+    /// A platform does not carry the walker. The sphere is never carried anyway.
+    pub no_carry: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -4,8 +4,10 @@ use glam::Vec3;
 
 use super::fit::PathFit;
 use crate::Progress;
+use crate::entity::{Effect, LevelState, Phase};
 use crate::formats::path::Sample;
-use crate::level::{Length, Level};
+use crate::geom::Aabb;
+use crate::level::{Length, Level, Nearby};
 use crate::sim::checker::TickStats;
 use crate::sim::history::{History, Logged};
 use crate::sim::judge::{Judge, MAX_PENETRATION, Move, Tolerances};
@@ -84,14 +86,17 @@ pub fn verify<'a>(
         Tolerances { depth: depth / radius, skin: skin / radius, reach: 1.0, rounding: rounding / radius },
     );
     let mut surroundings = Surroundings::default();
+    let unknown = if level.entities.is_empty() { LevelState::default() } else { LevelState::in_phase(Phase::Unknown) };
+    let mut nearby = Nearby::default();
     let mut previous: Option<(&Sample, State)> = None;
     samples.iter().map(move |sample| {
-        let mut after = fit.state(sample, body, &level.frame);
+        let mut after = fit.state(sample, body, &level.frame).in_level(unknown.clone());
         if sample.grounded.is_none() && body.mode() == Mode::Walk {
             after.grounded = surroundings.is_supported(level, &after, skin);
         }
-        let start = previous.filter(|_| !sample.teleport);
-        let (earlier, before) = start.unwrap_or((sample, after));
+        let start = previous.take().filter(|_| !sample.teleport);
+        let was_placed = start.is_none();
+        let (earlier, before) = start.unwrap_or((sample, after.clone()));
         let seconds = (sample.time - earlier.time) as f32;
         if seconds > 0.0 && !after.grounded {
             after.vertical_speed = (after.position - before.position).dot(level.frame.up.vector()) / seconds;
@@ -99,25 +104,35 @@ pub fn verify<'a>(
                 after.air_velocity = judge.steerable(&after, after.position - before.position) / seconds;
             }
         }
-        previous = Some((sample, after));
+        previous = Some((sample, after.clone()));
 
         // A game may log its velocity before the move or after it, so either row's may be the one.
         let velocity = fit.velocity(sample);
         let change =
             velocity.zip(fit.velocity(earlier)).map(|(now, then)| judge.steerable(&after, now - then).length());
         let speed = velocity.map_or(0.0, |velocity| velocity.length());
+        // A log does not say where its movers are, or how its game swims and climbs.
+        let ends = [&before, &after].into_iter().flat_map(|state| state.capsule(level.frame.up.vector()).ends);
+        nearby.find(level, Aabb::around(ends).grown(radius + skin));
+        let moves_bodies = |id: &u32| {
+            let effect = level.entities[*id as usize].volume().map(|volume| volume.effect);
+            !matches!(effect, Some(Effect::Take | Effect::Kill | Effect::Exit | Effect::Nothing))
+        };
         let step = Move {
+            crossed: crossed_between(level, &before, &after).map(|hit| hit.triangle),
+            carried: Vec3::ZERO,
+            is_forced: nearby.ids.iter().any(moves_bodies),
             before,
             after,
             seconds,
             velocity,
             uncertainty: 2.0 * rounding + speed * time_step + change.unwrap_or(0.0) * seconds,
-            is_same_input: start.is_some()
+            is_same_input: !was_placed
                 && change.map_or(seconds < QUICKEST_TURN, |change| change <= SAME_VELOCITY * speed),
-            was_placed: start.is_none(),
-            crossed: crossed_between(level, &before, &after).map(|hit| hit.triangle),
+            was_placed,
         };
-        (step, judge.judge(&step))
+        let verdict = judge.judge(&step);
+        (step, verdict)
     })
 }
 
@@ -176,7 +191,7 @@ pub async fn history_of(
 
 /// The input that asks our body for the same move. With no velocity in the log, it asks for the move that was made.
 fn input_of(level: &Level, step: &Move, is_teleport: bool) -> Input {
-    let Move { before, after, seconds, velocity, .. } = *step;
+    let &Move { ref before, ref after, seconds, velocity, .. } = step;
     let made = if seconds > 0.0 { (after.position - before.position) / seconds } else { Vec3::ZERO };
     // Going up a slope or a stair lifts a body too, so a log's own velocity is believed first.
     let rise = velocity.map_or(after.vertical_speed, |velocity| velocity.dot(level.frame.up.vector()));

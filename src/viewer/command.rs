@@ -110,6 +110,10 @@ impl Command {
         Self::Workspace(WorkspaceCommand::Tab(TabCommand::Mouse(event)))
     }
 
+    pub const fn select_role(name: Option<String>) -> Self {
+        Self::Workspace(WorkspaceCommand::Tab(TabCommand::SelectRole(name)))
+    }
+
     pub const fn pick(command: PickCommand) -> Self {
         Self::Workspace(WorkspaceCommand::Tab(TabCommand::Pick(command)))
     }

@@ -14,8 +14,9 @@ use super::tab_command::Pointer;
 use super::tabs::{FrameInfo, TabScene};
 use super::widgets::new_egui_context;
 use crate::geom::Aabb;
+use crate::inspect::entities::draw_entities;
 use crate::level::Frame;
-use crate::render::{Camera, Overlay, Renderer, Scene, TintMap, capture};
+use crate::render::{Camera, Overlay, PosedPart, Renderer, Scene, TintMap, capture};
 
 /// What draws the viewer. After a lost device it is made again, and the viewer lives on.
 pub struct Painter {
@@ -83,7 +84,14 @@ pub fn run_frame(
 
     let no_tints = TintMap::default();
     let workspace = viewer.workspace();
+    let level = workspace.map(|workspace| &workspace.document.level);
+    let entities = level.into_iter().flat_map(|level| (0..).zip(level.entities.iter()));
+    let parts: Vec<PosedPart> = entities
+        .map(|(id, entity)| PosedPart { pose: entity.drawn_pose(id, &tab_scene.moment), bounds: entity.bounds })
+        .collect();
     let scene = Scene {
+        parts: &parts,
+        is_under_water: level.is_some_and(|level| level.is_under_water(camera.eye)),
         bounds: workspace.map_or(Aabb::around([Vec3::ZERO]), |workspace| workspace.document.level.bounds()),
         camera,
         focus: tab_scene.focus,
@@ -126,5 +134,13 @@ pub fn look(viewer: &Viewer, viewport: UVec2) -> (Camera, TabScene) {
         return (camera, TabScene::default());
     };
     let camera = workspace.camera(viewer.view(), viewport);
-    (camera, workspace.tabs.active().draw(&workspace.tab_view(viewer.view()), &camera))
+    let level = &workspace.document.level;
+    let mut scene = workspace.tabs.active().draw(&workspace.tab_view(viewer.view()), &camera);
+    scene
+        .shapes
+        .pose_highlights(|index| level.mover_of(index).map(|(id, mover)| mover.pose_between(id, &scene.moment)));
+    if viewer.view().collision {
+        draw_entities(level, &scene.moment.after, camera.eye, &mut scene.shapes);
+    }
+    (camera, scene)
 }

@@ -10,8 +10,9 @@ use super::document::{ChangeKind, Document, LevelChange};
 use super::notices::Notices;
 use super::platform::Job;
 use crate::check::{
-    CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot, Target, check_level,
+    CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot, check_level,
 };
+use crate::entity::{RoleKind, Target};
 use crate::level::{Frame, Level, Start, starts_of_a_check};
 use crate::setup::Setup;
 use crate::sim::{Bodies, WalkerConfig};
@@ -80,7 +81,7 @@ pub struct CheckResult {
 }
 
 pub struct GoalSpot {
-    /// Its index among the goals.
+    /// Its index among the goals. Those of roles come after the setup's own.
     pub goal: usize,
     pub spot: Spot,
     /// `None` too until a check has ended.
@@ -125,7 +126,8 @@ impl LevelCheck {
         let report = self.result().map(|result| Arc::clone(&result.report));
         self.goal_spots.clear();
         self.missing_goals.clear();
-        for (goal, target) in self.goals.iter().enumerate() {
+        let of_roles = level.targets_with_role(RoleKind::Goal);
+        for (goal, target) in self.goals.iter().cloned().chain(of_roles).enumerate() {
             let answer =
                 |spot| GoalSpot { goal, reach: report.as_ref().and_then(|report| report.reach(level, &spot)), spot };
             match target.spots(level) {
@@ -257,7 +259,8 @@ impl LevelCheck {
 
     fn start(&mut self, request: Request, document: &Document) {
         let (level, spawn) = (document.level.clone(), document.spawn.eye);
-        let forbidden = self.forbidden.clone();
+        let forbidden: Vec<Target> =
+            self.forbidden.iter().cloned().chain(level.targets_with_role(RoleKind::Forbidden)).collect();
         let monitor = Arc::new(Monitor::default());
         let shared = Arc::clone(&monitor);
         let job = Job::start(async move |progress| run(&level, request, &forbidden, spawn, progress, &shared).await);

@@ -234,7 +234,7 @@ fn link_brings_the_senders_body_and_solids_and_the_visitor_keeps_their_own() {
     add_goal(&mut visitor, 1.0);
     assert_eq!(
         open(there.path(), "room.obj").parts().setup(),
-        Setup { goals: vec![crate::check::Target::Point(DVec3::X)], ..own.clone() }
+        Setup { goals: vec![crate::entity::Target::Point(DVec3::X)], ..own.clone() }
     );
 
     visitor.apply(Command::LoadNamed("stairs".into()));
@@ -260,7 +260,7 @@ fn dropped_levels_of_one_name_have_a_setup_each_and_an_edited_one_keeps_its_own(
     assert_eq!((room.level().frame.scale, room.parts().setup().goals), (1.0, Vec::new()));
     add_goal(&mut room, 1.0);
     assert_eq!(drop_level(pond).parts().setup().views.len(), 1);
-    assert_eq!(drop_level(&ROOM.replace("1.3", "1.5")).parts().setup().goals, [crate::check::Target::Point(DVec3::X)]);
+    assert_eq!(drop_level(&ROOM.replace("1.3", "1.5")).parts().setup().goals, [crate::entity::Target::Point(DVec3::X)]);
 }
 
 #[test]

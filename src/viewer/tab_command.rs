@@ -36,6 +36,8 @@ pub enum TabCommand {
     Mouse(MouseEvent),
     Pick(PickCommand),
     TogglePlan,
+    /// For the Roles panel, by name.
+    SelectRole(Option<String>),
     Check(CheckCommand),
     Inspect(InspectCommand),
     Learn(LearnCommand),

@@ -72,7 +72,7 @@ pub trait TestViewer {
     }
 
     fn body_state(&self) -> State {
-        self.parts().play.player.sim.state
+        self.parts().play.player.sim.state.clone()
     }
 
     #[track_caller]

@@ -210,7 +210,7 @@ impl Workspace {
             }
             WorkspaceCommand::Aim(pointer, viewport) => {
                 let camera = self.camera(view, viewport);
-                self.tabs.active_mut().aim(&self.document, &self.tints, &camera, pointer);
+                self.tabs.active_mut().aim(&self.document, &self.play, &self.tints, &camera, pointer);
             }
             WorkspaceCommand::Tab(command) => {
                 let (tabs, mut context) = self.split(notices, saves);
@@ -246,7 +246,7 @@ impl Workspace {
         self.document.is_busy()
             || self.tints.is_busy()
             || self.check.progress().is_some()
-            || self.tabs.active().is_busy(&self.play)
+            || self.tabs.active().is_busy(&self.play, &self.document.level)
     }
 
     pub fn update_tints(&mut self, view: &ViewOptions) {

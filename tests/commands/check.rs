@@ -46,11 +46,11 @@ fn senseless_check_is_refused() {
 
 #[test]
 fn recording_that_may_not_be_replaced_is_left_alone_and_the_report_is_still_printed() {
-    let later = r#"{"version": 2, "level": "keep"}"#;
+    let later = r#"{"version": 3, "level": "keep"}"#;
     let folder = Folder::with(&[("floor.obj", FAR_FLOOR), ("out/fall-1.run.json", later), ("out/goal-1.run.json", "")]);
     folder.make_read_only("out/goal-1.run.json");
     let line = format!("{CHECK} --allow fall --goal 1000008,5,8 --goal 1000006,5,6 --json -o out");
-    folder.expect_failure(1, &line, "", &["of version 2", "read-only", "2 recordings could not be written"]);
+    folder.expect_failure(1, &line, "", &["of version 3", "read-only", "2 recordings could not be written"]);
     assert_eq!([folder.read("out/fall-1.run.json"), folder.read("out/goal-1.run.json")], [later.as_bytes(), b""]);
     let report: Value = serde_json::from_slice(&folder.run(&line, "").stdout).unwrap();
     assert_eq!(report["findings"][0]["kind"], "fall");

@@ -51,7 +51,7 @@ fn bad_input_is_refused_with_its_cause() {
 fn bad_input_is_refused_before_a_window_opens() {
     let folder = Folder::with(&[("bad.obj", "v 0 0 0\nv 1 0 0\nv 0 one 0\nf 1 2 3\n")]);
     folder.expect_refusal("bad.obj", &["bad.obj", "line 3"]);
-    folder.expect_refusal("--lesson 11", &["from 1 to 10"]);
+    folder.expect_refusal("--lesson 12", &["from 1 to 11"]);
     folder.expect_refusal("--up z info spike", &["after the command"]);
 }
 

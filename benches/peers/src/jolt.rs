@@ -2,16 +2,22 @@
 
 use anyhow::Result;
 use bspwalk::glam::Vec3;
+use bspwalk::{Isometry, WalkerSize};
 use oxijolt::{
-    BodySettings, CharacterId, CharacterSettings, ExtendedUpdateSettings, GroundState, PhysicsWorld, Quat, QueryFilter,
-    RVec3, Shape, WorldSettings,
+    BodyId, BodySettings, CharacterId, CharacterSettings, ExtendedUpdateSettings, GroundState, PhysicsWorld, Quat,
+    QueryFilter, RVec3, Shape, WorldSettings,
 };
 
 use crate::controller::{Body, Controller, Moved, Mover, TICK};
 use crate::level::Level;
+use crate::ride::{self, HALF_SIZE, Rider};
 
 fn to_jolt(Vec3 { x, y, z }: Vec3) -> oxijolt::Vec3 {
     oxijolt::Vec3::new(x, y, z)
+}
+
+fn to_position(Vec3 { x, y, z }: Vec3) -> RVec3 {
+    RVec3::new(x, y, z)
 }
 
 pub struct Jolt {
@@ -30,12 +36,15 @@ impl Jolt {
     }
 }
 
-impl Controller for Jolt {
-    fn spawn(&mut self, body: Body, start: Vec3) -> Result<Mover<'_>> {
-        let world = &mut self.world;
-        if let Some(earlier) = self.character.take() {
-            world.remove_character(earlier)?;
-        }
+struct Character {
+    id: CharacterId,
+    update: ExtendedUpdateSettings,
+    gravity: f32,
+    fall: f32,
+}
+
+impl Character {
+    fn new(world: &mut PhysicsWorld, body: Body, start: Vec3) -> Result<Self> {
         let sphere = Shape::new_sphere(body.radius())?;
         let (settings, gravity, step) = match body {
             Body::Walk(size) => {
@@ -50,22 +59,61 @@ impl Controller for Jolt {
         let update = ExtendedUpdateSettings::default()
             .walk_stairs_step_up(to_jolt(Vec3::Y * step))
             .stick_to_floor_step_down(to_jolt(Vec3::Y * -step));
-        let id = world.create_character(&settings, RVec3::new(start.x, start.y, start.z), Quat::IDENTITY)?;
-        self.character = Some(id);
-        let filter = QueryFilter::new();
-        world.refresh_character_contacts(id, &filter)?;
-        let mut fall = 0.0;
-        let mut tick = move |velocity: Vec3| -> Result<Moved> {
-            fall += gravity * TICK;
-            world.character_mut(id)?.set_linear_velocity(to_jolt(velocity - Vec3::Y * fall))?;
-            world.update_character(id, TICK, to_jolt(Vec3::Y * -gravity), &update, &filter)?;
-            let character = world.character(id)?;
-            let grounded = character.ground_state() == GroundState::OnGround;
-            fall = if grounded { 0.0 } else { fall };
-            // Jolt's position is of the shape before it is lifted by its padding.
-            let position = character.position();
-            Ok(Moved { position: Vec3::new(position.x, position.y, position.z), grounded })
-        };
-        Ok(Box::new(move |velocity| tick(velocity).expect("the inputs are in Jolt's range")))
+        let id = world.create_character(&settings, to_position(start), Quat::IDENTITY)?;
+        world.refresh_character_contacts(id, &QueryFilter::new())?;
+        Ok(Self { id, update, gravity, fall: 0.0 })
+    }
+
+    fn tick(&mut self, world: &mut PhysicsWorld, velocity: Vec3) -> Result<Moved> {
+        self.fall += self.gravity * TICK;
+        world.character_mut(self.id)?.set_linear_velocity(to_jolt(velocity - Vec3::Y * self.fall))?;
+        world.update_character(self.id, TICK, to_jolt(Vec3::Y * -self.gravity), &self.update, &QueryFilter::new())?;
+        let character = world.character(self.id)?;
+        let grounded = character.ground_state() == GroundState::OnGround;
+        self.fall = if grounded { 0.0 } else { self.fall };
+        // Jolt's position is of the shape before it is lifted by its padding.
+        let position = character.position();
+        Ok(Moved { position: Vec3::new(position.x, position.y, position.z), grounded })
+    }
+}
+
+impl Controller for Jolt {
+    fn spawn(&mut self, body: Body, start: Vec3) -> Result<Mover<'_>> {
+        let world = &mut self.world;
+        if let Some(earlier) = self.character.take() {
+            world.remove_character(earlier)?;
+        }
+        let mut character = Character::new(world, body, start)?;
+        self.character = Some(character.id);
+        Ok(Box::new(move |velocity| character.tick(world, velocity).expect("the inputs are in Jolt's range")))
+    }
+}
+
+struct JoltRider {
+    world: PhysicsWorld,
+    platform: BodyId,
+    character: Character,
+}
+
+pub fn rider() -> Result<Box<dyn Rider>> {
+    let mut world = PhysicsWorld::new(WorldSettings::default())?;
+    let settings = BodySettings::new_kinematic().position(to_position(ride::platform_pose(0).translation));
+    let platform = world.create_body(&Shape::new_box(to_jolt(HALF_SIZE))?, &settings)?;
+    let character = Character::new(&mut world, Body::Walk(WalkerSize::default()), ride::start())?;
+    Ok(Box::new(JoltRider { world, platform, character }))
+}
+
+impl Rider for JoltRider {
+    fn move_platform(&mut self, Isometry { rotation, translation }: Isometry) -> Result<()> {
+        let rotation = Quat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w);
+        self.world.body_mut(self.platform)?.move_kinematic(to_position(translation), rotation, TICK)?;
+        _ = self.world.step(TICK)?;
+        Ok(())
+    }
+
+    /// As Jolt's samples do, the game adds the ground's velocity.
+    fn walk(&mut self, velocity: Vec3) -> Result<Moved> {
+        let ground = self.world.character(self.character.id)?.ground_velocity();
+        self.character.tick(&mut self.world, velocity + Vec3::new(ground.x, ground.y, ground.z))
     }
 }

@@ -13,6 +13,7 @@ mod queries;
 mod random;
 mod rapier;
 mod report;
+mod ride;
 mod task;
 mod travel;
 mod trips;
@@ -27,6 +28,7 @@ use crate::level::Level;
 use crate::ours::Ours;
 use crate::queries::{Queries, time_runners};
 use crate::report::{Measured, Report};
+use crate::ride::{RiderSide, time_riders};
 use crate::task::Task;
 use crate::travel::{Side, time_trips};
 use crate::trips::Obstacles;
@@ -104,6 +106,17 @@ fn compare_controllers(level: &Level, arguments: &Arguments, report: &mut Report
     Ok(())
 }
 
+fn compare_riders(arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let mut sides: Vec<RiderSide> = vec![
+        ("ours", ours::rider),
+        #[cfg(feature = "jolt")]
+        ("jolt", jolt::rider),
+        ("rapier", rapier::rider),
+    ];
+    sides.retain(|(side, _)| arguments.has_side(side));
+    report.add("platform", Task::Ride, &time_riders(&sides)?)
+}
+
 fn compare_queries(level: &Level, arguments: &Arguments, report: &mut Report) -> Result<()> {
     let (ours, mesh) = (Ours::new(level)?, parry::mesh(level)?);
     let queries = Queries::new(level, &ours.tree);
@@ -141,6 +154,9 @@ fn main() -> Result<()> {
             compare_controllers(level, &arguments, &mut report)?;
             compare_queries(level, &arguments, &mut report)?;
         }
+    }
+    if arguments.paths.is_none() && arguments.has_task(Task::Ride) {
+        compare_riders(&arguments, &mut report)?;
     }
     report.print_means();
     Ok(())

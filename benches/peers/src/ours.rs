@@ -1,10 +1,14 @@
 use anyhow::Result;
-use bspwalk::glam::Vec3;
-use bspwalk::{Bsp, BuildOptions, Builder, Sphere, WalkState, Walker, Wish};
+use bspwalk::geom::Triangle;
+use bspwalk::glam::{BVec3, Vec3};
+use bspwalk::{
+    Bsp, BuildOptions, Builder, Collider, ColliderId, Isometry, Sphere, WalkState, Walker, WalkerSize, Wish, World,
+};
 
 use crate::controller::{Body, Controller, Moved, Mover, TICK};
 use crate::level::Level;
 use crate::queries::{CLOSEST_REACH, Queries, Runner, SPHERE_RADIUS, count_hits};
+use crate::ride::{self, HALF_SIZE, Rider};
 use crate::task::Task;
 
 pub struct Ours {
@@ -63,5 +67,35 @@ impl Controller for Ours {
                 })
             }
         })
+    }
+}
+
+struct OurRider {
+    world: World,
+    platform: ColliderId,
+    walker: Walker,
+    state: WalkState,
+}
+
+pub fn rider() -> Result<Box<dyn Rider>> {
+    let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), HALF_SIZE, -HALF_SIZE);
+    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let triangles = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+    let tree = Bsp::build(triangles.map(|corners| Triangle::from(corners.map(corner))), BuildOptions::default())?;
+    let mut world = World::new();
+    let platform = world.add(Collider::new(tree).with_pose(ride::platform_pose(0)));
+    let walker = Walker::new(WalkerSize::default(), Vec3::Y)?;
+    Ok(Box::new(OurRider { world, platform, walker, state: WalkState::at(ride::start()) }))
+}
+
+impl Rider for OurRider {
+    fn move_platform(&mut self, pose: Isometry) -> Result<()> {
+        self.world.move_colliders([(self.platform, pose)]);
+        Ok(())
+    }
+
+    fn walk(&mut self, velocity: Vec3) -> Result<Moved> {
+        self.state = self.walker.step_in(self.world.view(), self.state, Wish::new(velocity), TICK).state;
+        Ok(Moved { position: self.state.feet, grounded: self.state.grounded })
     }
 }

@@ -5,6 +5,7 @@ pub enum Task {
     FlyWorst,
     Walk,
     WalkWorst,
+    Ride,
     Closest,
     Cast,
     Ray,

@@ -11,7 +11,7 @@ use crate::report::{Measured, Ticks};
 use crate::trips::Obstacles;
 
 /// Each tick counts with its best time in this many rounds, so a worst tick is the solver's and not the machine's.
-const ROUNDS: usize = 5;
+pub const ROUNDS: usize = 5;
 
 /// A side whose round takes longer than this many nanoseconds runs only two.
 const SLOW_ROUND: f64 = 2e9;
@@ -69,6 +69,6 @@ fn run(controller: &mut dyn Controller, trips: &[Trip], best_ns: &mut [f64]) -> 
 }
 
 /// What the clock shows for no work at all.
-fn clock_overhead() -> f64 {
+pub fn clock_overhead() -> f64 {
     (0..1000).map(|_| Instant::now().elapsed().as_nanos()).min().unwrap_or(0) as f64
 }

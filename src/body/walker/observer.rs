@@ -38,6 +38,9 @@ pub(crate) trait WalkObserver: SolverObserver {
     fn cast(&mut self, to: DVec3, is_stopped: bool) {}
     /// The walker has judged the attempt to step up that has just ended.
     fn step_up(&mut self, result: StepUpResult) {}
+    /// The tick so far is thrown away, since a mover would have crushed the body. It is run again with that mover later.
+    #[cfg(feature = "program")]
+    fn started_over(&mut self) {}
 }
 
 impl WalkObserver for () {}

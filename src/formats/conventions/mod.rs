@@ -81,6 +81,7 @@ pub async fn finish_export(mut builder: MeshBuilder, parts: &[Part<'_>], rules: 
         return Ok(Contents::new(builder.finish()?));
     }
     let survey = Survey::of(parts, rules, &mut builder);
+    attach_proxies(&mut builder, parts);
     let conventions = &mut builder.mesh.collision.conventions;
     let mut treatments: Vec<Treatment> = parts.iter().map(|part| survey.treatment(part, conventions)).collect();
     let skies = leave_skies_out(&mut builder, parts, &mut treatments, &survey);
@@ -207,6 +208,18 @@ fn proxied_meshes(parts: &[Part], builder: &MeshBuilder) -> HashSet<Range<usize>
         proxied.extend(meshes.into_iter().flatten().map(|(mesh, _)| mesh.faces.clone()));
     }
     proxied
+}
+
+/// So a proxy moves with its mesh, if that has a role.
+fn attach_proxies(builder: &mut MeshBuilder, parts: &[Part]) {
+    let proxies: Vec<_> = parts.iter().filter_map(|part| Some((part.name, unreal_proxy_of(part.name)?))).collect();
+    let meshes = parts.iter().filter(|_| !proxies.is_empty());
+    let by_name: HashMap<String, &str> = meshes.map(|part| (split_lod(part.name).0, part.name)).collect();
+    for (proxy, names) in proxies {
+        if let Some(mesh) = names.iter().find_map(|name| by_name.get(name)) {
+            builder.mesh.nodes.attach(proxy, mesh);
+        }
+    }
 }
 
 /// Makes the skies not solid, unless they are meant to be, and returns their objects.

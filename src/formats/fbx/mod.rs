@@ -10,6 +10,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::{DMat3, DMat4, DVec3, Vec2, dvec2, dvec3};
+use serde_json::{Map, Value};
 use ufbx::{AllocatorOpts, CoordinateAxis, LoadOpts, ProgressCb, ProgressResult};
 
 use self::materials::{FbxMaterials, matrix};
@@ -54,11 +55,17 @@ async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>
     let is_from_unreal =
         [&scene.metadata.original_application.name, &scene.metadata.creator].iter().any(|name| name.contains("Unreal"));
     let mut parts = Vec::new();
+    let mut role_names: Vec<Option<String>> = Vec::new();
     for (node, Inherited { is_hidden, stated }) in scene.nodes.iter().zip(inherited) {
         let own_name = short_name(&node.element.name);
+        let parent = node.parent.as_ref();
+        builder.mesh.nodes.set_parent(own_name, parent.map_or("", |parent| &parent.element.name));
+        let role_name = builder.mesh.nodes.add_role(own_name, &user_properties(node));
+        let outer_role = parent.and_then(|parent| role_names.get(parent.element.typed_id as usize)?.clone());
+        role_names.push(role_name.clone().or(outer_role.clone()));
         let marker = Marker::of_node(
-            own_name,
-            node.mesh.is_some(),
+            role_name.as_deref().unwrap_or(own_name),
+            node.mesh.is_some() && role_name.is_none(),
             to_upright_axes * matrix(&node.node_to_world),
             up,
             is_from_unreal,
@@ -67,7 +74,9 @@ async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>
             builder.mesh.markers.extend(marker);
             continue;
         };
-        let name = own_name.to_owned() + if is_hidden { HIDDEN_SUFFIX } else { "" };
+        // An object is known to be a part of an entity by its name.
+        let name = role_name.or(outer_role.map(|outer| format!("{outer}/{own_name}"))).unwrap_or(own_name.into());
+        let name = name + if is_hidden { HIDDEN_SUFFIX } else { "" };
         let first_face = builder.mesh.faces.len();
         let object = intern(&mut builder.mesh.objects, &mut object_numbers, name) as u32;
         let placement = if mesh.skinned_is_local { matrix(&node.geometry_to_world) } else { DMat4::IDENTITY };
@@ -86,6 +95,16 @@ async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>
     builder.mesh.other_files = materials.into_missing_files();
     let scale = Some(scene.settings.unit_meters).filter(|metres| (1e-9..=1e9).contains(metres));
     Ok(Contents { up: Some(up), scale, ..finish_export(builder, &parts, options.collision).await? })
+}
+
+fn user_properties(node: &ufbx::Node) -> Map<String, Value> {
+    let own = node.element.props.props.iter().filter(|prop| prop.flags.has_any(ufbx::PropFlags::USER_DEFINED));
+    let value = |prop: &ufbx::Prop| match prop.type_ {
+        ufbx::PropType::String => Value::from(prop.value_str.as_ref()),
+        ufbx::PropType::Number | ufbx::PropType::Integer => Value::from(prop.value_vec4.x),
+        _ => Value::from([prop.value_vec4.x, prop.value_vec4.y, prop.value_vec4.z]),
+    };
+    own.map(|prop| (prop.name.to_string(), value(prop))).collect()
 }
 
 /// What a node has from its ancestors and its layer. ufbx's `visible` is only the node's own flag.

@@ -75,3 +75,14 @@ fn child_of_a_hidden_node_a_hidden_layer_and_a_coarser_lod_are_left_out() {
         "Model: 7, \"Model::Group\", \"LodGroup\" {\n}\nNodeAttribute: 8, \"NodeAttribute::\", \"LodGroup\" {\n}";
     assert_eq!(with(group, &links(&[[7, 0], [8, 7], [3, 7], [2, 7]])), ["Lower"]);
 }
+
+#[test]
+fn user_properties_give_a_role() {
+    let scaling = "P: \"Lcl Scaling\"";
+    let properties =
+        "P: \"role\", \"KString\", \"\", \"U\", \"lift\"\nP: \"rise\", \"double\", \"Number\", \"U\", 2.54\n";
+    let text = String::from_utf8(text_fbx()).unwrap().replace(scaling, &format!("{properties}{scaling}"));
+    let level = open_files(&[("a.fbx", text.as_bytes())]).unwrap();
+    assert_eq!(level.entities[0].name, "Upper");
+    assert_relative_eq!(level.entities[0].mover().unwrap().travel.z, 100.0, max_relative = 1e-5);
+}

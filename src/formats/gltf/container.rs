@@ -25,8 +25,10 @@ pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Result<(Root, G
     }
 
     ensure!(document.is_object(), "it is not valid glTF; export it again");
+    let nodes = document.get_mut("nodes").and_then(Value::as_array_mut).into_iter().flatten();
+    let extras: Vec<Value> = nodes.map(|node| node.get_mut("extras").map(Value::take).unwrap_or_default()).collect();
     simplify(&mut document);
-    let graph = Graph::read(&document, warnings)?;
+    let graph = Graph::read(&document, &extras, warnings)?;
     // Remove what is not needed from gltf-json, which would refuse the file over a fault in those parts. The
     // nodes and scenes have already been read into `graph`.
     if let Some(lists) = document.as_object_mut() {

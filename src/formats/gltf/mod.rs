@@ -59,6 +59,7 @@ async fn read_gltf(ReadInput { bytes, path, files, options, progress }: ReadInpu
     let mut buffers = Buffers::open(&root, binary, files, path, &mut builder.mesh);
     let mappings = read_materials(&root, &mut buffers, &mut builder.mesh);
     let scene = graph.flatten()?;
+    builder.mesh.nodes = graph.names.clone();
 
     if root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| triangle_count(primitive, 3) == 0) {
         builder.mesh.warnings.push("passed over points, lines or other primitives that are not triangles".into());
@@ -117,7 +118,7 @@ async fn read_gltf(ReadInput { bytes, path, files, options, progress }: ReadInpu
 
 /// Objects are switched by name, so a hidden one must not share its name with one that is shown.
 fn object_name(node: &PlacedMesh, mesh: &gltf_json::Mesh) -> String {
-    let own_name = short_name(node.name.or(mesh.name.as_deref()).unwrap_or_default());
+    let own_name = short_name(node.role_name.or(node.name).or(mesh.name.as_deref()).unwrap_or_default());
     let parent = node.parent_name.map(|name| format!("{}/", short_name(name))).unwrap_or_default();
     format!("{parent}{own_name}{}", if node.is_hidden { HIDDEN_SUFFIX } else { "" })
 }

@@ -10,7 +10,7 @@ use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::lists::{MAX_ITEMS, item, typed};
 use crate::formats::conventions::is_not_imported;
-use crate::mesh::{Convention, Marker, Up};
+use crate::mesh::{Convention, Marker, Nodes, Up};
 use crate::text::{grouped, quoted};
 
 /// Some exporters split an object into one mesh for each material, under a parent node that has the object's
@@ -27,6 +27,8 @@ pub struct Graph {
     asset: Value,
     /// The document's own, which hold the shapes of the colliders.
     pub extensions: Value,
+    #[serde(skip)]
+    pub names: Nodes,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,6 +53,9 @@ struct Node {
     skin: Option<usize>,
     weights: Option<Vec<f64>>,
     extensions: Extensions,
+    /// Its name as an entity, if its `extras` give it a role.
+    #[serde(skip)]
+    role_name: Option<String>,
     /// `None` if the file's transform cannot be read. The node and its children are then left out.
     #[serde(skip)]
     transform: Option<DMat4>,
@@ -123,6 +128,8 @@ pub struct PlacedBody<'a> {
 struct Inherited<'a> {
     transform: DMat4,
     wrapper_name: Option<&'a str>,
+    /// That of the nearest node with a role.
+    role_name: Option<&'a str>,
     is_hidden: bool,
     is_not_imported: bool,
 }
@@ -130,6 +137,8 @@ struct Inherited<'a> {
 /// A mesh at its place in the scene.
 pub struct PlacedMesh<'a> {
     pub name: Option<&'a str>,
+    /// Its name as an entity, if it has a role.
+    pub role_name: Option<&'a str>,
     /// The parent's name, if the parent is only a wrapper. See [`MAX_WRAPPER_CHILDREN`].
     pub parent_name: Option<&'a str>,
     pub node: usize,
@@ -163,11 +172,13 @@ impl PlacedMesh<'_> {
 
 impl<'a> Scene<'a> {
     fn add(&mut self, index: usize, node: &'a Node, own: Inherited<'a>, is_from_unreal: bool) {
-        let Inherited { transform, wrapper_name, is_hidden, is_not_imported } = own;
-        let name = node.name.as_deref().unwrap_or_default();
+        let Inherited { transform, wrapper_name, role_name, is_hidden, is_not_imported } = own;
+        let name = node.role_name.as_deref().or(node.name.as_deref()).unwrap_or_default();
+        // An object is known to be a part of an entity by its name.
+        let wrapper_name = if node.role_name.is_some() { None } else { role_name.or(wrapper_name) };
         let placed_mesh = node.mesh.map(|_| self.meshes.len());
         self.markers.extend(
-            Marker::of_node(name, node.mesh.is_some(), transform, Up::Y, is_from_unreal)
+            Marker::of_node(name, node.mesh.is_some() && node.role_name.is_none(), transform, Up::Y, is_from_unreal)
                 .map(|marker| (marker, placed_mesh)),
         );
         let khr = node.extensions.khr_body.as_deref().map(|body| (Convention::KhrPhysics, body));
@@ -186,6 +197,7 @@ impl<'a> Scene<'a> {
         if let Some(mesh) = node.mesh {
             self.meshes.push(PlacedMesh {
                 name: node.name.as_deref(),
+                role_name: node.role_name.as_deref(),
                 parent_name: wrapper_name,
                 node: index,
                 mesh,
@@ -213,9 +225,13 @@ impl<'a> Scene<'a> {
 }
 
 impl Graph {
-    pub fn read(document: &Value, warnings: &mut Vec<String>) -> Result<Self> {
+    /// `extras` are those of each node.
+    pub fn read(document: &Value, extras: &[Value], warnings: &mut Vec<String>) -> Result<Self> {
         let mut graph: Self = typed(document).context("it is not valid glTF; export it again")?;
         for (index, node) in graph.nodes.iter_mut().enumerate() {
+            let extras = extras.get(index).and_then(Value::as_object);
+            node.role_name =
+                extras.and_then(|extras| graph.names.add_role(node.name.as_deref().unwrap_or_default(), extras));
             match typed(&document["nodes"][index]) {
                 Ok(Transform { matrix, translation, rotation, scale }) => {
                     node.transform = matrix.or(Some(compose(translation.unwrap_or_default(), rotation, scale)));
@@ -226,6 +242,10 @@ impl Graph {
                     quoted(node.name.as_deref().unwrap_or_default())
                 )),
             }
+        }
+        for parent in &graph.nodes {
+            let names = parent.children.iter().filter_map(|child| graph.nodes.get(*child)?.name.as_deref());
+            names.for_each(|name| graph.names.set_parent(name, parent.name.as_deref().unwrap_or_default()));
         }
         Ok(graph)
     }
@@ -271,6 +291,7 @@ impl Graph {
             let own = Inherited {
                 transform: parent.transform * local,
                 wrapper_name: parent.wrapper_name,
+                role_name: node.role_name.as_deref().or(parent.role_name),
                 is_hidden: parent.is_hidden
                     || node.extensions.visibility.as_ref().is_some_and(|own| own.visible == Some(false)),
                 is_not_imported: parent.is_not_imported || name.is_some_and(is_not_imported),

@@ -23,7 +23,7 @@ impl Explanation {
             list.dot(point, color, 11.0);
             list.label(point, name, color);
         };
-        match (&self.subject, current.event) {
+        match (&self.subject, current.event.clone()) {
             (&Subject::Point(point), _) => named_dot(point, "p", palette::YOU),
             (&Subject::Segment { from, to }, _) => {
                 named_dot(from, "from", palette::WHITE);
@@ -36,7 +36,8 @@ impl Explanation {
             (Subject::Sphere(trace), StepEvent::Row(row)) => trace.draw(level, row, 1.0, palette::BODY, list),
             (Subject::Sphere(trace), _) => draw_body(level, &trace.before, palette::BODY, list),
             (Subject::Flight(paths), _) => paths.draw(level, step + 1, list),
-            (Subject::Walk, StepEvent::Moved(from, to)) => {
+            (Subject::Walk, StepEvent::Moved(states)) => {
+                let [from, to] = *states;
                 let up = level.frame.up.vector();
                 draw_body(level, &to, palette::BODY, list);
                 list.arrow(from.lower_center(up), to.lower_center(up), palette::WISH);
@@ -62,7 +63,7 @@ impl FlightPaths {
     fn draw(&self, level: &Level, tick: usize, list: &mut DrawList) {
         let [own, sound] = self.up_to(tick);
         for (states, color) in [(sound, palette::GHOST), (own, palette::BODY)] {
-            draw_trail(level, states.iter().map(|state| (false, *state)), color, list);
+            draw_trail(level, states.iter().map(|state| (false, state.clone())), color, list);
             if let Some(state) = states.last() {
                 draw_body(level, state, color, list);
             }

@@ -94,7 +94,11 @@ pub fn explain_flight(level: &Level, flight: &Flight, start: Vec3, faults: Fault
     let mut sound = sim.clone();
     sim.faulty_sphere = FaultySphere::new(faults);
     let mut checker = TickChecker::new(level, true);
-    let mut paths = FlightPaths { states: vec![sim.state], sound_states: vec![sim.state], contacts: vec![Vec::new()] };
+    let mut paths = FlightPaths {
+        states: vec![sim.state.clone()],
+        sound_states: vec![sim.state.clone()],
+        contacts: vec![Vec::new()],
+    };
     let mut steps = Vec::new();
     let mut deepest = 0f32;
     let mut furthest = 0f32;
@@ -105,8 +109,8 @@ pub fn explain_flight(level: &Level, flight: &Flight, start: Vec3, faults: Fault
         let stats = checker.tick(&mut sim, &input);
         sound.tick(level, &input, &mut ());
         steps.push(step_of_tick(level, tick, &stats, &passes, sim.state.body.radius(), flight.velocity));
-        paths.states.push(sim.state);
-        paths.sound_states.push(sound.state);
+        paths.states.push(sim.state.clone());
+        paths.sound_states.push(sound.state.clone());
         paths.contacts.push(passes.into_iter().map(|(contact, _)| contact).collect());
         furthest = furthest.max(sound.state.position.distance(sim.state.position));
         deepest = deepest.max(-stats.true_gap.unwrap_or(0.0));

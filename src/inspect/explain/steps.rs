@@ -18,7 +18,7 @@ pub(super) const MAX_STEPS: usize = 5000;
 /// Of a deeper stack, only this many calls at its top are kept.
 const MAX_CALLS: usize = 6;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum StepEvent {
     /// A plane that the builder tried. `index` counts the node's candidates from 0, and `is_allowed` is false
     /// if one of the builder's rules dropped the plane.
@@ -40,7 +40,7 @@ pub enum StepEvent {
     Row(usize),
     Tick(usize),
     /// A walker has gone from one state to the other.
-    Moved(State, State),
+    Moved(Box<[State; 2]>),
     #[default]
     Note,
 }
@@ -133,8 +133,8 @@ impl Explanation {
 
     /// The step that shows the outcome best. For a sphere that is its push, and not the rest after it.
     pub fn outcome(&self) -> usize {
-        let is_push = |step: &Step| match (&self.subject, step.event) {
-            (Subject::Sphere(trace), StepEvent::Row(row)) => trace.rows[row].event.contact().is_some(),
+        let is_push = |step: &Step| match (&self.subject, &step.event) {
+            (Subject::Sphere(trace), &StepEvent::Row(row)) => trace.rows[row].event.contact().is_some(),
             _ => false,
         };
         self.steps.iter().rposition(is_push).unwrap_or(self.steps.len().saturating_sub(1))
@@ -159,12 +159,12 @@ impl Explanation {
 
     /// The plane to show at `step`, with the triangles on each of its sides.
     pub fn partition(&self, navigator: &TreeNavigator, step: usize) -> Partition {
-        let Some(&Step { node: Some(node), event, .. }) = self.steps.get(step) else { return Partition::default() };
+        let Some(&Step { node: Some(node), ref event, .. }) = self.steps.get(step) else { return Partition::default() };
         match (event, &self.subject) {
-            (StepEvent::Candidate { index, .. }, Subject::Build(pieces, _)) if navigator.has_walls() => {
+            (&StepEvent::Candidate { index, .. }, Subject::Build(pieces, _)) if navigator.has_walls() => {
                 Partition::of_candidate_wall(navigator, node, pieces[index].0 / 2)
             }
-            (StepEvent::Candidate { plane, .. }, Subject::Build(pieces, tolerance)) => {
+            (&StepEvent::Candidate { plane, .. }, Subject::Build(pieces, tolerance)) => {
                 let side = |piece: &Triangle| piece.side(&plane, *tolerance);
                 let sides = pieces.iter().map(|(index, piece)| (*index, side(piece))).collect();
                 let cut_pieces =

@@ -42,24 +42,24 @@ pub fn explain_walk(level: &Level, from: Vec3, to: Vec3, walker: WalkerConfig) -
     let mut sim = Sim::new(State::at(feet, BodyConfig::Walk(walker)), LESSON_TICK_RATE);
     sim.tick(level, &Input::default(), &mut ());
 
-    let start = sim.state;
+    let start = sim.state.position;
     let mut steps = Vec::new();
     for tick in 1..=(way.length() / (STRIDE * size.radius)).ceil().min(MAX_TICKS) as usize {
         let trace = Trace::of(sim.clone(), level, &input);
         steps.extend(steps_of_tick(level, &trace, size.step_height, tick));
         sim.tick(level, &input, &mut ());
     }
-    let moved = sim.state.position - start.position;
+    let moved = sim.state.position - start;
     let [along, rise, asked] = [moved.reject_from_normalized(up).length(), moved.dot(up), way.length()]
         .map(|units| rounded_length(level, units));
     let sentence = format!("In all, the walker gets {along} further and {rise} higher, on a way of {asked}.");
-    steps.push(Step { event: StepEvent::Moved(sim.state, sim.state), ..Step::note(sentence) });
+    steps.push(Step { event: StepEvent::Moved([sim.state.clone(), sim.state].into()), ..Step::note(sentence) });
     Explanation { steps, subject: Subject::Walk, code: CODE.to_vec(), stack_title: "so far" }
 }
 
 /// A step for each phase that moves the body, and for each verdict on a lift.
 fn steps_of_tick(level: &Level, trace: &Trace, step_height: f32, tick: usize) -> Vec<Step> {
-    let state_at = |center: Vec3| State { position: center - trace.lift(level), ..trace.after };
+    let state_at = |center: Vec3| State { position: center - trace.lift(level), ..trace.after.clone() };
     let starts_group =
         |row: &TraceRow| matches!(row.event, TraceEvent::Phase(_) | TraceEvent::StepUp(_) | TraceEvent::End);
     let up = level.frame.up.vector();
@@ -105,7 +105,7 @@ fn steps_of_tick(level: &Level, trace: &Trace, step_height: f32, tick: usize) ->
         };
         center = to;
         stack.push(name.into());
-        let event = StepEvent::Moved(state_at(from), state_at(to));
+        let event = StepEvent::Moved([from, to].map(state_at).into());
         steps.push(Step { sentence, formula, line: Some(line), stack: stack.clone(), node: None, event });
     }
     steps

@@ -17,7 +17,7 @@ use crate::level::Level;
 use crate::sim::judge::{MAX_PENETRATION, Tolerances};
 use crate::sim::surroundings::{Surroundings, Touch, crossed_between, rounding_error};
 use crate::sim::{Input, Mode, Sim, State};
-use crate::solver::{SolverObserver, StepKind};
+use crate::solver::{IGNORED_OVERLAP, SolverObserver, StepKind};
 
 /// Two positions differ once they are this many radii apart.
 const SAME_PLACE: f32 = 0.002;
@@ -31,6 +31,7 @@ pub struct Trace {
     pub wish: Vec3,
     /// The body's latest position during the recording. The next row starts from here.
     position: Vec3,
+    start: Vec3,
 }
 
 impl SearchObserver for Trace {}
@@ -43,6 +44,16 @@ impl SolverObserver for Trace {
         if !triangles.is_empty() {
             self.add(TraceEvent::Gather(triangles), self.position);
         }
+    }
+
+    fn ridden(&mut self, from: DVec3, carried: DVec3, to: DVec3) {
+        self.position = from.as_vec3();
+        for (event, to) in [(TraceEvent::Carry, from + carried), (TraceEvent::MoverPush, to)] {
+            if to.as_vec3().distance(self.position) > IGNORED_OVERLAP as f32 * self.before.body.radius() {
+                self.add(event, to.as_vec3());
+            }
+        }
+        self.position = to.as_vec3();
     }
 
     fn push_started(&mut self, position: DVec3) {
@@ -73,6 +84,13 @@ impl WalkObserver for Trace {
         self.add(TraceEvent::Cast { is_stopped, touch: None }, to.as_vec3());
     }
 
+    fn started_over(&mut self) {
+        // A wedged body takes hundreds of passes, which would hide the try that counts.
+        self.rows.clear();
+        self.position = self.start;
+        self.add(TraceEvent::MoverWaits, self.start);
+    }
+
     fn step_up(&mut self, result: StepUpResult) {
         self.add(TraceEvent::StepUp(result), self.position);
     }
@@ -83,7 +101,10 @@ impl Trace {
     pub fn of(mut sim: Sim, level: &Level, input: &Input) -> Self {
         let mut trace = Self::before_move(&sim, level, input);
         sim.tick(level, input, &mut trace);
-        trace.after = sim.state;
+        trace.after = sim.state.clone();
+        for event in &sim.report.events {
+            trace.add(TraceEvent::Volume(*event), sim.state.lower_center(level.frame.up.vector()));
+        }
         trace.find_what_stopped_casts(level);
         let deepest_sound = MAX_PENETRATION * sim.state.body.radius() + rounding_error(&sim.state);
         trace.finish(level, -deepest_sound)
@@ -91,7 +112,7 @@ impl Trace {
 
     /// The move of another engine's body, from where `sim` is to `after`.
     pub fn of_logged(sim: &Sim, level: &Level, input: &Input, after: State) -> Self {
-        let mut trace = Self { after, ..Self::before_move(sim, level, input) };
+        let mut trace = Self { after: after.clone(), ..Self::before_move(sim, level, input) };
         let end = after.lower_center(level.frame.up.vector());
         trace.add(TraceEvent::Logged, end);
         if let Some(hit) = crossed_between(level, &trace.before, &after) {
@@ -106,12 +127,19 @@ impl Trace {
         let start = before.lower_center(up);
         let is_walker = before.body.mode() == Mode::Walk;
         let velocity = if is_walker { input.velocity.reject_from_normalized(up) } else { input.velocity };
-        Self { rows: Vec::new(), before, after: before, wish: start + velocity / sim.tick_rate, position: start }
+        Self {
+            rows: Vec::new(),
+            after: before.clone(),
+            before,
+            wish: start + velocity / sim.tick_rate,
+            position: start,
+            start,
+        }
     }
 
     /// Adds a row for the nearest triangle, if its gap is under `max_gap`, and the last row.
     fn finish(mut self, level: &Level, max_gap: f32) -> Self {
-        let [start, end] = [self.before, self.after].map(|state| state.lower_center(level.frame.up.vector()));
+        let [start, end] = [&self.before, &self.after].map(|state| state.lower_center(level.frame.up.vector()));
         if self.after.body.mode() != Mode::Noclip
             && let Some(Touch { contact, gap }) = Surroundings::default().nearest(level, &self.after, max_gap)
         {
@@ -128,7 +156,7 @@ impl Trace {
             match event {
                 TraceEvent::Phase(_) => direction = *to - *from,
                 TraceEvent::Cast { is_stopped: true, touch } => {
-                    let state = State { position: *to - lift, ..self.after };
+                    let state = State { position: *to - lift, ..self.after.clone() };
                     let surfaces = surroundings.surfaces(level, &state, Tolerances::OWN.skin * state.body.radius());
                     let facing = surfaces.iter().filter(|surface| surface.contact.normal.dot(direction) < 0.0);
                     let to_go = |surface: &&Touch| surface.gap.max(0.0) / -surface.contact.normal.dot(direction);
@@ -213,7 +241,7 @@ impl Trace {
         list.dot(end, color, 9.0);
         // For a pass, draw the body where it was before the push, still inside the wall.
         let shown = if matches!(event, TraceEvent::Pass { .. }) { *from } else { *to };
-        draw_body(level, &State { position: self.after.position + shown - end, ..self.after }, color, list);
+        draw_body(level, &State { position: self.after.position + shown - end, ..self.after.clone() }, color, list);
 
         let triangle = |index: usize| &level.tree.triangles()[index];
         let gathered = self.rows[..=row]

@@ -5,8 +5,9 @@ use glam::{DVec3, Vec3};
 use crate::body::{Phase, StepUpResult};
 use crate::geom::Feature;
 use crate::level::Level;
+use crate::sim::triggers::Event;
 use crate::solver::StepKind;
-use crate::text::{counted, length};
+use crate::text::{counted, length, printable};
 use crate::{Contact, Hit};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +27,14 @@ pub enum TraceEvent {
         touch: Option<Contact>,
     },
     StepUp(StepUpResult),
+    /// The moving ground takes the body along.
+    Carry,
+    /// A mover has run into the body, or has carried it into something.
+    MoverPush,
+    /// A mover would have crushed the body, so the tick has started over.
+    MoverWaits,
+    /// What a volume has done, after the move.
+    Volume(Event),
     /// A logged path's move, of which only the two ends are known.
     Logged,
     /// The straight line between those ends goes through a triangle.
@@ -105,6 +114,11 @@ impl TraceRow {
             TraceEvent::Phase(phase) => format!("{phase:?}").to_uppercase(),
             TraceEvent::Cast { touch: Some(contact), .. } => format!("cast: {}", contact_label(contact)),
             TraceEvent::Cast { is_stopped, .. } => if *is_stopped { "cast" } else { "cast: clear" }.into(),
+            TraceEvent::Carry => "carry".into(),
+            TraceEvent::MoverPush => "push by a mover".into(),
+            TraceEvent::MoverWaits => "mover waits".into(),
+            TraceEvent::Volume(Event::Took(_)) => "takes a key".into(),
+            TraceEvent::Volume(event) => format!("{event:?}").to_lowercase(),
             TraceEvent::Logged => "logged move".into(),
             TraceEvent::Crossing(contact) => format!("crosses {}", contact.triangle),
             TraceEvent::Nearest { contact, gap: ..0.0 } => format!("left in {}", contact_label(contact)),
@@ -157,6 +171,16 @@ impl TraceRow {
             ),
             TraceEvent::Cast { is_stopped: true, .. } => format!("It is stopped after {distance}."),
             TraceEvent::Cast { is_stopped: false, .. } => format!("It goes all {distance} and touches nothing."),
+            TraceEvent::Carry => format!("What it stands on has moved, and takes it along by {distance}."),
+            TraceEvent::MoverPush => {
+                format!("Something has run into it, or it was carried into something, and it is pushed by {distance}.")
+            }
+            TraceEvent::MoverWaits => {
+                "A mover has left it no room. So the tick starts over, and that mover goes less far.".into()
+            }
+            TraceEvent::Volume(event) => {
+                format!("On its way it has touched a volume: {}.", printable(&event.describe(level)))
+            }
             TraceEvent::Logged => format!("The log has the body {distance} from the sample before."),
             TraceEvent::Crossing(contact) => {
                 format!("The straight line from the sample before goes through triangle {}.", contact.triangle)

@@ -6,15 +6,16 @@ use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec3, Vec3};
 use serde::Deserialize;
 
-use super::schema::{Entry, RecordingFile, Set, StartState, Tree, VERSION};
+use super::schema::{Entry, LevelStart, RecordingFile, Set, StartState, Tree, VERSION};
 use crate::Progress;
+use crate::entity::LevelState;
 use crate::files::{Files, decode_text};
 use crate::formats::CollisionRules;
 use crate::level::{Frame, Level, LevelRequest, Source, TreeChoice};
 use crate::sim::history::{self, History, MAX_TICK_RATE};
 use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE};
 use crate::task::report_and_yield;
-use crate::text::{grouped, length};
+use crate::text::{grouped, length, quoted};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_TICKS: u64 = 10_000_000;
@@ -53,14 +54,14 @@ impl Script {
             "the window plays at most {} ticks, and {MAX_TICK_RATE} a second; run this with `bspwalk replay`",
             grouped(history::MAX_TICKS)
         );
-        let mut sim = Sim::new(self.start, self.tick_rate);
+        let mut sim = Sim::new(self.start.clone(), self.tick_rate);
         let mut ticks = Vec::with_capacity(count);
         for input in self.inputs() {
             report_and_yield(progress, ticks.len(), count).await;
             sim.tick(level, &input, &mut ());
-            ticks.push((input, sim.state));
+            ticks.push((input, sim.state.clone()));
         }
-        Ok(History::of_ticks(self.start, self.tick_rate, ticks))
+        Ok(History::of_ticks(self.start.clone(), self.tick_rate, ticks))
     }
 
     /// The input of each tick.
@@ -87,8 +88,8 @@ impl Recording {
         }
         let Header { version } = serde_json::from_str(json).context("this is not a recording")?;
         ensure!(
-            version == VERSION,
-            "this is a recording of version {version}, and this program reads version {VERSION}"
+            (1..=VERSION).contains(&version),
+            "this is a recording of version {version}, and this program reads versions 1 to {VERSION}"
         );
         let recording: RecordingFile = serde_json::from_str(json)?;
         ensure!(
@@ -117,6 +118,9 @@ impl Recording {
             collision: self.0.collision.or(self.0.exclude.as_ref().map(|_| CollisionRules::All)),
             game_mode: self.0.game_mode,
             solid_switches: excluded.chain(self.0.solid.iter().map(|name| (name.clone(), true))).collect(),
+            roles: self.0.roles.clone(),
+            // The window may have passed over the same faults when it made the recording.
+            forgives_roles: true,
             ..LevelRequest::default()
         }
     }
@@ -152,20 +156,43 @@ impl Recording {
         })
     }
 
-    pub fn script(&self, frame: &Frame) -> Result<Script> {
+    fn first_level_state(&self, level: &Level) -> Result<LevelState> {
+        let Some(LevelStart { phase, clock, fired }) =
+            self.0.level_state.as_ref().filter(|_| !level.entities.is_empty())
+        else {
+            return Ok(level.first_state());
+        };
+        let mut state = LevelState::in_phase(*phase);
+        state.clock = *clock;
+        for (name, time) in fired {
+            let id = level.entities.iter().position(|entity| entity.name == *name);
+            state.fire(
+                id.with_context(|| format!("level_state: {} has no role in the level", quoted(name)))? as u32,
+                *time,
+            );
+        }
+        let is_in_range = |time: &f64| time.abs() <= MAX_NUMBER;
+        ensure!(fired.values().chain([clock]).all(is_in_range), "level_state has a number beyond {MAX_NUMBER:e}");
+        Ok(state)
+    }
+
+    pub fn script(&self, level: &Level) -> Result<Script> {
+        let frame = &level.frame;
         let tick_rate = self.0.tick_rate.unwrap_or(TICK_RATE);
         ensure!((0.1..=1e6).contains(&tick_rate), "tick_rate must be from 0.1 to 1,000,000, but it is {tick_rate}");
         let mut current = Set { mode: self.0.mode, solver: self.0.solver, body: self.0.body };
         let position = vector("start", self.0.start - frame.origin)?;
         let body = current.body_config(frame)?;
-        let StartState { vertical_speed, air_velocity, grounded, crouched } = self.0.start_state;
+        let StartState { vertical_speed, air_velocity, momentum, grounded, crouched } = self.0.start_state;
+        vector("momentum", momentum.into())?;
         vector("vertical_speed", DVec3::splat(vertical_speed.into()))?;
         vector("air_velocity", air_velocity.into())?;
-        let start = State { body, position, vertical_speed, air_velocity, grounded, crouched };
+        let level = self.first_level_state(level)?;
+        let start = State { body, position, vertical_speed, air_velocity, momentum, grounded, crouched, level };
         let mut convert = |entry: &Entry| {
             let ticks = entry.ticks.unwrap_or(1);
-            if ticks == 0 && (entry.set.is_some() || entry.teleport.is_some()) {
-                bail!("set and teleport need at least one tick to take effect in");
+            if ticks == 0 && (entry.set.is_some() || entry.teleport.is_some() || entry.restart) {
+                bail!("set, teleport and restart need at least one tick to take effect in");
             }
             current = entry.set.map_or(current, |set| set.or(current));
             let body = entry.set.map(|_| current.body_config(frame)).transpose()?;
@@ -179,6 +206,7 @@ impl Recording {
                     look: entry.look.filter(|look| look.is_finite()),
                     body,
                     teleport,
+                    restart: entry.restart,
                 },
             ))
         };

@@ -1,12 +1,13 @@
 //! The recording file as JSON has it. `docs/commands.md` describes each field.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::entity::{Phase, Roles};
 use crate::formats::CollisionRules;
 use crate::level::Frame;
 use crate::mesh::{GameMode, Up};
@@ -14,7 +15,7 @@ use crate::names::ByName;
 use crate::sim::{Bodies, BodyConfig, BodyOverrides, Mode, WalkerOverrides, WalkerSetting};
 use crate::{Builder, Solver};
 
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -35,6 +36,8 @@ pub struct RecordingFile {
     #[serde(default, skip_serializing_if = "is_default")]
     pub solid: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub roles: Roles,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub tree: Tree,
     pub mode: Option<Mode>,
     pub solver: Option<ByName<Solver>>,
@@ -44,6 +47,8 @@ pub struct RecordingFile {
     pub start: DVec3,
     #[serde(default, skip_serializing_if = "is_default")]
     pub start_state: StartState,
+    #[serde(skip_serializing_if = "is_default")]
+    pub level_state: Option<LevelStart>,
     /// Where the body was after the last tick, in the program that wrote the recording.
     pub end: Option<DVec3>,
     pub inputs: Vec<Entry>,
@@ -55,8 +60,22 @@ pub struct StartState {
     pub vertical_speed: f32,
     #[serde(skip_serializing_if = "is_default")]
     pub air_velocity: Vec3,
+    #[serde(skip_serializing_if = "is_default")]
+    pub momentum: Vec3,
     pub grounded: bool,
     pub crouched: bool,
+}
+
+/// The level's state before the first tick, if that is not the one that play begins with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LevelStart {
+    pub phase: Phase,
+    #[serde(default)]
+    pub clock: f64,
+    /// By the entity's name.
+    #[serde(default)]
+    pub fired: BTreeMap<String, f64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,7 +125,7 @@ impl Set {
     }
 }
 
-/// Ticks in a row with the same input. `set` and `teleport` apply to the first of them only.
+/// Ticks in a row with the same input. `set`, `teleport` and `restart` apply to the first of them only.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Entry {
@@ -122,4 +141,6 @@ pub struct Entry {
     pub teleport: Option<DVec3>,
     #[serde(skip_serializing_if = "is_default")]
     pub set: Option<Set>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub restart: bool,
 }

@@ -20,7 +20,7 @@ fn replay(path: &Path) -> (Level, History) {
     let recording = Recording::read(&Disk, path).unwrap();
     let level = open_now(&recording.request(&Disk, path), &Disk).unwrap();
     assert_eq!(recording.warning_about(&level), None);
-    let history = run_to_end(recording.script(&level.frame).unwrap().run(&level, &Default::default())).unwrap();
+    let history = run_to_end(recording.script(&level).unwrap().run(&level, &Default::default())).unwrap();
     assert_eq!(recording.warning_about_end(&level.frame, &history.end()), None);
     (level, history)
 }
@@ -39,6 +39,15 @@ fn recording_of_version_1_opens_whole() {
     assert_eq!(states[89].body.solver(), Solver::Classic);
     assert_eq!(height(89), 20.0);
     assert_eq!(history.inputs().next().unwrap().look, Some(Vec3::NEG_Y));
+}
+
+#[test]
+fn recording_of_version_2_opens_whole() {
+    let (level, history) = replay(&Path::new(FIXTURE).with_file_name("pond-v2.json"));
+    let feet: Vec<_> = history.states().map(|state| level.frame.in_file(state.position)).collect();
+    assert!((100_160.0..100_170.0).contains(&feet[89].x), "its momentum has taken it to {}", feet[89]);
+    assert!((feet[89].z - 230.0).abs() < 0.1, "the lift has taken it to {}", feet[89]);
+    assert!((feet[99].z - 30.0).abs() < 0.1, "after the restart it is at {}", feet[99]);
 }
 
 #[test]
@@ -63,9 +72,10 @@ fn any_range_of_a_history_replays_bit_for_bit() {
     let [walker, sphere] = [Mode::Walk, Mode::Fly].map(|mode| Bodies::default_for(&level.frame).for_mode(mode));
 
     let mut sim = Sim::new(State::at(find_spawn(&level).eye, walker), 60.0);
-    let mut history = History::new(sim.state, sim.tick_rate);
+    let mut history = History::new(sim.state.clone(), sim.tick_rate);
     for tick in 0..200 {
         let input = Input {
+            restart: false,
             velocity: vec3((tick / 7) as f32 * 0.37, -31.3, -1.1),
             jump: tick == 50,
             crouch: tick > 55,
@@ -75,7 +85,7 @@ fn any_range_of_a_history_replays_bit_for_bit() {
             look: Some(Vec3::X),
         };
         sim.tick(&level, &input, &mut ());
-        history.push(input, sim.state);
+        history.push(input, sim.state.clone());
     }
     for first in [0, 60, 140] {
         let part = history.part(first..200);
@@ -94,8 +104,8 @@ proptest! {
     fn damaged_recording_runs_or_is_refused(damage in damage()) {
         static LEVEL: std::sync::LazyLock<Level> = std::sync::LazyLock::new(|| replay(Path::new(FIXTURE)).0);
         let file = damage.done_to(&std::fs::read(FIXTURE).unwrap());
-        if let Ok(script) = Recording::parse(&decode_text(&file)).and_then(|recording| recording.script(&LEVEL.frame)) {
-            let mut sim = Sim::new(script.start, script.tick_rate);
+        if let Ok(script) = Recording::parse(&decode_text(&file)).and_then(|recording| recording.script(&LEVEL)) {
+            let mut sim = Sim::new(script.start.clone(), script.tick_rate);
             script.inputs().take(200).for_each(|input| sim.tick(&LEVEL, &input, &mut ()));
             prop_assert!(sim.state.position.is_finite());
         }

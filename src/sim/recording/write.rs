@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::schema::{Entry, RecordingFile, Set, StartState, Tree, VERSION};
+use super::schema::{Entry, LevelStart, RecordingFile, Set, StartState, Tree, VERSION};
+use crate::entity::{LevelState, Phase};
 use crate::files::{Files, folder_of};
 use crate::formats::{FileKind, check_replaces_only};
 use crate::level::{Level, TreeChoice};
@@ -37,7 +38,8 @@ pub fn write_recording(
 
 fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: PathBuf) -> RecordingFile {
     let frame = level.frame;
-    let State { body, position, vertical_speed, air_velocity, grounded, crouched } = history.start();
+    let State { body, position, vertical_speed, air_velocity, momentum, grounded, crouched, level: state } =
+        history.start();
     let Set { mode, solver, body } = Set::of(body);
     let mut runs: Vec<(u32, Input)> = Vec::new();
     for input in history.inputs() {
@@ -46,7 +48,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
             _ => runs.push((1, input)),
         }
     }
-    let entry = |(ticks, Input { velocity, jump, crouch, look, body, teleport })| Entry {
+    let entry = |(ticks, Input { velocity, jump, crouch, look, body, teleport, restart })| Entry {
         ticks: Some(ticks),
         velocity: velocity.into(),
         jump,
@@ -54,6 +56,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         look,
         teleport: teleport.map(|point| frame.in_file(point)),
         set: body.map(Set::of),
+        restart,
     };
     RecordingFile {
         version: VERSION,
@@ -75,8 +78,16 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         body,
         tick_rate: Some(history.tick_rate),
         start: frame.in_file(position),
-        start_state: StartState { vertical_speed, air_velocity, grounded, crouched },
+        start_state: StartState { vertical_speed, air_velocity, momentum, grounded, crouched },
+        level_state: (state != level.first_state()).then(|| level_start(level, &state)),
+        roles: (*level.setup_roles).clone(),
         end: Some(frame.in_file(history.end().position)),
         inputs: runs.into_iter().map(entry).collect(),
     }
+}
+
+fn level_start(level: &Level, state: &LevelState) -> LevelStart {
+    let fired = state.all_fired().into_iter().map(|(id, time)| (level.entities[id as usize].name.clone(), time));
+    let phase = if state.phase == Phase::Unknown { Phase::Running } else { state.phase };
+    LevelStart { phase, clock: state.clock, fired: fired.collect() }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::BuildOptions;
+use crate::entity::Role;
 use crate::formats::CollisionRules;
 use crate::level::{Level, Viewpoint};
 use crate::mesh::{GameMode, Up};
@@ -22,6 +23,8 @@ pub enum DocumentCommand {
     /// These two read the level again.
     SetCollision(CollisionRules),
     SetGameMode(GameMode),
+    /// For the objects of this name. It reads the level again too.
+    SetRole(String, Role),
     /// `None` goes back to the spawn that is found.
     SetStart(Option<Viewpoint>),
     AddView(NamedView),
@@ -59,6 +62,7 @@ impl LevelChange {
     /// Whether the user has changed what is solid, and not the level's file.
     pub fn is_a_switch_of_solids(&self, new: &Level) -> bool {
         self.old.read_options != new.read_options
+            || self.old.setup_roles != new.setup_roles
             || (self.kind == ChangeKind::Rebuilt && self.old.excluded != new.excluded)
     }
 }

@@ -102,7 +102,8 @@ impl LoadedLevel {
             }
         }
         let setup = origin.stored.clone();
-        let has_own_body = setup.body.is_some() || Preset::of_level(&loaded.level).is_some();
+        let has_own_body =
+            setup.body.is_some() || Preset::of_level(&loaded.level).is_some() || !loaded.level.entities.is_empty();
         let bodies = has_own_body.then(|| setup.bodies(&loaded.level)).transpose()?;
         Ok(Self { bodies, setup, origin, ..loaded })
     }
@@ -113,7 +114,7 @@ impl LoadedLevel {
         let request = recording.request(files, path);
         Recording::check_level_is_there(files, &request.source)?;
         let loaded = Self::open_level(request, files, progress).await?;
-        let script = recording.script(&loaded.level.frame)?;
+        let script = recording.script(&loaded.level)?;
         let (history, time) = timed(script.run(&loaded.level, &progress.begin("running the ticks"))).await;
         let history = history?;
         log::debug!("ran {} ticks in {} s", history.len(), time.as_secs_f64());
@@ -124,7 +125,7 @@ impl LoadedLevel {
 
     pub async fn open_level(request: LevelRequest, files: &dyn Files, progress: &TaskProgress) -> Result<Self> {
         let mut watch = FileWatch::start(&request.source);
-        let level = open_level(&request, files, progress).await?;
+        let level = open_level(&LevelRequest { forgives_roles: true, ..request.clone() }, files, progress).await?;
         watch.add_files_of(&level);
         progress.begin("preparing to draw").reach(1.0);
         Ok(Self { watch, ..Self::prepare(level, request, files).await })

@@ -11,10 +11,11 @@ use anyhow::Result;
 use super::loaded::{LoadedLevel, prepare_mesh};
 use super::parts::Parts;
 use super::{ChangeKind, DocumentCommand, LevelChange};
+use crate::entity::{Role, RoleKind};
 use crate::formats::{CollisionRules, ReadOptions};
 use crate::level::{
-    Basis, Frame, KnownNames, Level, LevelRequest, Pose, Switches, TreeChoice, TreeFormat, Viewpoint, check_tree_path,
-    find_spawn, is_usable_spawn, switch, switches_between, unmatched_warning, write_tree,
+    Basis, Frame, KnownNames, Level, LevelRequest, Pose, Switches, TreeChoice, TreeFormat, Viewpoint, assign_roles,
+    check_tree_path, find_spawn, is_usable_spawn, switch, switches_between, unmatched_warning, write_tree,
 };
 use crate::mesh::FloorPlan;
 use crate::render::RenderMesh;
@@ -118,7 +119,7 @@ impl Document {
     pub fn reload(&mut self, mut loaded: LoadedLevel) -> LevelChange {
         let origin = loaded.level.frame.origin;
         // The user may have changed the frame while the file was being read.
-        loaded.level.frame = Frame { origin, ..self.level.frame };
+        loaded.level = loaded.level.with_frame(Frame { origin, ..self.level.frame });
         loaded.level.up_basis = self.level.up_basis;
         loaded.level.scale_basis = self.level.scale_basis;
         loaded.level.likely_scales = self.level.likely_scales.clone();
@@ -182,6 +183,7 @@ impl Document {
             game_mode: self.request.game_mode,
             solid: self.solid_switches_of(level),
             visible: switches_between(&level.mesh, &self.visible_switches, &level.mesh.hidden, &self.hidden),
+            roles: self.request.roles.clone(),
             start: level.start,
             views: self.views.clone(),
             ..Setup::default()
@@ -264,6 +266,11 @@ impl Document {
                 self.request.game_mode = Some(mode);
                 self.needs_reload = true;
             }
+            DocumentCommand::SetRole(name, role) => {
+                if let Err(error) = self.set_role(name, role) {
+                    notices.show_error(&error);
+                }
+            }
             DocumentCommand::SetStart(start) => self.set_start(start),
             DocumentCommand::AddView(view) => self.views.push(view),
             DocumentCommand::SetView(index, view) if index < self.views.len() => {
@@ -275,6 +282,24 @@ impl Document {
                 self.mesh_job = Some(Job::start(async move |_| Ok(prepare_mesh(&mesh, FILES, &mut Vec::new()).await)));
             }
         }
+    }
+
+    /// Fails if that would make a role wrong, as when a door still needs the key.
+    fn set_role(&mut self, name: String, role: Role) -> Result<()> {
+        let mut roles = self.request.roles.clone();
+        roles.remove(&name);
+        let has_another_role = assign_roles(&self.level.mesh, &roles).0.iter().any(|other| other.name == name);
+        if role.role != RoleKind::None || has_another_role {
+            roles.insert(name, role);
+        }
+        let faults_of = |roles| assign_roles(&self.level.mesh, roles).1;
+        let old_faults: Vec<String> = faults_of(&self.request.roles).iter().map(|fault| format!("{fault:#}")).collect();
+        if let Some(fault) = faults_of(&roles).into_iter().find(|fault| !old_faults.contains(&format!("{fault:#}"))) {
+            return Err(fault);
+        }
+        self.request.roles = roles;
+        self.needs_reload = true;
+        Ok(())
     }
 
     fn set_start(&mut self, start: Option<Viewpoint>) {
@@ -331,7 +356,7 @@ impl Document {
         {
             self.spawn = spawn?;
             let old = self.level.clone();
-            self.level.frame = frame;
+            self.level = old.clone().with_frame(frame);
             return Ok(Some(LevelChange { kind: ChangeKind::Reframed, old }));
         }
         Ok(None)
@@ -356,7 +381,8 @@ impl Document {
         self.request.solid.clear();
 
         let Level { frame, up_basis, scale_basis, start, .. } = self.level;
-        let old = std::mem::replace(&mut self.level, Level { frame, up_basis, scale_basis, start, ..rebuilt });
+        let old =
+            std::mem::replace(&mut self.level, Level { up_basis, scale_basis, start, ..rebuilt.with_frame(frame) });
         self.previous_tree = Some((old.tree.options(), old.stats));
         log_tree(&self.level);
         LevelChange { kind: ChangeKind::Rebuilt, old }

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::entity::RoleKind;
 use crate::level::solid_faces;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, without_note};
 
 pub struct Parts {
     /// Without the nameless default one.
     pub material_names: Vec<String>,
+    /// The objects with no role whose names suggest one.
+    pub suggested_roles: Vec<(String, RoleKind)>,
     /// For each object and each material, the materials of its faces that can be solid.
     solid_materials: BTreeMap<String, BTreeSet<String>>,
 }
@@ -27,7 +30,10 @@ impl Parts {
                 solid_materials.entry(name.clone()).or_default().insert(material.clone());
             }
         }
-        Self { material_names: names.map(String::from).collect(), solid_materials }
+        let has_no_role = |(index, _): &(usize, &String)| mesh.entity_of_object.get(*index).is_none_or(Option::is_none);
+        let plain = mesh.objects.iter().enumerate().filter(has_no_role).map(|(_, name)| without_note(name));
+        let suggested_roles = plain.filter_map(|name| Some((name.into(), RoleKind::suggested_by(name)?))).collect();
+        Self { suggested_roles, material_names: names.map(String::from).collect(), solid_materials }
     }
 
     /// False for a material of faces that a hull stands in for.

@@ -129,7 +129,7 @@ impl Lesson {
 
     /// The faults that a flight starts with.
     pub fn faults(&self, flight: usize) -> Faults {
-        let mut faults = Faults::default();
+        let mut faults = Faults { no_carry: self.tool == Tool::Ride, ..Faults::default() };
         if let Some(flight) = self.flights.get(flight) {
             *flight.fault.switch(&mut faults) = true;
         }

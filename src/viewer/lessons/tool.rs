@@ -21,9 +21,10 @@ pub enum Tool {
     Weights,
     Flight,
     Walk,
+    Ride,
 }
 
-pub const TOOLS: [(Tool, &str, &str); 12] = [
+pub const TOOLS: [(Tool, &str, &str); 13] = [
     (Tool::Draw, "Draw", "Draw, drag and delete walls. The tree follows."),
     (Tool::Choose, "Build it yourself", "Pick each splitter, and compare your tree with the builder's."),
     (Tool::Nodes, "Nodes", "Hover or click a node in the scene, on the map or in the diagram."),
@@ -36,6 +37,7 @@ pub const TOOLS: [(Tool, &str, &str); 12] = [
     (Tool::Weights, "Weights", "Measure trees over a range of weights."),
     (Tool::Flight, "Flight", "Step through this lesson's flights, with a solver that you can break."),
     (Tool::Walk, "Stairs", "Step through the slides, lifts and drops of this lesson's walk."),
+    (Tool::Ride, "Riding", "Step through a ride on this lesson's platform, with a carry that you can switch off."),
 ];
 
 impl Tool {
@@ -44,10 +46,20 @@ impl Tool {
         matches!(self, Self::Draw | Self::Choose | Self::Cells | Self::Paint)
     }
 
+    /// Whether it shows a body's move that a lesson has set up, and no search of the tree.
+    pub fn is_a_lessons_own(self) -> bool {
+        matches!(self, Self::Flight | Self::Walk | Self::Ride)
+    }
+
+    /// Whether its map is an upright slice.
+    pub fn is_side_on(self) -> bool {
+        matches!(self, Self::Walk | Self::Ride)
+    }
+
     /// `of_lesson` is the tool of the open lesson.
     pub fn is_offered(self, level: &Level, navigator: &TreeNavigator, of_lesson: Option<Tool>) -> bool {
         match self {
-            Self::Flight | Self::Walk => of_lesson == Some(self),
+            _ if self.is_a_lessons_own() => of_lesson == Some(self),
             // A lesson's answer is about its own walls.
             Self::Draw => level.floor_plan().is_some() && of_lesson.is_none_or(|tool| tool == self),
             _ => !self.needs_walls() || navigator.has_walls(),
@@ -62,6 +74,7 @@ impl Tool {
     pub fn steps_per_second(self) -> f32 {
         match self {
             Self::Flight => 15.0,
+            Self::Ride => 6.0,
             Self::Walk | Self::Paint => 2.0,
             _ => 1.0,
         }

@@ -3,6 +3,8 @@
 use glam::{UVec2, Vec2};
 
 use super::Play;
+use crate::WorldView;
+use crate::geom::Aabb;
 use crate::level::Level;
 use crate::render::Camera;
 use crate::sim::{BodyConfig, Mode};
@@ -48,16 +50,21 @@ pub fn player_camera(play: &Play, level: &Level, view: &ViewOptions, viewport: U
     let mut camera = eye_camera(play, level, view, viewport);
     let body = play.player.sim.state.body;
     let collides = body.mode() != Mode::Noclip;
+    let boom = match body {
+        _ if !view.third_person => Vec2::ZERO,
+        BodyConfig::Walk(walker) => WALKER_BOOM * walker.size().height,
+        _ => SPHERE_BOOM * body.radius(),
+    };
+    let region = Aabb::around([camera.eye]).grown(boom.length() + 4.0 * camera.clearance);
     if collides {
-        camera.keep_clear_of(&level.tree);
+        // Only the poses at the ends of a tick are solid, and a push out of those would shake an eye that is between them.
+        camera.keep_clear_of(&(&*level.still_tree).into());
     }
     if view.third_person {
         let [forward, _, above] = camera.axes();
-        let boom = match body {
-            BodyConfig::Walk(walker) => (above * WALKER_BOOM.y - forward * WALKER_BOOM.x) * walker.size().height,
-            _ => (above * SPHERE_BOOM.y - forward * SPHERE_BOOM.x) * body.radius(),
-        };
-        let hit = level.tree.cast_sphere(camera.eye, camera.eye + boom, BOOM_RADIUS * camera.clearance);
+        let boom = above * boom.y - forward * boom.x;
+        let cast = |world: &WorldView| world.cast_sphere(camera.eye, camera.eye + boom, BOOM_RADIUS * camera.clearance);
+        let hit = level.query(&play.player.sim.state.level, region, cast);
         camera.eye += boom * hit.filter(|_| collides).map_or(1.0, |hit| hit.t);
     }
     camera

@@ -31,11 +31,11 @@ impl LiveGhost {
         if self.trail.len() == TRAIL_TICKS {
             self.trail.pop_front();
         }
-        self.trail.push_back((input.teleport.is_some(), sim.state));
+        self.trail.push_back((input.teleport.is_some(), sim.state.clone()));
     }
 
     pub fn draw(&self, list: &mut DrawList) {
-        draw_trail(&self.ghost.level, self.trail.iter().copied(), palette::GHOST, list);
+        draw_trail(&self.ghost.level, self.trail.iter().cloned(), palette::GHOST, list);
         draw_body(&self.ghost.level, &self.ghost.sim.state, palette::GHOST, list);
     }
 }

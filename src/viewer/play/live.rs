@@ -7,11 +7,14 @@ use glam::{Vec2, Vec3};
 use super::LiveGhost;
 use super::player::{Player, ShownBody};
 use crate::Solver;
+use crate::entity::{Moment, Phase};
 use crate::level::{Level, Pose};
 use crate::sim::history::History;
 use crate::sim::placement::find_room;
 use crate::sim::presets::Preset;
+use crate::sim::triggers::Event;
 use crate::sim::{Bodies, BodyConfig, Mode, SPEED, State, TICK_RATE, WalkerConfig};
+use crate::text::{printable, quoted};
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
 use crate::viewer::keys::Steering;
 use crate::viewer::notices::Notices;
@@ -21,6 +24,9 @@ const LONGEST_FRAME: f32 = 0.5;
 
 /// A walker that has fallen out of the level goes on falling for this many ticks, so that the user sees what has happened.
 const RESPAWN_DELAY_TICKS: u32 = 30;
+
+/// The same after dying or finishing.
+const RESTART_DELAY_TICKS: u32 = 75;
 
 /// What one notch of the wheel multiplies the speed by.
 const SPEED_PER_NOTCH: f32 = 1.2;
@@ -77,14 +83,16 @@ pub struct Play {
     /// How far the clock is into the next tick, from 0 to 1.
     tick_fraction: f32,
     ticks_fallen_out: u32,
+    /// Since the player has died or finished.
+    ticks_since_the_end: u32,
 }
 
 impl Play {
     /// A flying sphere whose centre is exactly at the spawn.
     pub fn new(document: &Document) -> Self {
         let bodies = Bodies { mode: Mode::Fly, ..Bodies::first_in(&document.level) };
-        let state = State::at(document.spawn.eye, bodies.current());
-        let mut player = Player::new(state);
+        let state = State::at(document.spawn.eye, bodies.current()).in_level(document.level.first_state());
+        let mut player = Player::new(state.clone());
         player.face(&document.level, document.spawn.forward);
         let history = History::new(state, TICK_RATE);
         Self {
@@ -98,6 +106,7 @@ impl Play {
             is_spectating: false,
             tick_fraction: 0.0,
             ticks_fallen_out: 0,
+            ticks_since_the_end: 0,
         }
     }
 
@@ -108,6 +117,17 @@ impl Play {
     /// The body as this frame shows it, between its last two ticks.
     pub fn shown(&self, level: &Level) -> ShownBody {
         self.player.shown(level, self.tick_fraction)
+    }
+
+    /// The level as this frame shows it.
+    pub fn moment(&self) -> Moment {
+        self.player.moment(self.tick_fraction)
+    }
+
+    /// Whether the next tick would change nothing, with no key held.
+    pub fn is_at_rest(&self, level: &Level) -> bool {
+        let state = &self.player.sim.state.level;
+        self.player.is_at_rest() && !state.has_ended() && !level.is_in_motion(state)
     }
 
     pub fn apply(&mut self, command: PlayCommand, document: &Document, notices: &mut Notices) {
@@ -136,7 +156,7 @@ impl Play {
             PlayCommand::Turn(by) => self.player.turn(by),
             PlayCommand::GoTo(pose) => self.go_to(pose, document, notices),
             PlayCommand::Teleport(position) => self.player.teleport(position, false),
-            PlayCommand::Respawn => self.go_to(document.spawn, document, notices),
+            PlayCommand::Respawn => self.respawn(document, notices),
             PlayCommand::RemoveGhost => self.ghost = None,
         }
     }
@@ -159,11 +179,38 @@ impl Play {
         if self.player.sim.report.is_stuck && !was_stuck {
             notices.show_notice("The body does not fit here");
         }
-        self.history.push(input, self.player.sim.state);
+        self.history.push(input, self.player.sim.state.clone());
         if let Some(ghost) = &mut self.ghost {
             ghost.tick(&input);
         }
+        for event in &self.player.sim.report.events {
+            log::debug!("event: {}", printable(&event.describe(&document.level)));
+            match event {
+                Event::Took(id) => {
+                    notices.show_notice(&format!("You have {}", quoted(&document.level.entities[*id as usize].name)))
+                }
+                Event::Died => notices.show_notice("You died, and start again"),
+                Event::Exited => {
+                    let seconds = self.player.sim.state.level.clock;
+                    notices.show_notice(&format!("You finished the level in {seconds:.1} s, and start again"));
+                }
+                Event::Teleported | Event::Launched => {}
+            }
+        }
+        self.ticks_since_the_end =
+            if self.player.sim.state.level.has_ended() { self.ticks_since_the_end + 1 } else { 0 };
+        if self.ticks_since_the_end >= RESTART_DELAY_TICKS {
+            self.respawn(document, notices);
+        }
         self.catch_fall(document, notices);
+    }
+
+    /// Back to the spawn, in a level that starts again too.
+    fn respawn(&mut self, document: &Document, notices: &mut Notices) {
+        if !document.level.entities.is_empty() {
+            self.player.restart_level();
+        }
+        self.go_to(document.spawn, document, notices);
     }
 
     fn catch_fall(&mut self, document: &Document, notices: &mut Notices) {
@@ -197,7 +244,11 @@ impl Play {
             }
             ChangeKind::Reloaded => {
                 let state = self.player.next_state(old);
-                self.set_state(State { position: new.frame.local(old.frame.in_file(state.position)), ..state });
+                self.set_state(State {
+                    position: new.frame.local(old.frame.in_file(state.position)),
+                    level: new.first_state(),
+                    ..state
+                });
                 self.start_new_history();
             }
             ChangeKind::Reframed => {
@@ -224,7 +275,7 @@ impl Play {
     fn start_new_history(&mut self) {
         self.end_pause();
         self.ghost = None;
-        self.history = History::new(self.player.sim.state, self.player.sim.tick_rate);
+        self.history = History::new(self.player.sim.state.clone(), self.player.sim.tick_rate);
     }
 
     /// Takes a recording's history in place of the player's own.
@@ -272,6 +323,10 @@ impl Play {
         }
         self.history = history.part(0..tick + 1);
         self.ghost = ghost;
+        // A check's recording is made in a level that stands still.
+        if self.player.sim.state.level.phase == Phase::Paused && !level.entities.is_empty() {
+            self.player.restart_level();
+        }
     }
 
     fn end_pause(&mut self) {
@@ -298,10 +353,10 @@ impl Play {
     fn restart(&mut self, bodies: Bodies, Document { level, spawn, .. }: &Document, notices: &mut Notices) {
         self.bodies = bodies;
         self.walker_chosen_in_pause = None;
-        match find_room(level, bodies.current(), spawn.eye, spawn.eye) {
+        match find_room(level, &level.first_state(), bodies.current(), spawn.eye, spawn.eye) {
             Some(state) => self.set_state(state),
             None => {
-                self.set_state(State::at(spawn.eye, bodies.for_mode(Mode::Fly)));
+                self.set_state(State::at(spawn.eye, bodies.for_mode(Mode::Fly)).in_level(level.first_state()));
                 notices.show_notice("This body has no room at the spawn");
             }
         }
@@ -336,10 +391,10 @@ impl Play {
         let now = self.player.next_state(level);
         let body = self.bodies.for_mode(mode);
         let eye = now.eye(level.frame.up.vector());
-        let mut room = find_room(level, body, eye, spawn.eye);
+        let mut room = find_room(level, &now.level, body, eye, spawn.eye);
         // Noclip can end anywhere, and it must always be possible to leave it.
         if room.is_none() && now.body.mode() == Mode::Noclip {
-            room = find_room(level, body, spawn.eye, spawn.eye);
+            room = find_room(level, &now.level, body, spawn.eye, spawn.eye);
         }
         let Some(room) = room else { return notices.show_notice("That body has no room here") };
         self.set_body(body);
@@ -352,7 +407,7 @@ impl Play {
     }
 
     fn go_to(&mut self, pose: Pose, Document { level, spawn, .. }: &Document, notices: &mut Notices) {
-        match find_room(level, self.bodies.current(), pose.eye, spawn.eye) {
+        match find_room(level, &self.player.next_state(level).level, self.bodies.current(), pose.eye, spawn.eye) {
             Some(room) => {
                 self.player.teleport(room.position, room.crouched);
                 self.player.face(level, pose.forward);

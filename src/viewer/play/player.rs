@@ -7,10 +7,12 @@ use glam::{Vec2, Vec3};
 use web_time::Instant;
 
 use crate::Contact;
+use crate::entity::{LevelState, Moment};
 use crate::geom::Feature;
 use crate::level::{Level, Pose};
 use crate::sim::rules::Controls;
-use crate::sim::{BodyConfig, Input, Mode, Sim, State, TICK_RATE};
+use crate::sim::triggers::Event;
+use crate::sim::{BodyConfig, Gait, Input, Mode, Sim, State, TICK_RATE};
 use crate::viewer::keys::Steering;
 
 /// The fraction of the difference from the wished velocity that one tick makes up.
@@ -66,12 +68,13 @@ pub struct Player {
     arrives_crouched: bool,
     before: Keyframe,
     after: Keyframe,
+    /// The level's state before the last tick.
+    level_before: LevelState,
 }
 
 impl Player {
     pub fn new(state: State) -> Self {
         Self {
-            sim: Sim::new(state, TICK_RATE),
             yaw: 0.0,
             pitch: 0.0,
             move_time: None,
@@ -81,7 +84,19 @@ impl Player {
             arrives_crouched: false,
             before: Keyframe::of(&state),
             after: Keyframe::of(&state),
+            level_before: state.level.clone(),
+            sim: Sim::new(state, TICK_RATE),
         }
+    }
+
+    /// The level, `fraction` of the way through the last tick.
+    pub fn moment(&self, fraction: f32) -> Moment {
+        Moment { before: self.level_before.clone(), after: self.sim.state.level.clone(), fraction }
+    }
+
+    /// Has the next tick start the level again.
+    pub fn restart_level(&mut self) {
+        self.input.restart = true;
     }
 
     /// The body as the next tick's move will find it.
@@ -103,8 +118,10 @@ impl Player {
     /// Whether the last tick was asked to move, and got almost nowhere.
     pub fn is_held_up(&self) -> bool {
         let asked = self.input.velocity / self.sim.tick_rate;
-        let progress = (self.after.position - self.before.position).dot(asked);
-        progress < HELD_UP_PROGRESS * asked.length_squared() && !self.sim.state.is_coasting()
+        let progress = (self.after.position - self.before.position - self.sim.report.ride.carried).dot(asked);
+        let is_steered =
+            !self.sim.state.is_coasting() && !self.sim.report.is_forced() && !self.sim.state.level.has_ended();
+        progress < HELD_UP_PROGRESS * asked.length_squared() && is_steered
     }
 
     pub fn set_body(&mut self, body: BodyConfig) {
@@ -141,14 +158,18 @@ impl Player {
     /// Whether nothing would change with no key held.
     pub fn is_at_rest(&self) -> bool {
         let state = &self.sim.state;
-        let is_falling = state.body.mode() == Mode::Walk && !state.grounded && !self.sim.report.is_stuck;
+        let is_falling = state.body.mode() == Mode::Walk
+            && !state.grounded
+            && !self.sim.report.is_stuck
+            && !matches!(self.sim.report.gait, Gait::Swimming | Gait::Climbing);
         self.input == Input::default() && self.before == self.after && !is_falling
     }
 
     /// The next tick's input, with these keys held. `speed` is in metres a second.
     pub fn steer(&mut self, level: &Level, Steering { direction: keys, is_fast }: Steering, speed: f32) -> Input {
         let frame = level.frame;
-        let walks = self.body().mode() == Mode::Walk;
+        // A swimmer is steered as a flyer is.
+        let walks = self.body().mode() == Mode::Walk && self.sim.report.gait != Gait::Swimming;
         let right = frame.direction(self.yaw - FRAC_PI_2, 0.0);
         let forward = frame.direction(self.yaw, if walks { 0.0 } else { self.pitch });
         let direction = right * keys.x + forward * keys.z + frame.up.vector() * if walks { 0.0 } else { keys.y };
@@ -163,7 +184,14 @@ impl Player {
         let velocity = if is_exact { wish.velocity } else { eased };
 
         let look = Some(frame.direction(self.yaw, self.pitch));
-        let input = Input { velocity, look, body: self.input.body, teleport: self.input.teleport, ..wish };
+        let input = Input {
+            velocity,
+            look,
+            body: self.input.body,
+            teleport: self.input.teleport,
+            restart: self.input.restart,
+            ..wish
+        };
         self.input = Input { velocity, crouch: input.crouch, ..Input::default() };
         input
     }
@@ -171,15 +199,20 @@ impl Player {
     pub fn tick(&mut self, level: &Level, input: &Input) {
         let up = level.frame.up.vector();
         let from = self.sim.state.before_move(input, up);
-        let is_teleported = input.teleport.is_some() || from.body.mode() != self.sim.state.body.mode();
+        let is_placed = input.teleport.is_some() || from.body.mode() != self.sim.state.body.mode();
         let was_on_a_face = self.is_on_a_face();
         let started = Instant::now();
         self.sim.tick(level, input, &mut ());
         self.move_time = Some(running_mean(self.move_time, started.elapsed()));
 
-        let state = self.sim.state;
+        let state = self.sim.state.clone();
+        let has_met_a_teleporter = self.sim.report.events.contains(&Event::Teleported);
+        let is_teleported = is_placed || has_met_a_teleporter;
+        let from = if has_met_a_teleporter { State { position: state.position, ..from } } else { from };
+        self.level_before = from.level.clone();
+        self.yaw = (self.yaw + self.sim.report.ride.turned) % TAU;
         self.before =
-            if is_teleported { Keyframe::of(&State { crouched: state.crouched, ..from }) } else { self.after };
+            if is_teleported { Keyframe::of(&State { crouched: state.crouched, ..from.clone() }) } else { self.after };
         let eye_height = state.eye_height() + self.eye_lag(&from, was_on_a_face, up);
         self.after = Keyframe { position: state.position, eye_height };
 
@@ -187,8 +220,9 @@ impl Player {
         if has_moved || input.body.is_some() || !self.sim.report.contacts.is_empty() {
             self.contacts.clone_from(&self.sim.report.contacts);
         }
-        if self.is_on_a_face() {
-            self.safe_ground = Some(state);
+        if self.is_on_a_face() && self.sim.report.ground.is_some_and(|ground| level.mover_of(ground.triangle).is_none())
+        {
+            self.safe_ground = Some(state.clone());
         }
         if has_moved {
             log::debug!("body at {}", level.frame.in_file(state.position));
@@ -207,7 +241,8 @@ impl Player {
         let is_tilted = self.sim.report.ground.is_some_and(|ground| ground.normal.dot(up) < 0.9999);
         let is_on_a_ramp = was_on_a_face && self.is_on_a_face() && is_tilted;
         let has_stepped = from.grounded && state.grounded && !is_on_a_ramp;
-        let climbed = if has_stepped { (state.position - from.position).dot(up) } else { 0.0 };
+        let climbed =
+            if has_stepped { (state.position - from.position - self.sim.report.ride.carried).dot(up) } else { 0.0 };
 
         let max_lag = MAX_EYE_LAG * walker.size().height;
         let lag = ((self.before.eye_height - climbed - state.eye_height()) * EYE_LAG).clamp(-max_lag, max_lag);
@@ -216,19 +251,19 @@ impl Player {
 
     /// The body and its eye, `fraction` of the way through the last tick.
     pub fn shown(&self, level: &Level, fraction: f32) -> ShownBody {
-        let (up, last) = (level.frame.up.vector(), self.sim.state);
-        let between = State { position: self.before.position.lerp(self.after.position, fraction), ..last };
+        let (up, last) = (level.frame.up.vector(), self.sim.state.clone());
+        let between = State { position: self.before.position.lerp(self.after.position, fraction), ..last.clone() };
         if last.body.mode() == Mode::Noclip {
-            return ShownBody { state: between, eye: between.position };
+            return ShownBody { eye: between.position, state: between };
         }
         // A fast body can go around a corner in one tick, and the straight line then cuts through the corner.
-        let cuts_a_corner = level.tree.intersect(last.lower_center(up), between.lower_center(up)).is_some();
+        let cuts_a_corner = level.still_tree.intersect(last.lower_center(up), between.lower_center(up)).is_some();
         let state = if cuts_a_corner { last } else { between };
 
         let eye_height = self.before.eye_height + (self.after.eye_height - self.before.eye_height) * fraction;
         let (inside, eye) = (state.lower_center(up), state.position + up * eye_height);
         // An eye that lags into a crouch must not be left above a low ceiling.
-        let ceiling = level.tree.intersect(inside, eye);
+        let ceiling = level.still_tree.intersect(inside, eye);
         ShownBody { state, eye: ceiling.map_or(eye, |hit| inside.lerp(eye, 0.95 * hit.t)) }
     }
 }

@@ -6,10 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
+use crate::entity::Moment;
 use crate::inspect::coloring::Coloring;
 use crate::inspect::cutaway::Cutaway;
 use crate::inspect::draw::{DrawList, GroundColors};
 use crate::inspect::findings::{draw_findings, ground_colors};
+use crate::level::Level;
 use crate::render::Camera;
 use crate::viewer::command::{Command, WorkspaceCommand};
 use crate::viewer::document::{Document, LevelChange};
@@ -76,6 +78,8 @@ pub struct TabScene {
     pub cutaway: Cutaway,
     /// What a check has reached.
     pub ground: Option<GroundColors>,
+    /// Where the movers are drawn.
+    pub moment: Moment,
 }
 
 impl TabScene {
@@ -112,7 +116,7 @@ pub trait Tab: Any {
     fn apply(&mut self, command: TabCommand, context: &mut TabContext);
 
     /// Called in every frame, with the camera that the pointer is seen through.
-    fn aim(&mut self, _: &Document, _: &Tints, _: &Camera, _: Pointer) {}
+    fn aim(&mut self, _: &Document, _: &Play, _: &Tints, _: &Camera, _: Pointer) {}
 
     /// Lets `seconds` pass. Returns whether the steering was used.
     fn advance(&mut self, steering: Steering, seconds: f32, context: &mut TabContext) -> bool;
@@ -123,7 +127,7 @@ pub trait Tab: Any {
     }
 
     /// Whether the next frame would differ even if the user did nothing.
-    fn is_busy(&self, play: &Play) -> bool;
+    fn is_busy(&self, play: &Play, level: &Level) -> bool;
 
     /// Under an orbit camera the mouse drags the view, and is never captured.
     fn has_orbit_camera(&self) -> bool;

@@ -20,6 +20,7 @@ use crate::inspect::body::draw_body;
 use crate::inspect::draw::DrawList;
 use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_route, ground_colors};
 use crate::inspect::palette;
+use crate::level::Level;
 use crate::render::Camera;
 use crate::viewer::command::Command;
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
@@ -190,7 +191,7 @@ impl Tab for CheckTab {
         }
     }
 
-    fn aim(&mut self, _: &Document, _: &Tints, camera: &Camera, pointer: Pointer) {
+    fn aim(&mut self, _: &Document, _: &Play, _: &Tints, camera: &Camera, pointer: Pointer) {
         self.state.aim(camera, pointer);
     }
 
@@ -205,7 +206,7 @@ impl Tab for CheckTab {
         self.state.poll_jobs(timeout)
     }
 
-    fn is_busy(&self, _: &Play) -> bool {
+    fn is_busy(&self, _: &Play, _: &Level) -> bool {
         self.state.is_busy()
     }
 
@@ -238,7 +239,13 @@ impl Tab for CheckTab {
             );
         }
         let cutaway = self.state.overview.cutaway(&level.frame);
-        TabScene { shapes, focus: None, cutaway, ground: check.ground().map(|ground| ground_colors(ground)) }
+        TabScene {
+            shapes,
+            focus: None,
+            cutaway,
+            ground: check.ground().map(|ground| ground_colors(ground)),
+            ..TabScene::default()
+        }
     }
 
     fn panels(&self, ui: &mut egui::Ui, view: &TabView, _: FrameInfo, commands: &mut Vec<Command>) {

@@ -43,7 +43,7 @@ pub fn try_on_foot(route: &History, approach: Vec3, context: &mut TabContext) {
     let level = &context.document.level;
     let mut earlier = (0..=tick_before(route, approach, TRY_LEAD)).rev().map(|tick| route.before(tick));
     let state = earlier.find(|state| state.grounded && state.body == route.start().body).unwrap_or(route.start());
-    context.play.walk_from(state, level);
+    context.play.walk_from(state.clone(), level);
     context.play.player.face(level, look_along(level, route, &state, approach));
     context.then.push(WorkspaceCommand::SwitchTab(TabId::Play));
 }

@@ -52,7 +52,7 @@ impl Comparison {
             report_and_yield(progress, tick - first_tick, history.len() - first_tick).await;
             this.ghost.sim.tick_rate = history.rate_of(tick);
             let stats = checker.tick(&mut this.ghost.sim, &settings.input_for(&history.input(tick)));
-            let state = this.ghost.sim.state;
+            let state = this.ghost.sim.state.clone();
             let distance = state.position.distance(history.after(tick).position);
             if this.parts_at.is_none() && distance > PARTED_RADII * state.body.radius() + ALLOWED_SKINS * skin {
                 this.parts_at = Some(tick);
@@ -71,7 +71,7 @@ impl Comparison {
         sim.tick_rate = history.rate_of(tick);
         sim.state = match tick.checked_sub(self.first_tick)? {
             0 => settings.state_for(history.before(tick)),
-            ticks => self.states[ticks - 1],
+            ticks => self.states[ticks - 1].clone(),
         };
         Some(Trace::of(sim, level, &settings.input_for(&history.input(tick))))
     }
@@ -87,7 +87,7 @@ impl Comparison {
     /// `with_body` is false where the ghost's trace draws that.
     pub fn draw(&self, level: &Level, history: &History, tick: usize, with_body: bool, list: &mut DrawList) {
         let trail = (tick.saturating_sub(TRAIL_TICKS)..tick + TRAIL_TICKS)
-            .filter_map(|tick| self.state(tick).map(|state| (history.input(tick).teleport.is_some(), *state)));
+            .filter_map(|tick| self.state(tick).map(|state| (history.input(tick).teleport.is_some(), state.clone())));
         draw_trail(level, trail, palette::GHOST, list);
         if let Some(state) = self.state(tick) {
             let up = level.frame.up.vector();
@@ -102,7 +102,7 @@ impl Comparison {
     /// the original is.
     pub fn live_ghost(&self, history: &History, tick: usize) -> LiveGhost {
         let mut ghost = self.ghost.clone();
-        ghost.sim.state = self.state(tick).copied().unwrap_or(ghost.settings.state_for(history.after(tick)));
+        ghost.sim.state = self.state(tick).cloned().unwrap_or(ghost.settings.state_for(history.after(tick)));
         LiveGhost::new(ghost, (tick + 1).saturating_sub(self.first_tick))
     }
 }

@@ -19,6 +19,7 @@ use self::cursor::Cursor;
 use self::path::{JudgedPath, OpenPath};
 use self::review::Review;
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
+use crate::entity::Moment;
 use crate::inspect::body::{draw_body, draw_trail};
 use crate::inspect::draw::DrawList;
 use crate::inspect::palette;
@@ -101,7 +102,7 @@ impl InspectTab {
 
     #[cfg(test)]
     pub fn shown_state(&self) -> State {
-        self.review.cursor.trace.after
+        self.review.cursor.trace.after.clone()
     }
 
     /// A path that was only judged again keeps its cursor and its options. A new one starts at its first mark.
@@ -164,7 +165,7 @@ impl InspectTab {
     /// The point that the camera circles. `None` in the player's own view.
     fn focus(&self, level: &Level) -> Option<Vec3> {
         let Review { cursor, options, .. } = &self.review;
-        let (up, body) = (level.frame.up.vector(), cursor.trace.after);
+        let (up, body) = (level.frame.up.vector(), &cursor.trace.after);
         match cursor.selected_row().event.contact() {
             _ if options.is_first_person => None,
             Some(contact) if options.looks_at_contact => Some(contact.point),
@@ -174,7 +175,7 @@ impl InspectTab {
 }
 
 fn viewing_distance(review: &Review) -> f32 {
-    let state = review.cursor.trace.after;
+    let state = &review.cursor.trace.after;
     7.0 * state.body.radius() + 1.5 * state.eye_height()
 }
 
@@ -230,7 +231,7 @@ impl Tab for InspectTab {
         self.review.poll_jobs(level, timeout)
     }
 
-    fn is_busy(&self, _: &Play) -> bool {
+    fn is_busy(&self, _: &Play, _: &Level) -> bool {
         self.review.is_busy() || self.path_job.is_some()
     }
 
@@ -270,7 +271,10 @@ impl Tab for InspectTab {
             }
             cursor.trace_of(*whose).draw(level, *row, options.exaggeration, whose.color(), &mut shapes);
         }
-        TabScene { shapes, focus: self.focus(level), ..TabScene::default() }.with_check(view)
+        let Trace { before, after, .. } = &cursor.trace_of(*whose);
+        let fraction = if options.is_first_person && self.review.is_playing { self.review.tick_fraction } else { 1.0 };
+        let moment = Moment { before: before.level.clone(), after: after.level.clone(), fraction };
+        TabScene { shapes, moment, focus: self.focus(level), ..TabScene::default() }.with_check(view)
     }
 
     fn panels(&self, ui: &mut egui::Ui, view: &TabView, _: FrameInfo, commands: &mut Vec<Command>) {

@@ -77,7 +77,7 @@ fn resuming_goes_on_from_the_cursor_with_a_live_ghost() {
     settle(&mut overlay);
     click(&mut overlay, "Follow live");
     apply(&mut overlay, Command::inspect(InspectCommand::Seek(29)));
-    let state = review(&overlay).cursor.trace.after;
+    let state = review(&overlay).cursor.trace.after.clone();
     click(&mut overlay, "Explore");
     let viewer = overlay.state_mut();
     assert_eq!(viewer.body_state(), state);
@@ -103,7 +103,7 @@ fn visit_to_learn_keeps_the_paused_history() {
 #[test]
 fn saved_range_opens_again_and_plays_to_the_same_place() {
     let mut overlay = paused_in_corner(Solver::Classic);
-    let end = review(&overlay).cursor.trace.after;
+    let end = review(&overlay).cursor.trace.after.clone();
     let folder = tempfile::tempdir().unwrap();
     let [recording, csv] = ["run.json", "run.csv"].map(|name| folder.path().join(name));
     apply(&mut overlay, Command::inspect(InspectCommand::Seek(60)));

@@ -35,6 +35,16 @@ impl Framing {
         if let Some(flight) = lesson.and_then(|lesson| lesson.flights.first()) {
             return Self::of_flight(level, flight);
         }
+        if options.tool == Tool::Ride {
+            let up = level.frame.up.vector();
+            let map_area = Aabb::around([options.to, options.from + up * metres(1.3)]).grown(metres(1.3));
+            let yaw = level.frame.angles(options.to - options.from).0 + 1.3;
+            return Self {
+                orbit: Orbit { yaw, pitch: -0.3, distance: metres(7.5) },
+                center: Some(map_area.center()),
+                map_area,
+            };
+        }
         if options.tool == Tool::Walk {
             let up = level.frame.up.vector();
             let map_area =

@@ -18,6 +18,7 @@ use glam::{UVec2, Vec3};
 use self::files::LearnFiles;
 use self::state::LearnState;
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
+use crate::entity::Moment;
 use crate::inspect::coloring::Coloring;
 use crate::inspect::pick::Pick;
 use crate::level::{Level, Pose};
@@ -177,7 +178,7 @@ impl Tab for LearnTab {
     }
 
     /// Hovers the node that holds what the pointer is over. Over a panel, the panel says what is hovered.
-    fn aim(&mut self, Document { level, .. }: &Document, _: &Tints, camera: &Camera, pointer: Pointer) {
+    fn aim(&mut self, Document { level, .. }: &Document, _: &Play, _: &Tints, camera: &Camera, pointer: Pointer) {
         let aims = match pointer {
             Pointer::Captured | Pointer::OverScene(_) => true,
             Pointer::OverPanel(_) => false,
@@ -205,8 +206,8 @@ impl Tab for LearnTab {
         self.state.poll_jobs(&document.level, timeout)
     }
 
-    fn is_busy(&self, play: &Play) -> bool {
-        self.state.is_busy() || !play.player.is_at_rest()
+    fn is_busy(&self, play: &Play, level: &Level) -> bool {
+        self.state.is_busy() || !play.is_at_rest(level)
     }
 
     fn has_orbit_camera(&self) -> bool {
@@ -235,7 +236,8 @@ impl Tab for LearnTab {
         let shapes = scene::draw(state, level, self.shows_sides(view.tints.coloring()), eye);
         // A small scene is seen whole, and none of its few walls may be cut away.
         let cuts_walls_away = state.framing.center.is_none() || tool == Tool::Flight;
-        TabScene { shapes, focus: self.orbit_center(view).filter(|_| cuts_walls_away), ..TabScene::default() }
+        let moment = if self.has_orbit_camera() { Moment::at(&state.level_state()) } else { view.play.moment() };
+        TabScene { shapes, moment, focus: self.orbit_center(view).filter(|_| cuts_walls_away), ..TabScene::default() }
     }
 
     fn panels(&self, ui: &mut egui::Ui, view: &TabView, _: FrameInfo, commands: &mut Vec<Command>) {

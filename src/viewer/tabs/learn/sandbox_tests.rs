@@ -229,9 +229,7 @@ fn a_sandbox_is_saved_and_opened_and_replaces_no_other_file() {
 fn every_tool_works_on_no_walls_and_on_walls_of_no_length() {
     for walls in [&[][..], &[[1.0; 4]], &[[1.0; 4], [0.0, 0.0, 2.0, 0.0], [2.0, 0.0, 0.0, 0.0]]] {
         let mut overlay = sandbox_of(walls);
-        for (tool, name, _) in
-            crate::viewer::lessons::TOOLS.into_iter().filter(|(tool, ..)| !matches!(tool, Tool::Flight | Tool::Walk))
-        {
+        for (tool, name, _) in crate::viewer::lessons::TOOLS.into_iter().filter(|(tool, ..)| !tool.is_a_lessons_own()) {
             click(&mut overlay, name);
             settle(&mut overlay);
             change(&mut overlay, |options| options.to = FloorPlan::on_floor(vec2(1.0, -3.0)) - Vec3::Y);

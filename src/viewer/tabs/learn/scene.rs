@@ -23,7 +23,7 @@ pub fn draw(state: &LearnState, level: &Level, shows_sides: bool, eye: Option<Ve
     if shows_sides && tool != Tool::Cells {
         state.partition().draw(!state.awaits_prediction(), &mut shapes);
     }
-    let has_floor = level.floor_plan().is_some() || matches!(tool, Tool::Flight | Tool::Walk);
+    let has_floor = level.floor_plan().is_some() || tool.is_a_lessons_own();
     if state.lesson.is_some() && level.source.file().is_none() && !has_floor {
         draw_ground_grid(level, &mut shapes);
     }

@@ -9,10 +9,11 @@ use glam::{DVec3, Vec3};
 use super::framing::{Framing, initial_options};
 use crate::Builder;
 use crate::bsp::NodeId;
+use crate::entity::LevelState;
 use crate::geom::Plane;
 use crate::inspect::explain::{
     Explanation, Flight, Step, StepEvent, Trial, explain_build, explain_flight, explain_painting, explain_point,
-    explain_segment, explain_sphere, explain_walk,
+    explain_ride, explain_segment, explain_sphere, explain_walk,
 };
 use crate::inspect::navigator::TreeNavigator;
 use crate::inspect::partition::Partition;
@@ -114,7 +115,7 @@ impl LearnState {
     /// The plane in which the map cuts the level. For a walk it is upright, and along the way.
     pub fn slice_plane(&self, level: &Level) -> Plane {
         let (up, LearnOptions { tool, from, to, slice, .. }) = (level.frame.up.vector(), &self.options);
-        if *tool != Tool::Walk {
+        if !tool.is_side_on() {
             return Plane { normal: up, offset: *slice };
         }
         let normal = (*to - *from).cross(up).normalize_or(up.any_orthonormal_vector());
@@ -128,6 +129,14 @@ impl LearnState {
 
     pub fn current_step(&self) -> Option<&Step> {
         self.explanation.steps.get(self.step_index())
+    }
+
+    /// The level as the step shows it.
+    pub fn level_state(&self) -> LevelState {
+        match self.current_step().map(|step| &step.event) {
+            Some(StepEvent::Moved(states)) => states[1].level.clone(),
+            _ => LevelState::default(),
+        }
     }
 
     /// The node that the step is at, or else the one that is selected.
@@ -170,7 +179,7 @@ impl LearnState {
             let LearnOptions { from, to, sphere_center, sphere, walker, faults, shuffle, .. } = *options;
             (from, to, sphere_center, sphere, walker, faults, shuffle, options.picks.clone())
         };
-        if new.slice != old.slice || [new.tool, old.tool].contains(&Tool::Walk) {
+        if new.slice != old.slice || new.tool.is_side_on() || old.tool.is_side_on() {
             self.update_slice(level);
         }
         if new.tool != old.tool || new.flight != old.flight || (new.tool == Tool::Build && new.node != old.node) {
@@ -327,6 +336,7 @@ impl LearnState {
             (Tool::Segment, _) => explain_segment(level, navigator, from, to),
             (Tool::Sphere, _) => explain_sphere(level, navigator, sphere_center, sphere),
             (Tool::Flight, Some(flight)) => explain_flight(level, flight, from, faults),
+            (Tool::Ride, _) => explain_ride(level, from, walker, !faults.no_carry),
             (Tool::Walk, _) => explain_walk(level, from, to, walker),
             _ => Explanation::default(),
         });

@@ -267,12 +267,29 @@ fn lesson_10_the_stair_is_climbed_by_a_lift_and_only_within_the_step_height() {
     let first_lift = steps.iter().find(|step| step.sentence.contains("This attempt wins")).unwrap();
     assert_eq!(first_lift.stack[1..], ["slide", "drop", "lift", "slide", "drop", "compare"]);
     let height_at_end = |overlay: &Overlay| match state(overlay).explanation.steps.last().unwrap().event {
-        StepEvent::Moved(_, end) => overlay.state().level().frame.in_file(end.position).y,
-        event => panic!("{event:?}"),
+        StepEvent::Moved(ref states) => overlay.state().level().frame.in_file(states[1].position).y,
+        ref event => panic!("{event:?}"),
     };
     assert!(height_at_end(&overlay) > 0.35, "{}", height_at_end(&overlay));
     set_slider(&mut overlay, "Step height", 0.15);
     assert!(height_at_end(&overlay) < 0.001, "{}", height_at_end(&overlay));
+}
+
+#[test]
+fn lesson_11_the_body_stays_on_the_platform_only_with_the_carry() {
+    let mut overlay = lesson(11, "On the floor");
+    let end = |overlay: &Overlay| {
+        let last = state(overlay).explanation.steps.last().unwrap();
+        let StepEvent::Moved(states) = &last.event else { panic!("{:?}", last.event) };
+        (overlay.state().level().frame.in_file(states[1].position), last.sentence.clone())
+    };
+    let (left_behind, _) = end(&overlay);
+    assert!(left_behind.length() < 0.4, "it ends at {left_behind}");
+    click(&mut overlay, "No carry");
+    settle(&mut overlay);
+    let (carried, sentence) = end(&overlay);
+    assert!(carried.x > 2.0, "it ends at {carried}");
+    assert!(sentence.contains("in the air in 0 of"), "{sentence}");
 }
 
 #[test]

@@ -14,11 +14,14 @@ use glam::UVec2;
 use self::picks::Picks;
 use self::surroundings::Surroundings;
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
+use crate::entity::EntityId;
 use crate::inspect::body::{draw_body, draw_contacts};
 use crate::inspect::coloring::Coloring;
 use crate::inspect::draw::DrawList;
+use crate::inspect::entities::draw_entity;
 use crate::inspect::palette;
 use crate::inspect::pick::Pick;
+use crate::level::Level;
 use crate::level::pose_at_hit;
 use crate::render::Camera;
 use crate::viewer::command::Command;
@@ -37,14 +40,18 @@ pub static KIND: TabKind = TabKind {
         ("Click", "Capture the mouse, to look around"),
         ("Esc", "Free the mouse, to use the panels"),
         ("W A S D, arrows", "Move"),
-        ("Space, E", "Up, or jump"),
+        ("Space, E", "Up, jump, or let go of a ladder"),
         ("C, Q", "Down, or crouch"),
         ("Shift", "Faster, while held"),
         ("Wheel", "Change the speed"),
         ("Right click", "Pin what is picked; the last two stay"),
     ],
     shortcuts: &[
-        Shortcut::once(&["R", "Home"], "Back to the spawn", Command::play(PlayCommand::Respawn)),
+        Shortcut::once(
+            &["R", "Home"],
+            "Back to the spawn, and start the level again",
+            Command::play(PlayCommand::Respawn),
+        ),
         Shortcut::once(&["T"], "Go to what is picked", Command::pick(PickCommand::GoToPick)),
         Shortcut::once(&["N"], "Plan view", Command::TOGGLE_PLAN),
         Shortcut::once(&["M"], "Fly, walk or noclip", Command::play(PlayCommand::NextMode)),
@@ -58,6 +65,8 @@ pub static KIND: TabKind = TabKind {
 pub struct PlayTab {
     picks: Picks,
     surroundings: Surroundings,
+    /// The name whose role the Roles panel shows.
+    selected_role: Option<String>,
 }
 
 fn go_to(pick: Option<Pick>, TabContext { document, play, notices, .. }: &mut TabContext) {
@@ -98,6 +107,7 @@ impl Tab for PlayTab {
             }
             TabCommand::Pick(PickCommand::GoToPick) => go_to(self.picks.current, context),
             TabCommand::Pick(PickCommand::ClearPins) => self.picks.pins.clear(),
+            TabCommand::SelectRole(name) => self.selected_role = name,
             TabCommand::TogglePlan => self.surroundings.shows_plan ^= true,
             TabCommand::Mouse(MouseEvent::RightClick) => self.picks.pin(&context.document.level),
             TabCommand::Mouse(MouseEvent::Wheel(notches)) => {
@@ -107,7 +117,8 @@ impl Tab for PlayTab {
         }
     }
 
-    fn aim(&mut self, document: &Document, tints: &Tints, camera: &Camera, pointer: Pointer) {
+    fn aim(&mut self, document: &Document, play: &Play, tints: &Tints, camera: &Camera, pointer: Pointer) {
+        self.picks.level_state = play.player.sim.state.level.clone();
         self.picks.aim(document, tints.shows_collision(), camera, pointer);
     }
 
@@ -122,8 +133,8 @@ impl Tab for PlayTab {
         self.surroundings.poll_jobs(timeout)
     }
 
-    fn is_busy(&self, play: &Play) -> bool {
-        !play.player.is_at_rest() || self.picks.is_settling() || self.surroundings.is_busy()
+    fn is_busy(&self, play: &Play, level: &Level) -> bool {
+        !play.is_at_rest(level) || self.picks.is_settling() || self.surroundings.is_busy()
     }
 
     fn has_orbit_camera(&self) -> bool {
@@ -143,6 +154,10 @@ impl Tab for PlayTab {
         }
         if options.panels {
             self.picks.draw(level, camera, &mut shapes);
+            let selected = level.entities.iter().position(|entity| Some(&entity.name) == self.selected_role.as_ref());
+            if let Some(id) = selected.filter(|_| !options.collision) {
+                draw_entity(level, id as EntityId, true, &mut shapes);
+            }
         }
         if options.third_person {
             let sim = &play.player.sim;
@@ -153,10 +168,10 @@ impl Tab for PlayTab {
         if tints.coloring() != Coloring::None {
             shapes.highlights.clear();
         }
-        TabScene { shapes, ..TabScene::default() }.with_check(view)
+        TabScene { shapes, moment: play.moment(), ..TabScene::default() }.with_check(view)
     }
 
     fn panels(&self, ui: &mut egui::Ui, view: &TabView, info: FrameInfo, commands: &mut Vec<Command>) {
-        panels::show(ui, &self.picks, &self.surroundings, view, info, commands);
+        panels::show(ui, &self.picks, &self.surroundings, self.selected_role.as_deref(), view, info, commands);
     }
 }

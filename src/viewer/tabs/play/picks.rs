@@ -3,6 +3,8 @@
 use glam::Vec3;
 
 use crate::Hit;
+use crate::entity::LevelState;
+use crate::geom::Aabb;
 use crate::inspect::draw::DrawList;
 use crate::inspect::palette;
 use crate::inspect::pick::{Measurement, Pick};
@@ -30,6 +32,8 @@ pub struct Picks {
     last_at_rest: Option<Pick>,
     seconds_unchanged: f32,
     shows_collision: bool,
+    /// Where the movers are.
+    pub level_state: LevelState,
 }
 
 impl Picks {
@@ -39,16 +43,18 @@ impl Picks {
             (Pointer::OverPanel(_), Some(kept)) => kept,
             _ => self.cast(document, camera.eye, camera.direction_through(pointer.position())),
         };
-        if self.current.replace(pick) != Some(pick) {
+        // What it hits may move, and the pointer is still at rest.
+        let is_same_ray = |old: Pick| (old.from, old.direction) == (pick.from, pick.direction);
+        if !self.current.replace(pick).is_some_and(is_same_ray) {
             self.seconds_unchanged = 0.0;
         }
     }
 
     fn cast(&self, Document { level, scenery, hidden, .. }: &Document, from: Vec3, direction: Vec3) -> Pick {
-        if self.shows_collision {
-            return Pick::cast(level, from, direction);
-        }
-        Pick::cast_visible(level, scenery.as_ref(), hidden, from, direction)
+        level.query(&self.level_state, Aabb { min: Vec3::MIN, max: Vec3::MAX }, |world| match self.shows_collision {
+            true => Pick::cast_in(world, level, from, direction),
+            false => Pick::cast_visible(level, world, scenery.as_ref(), hidden, from, direction),
+        })
     }
 
     pub fn advance(&mut self, seconds: f32) {
@@ -78,7 +84,7 @@ impl Picks {
         let cast = |pick: Pick| self.cast(document, pick.from, pick.direction);
         let pins =
             self.pins.iter().map(|pin| snapped(&document.level, cast(*pin))).filter(|pin| pin.hit.is_some()).collect();
-        *self = Self { current: self.current.map(cast), last_at_rest: self.last_at_rest.map(cast), pins, ..*self };
+        (self.current, self.last_at_rest, self.pins) = (self.current.map(cast), self.last_at_rest.map(cast), pins);
     }
 
     /// Keeps each pin where it was or, if its surface has gone, on the nearest one.

@@ -45,16 +45,16 @@ impl Surroundings {
     }
 
     fn update_reason(&mut self, level: &Level, player: &Player) {
-        let state = player.sim.state;
+        let state = player.sim.state.clone();
         self.held_up.take_if(|(then, _)| {
             then.position.distance(state.position) > 0.25 * state.body.radius()
                 || (then.body, then.crouched) != (state.body, state.crouched)
         });
         if let Some(direction) = player.velocity().try_normalize()
             && player.is_held_up()
-            && self.held_up.is_none_or(|(_, then)| then.dot(direction) < SAME_DIRECTION)
+            && self.held_up.clone().is_none_or(|(_, then)| then.dot(direction) < SAME_DIRECTION)
         {
-            self.held_up = Some((state, direction));
+            self.held_up = Some((state.clone(), direction));
             let level = level.clone();
             self.reason.request_in_background(move || why_held_up(&level, state, direction));
         }

@@ -322,7 +322,14 @@ fn collision_view_draws_only_what_is_solid_and_the_pick_names_both() {
     let mut overlay = yard_with_bushes(&folder);
     let document = &overlay.state().parts().document;
     let eye = document.level.frame.local(dvec3(0.0, 1.5, 0.0));
-    let pick = Pick::cast_visible(&document.level, document.scenery.as_ref(), &document.hidden, eye, Vec3::NEG_Z);
+    let pick = Pick::cast_visible(
+        &document.level,
+        &(&*document.level.tree).into(),
+        document.scenery.as_ref(),
+        &document.hidden,
+        eye,
+        Vec3::NEG_Z,
+    );
     assert_eq!((pick.hit.unwrap().triangle, pick.scenery), (1, Some(2)));
 
     let tints = |overlay: &Overlay| [0, 1, 2].map(|triangle| overlay.state().parts().tints.map().tint(triangle));
@@ -357,4 +364,31 @@ fn level_panel_names_the_convention_and_switches_it_and_a_whole_search() {
     assert_shows(&overlay, "Solid: every triangle");
     assert_eq!(Vec::from_iter(&overlay.state().level().excluded), ["stone"]);
     assert_eq!(overlay.state().parts().setup().collision, Some(crate::formats::CollisionRules::All));
+}
+
+#[test]
+fn picked_object_is_given_a_role_and_a_destination_by_pointing() {
+    let floor = ("Floor", [-19.0, -1.0, -19.0], [19.0, 0.0, 19.0]);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.obj"), crate::level::tests::obj_of(&[floor])).unwrap();
+    let setup = r#"{"format": "bspwalk-setup", "version": 2, "level": "a.obj", "up": "y", "scale": 1,
+        "start": {"eye": [0, 2, 0], "look_at": [3, 0, 5]}}"#;
+    std::fs::write(folder.path().join("a.setup.json"), setup).unwrap();
+    let mut overlay = overlay("spike");
+    apply(&mut overlay, Command::LoadNamed(folder.path().join("a.setup.json")));
+    apply(&mut overlay, Command::aim(Pointer::Captured, VIEWPORT));
+    apply(&mut overlay, PIN);
+    let pin = overlay.state().tab::<PlayTab>().picks.pins[0].hit.unwrap().point;
+    click(&mut overlay, "Roles");
+    click(&mut overlay, "Set the role of \"Floor\"");
+    choose(&mut overlay, "Role", "lift");
+    settle(&mut overlay);
+    assert_eq!(overlay.state().level().entities[0].mover().unwrap().travel, Vec3::Y * 3.0);
+
+    click(&mut overlay, "To the pin");
+    settle(&mut overlay);
+    let mover = overlay.state().level().entities[0].mover().unwrap();
+    let foot = mover.rest_bounds.center() - Vec3::Y * 0.5;
+    assert!((foot + mover.travel).abs_diff_eq(pin, 0.01), "it travels {}", mover.travel);
+    assert_shows(&overlay, "Floor: lift");
 }

@@ -2,7 +2,8 @@
 
 use egui::{Button, Label, RichText, Ui};
 
-use crate::check::{Access, Ending, Finding, Target, Unreached};
+use crate::check::{Access, Ending, Finding, Unreached};
+use crate::entity::Target;
 use crate::inspect::draw::Color;
 use crate::inspect::palette;
 use crate::level::Level;

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::check::Access;
+use crate::check::{Access, warning_about_roles};
 use crate::inspect::palette;
 use crate::level::{BuiltIn, Level, LevelRequest, Source};
 use crate::text::area;
@@ -30,7 +30,7 @@ pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, co
                 duration(result.report.time)
             ),
         );
-        if let Some(warning) = result.report.warning(level) {
+        for warning in result.report.warning(level).into_iter().chain(warning_about_roles(level).map(String::from)) {
             ui.colored_label(ui.visuals().warn_fg_color, warning);
         }
     } else if let Some(error) = check.error() {

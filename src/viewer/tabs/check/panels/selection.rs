@@ -3,7 +3,8 @@
 use egui::{Align2, Label, RichText, Ui};
 use glam::DVec3;
 
-use crate::check::{Ending, Target, describe_reach};
+use crate::check::{Ending, describe_reach};
+use crate::entity::Target;
 use crate::level::Level;
 use crate::text::printable;
 use crate::viewer::command::Command;
@@ -46,7 +47,7 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
     match subject {
         Subject::Point(point) => _ = ui.horizontal_wrapped(|ui| point_buttons(ui, point, check, commands)),
         Subject::Goal(index) => {
-            if let Some(spot) = check.goal_spots.get(index)
+            if let Some(spot) = check.goal_spots.get(index).filter(|spot| spot.goal < check.goals.len())
                 && button(ui, "Remove goal", "Stop checking it.")
             {
                 commands.push(Command::level_check(LevelCheckCommand::RemoveGoal(spot.goal)));

@@ -27,7 +27,7 @@ pub fn side_panel(ui: &mut Ui, level: &Level, Review { cursor, history, .. }: &R
     let colors = CanvasColors::of(ui);
     painter.rect_filled(response.rect, 4, colors.background());
     let (view, up) = (&cursor.side_view, level.frame.up.vector());
-    let (body, contact) = (cursor.trace.after, cursor.selected_row().event.contact());
+    let (body, contact) = (cursor.trace.after.clone(), cursor.selected_row().event.contact());
     let radius = body.body.radius();
 
     let zoom = follow_wheel(ui, response.hovered());
@@ -47,7 +47,7 @@ pub fn side_panel(ui: &mut Ui, level: &Level, Review { cursor, history, .. }: &R
     for tick in ticks {
         painter.circle_filled(project(history.after(tick).position), 1.2, color32(palette::BODY));
     }
-    let ghost = cursor.ghost_trace.as_ref().map(|trace| (trace.after, Whose::Ghost));
+    let ghost = cursor.ghost_trace.as_ref().map(|trace| (trace.after.clone(), Whose::Ghost));
     for (state, whose) in ghost.into_iter().chain([(body, Whose::Body)]) {
         let points = outline(&state, up, |center| view.place(center)).map(on_screen).collect();
         painter.add(Shape::closed_line(points, colors.stroke(1.5, color32(whose.color()))));

@@ -44,6 +44,10 @@ pub fn bar(ui: &mut Ui, state: &LearnState, view: &TabView, edits: &mut Edits) {
             (_, Some(built)) => sandbox::choosing_controls(ui, view.sandbox, built, edits),
             (Tool::Build, _) => building_controls(ui, level, state, edits),
             (Tool::Flight, _) => flight_controls(ui, state, edits),
+            (Tool::Ride, _) => {
+                let about = "Leave the body where it is when its platform moves.";
+                ui.checkbox(&mut edits.options.faults.no_carry, "No carry").on_hover_text(about);
+            }
             (Tool::Walk, _) => step_height_slider(ui, level, &mut edits.options.walker),
             (Tool::Weights, _) if !state.samples.is_empty() => _ = ui.label(weights::LEGEND),
             _ => {}

@@ -59,16 +59,16 @@ pub fn map(ui: &mut Ui, level: &Level, state: &LearnState, player: Vec3, view: &
                 edits.select(node);
             }
         }
-        if navigator.has_walls() && tool != Tool::Walk {
+        if navigator.has_walls() && !tool.is_side_on() {
             draw_walls(&canvas, state);
         } else {
             draw_planes(&canvas, state, slice);
-            draw_slice(&canvas, state);
-            if navigator.tree.triangles().len() <= SMALL_SCENE && !matches!(tool, Tool::Flight | Tool::Walk) {
+            draw_slice(&canvas, level, state);
+            if navigator.tree.triangles().len() <= SMALL_SCENE && !tool.is_a_lessons_own() {
                 draw_numbered(&canvas, navigator.tree.triangles());
             }
         }
-        canvas.title(if tool == Tool::Walk { "From the side" } else { "From above" });
+        canvas.title(if tool.is_side_on() { "From the side" } else { "From above" });
         draw_subject(&canvas, level, state);
         handles(ui, &canvas, state, player, edits);
     });
@@ -78,7 +78,7 @@ impl MapView {
     fn canvas(&mut self, ui: &mut Ui, level: &Level, state: &LearnState, size: egui::Vec2) -> MapCanvas {
         let (up, area) = (level.frame.up.vector(), state.framing.map_area);
         let view = match state.slice_plane(level).normal {
-            normal if state.options.tool == Tool::Walk => Mat3::from_cols(up.cross(normal), normal, -up).transpose(),
+            normal if state.options.tool.is_side_on() => Mat3::from_cols(up.cross(normal), normal, -up).transpose(),
             _ => level.frame.up.upright(),
         };
         let own = self.camera.filter(|(of_area, _)| *of_area == area);
@@ -96,7 +96,7 @@ fn handles(ui: &Ui, canvas: &MapCanvas, state: &LearnState, mut player: Vec3, ed
     let handle = |name, point: &mut Vec3, color| canvas.handle(ui, name, point, color32(color));
     match state.options.tool {
         Tool::Point | Tool::Cells => _ = handle("p", &mut options.from, palette::YOU),
-        Tool::Flight => _ = handle("start", &mut options.from, palette::WHITE),
+        Tool::Flight | Tool::Ride => _ = handle("start", &mut options.from, palette::WHITE),
         Tool::Sphere => _ = handle("sphere", &mut options.sphere_center, palette::BODY),
         Tool::Paint => {
             handle("eye", &mut options.from, palette::YOU);
@@ -116,9 +116,9 @@ fn handles(ui: &Ui, canvas: &MapCanvas, state: &LearnState, mut player: Vec3, ed
 
 /// The query, as far as it has got by the current step.
 fn draw_subject(canvas: &MapCanvas, level: &Level, state: &LearnState) {
-    let (step, event) = (state.step_index(), state.current_step().map(|step| step.event).unwrap_or_default());
+    let (step, event) = (state.step_index(), state.current_step().map(|step| step.event.clone()).unwrap_or_default());
     let contact_color = color32(palette::CONTACT);
-    match (&state.explanation.subject, event) {
+    match (&state.explanation.subject, event.clone()) {
         (&Subject::Segment { from, to }, _) => {
             canvas.line([from, to], 2.0, Color32::WHITE);
             if let Some(hit) = state.explanation.hit_by(step) {
@@ -148,11 +148,12 @@ fn draw_subject(canvas: &MapCanvas, level: &Level, state: &LearnState) {
             }
         }
         (Subject::Flight(paths), _) => draw_flight(canvas, level, paths, step + 1),
-        (Subject::Walk, StepEvent::Moved(from, to)) => {
+        (Subject::Walk, StepEvent::Moved(states)) => {
+            let [from, to] = *states;
             let up = level.frame.up.vector();
             draw_capsule(canvas, level, state, &from, Color32::from_gray(110));
             draw_capsule(canvas, level, state, &to, color32(palette::BODY));
-            canvas.line([from, to].map(|state| state.lower_center(up)), 3.0, color32(palette::WISH));
+            canvas.line([&from, &to].map(|state| state.lower_center(up)), 3.0, color32(palette::WISH));
             canvas.dot(to.lower_center(up), 4.0, color32(palette::WISH));
         }
         _ => {}
@@ -196,7 +197,7 @@ fn draw_capsule(canvas: &MapCanvas, level: &Level, state: &LearnState, body: &St
 fn draw_planes(canvas: &MapCanvas, state: &LearnState, slice: Plane) {
     let navigator = &state.navigator;
     let line_of = |node: NodeId| line_through(&navigator.clip(node, navigator.tree.node(node).plane?), slice);
-    if matches!(state.options.tool, Tool::Flight | Tool::Walk) {
+    if state.options.tool.is_a_lessons_own() {
         return;
     }
     let ancestors = navigator.path_to_root(state.hovered.unwrap_or(state.current_node())).skip(1).take(MAX_ANCESTORS);
@@ -211,10 +212,15 @@ fn draw_planes(canvas: &MapCanvas, state: &LearnState, slice: Plane) {
 }
 
 /// The triangles that cross the slice, each in the colour of its side.
-fn draw_slice(canvas: &MapCanvas, state: &LearnState) {
+fn draw_slice(canvas: &MapCanvas, level: &Level, state: &LearnState) {
+    let level_state = state.level_state();
+    let posed = |&(index, ends): &(usize, [Vec3; 2])| match level.mover_of(index) {
+        Some((id, mover)) => (index, ends.map(|end| mover.pose(id, &level_state).transform_point(end))),
+        None => (index, ends),
+    };
     let partition = state.partition();
     let is_own = |index: usize| partition.own.iter().take(MAX_OWN_TRIANGLES).any(|(own, _)| *own == index);
-    for &(index, ends) in state.slice_lines().iter().filter(|(_, ends)| canvas.shows(*ends)) {
+    for (index, ends) in state.slice_lines().iter().map(posed).filter(|(_, ends)| canvas.shows(*ends)) {
         match partition.side_of(index) {
             _ if is_own(index) => canvas.line(ends, 3.0, color32(palette::CHOSEN)),
             Some(Side::Back) => canvas.dashed_line(ends, color32(palette::BACK)),

@@ -34,7 +34,7 @@ pub fn arrangement(state: &LearnState) -> Arrangement {
         Tool::Weights => ([[Plots, Plots], [Plots, Plots]], Vec2::splat(0.5)),
         Tool::Draw | Tool::Choose => ([[Map, Scene], [Map, Tree]], vec2(0.56, 0.42)),
         Tool::Paint => ([[Map, Pictures], [Tree, Code]], vec2(0.42, 0.62)),
-        Tool::Flight | Tool::Walk => ([[Map, Scene], [Map, Code]], vec2(0.44, 0.54)),
+        Tool::Flight | Tool::Walk | Tool::Ride => ([[Map, Scene], [Map, Code]], vec2(0.44, 0.54)),
         Tool::Nodes if is_large => ([[Scene, Tree], [Map, Tree]], vec2(0.62, 0.6)),
         Tool::Nodes => ([[Map, Scene], [Tree, Tree]], vec2(0.45, 0.58)),
         Tool::Sphere if state.navigator.tree.node_count() == 1 => ([[Map, Scene], [Map, Code]], vec2(0.44, 0.54)),

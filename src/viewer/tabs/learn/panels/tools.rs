@@ -69,7 +69,7 @@ pub fn tools_panel(ui: &mut Ui, state: &LearnState, files: &LearnFiles, view: &T
             sweep(ui, state, builder.get_or_insert(level.tree.options().builder), edits)
         }),
         Tool::Flight => fault_switches(ui, &mut edits.options),
-        Tool::Cells | Tool::Paint | Tool::Walk => {}
+        Tool::Cells | Tool::Paint | Tool::Walk | Tool::Ride => {}
     }
 }
 

@@ -3,12 +3,18 @@
 use egui::{Align2, Color32, Label, RichText, Stroke, Ui, Vec2};
 
 use crate::inspect::clearance::Clearance;
+use crate::inspect::palette;
 use crate::level::Level;
 use crate::sim::State;
-use crate::viewer::widgets::{pinned, vector};
+use crate::sim::triggers::is_in_trigger;
+use crate::text::{printable, quoted};
+use crate::viewer::widgets::{color32, pinned, vector};
 
 /// In a narrower window the hint would lie over the panels.
 const MIN_WIDTH_FOR_HINT: f32 = 900.0;
+
+/// The most held keys that are named.
+const MAX_KEYS: usize = 5;
 
 const FIRST_KEYS: &str = "WASD moves  ·  Space up, C down  ·  M changes mode  ·  F1 all controls";
 
@@ -37,11 +43,30 @@ pub fn status_card(
         (false, true) => place(level, state),
     };
     pinned(ui, "hint", Align2::CENTER_BOTTOM, |ui| {
-        if let Some(reason) = why_held_up {
+        if let Some(keys) = keys_held(level, state) {
+            ui.add(Label::new(RichText::new(keys).size(15.0).color(color32(palette::TRAVEL))).extend());
+        }
+        if let Some(reason) = missing_key(level, state).as_deref().or(why_held_up) {
             ui.add(Label::new(RichText::new(reason).size(15.0).color(ui.visuals().warn_fg_color)).extend());
         }
         ui.add(Label::new(RichText::new(line).strong()).extend());
     });
+}
+
+fn keys_held(level: &Level, state: &State) -> Option<String> {
+    let fired = state.level.all_fired().into_keys().map(|id| &level.entities[id as usize]);
+    let names: Vec<String> = fired.filter(|entity| entity.volume().is_some()).map(|key| printable(&key.name)).collect();
+    let more = if names.len() > MAX_KEYS { format!(", and {} more", names.len() - MAX_KEYS) } else { String::new() };
+    (!names.is_empty()).then(|| format!("You hold: {}{more}", names[..names.len().min(MAX_KEYS)].join(", ")))
+}
+
+/// What a door or a lift that the body is at waits for.
+fn missing_key(level: &Level, state: &State) -> Option<String> {
+    level.movers().find_map(|(id, mover)| {
+        let key = mover.needs.filter(|key| state.level.fired_at(*key).is_none())?;
+        let [name, key] = [id, key].map(|id| &level.entities[id as usize].name);
+        is_in_trigger(level, id, mover, state).then(|| format!("{} needs {}.", quoted(name), quoted(key)))
+    })
 }
 
 fn place(level: &Level, state: &State) -> String {

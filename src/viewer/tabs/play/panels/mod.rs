@@ -8,6 +8,7 @@ mod parts;
 mod pick;
 mod place;
 mod plan;
+mod roles;
 mod tree;
 
 use egui::{Align2, Ui};
@@ -22,6 +23,7 @@ pub fn show(
     ui: &mut Ui,
     picks: &Picks,
     surroundings: &Surroundings,
+    selected_role: Option<&str>,
     view: &TabView,
     info: FrameInfo,
     commands: &mut Vec<Command>,
@@ -43,6 +45,9 @@ pub fn show(
         section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, &level.source, info.memory, commands));
         let is_users_level = level.source.file().is_some();
         section(ui, "Level", level::ABOUT, is_users_level, |ui| level::level_panel(ui, document, commands));
+        section(ui, "Roles", roles::ABOUT, !level.entities.is_empty(), |ui| {
+            roles::roles_panel(ui, document, picks, selected_role, commands)
+        });
         section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, level, document.previous_tree));
         build_section(ui, document, true, commands);
     });

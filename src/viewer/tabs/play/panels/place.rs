@@ -31,7 +31,7 @@ pub fn place_panel(
     shows_plan: bool,
     commands: &mut Vec<Command>,
 ) {
-    let (level, frame, state) = (&document.level, document.level.frame, player.sim.state);
+    let (level, frame, state) = (&document.level, document.level.frame, player.sim.state.clone());
     let eye_offset = frame.up.vector() * state.eye_height();
     let pose = player.pose(level);
     let here = Viewpoint::of(pose, &frame);

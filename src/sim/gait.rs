@@ -1,0 +1,171 @@
+//! Whether the walker climbs a ladder, swims or goes on foot in a tick, and what it then asks of the solver.
+//!
+//! That follows from where the body is and how it moves, so no state says that it is on a ladder or in water.
+
+use glam::Vec3;
+
+use super::Input;
+use crate::entity::{Effect, EntityId, Hull};
+use crate::level::Level;
+use crate::{Capsule, WalkState, Walker, Wish, WorldView};
+
+/// A wish counts as towards a ladder, or away from it, if the cosine between the two is over this.
+const TOWARDS: f32 = 0.5;
+
+/// A ladder hangs on a wall that is within this many metres of its back.
+const MAX_WALL_GAP: f32 = 0.5;
+
+/// The highest rim that a swimmer climbs out onto, in metres over the surface.
+const MAX_RIM: f32 = 0.5;
+
+/// Water takes all but 1/e of a fall's speed in this many seconds.
+const PLUNGE_SECONDS: f32 = 0.12;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Gait {
+    #[default]
+    OnFoot,
+    Climbing,
+    Swimming,
+    /// A jump off a ladder, or out of the water.
+    Leaping,
+}
+
+/// What the walker's step is given.
+pub struct Chosen {
+    pub gait: Gait,
+    pub state: WalkState,
+    pub wish: Wish,
+    /// What is left of the fall that has brought a swimmer into the water. It is not above zero.
+    pub sinking_speed: f32,
+}
+
+struct Chooser<'a> {
+    level: &'a Level,
+    world: &'a WorldView<'a>,
+    walker: &'a Walker,
+    state: WalkState,
+    wish: Wish,
+    seconds: f32,
+}
+
+/// `ids` are the entities that may act on the body.
+#[inline]
+pub fn choose_gait(
+    level: &Level,
+    ids: &[EntityId],
+    world: &WorldView,
+    walker: &Walker,
+    state: WalkState,
+    input: &Input,
+    seconds: f32,
+) -> Chosen {
+    let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch);
+    let on_foot = Chosen { gait: Gait::OnFoot, state, wish, sinking_speed: 0.0 };
+    // A body that rises has let go of its ladder, or is on its way out of the water.
+    if ids.is_empty() || state.vertical_speed > 0.0 {
+        return on_foot;
+    }
+    let chooser = Chooser { level, world, walker, state, wish, seconds };
+    let entities = || ids.iter().map(|id| &level.entities[*id as usize]);
+    let climb = entities().find_map(|entity| {
+        let volume = entity.volume()?;
+        let Effect::Climb { speed } = volume.effect else { return None };
+        volume.hulls.iter().find_map(|ladder| chooser.climb(ladder, speed))
+    });
+    let [low, high] = walker.capsule(&state).ends;
+    let depth = || entities().filter_map(|entity| level.depth_in(entity, low.midpoint(high))).reduce(f32::max);
+    climb.or_else(|| depth().map(|depth| chooser.swim(depth))).unwrap_or(on_foot)
+}
+
+impl Chooser<'_> {
+    fn floating(&self, gait: Gait, velocity: Vec3) -> Chosen {
+        Chosen { gait, state: self.state, wish: Wish { velocity, floats: true, ..self.wish }, sinking_speed: 0.0 }
+    }
+
+    fn leaping(&self, state: WalkState) -> Chosen {
+        Chosen { gait: Gait::Leaping, state, wish: self.wish, sinking_speed: 0.0 }
+    }
+
+    fn level_wish(&self) -> Vec3 {
+        self.wish.velocity.reject_from_normalized(self.walker.up())
+    }
+
+    fn climb(&self, ladder: &Hull, speed: f32) -> Option<Chosen> {
+        let (state, up) = (self.state, self.walker.up());
+        // The body holds on until its feet are over the top, though its round foot is clear before that.
+        let Capsule { ends: [_, head], radius } = self.walker.capsule(&state);
+        let to_the_top = (ladder.bounds.max - state.feet).dot(up);
+        if to_the_top <= 0.01 * radius
+            || !ladder.is_touched(Capsule { ends: [state.feet, head], radius: 1.05 * radius }, Vec3::ZERO)
+        {
+            return None;
+        }
+        let (towards, has_a_wall) = self.direction_to(ladder);
+        let wish = self.level_wish();
+        let heading = wish.normalize_or_zero().dot(towards);
+        let is_flying_off = state.momentum.dot(towards) < -0.1 * speed;
+        if is_flying_off || (state.grounded && (heading <= TOWARDS || self.wish.jump)) {
+            return None;
+        }
+        if self.wish.jump {
+            return Some(self.leaping(self.walker.launch(state, (up - towards) * speed)));
+        }
+        let rise = if heading.abs() > TOWARDS { speed * heading.signum() } else { 0.0 };
+        // With no wall to hold it, the body would walk through the ladder.
+        let may_go_on = heading > 0.0 && (has_a_wall || to_the_top < radius);
+        let level = if may_go_on { wish } else { wish.reject_from_normalized(towards) };
+        Some(self.floating(Gait::Climbing, level + up * rise))
+    }
+
+    /// The direction that leads into a ladder, and whether there is a wall behind it.
+    fn direction_to(&self, ladder: &Hull) -> (Vec3, bool) {
+        let (facing, middle) = (ladder.facing(self.walker.up()), ladder.bounds.center());
+        let corners = ladder.surface.triangles().iter().flat_map(|face| face.corners);
+        let half_depth = corners.map(|corner| (corner - middle).dot(facing)).fold(0.0, f32::max);
+        let own_side = if (self.state.feet - middle).dot(facing) > 0.0 { -facing } else { facing };
+        // It starts a little in front, since a flat ladder may lie in its wall's own plane.
+        let from = middle - own_side * 0.05 * self.walker.size().radius;
+        let reach = half_depth + self.level.frame.units(MAX_WALL_GAP);
+        let wall =
+            [own_side, -own_side].into_iter().find(|side| self.world.intersect(from, from + side * reach).is_some());
+        (wall.unwrap_or(own_side), wall.is_some())
+    }
+
+    /// The middle of the body is `depth` under the surface.
+    fn swim(&self, depth: f32) -> Chosen {
+        let (size, up) = (self.walker.size(), self.walker.up());
+        if let Some(height) = self.rim_ahead(depth) {
+            let speed = (2.0 * size.gravity * (height + 0.5 * size.radius)).sqrt();
+            return self
+                .leaping(WalkState { air_velocity: self.level_wish(), ..self.walker.launch(self.state, up * speed) });
+        }
+        // A swimmer stays at the surface, and does not bob out of it.
+        let to_the_surface = (depth - 0.1 * size.radius).max(0.0) / self.seconds;
+        let sinking_speed = self.state.vertical_speed * (-self.seconds / PLUNGE_SECONDS).exp();
+        let sinking_speed = if -sinking_speed * self.seconds > 0.001 * size.radius { sinking_speed } else { 0.0 };
+        let velocity = self.level_wish() + up * (self.wish.velocity.dot(up).min(to_the_surface) + sinking_speed);
+        Chosen { sinking_speed, ..self.floating(Gait::Swimming, velocity) }
+    }
+
+    /// How far over the feet the rim is that a swimmer at the surface presses against, if it can climb out there.
+    fn rim_ahead(&self, depth: f32) -> Option<f32> {
+        let (size, up) = (self.walker.size(), self.walker.up());
+        let capsule @ Capsule { ends: [low, high], radius } = self.walker.capsule(&self.state);
+        let ahead = self
+            .level_wish()
+            .try_normalize()
+            .filter(|_| depth < size.height / 2.0 && self.wish.velocity.dot(up) > -self.level_wish().length())?;
+        let wall = self.world.cast_capsule(capsule, ahead * 0.1 * radius)?;
+        let is_walkable = |normal: Vec3| f64::from(normal.dot(up)) >= size.walkable_cosine();
+        let into_the_wall =
+            -wall.normal.reject_from_normalized(up).try_normalize().filter(|_| !is_walkable(wall.normal))?;
+
+        let over_the_rim = low.midpoint(high) + up * (depth + self.level.frame.units(MAX_RIM) + 0.01 * radius);
+        let beyond = over_the_rim + into_the_wall * 1.2 * radius;
+        let at_the_feet = beyond - up * (beyond - self.state.feet).dot(up);
+        let rim = self.world.intersect(beyond, at_the_feet).filter(|rim| is_walkable(rim.normal))?;
+        let is_open = into_the_wall.dot(ahead) > TOWARDS && self.world.intersect(over_the_rim, beyond).is_none();
+        is_open.then(|| (rim.point - self.state.feet).dot(up))
+    }
+}
