@@ -28,7 +28,7 @@ struct Globals {
     ambient_occlusion: f32,
     edge_lines: f32,
     collision: f32,
-    under_water: f32,
+    liquid: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -46,12 +46,14 @@ fn sky_color(direction: vec3f) -> vec3f {
     return sky + SUN * glow;
 }
 
-const WATER = vec3f(0.03, 0.2, 0.3);
+// Water, slime and lava.
+const LIQUIDS = array(vec3f(0.03, 0.2, 0.3), vec3f(0.05, 0.2, 0.02), vec3f(0.8, 0.15, 0.0));
 
-// What is left of a colour that is seen from `metres` away, if the eye is in water.
-fn through_water(color: vec3f, metres: f32) -> vec3f {
-    let murk = 0.8 - 0.55 * exp(-metres / 9.0);
-    return mix(color, mix(color * vec3f(0.6, 0.9, 1.0), WATER, murk), globals.under_water);
+// What is left of a colour that is seen from `metres` away, if the eye is in a liquid.
+fn through_liquid(color: vec3f, metres: f32) -> vec3f {
+    var liquids = LIQUIDS;
+    let murk = 0.65 - 0.45 * exp(-metres / 12.0);
+    return mix(color, liquids[u32(max(globals.liquid - 1.0, 0.0))], murk * min(globals.liquid, 1.0));
 }
 
 fn linear_from_srgb(color: vec3f) -> vec3f {

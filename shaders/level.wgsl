@@ -208,7 +208,7 @@ fn shade(pixel: Pixel, is_front: bool, texel: vec4f, reach_tint: vec4f, cavity: 
     color = mix(color, tint.rgb * tint_shading, tint.a) * cavity.line;
     color = mix(color, INK, 0.85 * globals.wireframe * saturate(globals.pixels_per_point - pixels_to_edge(pixel)));
     let fog = 1.0 - exp(-distance(pixel.world, globals.eye) * globals.fog_density);
-    return through_water(mix(color, HORIZON, select(0.0, fog, has_sun)), distance(pixel.world, globals.eye));
+    return through_liquid(mix(color, HORIZON, select(0.0, fog, has_sun)), distance(pixel.world, globals.eye));
 }
 
 @fragment

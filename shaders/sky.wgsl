@@ -12,5 +12,5 @@ fn vertex(@builtin(vertex_index) index: u32) -> Pixel {
 
 @fragment
 fn fragment(pixel: Pixel) -> @location(0) vec4f {
-    return vec4f(through_water(sky_color(normalize(pixel.direction)), 10.0), 1.0);
+    return vec4f(through_liquid(sky_color(normalize(pixel.direction)), 10.0), 1.0);
 }

@@ -107,7 +107,7 @@ pub use cli::run;
 pub use glam;
 #[cfg(fuzzing)]
 #[doc(hidden)]
-pub use level::fuzz_open;
+pub use sim::fuzz_open;
 pub use solver::{Capsule, Contact, Push, Ride};
 pub use task::Progress;
 #[cfg(feature = "viewer")]

@@ -279,7 +279,7 @@ impl<T: Targets> Flood<'_, T> {
                 let crosses_a_wall = |level: &Level, open_heights: [f32; 4]| {
                     let [a, b] = [from.id.0, column].map(|column| grid.point(column, height + grid.cell));
                     let sides = [usize::from(offset.x < 0), 2 + usize::from(offset.y < 0)];
-                    sides.iter().any(|side| open_heights[*side] < height) && level.tree.intersect(a, b).is_some()
+                    sides.iter().any(|side| open_heights[*side] < height) && level.paused_tree.intersect(a, b).is_some()
                 };
                 if side < 4 {
                     open_heights[side] = height;

@@ -68,7 +68,7 @@ impl Object {
             let nearest = pilot.level.tree.triangles()[*index as usize].precise().nearest(center.into());
             nearest.distance < 1.01 * f64::from(radius) && nearest.normal.dot(up.into()) > 0.5
         };
-        let near = pilot.level.tree.triangles_near(Aabb::around([center]).grown(1.01 * radius));
+        let near = pilot.level.paused_tree.triangles_near(Aabb::around([center]).grown(1.01 * radius));
         near.iter().any(|index| self.owns(pilot.level, *index as usize) && bears_the_body(index))
     }
 
@@ -168,7 +168,7 @@ impl Object {
     fn is_seen(&self, pilot: &Pilot, id: PlaceId) -> bool {
         let [low, high] = axis_of_place(pilot, id);
         [low, low.midpoint(high), high].into_iter().any(|eye| {
-            let hit = pilot.level.tree.intersect(eye, self.bounds.center());
+            let hit = pilot.level.paused_tree.intersect(eye, self.bounds.center());
             let is_in_the_hull = |point: Vec3| self.planes.iter().all(|plane| plane.distance(point) < 0.0);
             hit.is_none_or(|hit| self.owns(pilot.level, hit.triangle) || is_in_the_hull(hit.point))
         })
@@ -213,5 +213,5 @@ fn can_touch_goal(level: &Level, size: WalkerSize, feet: Vec3, crouched: bool, g
     let on_the_axis = feet + up * (height + size.radius).clamp(size.radius, top - size.radius);
     (goal - feet).reject_from_normalized(up).length() <= GOAL_REACH * size.radius
         && (-size.radius..=top).contains(&height)
-        && level.tree.intersect(on_the_axis, lifted).is_none()
+        && level.paused_tree.intersect(on_the_axis, lifted).is_none()
 }

@@ -99,7 +99,7 @@ fn judge(level: &Level, report: &Report, from: PlaceId, last_ground: Vec3, end: 
     let center = end.lower_center(graph.grid.up);
     let is_near = |id: &PlaceId| {
         let other = graph[*id].feet + graph.grid.up * radius;
-        other.distance(center) < SAME_GROUND * radius && level.tree.intersect(center, other).is_none()
+        other.distance(center) < SAME_GROUND * radius && level.paused_tree.intersect(center, other).is_none()
     };
     let near: Vec<PlaceId> = graph.around(center, 3).filter(is_near).collect();
     if near.is_empty() {

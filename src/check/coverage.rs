@@ -58,8 +58,12 @@ pub async fn measure_coverage(fine: &Heightfield<'_>, settings: &CheckSettings, 
     let (level, size) = (fine.level, settings.walker.size());
     let cosine = size.walkable_cosine() as f32;
     let is_a_floor = |triangle: &Triangle| triangle.normal().dot(fine.grid.up).abs() >= cosine;
-    let floors: Vec<Aabb> =
-        level.tree.solid_triangles().filter(|(_, floor)| is_a_floor(floor)).map(|(_, floor)| floor.bounds()).collect();
+    let floors: Vec<Aabb> = level
+        .paused_tree
+        .solid_triangles()
+        .filter(|(_, floor)| is_a_floor(floor))
+        .map(|(_, floor)| floor.bounds())
+        .collect();
     let boxed_area: f32 =
         floors.iter().map(|floor| fine.grid.horizontal(floor.max - floor.min).abs().element_product()).sum();
     // An odd stride keeps each coarse column on a fine one.
@@ -121,7 +125,7 @@ fn pieces(field: &Heightfield, samples: &[Sample], max_rise: f32, radius: f32) -
             for other in (first..index).take_while(|other| samples[*other].column == column) {
                 if (samples[other].span.floor - sample.span.floor).abs() <= max_rise
                     && !sets.is_joined(index, other)
-                    && field.level.tree.intersect(point(sample) + lift, point(&samples[other]) + lift).is_none()
+                    && field.level.paused_tree.intersect(point(sample) + lift, point(&samples[other]) + lift).is_none()
                 {
                     sets.join(index, other);
                 }

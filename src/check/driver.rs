@@ -150,7 +150,7 @@ impl<'a> Driver<'a> {
 
     /// A body that has rolled up over an edge may run off it on the way back.
     fn overhangs_an_edge(&self) -> bool {
-        let (tree, up) = (&self.level.tree, self.level.frame.up.vector() * self.size.radius);
+        let (tree, up) = (&self.level.paused_tree, self.level.frame.up.vector() * self.size.radius);
         let is_on_a_face = |ground: Contact| ground.normal.dot(tree.triangles()[ground.triangle].normal()).abs() > FREE;
         !self.sim.report.ground.is_some_and(is_on_a_face)
             && tree.intersect(self.feet() + up, self.feet() - 0.5 * up).is_none()

@@ -57,7 +57,7 @@ fn witness(fall: &Fall) -> Witness {
 
 fn share_an_opening(field: &Heightfield, reader: &mut SpanReader, [a, b]: [&Fall; 2], max_gap: f32) -> bool {
     let (grid, lift) = (field.grid, field.grid.up * 2.0 * field.grid.cell);
-    let is_in_sight = |from: Vec3, to: Vec3| field.level.tree.intersect(from + lift, to + lift).is_none();
+    let is_in_sight = |from: Vec3, to: Vec3| field.level.paused_tree.intersect(from + lift, to + lift).is_none();
     let distance = grid.flattened(a.exit - b.exit).length();
     if distance > max_gap || !is_in_sight(a.exit, b.exit) {
         return false;

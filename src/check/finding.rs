@@ -91,7 +91,7 @@ impl Finding {
         // At the feet the floor would always be the nearest, and an opening or a trap is better known by its walls.
         let is_about_the_floor = matches!(self.kind, FindingKind::Fall | FindingKind::Forbidden | FindingKind::DeadEnd);
         let lift = if is_about_the_floor { 0.0 } else { level.frame.units(WAIST) };
-        let nearest = level.tree.closest_point(self.position + level.frame.up.vector() * lift, f32::INFINITY)?;
+        let nearest = level.paused_tree.closest_point(self.position + level.frame.up.vector() * lift, f32::INFINITY)?;
         Some(level.names(nearest.triangle).0).filter(|name| !name.is_empty())
     }
 }

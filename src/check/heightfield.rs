@@ -156,7 +156,7 @@ impl<'a> Heightfield<'a> {
         let last = first + TILE - 1;
         let corners = [self.grid.point(first, -f32::MAX), self.grid.point(last, f32::MAX)];
         let mut blocks = Vec::new();
-        let triangles = self.level.tree.triangles_near(Aabb::around(corners).grown(self.grid.cell));
+        let triangles = self.level.paused_tree.triangles_near(Aabb::around(corners).grown(self.grid.cell));
         for &triangle in &triangles {
             self.add_blocks(triangle, first, &mut blocks);
         }
@@ -293,7 +293,7 @@ mod tests {
                 for span in reader.spans(column) {
                     let middle = field.grid.point(column, f32::midpoint(span.floor.max(-99.0), span.ceiling.min(99.0)));
                     let stop = |height: f32| {
-                        let hit = level.tree.cast_sphere(middle, middle.with_y(height), field.ball_radius);
+                        let hit = level.paused_tree.cast_sphere(middle, middle.with_y(height), field.ball_radius);
                         hit.map_or(height, |hit| middle.y + (height - middle.y) * hit.t)
                     };
                     let lowest = (span.floor + span.upward * field.ball_radius).max(-100.0);

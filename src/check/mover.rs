@@ -410,7 +410,7 @@ impl<'a> Mover<'a> {
         let exit =
             self.exit.filter(|_| has_let_go && state.air_velocity == Vec3::ZERO && state.vertical_speed <= 0.0)?;
         let under_the_level = center - grid.up * grid.height(center - level.bounds().min).max(0.0);
-        level.tree.cast_sphere(center, under_the_level, self.driver.size.radius).is_none().then_some(exit)
+        level.paused_tree.cast_sphere(center, under_the_level, self.driver.size.radius).is_none().then_some(exit)
     }
 
     /// Ends a flight at the place that the body has landed at or can walk to, or else at a new one.

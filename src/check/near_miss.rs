@@ -188,7 +188,7 @@ impl Finder<'_> {
             // A body also stands a little beyond an edge, which would make a crate's top seem twice as large.
             let center = place.feet + field.grid.up * driver.size.radius;
             let depth = 1.5 * driver.size.radius + driver.size.step_height;
-            let is_over_ground = field.level.tree.intersect(center, center - field.grid.up * depth).is_some();
+            let is_over_ground = field.level.paused_tree.intersect(center, center - field.grid.up * depth).is_some();
             is_true_ground.push(
                 is_over_ground
                     && foothold.is_some_and(|feet| feet.distance(place.feet) < MAX_PUSH * driver.size.radius),
@@ -243,7 +243,7 @@ impl Finder<'_> {
         let (approach, landing) = (graph[seed].feet, moves.first()?.1);
         // The feet hang below an edge that the round foot has caught.
         let foothold =
-            field.level.tree.closest_point(landing + field.grid.up * eased.radius, 2.0 * eased.radius)?.point;
+            field.level.paused_tree.closest_point(landing + field.grid.up * eased.radius, 2.0 * eased.radius)?.point;
         let obstacle = describe_obstacle(frame, miss.limit, size, eased, foothold - approach);
         let ground_area = beyond.graph.area_of(&ground);
         let more = if beyond.is_full { " or more" } else { "" };

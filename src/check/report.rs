@@ -22,6 +22,7 @@ use super::search::{Fall, Search};
 use super::settings::CheckSettings;
 use super::targets::Spot;
 use super::traps::{find_traps, find_ways_out};
+use crate::entity::Entity;
 use crate::level::{Frame, Level};
 use crate::sim::history::History;
 use crate::task::TaskProgress;
@@ -228,10 +229,16 @@ pub fn describe_reach(needs: Option<Travel>, returns: bool, is_complete: bool) -
     format!("The player gets here {how}{back}.")
 }
 
-/// What a check leaves out of a level whose roles move or act.
+/// What a check leaves out of a level that moves or acts.
 pub fn warning_about_roles(level: &Level) -> Option<&'static str> {
-    let acts = level.assignments.iter().any(|assignment| !assignment.role.role.suits_a_point());
-    acts.then_some(
+    let acts = |entity: &Entity| entity.mover.is_some() || entity.behavior.effect.moves_bodies();
+    if level.entities[..level.map.blueprints.len()].iter().any(acts) {
+        return Some(
+            "The check takes the map as it is stored: it passes through doors, nothing moves, and triggers and liquids do nothing.",
+        );
+    }
+    let has_roles = level.assignments.iter().any(|assignment| !assignment.role.role.suits_a_point());
+    has_roles.then_some(
         "The check takes the level as it is modelled: doors stay shut, nothing moves, and volumes do nothing.",
     )
 }

@@ -98,6 +98,6 @@ fn come_to_rest(level: &Level, walker: WalkerConfig, start: &Start) -> Result<St
 fn walkable_area(level: &Level, walker: WalkerConfig) -> f32 {
     let is_walkable =
         |normal: Vec3| f64::from(normal.dot(level.frame.up.vector()).abs()) >= walker.size().walkable_cosine();
-    let floors = level.tree.solid_triangles().filter(|(_, triangle)| is_walkable(triangle.normal()));
+    let floors = level.paused_tree.solid_triangles().filter(|(_, triangle)| is_walkable(triangle.normal()));
     floors.map(|(_, floor)| floor.area()).sum()
 }

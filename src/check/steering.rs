@@ -116,7 +116,7 @@ fn next_turn(
     body_height: f32,
     at_first: bool,
 ) -> Option<(usize, Vec3)> {
-    let (tree, radius) = (&driver.level.tree, driver.size.radius);
+    let (tree, radius) = (&driver.level.paused_tree, driver.size.radius);
     let is_in_sight = |to: &Waypoint| {
         let center = to.feet + grid.up * radius;
         tree.cast_sphere(center + grid.flattened(path[0].feet - to.feet), center, 0.45 * grid.cell).is_none()
@@ -149,7 +149,7 @@ fn is_clear(driver: &Driver, grid: &Grid, leg: Leg) -> bool {
     let lift = (leg.lowest - grid.height(driver.feet())).max(0.0) + 1.5 * radius;
     let center = driver.feet() + grid.up * lift;
     let ahead = driver.flat_offset_to(leg.end).clamp_length_max(driver.flat_offset_to(leg.end).length() - radius);
-    driver.level.tree.cast_sphere(center, center + ahead, 0.95 * radius).is_none()
+    driver.level.paused_tree.cast_sphere(center, center + ahead, 0.95 * radius).is_none()
 }
 
 /// Pressing against a wall wastes speed, so this turns `direction` along one that the body only grazes.

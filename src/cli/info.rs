@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -40,6 +40,8 @@ struct Info<'a> {
     collision: CollisionOutput,
     collider_triangles: usize,
     exclude: &'a BTreeSet<String>,
+    entities: usize,
+    unknown_classes: &'a BTreeMap<String, usize>,
     spawn: DVec3,
     tree: Tree,
     warnings: Vec<String>,
@@ -114,6 +116,8 @@ fn describe(level: &Level) -> Info<'_> {
         collision: CollisionOutput::of(level),
         collider_triangles: summary.colliders,
         exclude: &level.excluded,
+        entities: level.entities.len(),
+        unknown_classes: &level.map.unknown_classes,
         spawn: level.frame.in_file(spawn.pose.eye),
         tree: Tree {
             builder: options.builder.name(),
@@ -148,6 +152,11 @@ fn write_table(out: &mut impl Write, level: &Level, info: &Info) -> io::Result<(
             if info.collider_triangles > 0 { counted(info.collider_triangles, "triangle") } else { String::new() },
         ),
         ("not solid", list_names(info.exclude)),
+        (
+            "entities",
+            if info.entities > 0 { format!("{} that move or act", grouped(info.entities)) } else { String::new() },
+        ),
+        ("not known", level.map.describe_unknown_classes().unwrap_or_default()),
         ("spawn", format!("{:.3}", info.spawn)),
         (
             "builder",

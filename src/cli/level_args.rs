@@ -42,7 +42,7 @@ pub struct LevelOptions {
     /// An object or a material that is not solid, such as water or 'bush*'. May be given several times
     #[arg(long, value_name = "NAME")]
     exclude: Vec<String>,
-    /// An object or a material that is solid though its file says otherwise, such as func_door
+    /// An object or a material that is solid though its file says otherwise
     #[arg(long, value_name = "NAME")]
     solid: Vec<String>,
 }

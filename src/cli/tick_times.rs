@@ -18,10 +18,13 @@ const ROUNDS: usize = 5;
 #[derive(clap::Args)]
 pub struct Arguments {
     recording: PathBuf,
+    /// Set off every entity once a second
+    #[arg(long)]
+    set_off_all: bool,
 }
 
 /// Prints the microseconds of a tick in the best round, and the share of ticks that ride. Then it keeps the whole history.
-pub fn run(Arguments { recording: path }: Arguments) -> Outcome {
+pub fn run(Arguments { recording: path, set_off_all }: Arguments) -> Outcome {
     let recording = Recording::read(&Disk, &path)?;
     let level = open(&recording.request(&Disk, &path))?;
     let script = recording.script(&level)?;
@@ -29,7 +32,10 @@ pub fn run(Arguments { recording: path }: Arguments) -> Outcome {
     for _ in 0..ROUNDS {
         let mut sim = Sim::new(script.start.clone(), script.tick_rate);
         let started = Instant::now();
-        for input in script.inputs() {
+        for (tick, input) in script.inputs().enumerate() {
+            if set_off_all && tick % 60 == 0 {
+                sim.set_off_all(&level);
+            }
             sim.tick(&level, &input, &mut ());
             rides += usize::from(sim.report.ride.carrier.is_some());
         }

@@ -9,8 +9,12 @@ use smallvec::SmallVec;
 /// An index into a level's entities.
 pub type EntityId = u32;
 
-/// How many entities' times are kept apart from the rest.
+/// How many entities' records are kept apart from the rest, and how many of the rest are copied together.
 const RECENT: usize = 8;
+const PAGE: EntityId = 64;
+
+/// The most signals that are on their way. Only a loop that multiplies them gets there, and further ones are dropped.
+pub const MAX_SIGNALS: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,21 +30,75 @@ pub enum Phase {
     Unknown,
 }
 
-/// A mover's pose is a function of the time since it was fired, and a key is held once it has been fired. So the clock
-/// and those times are all the state that a level has. The default is a level as it is modelled, standing still.
+/// What has last happened to an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Record {
+    /// By the level's clock.
+    pub time: f64,
+    /// For how many seconds a mover had run then, or how often a relay has been set off.
+    #[serde(default)]
+    pub value: f64,
+    #[serde(default)]
+    pub status: Status,
+}
+
+impl Record {
+    pub fn new(time: f64, value: f64, status: Status) -> Self {
+        Self { time, value, status }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Also: taken, dead, or switched on.
+    #[default]
+    Started,
+    /// On its way back.
+    Reversed,
+    /// Also: switched off.
+    Stopped,
+    Removed,
+}
+
+/// An output that is on its way. A recording names its source.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Signal<Source = EntityId> {
+    /// When it arrives.
+    pub time: f64,
+    pub source: Source,
+    /// An index into the source's outputs.
+    pub output: usize,
+    /// How many of its targets have had it.
+    #[serde(default)]
+    pub delivered: usize,
+}
+
+impl<Source> Signal<Source> {
+    pub fn with_source<Other>(&self, source: Other) -> Signal<Other> {
+        Signal { time: self.time, source, output: self.output, delivered: self.delivered }
+    }
+}
+
+/// The clock, a record for each entity that has acted, and the signals on their way are all the state that a level has.
+/// The default is a level as it is modelled, standing still.
 #[derive(Clone, Debug, Default)]
 pub struct LevelState {
     pub phase: Phase,
     /// In seconds.
     pub clock: f64,
-    fired: Option<Arc<FiredTimes>>,
+    changes: Option<Arc<Changes>>,
 }
 
-/// A door that is held open gets a new time in every tick. That copies only `recent`, so a history stays small.
+/// A door that is held open gets a new record in every tick. That copies only `recent`, so a history stays small.
 #[derive(Clone, Debug, Default)]
-struct FiredTimes {
-    recent: SmallVec<[(EntityId, f64); RECENT]>,
-    older: Arc<BTreeMap<EntityId, f64>>,
+struct Changes {
+    recent: SmallVec<[(EntityId, Record); RECENT]>,
+    pages: Arc<Vec<Arc<BTreeMap<EntityId, Record>>>>,
+    /// In the order of their arrival.
+    signals: Arc<Vec<Signal>>,
 }
 
 impl LevelState {
@@ -55,37 +113,70 @@ impl LevelState {
 
     /// Whether the level stands still just as it is modelled.
     pub fn is_as_modelled(&self) -> bool {
-        self.phase == Phase::Paused && self.clock == 0.0 && self.fired.is_none()
+        self.phase == Phase::Paused && self.clock == 0.0 && self.changes.is_none()
     }
 
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, Phase::Died | Phase::Exited)
     }
 
-    pub fn fired_at(&self, id: EntityId) -> Option<f64> {
-        let FiredTimes { recent, older } = self.fired.as_deref()?;
-        recent.iter().find(|(other, _)| *other == id).map(|(_, time)| time).or_else(|| older.get(&id)).copied()
+    pub fn record(&self, id: EntityId) -> Option<Record> {
+        let Changes { recent, pages, .. } = self.changes.as_deref()?;
+        let in_recent = recent.iter().find(|(other, _)| *other == id).map(|(_, record)| record);
+        in_recent.or_else(|| pages.get((id / PAGE) as usize)?.get(&id)).copied()
     }
 
-    pub fn fire(&mut self, id: EntityId, time: f64) {
-        let FiredTimes { recent, older } = Arc::make_mut(self.fired.get_or_insert_default());
+    fn changes_mut(&mut self) -> &mut Changes {
+        Arc::make_mut(self.changes.get_or_insert_default())
+    }
+
+    pub fn set(&mut self, id: EntityId, record: Record) {
+        let Changes { recent, pages, .. } = self.changes_mut();
         recent.retain(|(other, _)| *other != id);
         if recent.len() == RECENT {
-            let (oldest, time) = recent.remove(0);
-            Arc::make_mut(older).insert(oldest, time);
+            let (oldest, record) = recent.remove(0);
+            let (pages, page) = (Arc::make_mut(pages), (oldest / PAGE) as usize);
+            pages.resize(pages.len().max(page + 1), Arc::default());
+            Arc::make_mut(&mut pages[page]).insert(oldest, record);
         }
-        recent.push((id, time));
+        recent.push((id, record));
     }
 
-    pub fn all_fired(&self) -> BTreeMap<EntityId, f64> {
-        let Some(FiredTimes { recent, older }) = self.fired.as_deref() else { return BTreeMap::new() };
-        older.iter().map(|(id, time)| (*id, *time)).chain(recent.iter().copied()).collect()
+    /// Records that something has happened to an entity now.
+    pub fn mark(&mut self, id: EntityId, status: Status) {
+        self.set(id, Record::new(self.clock, 0.0, status));
+    }
+
+    pub fn records(&self) -> BTreeMap<EntityId, Record> {
+        let Some(Changes { recent, pages, .. }) = self.changes.as_deref() else { return BTreeMap::new() };
+        let older = pages.iter().flat_map(|page| page.iter()).map(|(id, record)| (*id, *record));
+        older.chain(recent.iter().copied()).collect()
+    }
+
+    pub fn signals(&self) -> &[Signal] {
+        self.changes.as_deref().map_or(&[], |changes| &changes.signals)
+    }
+
+    /// It arrives after those that are sent for the same time, unless it has been delivered in part.
+    pub fn send(&mut self, signal: Signal) {
+        let is_ahead = |other: &Signal| other.time <= signal.time && signal.delivered == 0;
+        if self.signals().len() < MAX_SIGNALS {
+            let signals = Arc::make_mut(&mut self.changes_mut().signals);
+            signals.insert(signals.partition_point(is_ahead), signal);
+        }
+    }
+
+    /// The first signal that has arrived.
+    pub fn take_due_signal(&mut self) -> Option<Signal> {
+        self.signals().first().filter(|signal| signal.time <= self.clock)?;
+        Some(Arc::make_mut(&mut self.changes_mut().signals).remove(0))
     }
 }
 
 impl PartialEq for LevelState {
     fn eq(&self, other: &Self) -> bool {
-        (self.phase, self.clock) == (other.phase, other.clock) && self.all_fired() == other.all_fired()
+        (self.phase, self.clock, self.signals()) == (other.phase, other.clock, other.signals())
+            && self.records() == other.records()
     }
 }
 
@@ -108,16 +199,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn latest_time_of_each_entity_is_kept_and_a_copy_does_not_change() {
+    fn latest_record_of_each_entity_is_kept_and_a_copy_does_not_change() {
         let (mut state, mut expected) = (LevelState::default(), BTreeMap::new());
         let mut rng = fastrand::Rng::with_seed(1);
         for time in (0..200).map(f64::from) {
-            let (id, copy, before) = (rng.u32(..20), state.clone(), expected.clone());
-            state.fire(id, time);
-            expected.insert(id, time);
-            assert_eq!(copy.all_fired(), before);
-            assert_eq!(state.all_fired(), expected);
-            assert!((0..20).all(|id| state.fired_at(id) == expected.get(&id).copied()));
+            let (id, copy, before) = (10 * rng.u32(..20), state.clone(), expected.clone());
+            let record = Record::new(time, 0.0, Status::Started);
+            state.set(id, record);
+            expected.insert(id, record);
+            assert_eq!(copy.records(), before);
+            assert_eq!(state.records(), expected);
+            assert!((0..200).all(|id| state.record(id) == expected.get(&id).copied()));
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Where bytes come from and go to. Readers and levels see only the [`Files`] trait, never the disk.
 
+mod archive;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
 mod finder;
 pub mod index;
 mod memory;
 mod text;
-mod zip;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -14,12 +14,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use indicatif::HumanBytes;
 
+pub use archive::{ArchiveFiles, PAK_SIGNATURE};
 #[cfg(not(target_family = "wasm"))]
 pub use disk::{Disk, write_atomically};
 pub use finder::FileFinder;
 pub use memory::MemoryFiles;
 pub use text::decode_text;
-pub use zip::ZipFiles;
 
 /// What a path names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::table::{ARCHIVE_EXTENSIONS, level_extensions, mesh_format_names};
-use crate::files::ZipFiles;
+use crate::files::ArchiveFiles;
 use crate::text::{counted, printable, quoted};
 
 /// The most names that an error lists.
@@ -35,7 +35,7 @@ fn list(levels: &[PathBuf]) -> String {
 
 /// The path in `files` of the level that `wanted` names, or of the only level. A name may be in any
 /// letter case, and may leave out the folders and the extension.
-pub fn choose_level(files: &ZipFiles, archive: &Path, wanted: Option<&Path>) -> Result<PathBuf> {
+pub fn choose_level(files: &ArchiveFiles, archive: &Path, wanted: Option<&Path>) -> Result<PathBuf> {
     let all: Vec<PathBuf> =
         files.paths().filter(|path| has_extension(path, level_extensions())).map(PathBuf::from).collect();
     let mut levels = all.clone();

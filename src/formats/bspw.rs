@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::reader::{CollisionRules, Contents, Reader, Role};
 use crate::Bsp;
 use crate::bsp::MAGIC;
-use crate::mesh::{ColliderKind, Collision, Game, Marker, Material, Mesh, MeshBuilder, Nodes, Up};
+use crate::mesh::{ColliderKind, Collision, Game, MapSource, Marker, Material, Mesh, MeshBuilder, Nodes, Up};
 use crate::names::Named;
 
 pub const READER: Reader = Reader {
@@ -43,6 +43,8 @@ struct LevelData {
     /// Only a level with roles has them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     nodes: Option<Nodes>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    map: Option<MapSource>,
     /// A file with no `collision` says by this that the level was a game map.
     #[serde(default, skip_serializing)]
     quake: bool,
@@ -67,6 +69,7 @@ pub fn write(
         markers: mesh.markers.clone(),
         collision: Some(mesh.collision.clone()).filter(|collision| *collision != Collision::default()),
         nodes,
+        map: mesh.map.clone(),
         quake: false,
     };
     Ok(tree.save_with(mesh.origin, up.vector(), scale, &serde_json::to_vec(&data)?, out)?)
@@ -103,7 +106,7 @@ fn read(mut bytes: &[u8], rules: CollisionRules) -> Result<Contents> {
 
 /// Gives the mesh the objects and materials that `json` lists. Returns the names of those that are not solid.
 fn name_triangles(json: &[u8], MeshBuilder { mesh, .. }: &mut MeshBuilder) -> Result<BTreeSet<String>> {
-    let LevelData { objects, materials, runs, exclude, hidden, markers, collision, nodes, quake } =
+    let LevelData { objects, materials, runs, exclude, hidden, markers, collision, nodes, map, quake } =
         serde_json::from_slice(json)?;
     let mut rest = mesh.faces.as_mut_slice();
     for (count, object, material) in runs {
@@ -119,6 +122,7 @@ fn name_triangles(json: &[u8], MeshBuilder { mesh, .. }: &mut MeshBuilder) -> Re
         materials.into_iter().map(|(name, color)| Material { name, color, ..Material::default() }).collect();
     mesh.hidden = hidden;
     mesh.markers = markers;
+    mesh.map = map;
     mesh.nodes = nodes.unwrap_or_default();
     mesh.collision =
         collision.unwrap_or_else(|| Collision { game: quake.then_some(Game::Quake), ..Collision::default() });

@@ -12,6 +12,7 @@ use super::sandbox;
 use super::table::{ARCHIVE_EXTENSIONS, READERS, level_extensions};
 use super::unsupported::{known_refusal, unknown_refusal};
 use crate::files::Files;
+use crate::files::PAK_SIGNATURE;
 
 #[derive(Clone, Copy, Debug)]
 pub enum FileKind {
@@ -37,7 +38,7 @@ pub fn identify(files: &dyn Files, path: &Path) -> Result<FileKind> {
     if let Some(reader) = READERS.iter().find(has_signature) {
         return Ok(FileKind::Level(reader));
     }
-    if [b"PK\x03\x04", b"PK\x05\x06"].iter().any(|start| head.bytes.starts_with(*start)) {
+    if [b"PK\x03\x04", b"PK\x05\x06", PAK_SIGNATURE].iter().any(|start| head.bytes.starts_with(start)) {
         return Ok(FileKind::Archive);
     }
     check_has_no_comment(&head)?;

@@ -17,6 +17,8 @@ mod images;
 mod obj;
 mod own_json;
 pub mod path;
+#[cfg(test)]
+pub use quake::testing as map_testing;
 mod quake;
 mod reader;
 pub mod sandbox;
@@ -33,5 +35,6 @@ pub use identify::{FileKind, check_replaces_only, identify, openable_extensions}
 pub use images::load_textures;
 pub use obj::textures_named_in;
 pub use own_json::{LESSONS_FORMAT, SETUP_FORMAT};
+pub use quake::MapEntities;
 pub use reader::{CollisionRules, Contents, MAX_FILE_BYTES, ReadInput, ReadOptions, Role};
 pub use table::{ARCHIVE_EXTENSIONS, describe_level_files, level_extensions};

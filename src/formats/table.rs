@@ -15,7 +15,7 @@ pub const READERS: &[Reader] = &[
     ati::READER,
 ];
 
-pub const ARCHIVE_EXTENSIONS: [&str; 2] = ["zip", "pk3"];
+pub const ARCHIVE_EXTENSIONS: [&str; 3] = ["zip", "pk3", "pak"];
 
 pub fn level_extensions() -> impl Iterator<Item = &'static str> {
     READERS.iter().flat_map(|reader| reader.extensions).copied()

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 
 use super::gltf::tests::{glb, ridge};
-use super::quake::testing::{quake_1, quake_3};
+use super::quake::testing::{BUSY_ENTITIES, entity_text, pak_of, quake_1, quake_1_of, quake_3, quake_3_of};
 use super::testing::{Compression, zip_of};
 use crate::files::MemoryFiles;
 use crate::level::tests::{open_files, open_now, saved};
@@ -47,6 +47,19 @@ fn archive_of_several_levels_lists_them_and_takes_a_name() {
 }
 
 #[test]
+fn pak_is_an_archive_whose_exit_leads_to_the_map_beside() {
+    let first = quake_1_of(29, &entity_text("worldspawn; trigger_changelevel model=*1 map=E1M2"), None);
+    let files = [("maps/e1m1.bsp", &first[..]), ("maps/e1m2.bsp", &first), ("gfx/palette.lmp", &[7; 768])];
+    let level = open_beside(pak_of(&files), "pack.zip/e1m1").unwrap();
+    let next = level.map_beside(&MemoryFiles::default(), "E1M2");
+    assert_eq!(next, Some(Source::Packed { archive: "pack.zip".into(), entry: "maps/e1m2.bsp".into() }));
+    assert_eq!(level.map_beside(&MemoryFiles::default(), "e1m3"), None);
+
+    let message = format!("{:#}", open_beside(pak_of(&files)[..100].to_vec(), "pack.zip").unwrap_err());
+    assert!(message.contains("damaged or cut short"), "{message}");
+}
+
+#[test]
 fn names_in_an_archive_stay_inside_it() {
     let level = open_beside(zip_of(&[("../shard.obj", TRIANGLE)]), "pack.zip").unwrap();
     assert_eq!(level.mesh.materials[0].color, None);
@@ -64,6 +77,11 @@ fn archive_that_unpacks_past_the_limit_is_refused_unread() {
     assert!(message.contains("unpacks to 6.00 GiB, over the limit"), "{message}");
 }
 
+fn busy_maps() -> [Vec<u8>; 3] {
+    let text = entity_text(BUSY_ENTITIES);
+    [quake_1_of(29, &text, Some(-3)), quake_1_of(30, &text, Some(-5)), quake_3_of(false, &text, 32)]
+}
+
 static VALID_FILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let pond = open_files(&[("pond.obj", POND)]).unwrap();
     let classic =
@@ -73,6 +91,9 @@ static VALID_FILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     files.extend([TreeFormat::Bspw, TreeFormat::Ati].map(|format| saved(&classic, format)));
     files.extend([Compression::Draco, Compression::Meshopt("KHR_meshopt_compression")].map(ridge));
     files.extend([29, 30, 2].map(quake_1));
+    files.extend(busy_maps());
+    files.push(pak_of(&[("maps/a.bsp", &quake_1(29))]));
+    files.push(saved(&open_files(&[("a.bsp", &busy_maps()[0])]).unwrap(), TreeFormat::Bspw));
     #[cfg(feature = "fbx-reader")]
     files.extend([super::fbx::testing::text_fbx(), super::fbx::testing::binary_fbx()]);
     files

@@ -31,7 +31,6 @@ const SIGNATURES: &[(&[&[u8]], &str, Advice)] = &[
         "a compiled map of Quake II, Source or another such game",
         FROM_EDITOR,
     ),
-    (&[b"PACK"], "a Quake PAK archive", Custom("unpack it with a PAK tool, and open a map inside")),
     (&[b"version https://git-lfs"], "a Git LFS pointer, not the file itself", Custom("run `git lfs pull`")),
     (&[b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!"], "a compressed file", UNPACK),
     (&[b"\x89PNG", b"\xff\xd8\xff\xe0", b"\xff\xd8\xff\xe1", b"RIFF", b"DDS "], "an image", OPEN_LEVEL),

@@ -8,6 +8,7 @@ pub mod cutaway;
 pub mod dot;
 pub mod draw;
 pub mod entities;
+pub mod entity_words;
 pub mod explain;
 pub mod findings;
 pub mod held_up;

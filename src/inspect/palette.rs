@@ -38,6 +38,9 @@ pub const PROXY: Color = GREEN;
 pub const INVISIBLE_WALL: Color = ORANGE;
 pub const VOLUME: Color = SKY_BLUE;
 pub const TRAVEL: Color = YELLOW;
+pub const ITEM: Color = GREEN;
+pub const FIRED_BY: Color = ORANGE;
+pub const FIRES: Color = SKY_BLUE;
 pub const INSIDE: Color = YELLOW;
 pub const OUTSIDE: Color = BLUE;
 

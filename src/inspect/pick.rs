@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::draw::{Color, DrawList};
 use super::palette;
+use crate::entity::LevelState;
 use crate::level::Level;
 use crate::sweep::Cost;
 use crate::{Bsp, Hit, WorldView};
@@ -30,10 +31,8 @@ impl Pick {
     }
 
     pub fn cast_in(world: &WorldView, level: &Level, from: Vec3, direction: Vec3) -> Self {
-        let bounds = level.bounds();
-        let reach = from.distance(bounds.center()) + bounds.min.distance(bounds.max);
         let mut cost = Cost::default();
-        let hit = world.intersect_observed(from, from + direction * reach, &mut cost);
+        let hit = world.intersect_observed(from, level.far_along(from, direction), &mut cost);
         Self { from, direction, hit, scenery: None, cost }
     }
 
@@ -43,7 +42,7 @@ impl Pick {
     /// `scenery` holds the faces that are drawn but not solid. What is seen is the nearest drawn face of either tree.
     pub fn cast_visible(
         level: &Level,
-        world: &WorldView,
+        (world, state): (&WorldView, &LevelState),
         scenery: Option<&Bsp>,
         hidden: &BTreeSet<String>,
         from: Vec3,
@@ -62,6 +61,9 @@ impl Pick {
             .into_iter()
             .chain([*world])
             .filter_map(|world| cast(world, &|name| hidden.contains(name)).hit);
+        // A mover whose hull is solid has its drawn faces in neither tree.
+        let of_mover = level.opaque_mover_hit(state, from, level.far_along(from, direction));
+        let drawn = drawn.chain(of_mover.filter(|hit| !has_name(hit.triangle, &|name| hidden.contains(name))));
         let seen = drawn.min_by(|a, b| a.point.distance(from).total_cmp(&b.point.distance(from)));
         Self { scenery: seen.filter(|seen| Some(*seen) != pick.hit).map(|seen| seen.triangle), ..pick }
     }
@@ -161,7 +163,16 @@ mod tests {
         let hidden = BTreeSet::from(["paper-thin wall".to_string()]);
         let from = level.frame.local(vec3(-9.0, 1.0, 0.0).into());
         let picked = |level: &Level| {
-            let hit = Pick::cast_visible(level, &(&*level.tree).into(), None, &hidden, from, Vec3::NEG_Z).hit.unwrap();
+            let hit = Pick::cast_visible(
+                level,
+                (&(&*level.tree).into(), &LevelState::default()),
+                None,
+                &hidden,
+                from,
+                Vec3::NEG_Z,
+            )
+            .hit
+            .unwrap();
             level.names(hit.triangle).0.to_string()
         };
         assert_ne!(picked(&level), "paper-thin wall");

@@ -1,56 +1,38 @@
-//! Makes a level's entities of its roles, in its own units, and poses its movers for the queries of a tick.
+//! Gives a level's entities their trees and hulls, and answers what is where among them.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::exclusion::solid_faces;
-use super::roles::{Assignment, foot_of};
-use super::{Frame, Level};
+use super::exclusion::{opaque_faces, solid_faces};
+use super::roles::Assignment;
+use super::{Frame, Level, Source};
 use crate::entity::{
-    Effect, Entity, EntityId, EntityKind, Hull, LevelState, Mover, Phase, RoleKind, Target, Trigger, Volume,
+    Blueprint, Effect, Entities, Entity, EntityId, Hull, LevelState, Liquid, Mover, Phase, RoleKind, Sensor, Target,
 };
-use crate::geom::{Aabb, PreciseTriangle, Triangle, clusters};
-use crate::mesh::Nodes;
+use crate::files::{FileFinder, Files, folder_of};
+use crate::geom::{Aabb, PreciseTriangle};
+use crate::mesh::{Face, LiquidKind, Nodes};
 use crate::world::Transform;
-use crate::{Bsp, Collider, Filter, WorldView};
+use crate::{Bsp, Collider, Hit};
 
-// Lengths here are in metres.
-/// Objects of one name are one object in a mesh. Its meshes are separate things if they are further apart than this.
-pub const SAME_THING: f32 = 1.0;
-const DOOR_REACH: f32 = 1.5;
-/// Water that is modelled lower than this is a surface, which reaches down to the ground.
-const MAX_SURFACE_HEIGHT: f32 = 0.5;
-/// The entities near a body are looked for this much further out, so that one search serves many ticks.
-const LOOKAHEAD: f32 = 6.0;
+/// A liquid may be cut into cells. Its depth is followed up through this many.
+const MAX_STACKED_CELLS: usize = 16;
 
 impl Level {
-    /// This level with the entities that its roles give, in its frame and with its solids.
+    /// This level with the entities of its map and its roles, in its frame and with its solids.
     #[must_use]
     pub fn with_entities(self) -> Self {
-        let mut faces = vec![Vec::new(); self.assignments.len()];
-        for (index, face) in (0..).zip(&self.mesh.faces).take_while(|_| !self.assignments.is_empty()) {
-            if let Some(id) = self.mesh.entity_of(face).filter(|_| !face.is_skipped()) {
-                faces[id as usize].push(index);
-            }
-        }
-        let is_solid = solid_faces(&self.mesh, &self.excluded);
-        let entity = |(id, (assignment, mut faces)): (EntityId, (&Assignment, Vec<u32>))| {
-            let name = assignment.name.clone();
-            if !assignment.role.role.is_a_mover() {
-                let volume = self.volume(assignment, &faces);
-                let bounds = volume.hulls.iter().map(|hull| hull.bounds).fold(Aabb::EMPTY, Aabb::union);
-                return Entity { name, kind: EntityKind::Volume(volume), bounds };
-            }
-            faces.retain(|index| is_solid(&self.mesh.faces[*index as usize]));
-            let mover = self.mover(id, assignment, &faces);
-            let reach = if let Trigger::Near(reach) = mover.trigger { reach } else { 0.0 };
-            let bounds = mover.swept_bounds().union(mover.rest_bounds.grown(reach));
-            Entity { name, kind: EntityKind::Mover(Box::new(mover)), bounds }
-        };
-        let entities = (0..).zip(self.assignments.iter().zip(faces)).map(entity).collect();
+        let (is_solid, is_opaque) = (solid_faces(&self.mesh, &self.excluded), opaque_faces(&self.mesh, &self.excluded));
+        let blueprints = self.map.blueprints.iter().cloned().chain(self.role_blueprints());
+        let entities = (0..).zip(blueprints).map(|(id, blueprint)| self.entity(id, blueprint, &is_solid, &is_opaque));
+        let entities = Arc::new(Entities::new(entities.collect()));
         let level = Self { entities, ..self };
-        Self { still_tree: level.without_movers(&level.tree), ..level }
+        // Only a game's entities are shot or seen.
+        let faces = (0..).zip(&level.mesh.faces).take_while(|_| !level.map.blueprints.is_empty());
+        let still = faces.filter(|(index, face)| is_opaque(face) && level.mover_of(*index as usize).is_none());
+        let opaque_tree = Arc::new(level.tree.part(&still.map(|(index, _)| index).collect::<Vec<u32>>()));
+        Self { opaque_tree, ..level }.with_parts_of_the_tree()
     }
 
     /// This level with another up axis or unit.
@@ -59,76 +41,62 @@ impl Level {
         if frame == self.frame { self } else { Self { frame, ..self }.with_entities() }
     }
 
-    pub(super) fn without_movers(&self, tree: &Arc<Bsp>) -> Arc<Bsp> {
-        if self.movers().next().is_none() {
-            return Arc::clone(tree);
-        }
-        Arc::new(tree.without(|index| self.mover_of(index as usize).is_some()))
+    pub(super) fn with_parts_of_the_tree(self) -> Self {
+        let without = |is_left_out: &dyn Fn(EntityId) -> bool| {
+            if !self.movers().any(|(id, _)| is_left_out(id)) {
+                return Arc::clone(&self.tree);
+            }
+            Arc::new(self.tree.without(|index| self.mover_of(index as usize).is_some_and(|(id, _)| is_left_out(id))))
+        };
+        let (still_tree, paused_tree) = (without(&|_| true), without(&|id| self.is_left_open(id)));
+        Self { still_tree, paused_tree, ..self }
     }
 
-    fn mover(&self, id: EntityId, assignment: &Assignment, faces: &[u32]) -> Mover {
-        let (Assignment { role, bounds, destination, needs, .. }, frame) = (assignment, self.frame);
-        let up = frame.up.vector();
-        let own_height = if role.role == RoleKind::Door { (bounds.max - bounds.min).dot(up) } else { 0.0 };
-        let travel = match destination {
-            Some(destination) => foot_of(*destination, up) - foot_of(*bounds, up),
-            None => up * role.rise.map_or(own_height, |metres| frame.units(metres)),
-        };
-        let stays_open = role.role == RoleKind::Door && needs.is_some();
-        Mover {
-            collider: Collider::new(self.tree.part(faces)).with_id(Mover::collider_id(id)),
-            travel,
-            seconds: f64::from(frame.metres(travel.length()) / role.speed()).max(1e-6),
-            wait: if stays_open { f64::INFINITY } else { role.wait().into() },
-            spin: (up, f64::from(role.turn.unwrap_or(0.0)).to_radians()),
-            rest_bounds: *bounds,
-            trigger: match role.role {
-                RoleKind::Door => Trigger::Near(frame.units(DOOR_REACH)),
-                RoleKind::Lift => Trigger::StoodOn,
-                _ => Trigger::Always,
-            },
-            needs: *needs,
+    fn entity(
+        &self,
+        id: EntityId,
+        mut blueprint: Blueprint,
+        is_solid: &impl Fn(&Face) -> bool,
+        is_opaque: &impl Fn(&Face) -> bool,
+    ) -> Entity {
+        if blueprint.drops {
+            let fall = self.floor_under_item(blueprint.position).map_or(Vec3::ZERO, |floor| floor - blueprint.position);
+            blueprint.spaces.iter_mut().flatten().for_each(|corner| *corner += fall);
         }
-    }
-
-    fn volume(&self, Assignment { role, bounds, destination, .. }: &Assignment, faces: &[u32]) -> Volume {
-        let (frame, up) = (self.frame, self.frame.up.vector());
-        let feet = foot_of(destination.unwrap_or(*bounds), up);
-        let triangles: Vec<Triangle> = faces.iter().map(|index| self.tree.triangles()[*index as usize]).collect();
-        let things = clusters(&triangles, frame.units(SAME_THING));
-        let corners_of =
-            |thing: &[usize]| thing.iter().flat_map(|index| triangles[*index].corners).collect::<Vec<Vec3>>();
-        let is_a_surface = |corners: &[Vec3]| {
-            let Aabb { min, max } = Aabb::around(corners.iter().copied());
-            role.role == RoleKind::Water && frame.metres((max - min).dot(up)) < MAX_SURFACE_HEIGHT
+        let Blueprint { name, class, mut faces, spaces, position, motion, behavior, .. } = blueprint;
+        // A role may have taken faces from a game's entity.
+        faces.retain(|index| self.mesh.entity_of(*index as usize) == Some(id));
+        let hulls: Vec<Hull> = spaces.iter().filter_map(|corners| Hull::around(corners)).collect();
+        let of_faces = Aabb::around(faces.iter().flat_map(|index| self.tree.triangles()[*index as usize].corners));
+        let of_hulls = hulls.iter().map(|hull| hull.bounds).fold(Aabb::EMPTY, Aabb::union);
+        let rest_bounds =
+            [of_faces, of_hulls].into_iter().find(|bounds| *bounds != Aabb::EMPTY).unwrap_or(Aabb::around([position]));
+        let part = |is_in: &dyn Fn(&Face) -> bool| -> Bsp {
+            self.tree.part(
+                &faces.iter().copied().filter(|index| is_in(&self.mesh.faces[*index as usize])).collect::<Vec<u32>>(),
+            )
         };
-        let hull = |thing: &Vec<usize>| {
-            let mut corners = corners_of(thing);
-            if is_a_surface(&corners) {
-                let depth = (bounds.max - self.bounds().min).dot(up) + frame.units(1.0);
-                corners.extend(corners.clone().into_iter().map(|corner| corner - up * depth));
-            }
-            // The hull of a very dense mesh cannot be made.
-            let Aabb { min, max } = Aabb::around(corners.iter().copied());
-            let of_box =
-                (0..8).map(|bits| Vec3::select(glam::BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), max, min));
-            Hull::around(corners.into_iter()).or_else(|| Hull::around(of_box))
-        };
-        let effect = match role.role {
-            RoleKind::Key => Effect::Take,
-            RoleKind::Ladder => Effect::Climb { speed: frame.units(role.speed()) },
-            RoleKind::Water => {
-                Effect::Swim { needs_open_top: things.iter().any(|thing| is_a_surface(&corners_of(thing))) }
-            }
-            RoleKind::Teleporter => Effect::Teleport { feet },
-            RoleKind::Launcher => Effect::Launch { feet, rise: frame.units(role.launch_rise()) },
-            RoleKind::Kill => Effect::Kill,
-            RoleKind::Exit => Effect::Exit,
-            _ => Effect::Nothing,
-        };
-        // A forbidden object stays solid, and may be a whole landscape.
-        let things = if role.role.is_a_volume() { &things[..] } else { &[] };
-        Volume { hulls: things.iter().filter_map(hull).collect(), effect }
+        let mover = motion.map(|motion| Mover {
+            collider: Collider::new(part(is_solid)).with_id(Mover::collider_id(id)),
+            opaque_tree: Arc::new(part(is_opaque)),
+            top_speed: motion.top_speed(rest_bounds),
+            motion,
+        });
+        let mut bounds =
+            mover.as_ref().map_or(of_hulls, |mover| mover.motion.swept_bounds(rest_bounds).union(of_hulls));
+        if let Sensor::Near(reach) = behavior.sensor {
+            bounds = bounds.union(rest_bounds.grown(reach));
+        }
+        Entity {
+            name,
+            class,
+            behavior,
+            mover: mover.map(Box::new),
+            hulls,
+            has_faces: !faces.is_empty(),
+            rest_bounds,
+            bounds,
+        }
     }
 
     /// The level's state when play begins.
@@ -137,17 +105,18 @@ impl Level {
     }
 
     pub fn movers(&self) -> impl Iterator<Item = (EntityId, &Mover)> {
-        (0..).zip(self.entities.iter()).filter_map(|(id, entity)| Some((id, entity.mover()?)))
+        self.entities.with_ids().filter_map(|(id, entity)| Some((id, entity.mover.as_deref()?)))
     }
 
     pub fn mover_of(&self, triangle: usize) -> Option<(EntityId, &Mover)> {
-        let id = self.mesh.entity_of(self.mesh.faces.get(triangle)?)?;
-        Some((id, self.entities[id as usize].mover()?))
+        let id = self.mesh.entity_of(triangle)?;
+        Some((id, self.entities[id as usize].mover.as_deref()?))
     }
 
-    /// Whether anything would move with no player.
+    /// Whether anything would happen with no player.
     pub fn is_in_motion(&self, state: &LevelState) -> bool {
-        state.phase == Phase::Running && self.movers().any(|(id, mover)| mover.is_under_way(id, state))
+        state.phase == Phase::Running
+            && (!state.signals().is_empty() || self.movers().any(|(id, mover)| mover.motion.is_under_way(id, state)))
     }
 
     /// The names of all that has a role of this kind.
@@ -156,33 +125,98 @@ impl Level {
         of_kind.map(|assignment| Target::Name(assignment.name.clone()))
     }
 
-    /// A triangle where it is in `state`. `None` if that is not known.
+    /// A triangle where it is in `state`. `None` if it is not there, or that is not known.
     pub fn posed_triangle(&self, state: &LevelState, index: usize) -> Option<PreciseTriangle> {
         let corners = self.tree.triangles()[index].precise_corners();
-        let Some((id, mover)) = self.mover_of(index) else { return Some(PreciseTriangle::new(corners)) };
-        let transform = Transform::from(mover.pose(id, state));
-        (state.phase != Phase::Unknown).then(|| PreciseTriangle::new(corners.map(|corner| transform.point(corner))))
+        let Some((id, _)) = self.mover_of(index) else { return Some(PreciseTriangle::new(corners)) };
+        let is_left_out = state.is_as_modelled() && self.is_left_open(id);
+        let pose =
+            self.entities[id as usize].pose(id, state).filter(|_| state.phase != Phase::Unknown && !is_left_out)?;
+        Some(PreciseTriangle::new(corners.map(|corner| Transform::from(pose).point(corner))))
     }
 
-    /// Whether a point is in water.
-    pub fn is_under_water(&self, point: Vec3) -> bool {
-        self.entities.iter().any(|entity| self.depth_in(entity, point).is_some())
+    /// Whether a mover is left out of the level as it is modelled. A closed door would shut a check in.
+    fn is_left_open(&self, id: EntityId) -> bool {
+        self.map.doors.contains(&id) && !self.made_solid.contains(&self.entities[id as usize].class)
     }
 
-    /// How far under an entity's surface a point is, if that is water.
-    pub fn depth_in(&self, entity: &Entity, point: Vec3) -> Option<f32> {
-        let Volume { hulls, effect: Effect::Swim { needs_open_top } } = entity.volume()? else { return None };
-        let up = self.frame.up.vector();
-        let depth = hulls.iter().find_map(|hull| hull.depth_at(point, up))?;
-        (!needs_open_top || self.still_tree.intersect(point, point + up * depth).is_none()).then_some(depth)
+    /// The first mover's face that stops sight along a segment.
+    pub fn opaque_mover_hit(&self, state: &LevelState, from: Vec3, to: Vec3) -> Option<Hit> {
+        let segment = Aabb::around([from, to]);
+        let near =
+            self.entities.with_ids().filter(|(_, entity)| entity.mover.is_some() && entity.bounds.overlaps(segment));
+        let hits = near.filter_map(|(id, entity)| {
+            let pose = Transform::from(entity.pose(id, state)?);
+            let [start, end] = [from, to].map(|point| pose.local_point(point.into()).as_vec3());
+            let hit = entity.mover.as_ref()?.opaque_tree.intersect(start, end)?;
+            Some(Hit { point: from.lerp(to, hit.t), ..hit })
+        });
+        hits.min_by(|a, b| a.t.total_cmp(&b.t))
     }
 
-    /// Runs a few queries of what is solid in `region`. Those of every tick keep a [`Nearby`] instead.
-    pub fn query<T>(&self, state: &LevelState, region: Aabb, query: impl FnOnce(&WorldView) -> T) -> T {
-        let mut nearby = Nearby::default();
-        nearby.find(self, region);
-        nearby.pose(self, state, state);
-        query(&nearby.view(self, state))
+    /// Clip brushes, liquids and the gaps of a grating hide nothing.
+    pub fn is_in_sight(&self, state: &LevelState, from: Vec3, to: Vec3) -> bool {
+        self.opaque_tree.intersect(from, to).is_none() && self.opaque_mover_hit(state, from, to).is_none()
+    }
+
+    /// The first entity along a segment: by its faces or, if `has_solid_spaces`, by its spaces. It comes with its distance.
+    pub fn entity_in_sight(
+        &self,
+        state: &LevelState,
+        [from, to]: [Vec3; 2],
+        has_solid_spaces: impl Fn(&Entity) -> bool,
+    ) -> Option<(EntityId, f32)> {
+        let faces = [self.opaque_tree.intersect(from, to), self.opaque_mover_hit(state, from, to)];
+        let of_faces = faces.into_iter().flatten().map(|hit| (self.mesh.entity_of(hit.triangle), hit.t));
+        let with_spaces =
+            self.entities.with_ids().filter(|(id, entity)| has_solid_spaces(entity) && entity.is_on(*id, state));
+        let of_spaces = with_spaces.flat_map(|(id, entity)| {
+            entity.hulls.iter().filter_map(move |hull| Some((Some(id), hull.surface.intersect(from, to)?.t)))
+        });
+        let (id, share) = of_spaces.chain(of_faces).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some((id?, share * from.distance(to)))
+    }
+
+    /// What a press or a shot along `look` sets off.
+    pub fn aimed_at(&self, state: &LevelState, eye: Vec3, look: Vec3) -> Option<EntityId> {
+        let end = self.far_along(eye, look.try_normalize()?);
+        let (id, distance) = self.entity_in_sight(state, [eye, end], |entity| entity.behavior.aim_reach.is_some())?;
+        self.entities[id as usize].behavior.aim_reach.filter(|reach| distance <= *reach).map(|_| id)
+    }
+
+    /// The liquid that a point is in.
+    pub fn liquid_at(&self, point: Vec3) -> Option<LiquidKind> {
+        self.entities.iter().find_map(|entity| Some(self.depth_in(entity, point)?.0.kind))
+    }
+
+    /// An entity's liquid and how far under its surface a point is, if the point is in it.
+    pub fn depth_in(&self, entity: &Entity, point: Vec3) -> Option<(Liquid, f32)> {
+        let Effect::Swim(liquid) = entity.behavior.effect else { return None };
+        let (up, gap) = (self.frame.up.vector(), self.frame.units(1e-3));
+        let depth_at = |point: Vec3| entity.hulls.iter().find_map(|hull| hull.depth_at(point, up));
+        let deeper = |depth: &f32| Some(depth + gap + depth_at(point + up * (depth + gap))?);
+        let depth = std::iter::successors(depth_at(point), deeper).take(MAX_STACKED_CELLS).last()?;
+        (!liquid.needs_open_top || self.still_tree.intersect(point, point + up * depth).is_none())
+            .then_some((liquid, depth))
+    }
+
+    /// The name of the map that the exit leads to which was taken in `state`.
+    pub fn next_map(&self, state: &LevelState) -> Option<&str> {
+        self.entities.with_ids().find_map(|(id, entity)| match &entity.behavior.effect {
+            Effect::Exit { next_map } if entity.has_fired(id, state) => next_map.as_deref(),
+            _ => None,
+        })
+    }
+
+    /// The map of this name that lies beside this one, or in the same archive. A name never leads to another folder.
+    pub fn map_beside(&self, files: &dyn Files, name: &str) -> Option<Source> {
+        let file_name = format!("{}.bsp", name.rsplit(['/', '\\', ':']).next()?);
+        let Some(archive) = &self.mesh.archive else {
+            return FileFinder::new(files).find(folder_of(self.source.file()?), &file_name).map(Source::File);
+        };
+        let entry =
+            archive.paths().find(|path| path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(&file_name)))?;
+        Some(Source::Packed { archive: self.source.file()?.into(), entry: entry.into() })
     }
 
     /// The nodes, with every role as a custom property, for a saved tree.
@@ -193,71 +227,5 @@ impl Level {
         };
         nodes.properties = self.assignments.iter().map(property).collect::<serde_json::Result<_>>()?;
         Ok((!self.assignments.is_empty()).then_some(nodes))
-    }
-}
-
-/// The entities around a body, with the movers among them as colliders. So a tick's work does not grow with the level.
-#[derive(Clone, Debug, Default)]
-pub struct Nearby {
-    /// The entities that `candidates` were chosen from, and the box that they all reach into.
-    searched: Option<(Arc<[Entity]>, Aabb)>,
-    candidates: Vec<(EntityId, Aabb)>,
-    /// In order.
-    pub ids: Vec<EntityId>,
-    colliders: Vec<Collider>,
-}
-
-impl Nearby {
-    /// Finds the entities that reach into `region`.
-    #[inline]
-    pub fn find(&mut self, level: &Level, region: Aabb) {
-        self.ids.clear();
-        if level.entities.is_empty() {
-            return;
-        }
-        let holds = |(entities, searched): &(Arc<[Entity]>, Aabb)| {
-            Arc::ptr_eq(entities, &level.entities) && searched.encloses(region)
-        };
-        if !self.searched.as_ref().is_some_and(holds) {
-            self.search(level, region.grown(level.frame.units(LOOKAHEAD)));
-        }
-        self.ids.extend(self.candidates.iter().filter(|(_, bounds)| bounds.overlaps(region)).map(|(id, _)| id));
-    }
-
-    fn search(&mut self, level: &Level, region: Aabb) {
-        self.searched = Some((Arc::clone(&level.entities), region));
-        self.candidates.clear();
-        let all = (0..).zip(level.entities.iter()).map(|(id, entity)| (id, entity.bounds));
-        self.candidates.extend(all.filter(|(_, bounds)| bounds.overlaps(region)));
-    }
-
-    /// The same for a body in `region`, which the movers there may take along for `seconds`.
-    pub fn find_with_ride(&mut self, level: &Level, region: Aabb, seconds: f32) {
-        self.find(level, region);
-        let movers = self.ids.iter().filter_map(|id| level.entities[*id as usize].mover());
-        let top_speed = movers.map(Mover::top_speed).fold(0.0, f32::max);
-        if top_speed > 0.0 {
-            // A wedge pushes a body further than the mover goes.
-            self.find(level, region.grown(4.0 * top_speed * seconds));
-        }
-    }
-
-    /// Sets the movers that were found on their way from one state to the other.
-    #[inline]
-    pub fn pose(&mut self, level: &Level, from: &LevelState, to: &LevelState) {
-        self.colliders.clear();
-        for &id in self.ids.iter().filter(|_| !to.is_as_modelled() && to.phase != Phase::Unknown) {
-            if let Some(mover) = level.entities[id as usize].mover() {
-                let mut collider = mover.collider.clone().with_pose(mover.pose(id, from));
-                collider.move_to(mover.pose(id, to));
-                self.colliders.push(collider);
-            }
-        }
-    }
-
-    #[inline]
-    pub fn view<'a>(&'a self, level: &'a Level, state: &LevelState) -> WorldView<'a> {
-        let base = if state.is_as_modelled() { &level.tree } else { &level.still_tree };
-        WorldView::new(Some(base), &self.colliders, Filter::default())
     }
 }

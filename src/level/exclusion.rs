@@ -40,6 +40,18 @@ pub fn solid_faces(mesh: &Mesh, excluded: &BTreeSet<String>) -> impl Fn(&Face) -
     move |face| !is_excluded(face) && (is_collider[face.material as usize] || !is_replaced[face.object as usize])
 }
 
+/// A predicate for whether a face stops sight and shots. A clip brush does not, and a hull leaves that to the faces that it stands in for.
+pub fn opaque_faces(mesh: &Mesh, excluded: &BTreeSet<String>) -> impl Fn(&Face) -> bool + use<> {
+    let is_excluded = named_by(mesh, excluded);
+    let is_replaced: Vec<bool> = mesh.objects.iter().map(|name| mesh.collision.replaced.contains(name)).collect();
+    let colliders: Vec<Option<ColliderKind>> = mesh.materials.iter().map(|material| material.collider).collect();
+    move |face| {
+        let collider = colliders[face.material as usize];
+        !is_excluded(face)
+            && collider.is_none_or(|kind| kind != ColliderKind::Clip && !is_replaced[face.object as usize])
+    }
+}
+
 /// The names of a mesh's objects and materials.
 pub struct KnownNames<'a>(BTreeSet<&'a str>);
 

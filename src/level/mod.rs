@@ -5,10 +5,12 @@ mod entities;
 mod exclusion;
 mod frame;
 mod guess;
+mod nearby;
 mod open;
 mod probe;
 mod references;
 mod request;
+mod role_blueprints;
 mod roles;
 #[cfg(test)]
 mod roles_tests;
@@ -24,16 +26,17 @@ use std::sync::Arc;
 use glam::Vec3;
 
 pub use built_in::{BuiltIn, Geometry};
-pub use entities::{Nearby, SAME_THING};
 pub use exclusion::{KnownNames, Switches, named_by, solid_faces, switch, switches_between, unmatched_warning};
 pub use frame::{Basis, Frame, Length, Pose, Viewpoint, format_point, parse_point};
 pub use guess::{UNITS, unit_name};
+pub use nearby::Nearby;
 #[cfg(fuzzing)]
-pub use open::fuzz_open;
+pub use open::open_bytes;
 pub use open::{level_of, open_level};
 pub use probe::{floor_samples, point_in, raycast};
 pub use references::references;
 pub use request::{LevelRequest, TreeChoice};
+pub use role_blueprints::SAME_THING;
 #[cfg(feature = "viewer")]
 pub use roles::{assign_roles, foot_of};
 pub use save::{TreeFormat, check_not_a_source, check_tree_path, write_tree};
@@ -43,9 +46,9 @@ pub use spawn::Spawn;
 pub use spawn::{Start, StartBasis, find_spawn, is_usable_spawn, locate_spawn, pose_at_hit, starts_of_a_check};
 
 use crate::bsp::{BuildObserver, BuildRules, NodeLinks};
-use crate::entity::{Entity, Roles};
+use crate::entity::{Entities, Roles};
 use crate::files::by_address_space;
-use crate::formats::{CollisionRules, ReadOptions};
+use crate::formats::{CollisionRules, MapEntities, ReadOptions};
 use crate::mesh::{FloorPlan, Marker, MarkerKind, Mesh, Up};
 use crate::names::Named;
 use crate::task::run_to_end;
@@ -72,10 +75,16 @@ pub struct Level {
     pub tree: Arc<Bsp>,
     /// The same without the movers.
     pub still_tree: Arc<Bsp>,
-    /// The roles that the setup gives, all the roles that hold, and the entity that is made of each.
+    /// What is solid in the level as it is modelled, which a check walks: the same without a game's doors.
+    pub paused_tree: Arc<Bsp>,
+    /// The faces that stand still and stop sight and shots. It is empty unless the level is a game map with entities.
+    pub opaque_tree: Arc<Bsp>,
+    /// The roles that the setup gives, and all the roles that hold.
     pub setup_roles: Arc<Roles>,
     pub assignments: Arc<[roles::Assignment]>,
-    pub entities: Arc<[Entity]>,
+    pub map: Arc<MapEntities>,
+    /// First those of `map`, and then one for each assignment.
+    pub entities: Arc<Entities>,
     pub stats: Stats,
     pub links: Arc<NodeLinks>,
     pub frame: Frame,
@@ -89,6 +98,8 @@ pub struct Level {
     pub excluded: BTreeSet<String>,
     /// Those that the file itself does not mean to be solid.
     pub excluded_by_file: BTreeSet<String>,
+    /// The names that the user has asked to be solid.
+    pub made_solid: BTreeSet<String>,
     /// The spawn, if the user has chosen it.
     pub start: Option<Viewpoint>,
 }
@@ -133,7 +144,7 @@ impl Level {
     pub fn with_tree(&self, tree: Bsp) -> Self {
         let tree = Arc::new(tree);
         let (stats, links) = (tree.stats(), Arc::new(NodeLinks::of(&tree)));
-        Self { stats, links, still_tree: self.without_movers(&tree), tree, ..self.clone() }
+        Self { stats, links, tree, ..self.clone() }.with_parts_of_the_tree()
     }
 
     /// The level's walls, if it is a sandbox that is the right way up.
@@ -201,14 +212,14 @@ impl Level {
         let mut parts: Vec<String> = collision.conventions.iter().map(|convention| convention.title().into()).collect();
         if parts.is_empty() {
             let has_a_role = |name: &String| {
-                let object = self.mesh.objects.iter().position(|other| other == name);
-                object.is_some_and(|object| self.mesh.entity_of_object.get(object).is_some_and(Option::is_some))
+                let mut objects = self.assignments.iter().flat_map(|assignment| &assignment.objects);
+                objects.any(|object| self.mesh.objects[*object as usize] == *name)
             };
             let is_whole =
                 self.excluded_by_file.iter().all(has_a_role) || self.read_options.collision == CollisionRules::All;
             parts.push(if is_whole { "every triangle" } else { "the drawn faces" }.into());
         }
-        parts.extend((!self.entities.is_empty()).then(|| counted(self.entities.len(), "role")));
+        parts.extend((!self.assignments.is_empty()).then(|| counted(self.assignments.len(), "role")));
         parts.extend(collision.game_mode.map(|mode| format!("game mode {}", mode.name())));
         parts.join(", ")
     }
@@ -220,10 +231,13 @@ impl Level {
     }
 
     pub fn item_position(&self, item: &Marker) -> glam::DVec3 {
+        self.floor_under_item(self.frame.local(item.position)).map_or(item.position, |floor| self.frame.in_file(floor))
+    }
+
+    fn floor_under_item(&self, position: Vec3) -> Option<Vec3> {
         let up = self.frame.up.vector();
-        let above = self.frame.local(item.position) + up * self.frame.units(ITEM_LIFT);
-        let floor = raycast(&self.tree, above, -up, self.frame.units(MAX_ITEM_DROP));
-        floor.map_or(item.position, |floor| self.frame.in_file(above - up * floor.distance))
+        let above = position + up * self.frame.units(ITEM_LIFT);
+        raycast(&self.paused_tree, above, -up, self.frame.units(MAX_ITEM_DROP)).map(|floor| above - up * floor.distance)
     }
 
     /// A triangle's angle from the horizontal, in degrees.
@@ -236,6 +250,12 @@ impl Level {
         let [min, max] = [self.mesh.summary.min, self.mesh.summary.max].map(|corner| self.frame.local(corner));
         let without_sky = crate::geom::Aabb { min, max };
         if self.mesh.collision.skies.is_empty() { without_sky } else { without_sky.union(self.tree.bounds()) }
+    }
+
+    /// The end of a ray that is long enough to cross the whole level. `direction` has length 1.
+    pub fn far_along(&self, from: Vec3, direction: Vec3) -> Vec3 {
+        let bounds = self.bounds();
+        from + direction * (from.distance(bounds.center()) + bounds.min.distance(bounds.max))
     }
 
     /// The first surface straight under `point`, or `point` itself if there is none.

@@ -9,12 +9,14 @@ use glam::DVec3;
 
 use super::built_in::Geometry;
 use super::exclusion::{KnownNames, futile_exclusions, switch, unmatched_warning};
-use super::roles::{assign_roles, mark_objects, mark_starts};
+use super::roles::{assign_roles, mark_faces, mark_objects, mark_starts};
 use super::{Basis, BuiltIn, Frame, Level, LevelRequest, Source, TreeChoice, build_solid_tree, guess};
 use crate::bsp::{BuildRules, NodeLinks};
-use crate::files::{Files, MemoryFiles, ZipFiles};
+use crate::entity::MAX_ENTITIES;
+use crate::files::{ArchiveFiles, Files, MemoryFiles};
 use crate::formats::{
-    CollisionRules, Contents, FileKind, MAX_FILE_BYTES, ReadInput, ReadOptions, choose_level, identify, sandbox,
+    CollisionRules, Contents, FileKind, MAX_FILE_BYTES, MapEntities, ReadInput, ReadOptions, choose_level, identify,
+    sandbox,
 };
 use crate::mesh::{FloorPlan, Mesh, MeshBuilder, Up};
 use crate::task::{TaskProgress, yield_now};
@@ -68,7 +70,7 @@ async fn read_file(
     }
     match (identify(files, path)?, entry) {
         (FileKind::Archive, _) => {
-            let archive = Arc::new(ZipFiles::new(files.read(path, MAX_FILE_BYTES)?)?);
+            let archive = Arc::new(ArchiveFiles::new(files.read(path, MAX_FILE_BYTES)?)?);
             let level = choose_level(&archive, path, entry)?;
             let contents = read_level(archive.as_ref(), &level, options, progress).await;
             let mut contents = contents.with_context(|| quoted(&level.to_string_lossy()))?;
@@ -110,6 +112,10 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         mesh.warnings.push(format!("{fault:#}; it is passed over"));
     }
     mark_objects(&mut mesh, &assignments, &mut excluded_by_file);
+    let mut map = MapEntities::of(&mesh, MAX_ENTITIES - assignments.len());
+    mesh.warnings.append(&mut map.warnings);
+    mark_faces(&mut mesh, &map.blueprints, &assignments);
+    let made_solid = made_solid(request, &mesh);
     let (excluded, warnings) = excluded_for(request, &mesh, &excluded_by_file);
     mesh.warnings.splice(0..0, warnings);
     if request.game_mode.is_some_and(|mode| Some(mode) != mesh.collision.game_mode) {
@@ -165,10 +171,14 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         stats: tree.stats(),
         links: Arc::new(NodeLinks::of(&tree)),
         still_tree: Arc::clone(&tree),
+        paused_tree: Arc::clone(&tree),
+        opaque_tree: Arc::clone(&tree),
         tree,
         setup_roles: Arc::new(request.roles.clone()),
         assignments: assignments.into(),
-        entities: Arc::new([]),
+        map: Arc::new(map),
+        entities: Arc::default(),
+        made_solid,
         excluded,
         excluded_by_file,
         start: request.start,
@@ -193,6 +203,12 @@ fn excluded_for(request: &LevelRequest, mesh: &Mesh, by_file: &BTreeSet<String>)
     (excluded, warnings)
 }
 
+fn made_solid(request: &LevelRequest, mesh: &Mesh) -> BTreeSet<String> {
+    let known = KnownNames::of(mesh);
+    let switched_on = request.solid_switches.iter().filter(|(_, is_on)| **is_on).map(|(name, _)| name);
+    switched_on.chain(&request.solid).flat_map(|name| known.best_matches(name)).collect()
+}
+
 /// Takes the user's choice if there is one, else what the file states, else a guess.
 fn choose<T>(chosen: Option<T>, stated: Option<T>, guess: impl FnOnce() -> T) -> (T, Basis) {
     match (chosen, stated) {
@@ -204,14 +220,14 @@ fn choose<T>(chosen: Option<T>, stated: Option<T>, guess: impl FnOnce() -> T) ->
 
 /// Opens any bytes as a level, for `fuzz/`.
 #[cfg(fuzzing)]
-pub fn fuzz_open(bytes: &[u8]) {
+pub fn open_bytes(bytes: &[u8]) -> Option<Level> {
     let files = MemoryFiles::default().with("level", bytes.to_vec());
     // Guessing the frame casts thousands of rays, and would leave the readers a few runs a second.
     let request = LevelRequest { never_guess: true, ..LevelRequest::new(Source::File("level".into())) };
     let progress = TaskProgress::default();
-    if let Ok(level) = crate::task::run_to_end(open_level(&request, &files, &progress)) {
-        level.items().for_each(drop);
-    }
+    let level = crate::task::run_to_end(open_level(&request, &files, &progress)).ok()?;
+    level.items().for_each(drop);
+    Some(level)
 }
 
 /// A level in metres with Y up, for the tests and the benchmarks.

@@ -6,13 +6,13 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use glam::Vec3;
 
 use super::exclusion::{Pattern, solid_faces};
-use crate::entity::{EntityId, MAX_ENTITIES, Role, RoleKind, Roles, Target};
+use crate::entity::{Blueprint, MAX_ENTITIES, Role, RoleKind, Roles, Target};
 use crate::geom::Aabb;
-use crate::mesh::{Marker, MarkerKind, Mesh, Up};
+use crate::mesh::{Face, Marker, MarkerKind, Mesh, Up};
 use crate::names::Named;
 use crate::text::{grouped, quoted};
 
-/// One role, with what its names stand for. An assignment's index is that of the entity that is made of it.
+/// One role, with what its names stand for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assignment {
     pub name: String,
@@ -22,7 +22,8 @@ pub struct Assignment {
     /// Around its objects or its node, and the same for its `to`.
     pub bounds: Aabb,
     pub destination: Option<Aabb>,
-    pub needs: Option<EntityId>,
+    /// The name of its key's assignment.
+    pub needs: Option<String>,
 }
 
 /// The middle of the underside of some bounds, which is taken for an object's position.
@@ -177,15 +178,15 @@ fn assignment(names: &Names, name: &str, role: Role, objects: Vec<u32>) -> Resul
     Ok(Assignment { name: name.into(), role, objects, bounds, destination, needs: None })
 }
 
-fn key_named(mesh: &Mesh, assignments: &[Assignment], name: &str) -> Result<EntityId> {
-    let keys = || (0..).zip(assignments).filter(|(_, other)| other.role.role == RoleKind::Key);
-    if let Some((id, _)) = keys().find(|(_, key)| key.name == name) {
-        return Ok(id);
+fn key_named(mesh: &Mesh, assignments: &[Assignment], name: &str) -> Result<String> {
+    let keys = || assignments.iter().filter(|other| other.role.role == RoleKind::Key);
+    if keys().any(|key| key.name == name) {
+        return Ok(name.into());
     }
     let pattern = Pattern::new_case_insensitive(name);
     let is_named = |object: &u32| mesh.nodes.names_of(&mesh.objects[*object as usize]).any(|own| pattern.matches(own));
-    match keys().filter(|(_, key)| key.objects.iter().any(is_named)).collect::<Vec<_>>()[..] {
-        [(id, _)] => Ok(id),
+    match keys().filter(|key| key.objects.iter().any(is_named)).collect::<Vec<_>>()[..] {
+        [key] => Ok(key.name.clone()),
         [] => bail!("`needs`: nothing that has the role key is named {}", quoted(name)),
         _ => bail!("`needs`: {} names several keys", quoted(name)),
     }
@@ -199,13 +200,11 @@ pub fn mark_objects(mesh: &mut Mesh, assignments: &[Assignment], excluded: &mut 
     let is_solid = solid_faces(mesh, excluded);
     let solid_objects: BTreeSet<u32> =
         mesh.faces.iter().filter(|face| is_solid(face)).map(|face| face.object).collect();
-    mesh.entity_of_object = vec![None; mesh.objects.len()];
-    for (id, Assignment { role: Role { role: kind, .. }, objects, .. }) in (0..).zip(assignments) {
+    for Assignment { role: Role { role: kind, .. }, objects, .. } in assignments {
         // A mover whose proxy is solid needs nothing more.
         let has_a_solid = objects.iter().any(|object| solid_objects.contains(object));
         for &object in objects {
             let name = &mesh.objects[object as usize];
-            mesh.entity_of_object[object as usize] = Some(id);
             if kind.is_a_volume() {
                 excluded.insert(name.clone());
             } else if kind.is_a_mover() && !has_a_solid {
@@ -214,6 +213,24 @@ pub fn mark_objects(mesh: &mut Mesh, assignments: &[Assignment], excluded: &mut 
             mesh.hidden.extend(kind.is_unseen().then(|| name.clone()));
         }
     }
+}
+
+/// Says of each face which entity it is a part of. A role wins over a game's own entity.
+pub fn mark_faces(mesh: &mut Mesh, of_map: &[Blueprint], assignments: &[Assignment]) {
+    if of_map.is_empty() && assignments.is_empty() {
+        return;
+    }
+    let mut of_object = vec![None; mesh.objects.len()];
+    for (id, assignment) in (of_map.len() as u16..).zip(assignments) {
+        assignment.objects.iter().for_each(|object| of_object[*object as usize] = Some(id));
+    }
+    let mut of_face = vec![None; mesh.faces.len()];
+    for (id, blueprint) in (0..).zip(of_map) {
+        blueprint.faces.iter().for_each(|face| of_face[*face as usize] = Some(id));
+    }
+    let owner =
+        |(face, own): (&Face, Option<u16>)| of_object[face.object as usize].or(own).filter(|_| !face.is_skipped());
+    mesh.entity_of_face = mesh.faces.iter().zip(of_face).map(owner).collect();
 }
 
 /// The starts that roles give take the place of those that were only known by their names.

@@ -32,7 +32,7 @@ fn pattern_gives_each_object_its_own_role_and_a_proxy_goes_with_its_mesh() {
     assert_eq!(cast(&level), ["Door_A: exit of Door_A", "Door_B: door of Door_B, UCX_Door_B_01"]);
     assert!(level.excluded.contains("Door_A"));
     assert!(level.mesh.hidden.contains("Door_A"));
-    assert_eq!(level.entities[1].mover().unwrap().travel, Vec3::Y * 3.0);
+    assert_eq!(level.entities[1].mover.as_ref().unwrap().motion.travel(), Vec3::Y * 3.0);
 
     let reopened = open_files(&[("a.bspw", &saved(&level, TreeFormat::Bspw))]).unwrap();
     assert_eq!(reopened.assignments, level.assignments);
@@ -43,7 +43,7 @@ fn pattern_gives_each_object_its_own_role_and_a_proxy_goes_with_its_mesh() {
 fn saved_tree_keeps_its_roles() {
     let level = open_files(&[("a.bspw", include_bytes!("../../tests/fixtures/pond-roles-v1.bspw"))]).unwrap();
     assert_eq!(cast(&level), ["pond: lift of pond/surface"]);
-    assert_eq!(level.entities[0].mover().unwrap().travel, Vec3::Z * 100.0);
+    assert_eq!(level.entities[0].mover.as_ref().unwrap().motion.travel(), Vec3::Z * 100.0);
 }
 
 #[test]
@@ -91,7 +91,10 @@ fn extras_give_roles_to_namesakes_and_children_and_the_setup_wins() {
     let roles = serde_json::from_str(r#"{"Bush": {"role": "none"}}"#).unwrap();
     let level = open_now(&LevelRequest { roles, ..request }, &files).unwrap();
     assert_eq!(cast(&level), ["Here: start of ", "Lift: lift of Lift/Deck", "Lift#2: lift of Lift#2"]);
-    assert_eq!(level.movers().map(|(_, mover)| mover.travel).collect::<Vec<_>>(), [Vec3::Y * 4.0, Vec3::Y * 2.0]);
+    assert_eq!(
+        level.movers().map(|(_, mover)| mover.motion.travel()).collect::<Vec<_>>(),
+        [Vec3::Y * 4.0, Vec3::Y * 2.0]
+    );
     assert!(level.mesh.markers.iter().any(|marker| marker.kind == MarkerKind::Start && marker.name == "Here"));
 }
 

@@ -3,6 +3,7 @@
 mod builder;
 mod collision;
 mod floor_plan;
+mod map_source;
 mod marker;
 mod material;
 #[cfg(feature = "viewer")]
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use builder::{HIDDEN_SUFFIX, MeshBuilder, intern, normal_matrix, short_name};
 pub use collision::{ColliderKind, Collision, Convention, Game, GameMode, MAP_UNIT};
 pub use floor_plan::FloorPlan;
+pub use map_source::{LiquidKind, MapSource, PlacedModel};
 pub use marker::{Marker, MarkerKind, is_start_name};
 pub use material::{Image, Lighting, Material, Texture, Wrap, srgb_from_linear};
 #[cfg(feature = "viewer")]
@@ -27,7 +29,7 @@ pub use mip_chain::MipChain;
 pub use nodes::{Nodes, without_note};
 pub use polygon::{MAX_CORNERS, triangulate};
 
-use crate::files::ZipFiles;
+use crate::files::ArchiveFiles;
 use crate::geom::Triangle;
 
 /// A level's surfaces, in the file's own axes and units.
@@ -45,14 +47,15 @@ pub struct Mesh {
     pub materials: Vec<Material>,
     pub images: Vec<Image>,
     /// The archive that the images' files are in, if the level came from one.
-    pub archive: Option<Arc<ZipFiles>>,
+    pub archive: Option<Arc<ArchiveFiles>>,
     pub lightmap: Option<Lightmap>,
     /// The names of the objects and materials that the file does not mean to be drawn.
     pub hidden: BTreeSet<String>,
     pub markers: Vec<Marker>,
     pub nodes: Nodes,
-    /// For each object, the entity that it is a part of. Empty in a level with none.
-    pub entity_of_object: Vec<Option<u32>>,
+    pub map: Option<MapSource>,
+    /// For each face, the entity that it is a part of. Empty in a level with none.
+    pub entity_of_face: Vec<Option<u16>>,
     pub collision: Collision,
     /// The walls that the faces were made from, if the level is a sandbox.
     pub floor_plan: Option<FloorPlan>,
@@ -126,8 +129,8 @@ impl Mesh {
         self.other_files.iter().chain(images.flatten()).filter(|_| self.archive.is_none())
     }
 
-    pub fn entity_of(&self, face: &Face) -> Option<u32> {
-        *self.entity_of_object.get(face.object as usize)?
+    pub fn entity_of(&self, face: usize) -> Option<u32> {
+        self.entity_of_face.get(face)?.map(u32::from)
     }
 
     pub fn material_of(&self, face: &Face) -> &Material {

@@ -32,7 +32,8 @@ pub struct Globals {
     ambient_occlusion: f32,
     edge_lines: f32,
     collision: f32,
-    under_water: f32,
+    /// 0 in the air, and otherwise an index into `LIQUIDS` in the shader, plus 1.
+    liquid: f32,
 }
 
 impl Globals {
@@ -71,7 +72,7 @@ impl Globals {
             ambient_occlusion: f32::from(scene.options.ambient_occlusion),
             edge_lines: f32::from(scene.options.edge_lines),
             collision: f32::from(scene.options.collision),
-            under_water: f32::from(scene.is_under_water),
+            liquid: scene.liquid.map_or(0.0, |kind| f32::from(kind as u8 + 1)),
         }
     }
 }

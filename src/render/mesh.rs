@@ -118,7 +118,7 @@ impl RenderMesh {
             kept.map(|(index, face)| (index, mesh.triangle(face).bounds().center())).collect();
 
         let mut chunks = Vec::new();
-        let is_posed = |(index, _): &mut (u32, Vec3)| mesh.entity_of(&mesh.faces[*index as usize]).is_some();
+        let is_posed = |(index, _): &mut (u32, Vec3)| mesh.entity_of(*index as usize).is_some();
         let mut posed: Vec<(u32, Vec3)> = centers.extract_if(.., is_posed).collect();
         let mut lists = vec![centers.as_mut_slice(), posed.as_mut_slice()];
         while let Some(list) = lists.pop() {
@@ -225,7 +225,7 @@ fn corners(mesh: &Mesh, triangle: u32, material: &DrawMaterial) -> [Vertex; 3] {
             emission: (material.emission.extend(material.blends_texture.into()) * 255.0).round().as_u8vec4().into(),
             light_uv: (light_uv * f32::from(u16::MAX)).round().as_u16vec2().into(),
             triangle,
-            entity: mesh.entity_of(face).map_or(0, |id| id + 1),
+            entity: mesh.entity_of(triangle as usize).map_or(0, |id| id + 1),
         }
     })
 }

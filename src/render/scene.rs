@@ -47,7 +47,8 @@ pub struct Scene<'a> {
     pub shapes: &'a DrawList,
     /// One for each entity.
     pub parts: &'a [PosedPart],
-    pub is_under_water: bool,
+    /// What the eye is in.
+    pub liquid: Option<crate::mesh::LiquidKind>,
 }
 
 impl Scene<'_> {

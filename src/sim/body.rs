@@ -145,6 +145,12 @@ impl Bodies {
         if let Some(preset) = Preset::of_level(level) {
             bodies = Self { mode: Mode::Walk, ..bodies.with_preset(preset, &level.frame) };
         }
+        // A jump keeps its speed, and so goes higher where gravity is weaker.
+        if let Some(gravity) = level.mesh.map.as_ref().and_then(|map| map.gravity) {
+            let size = bodies.walker.size();
+            let size = WalkerSize { gravity, jump_height: size.jump_height * size.gravity / gravity, ..size };
+            bodies.walker = WalkerConfig::new(size).unwrap_or(bodies.walker);
+        }
         if !level.entities.is_empty() {
             bodies.mode = Mode::Walk;
         }

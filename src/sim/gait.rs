@@ -5,7 +5,7 @@
 use glam::Vec3;
 
 use super::Input;
-use crate::entity::{Effect, EntityId, Hull};
+use crate::entity::{Effect, Entity, Hull, Liquid};
 use crate::level::Level;
 use crate::{Capsule, WalkState, Walker, Wish, WorldView};
 
@@ -14,9 +14,6 @@ const TOWARDS: f32 = 0.5;
 
 /// A ladder hangs on a wall that is within this many metres of its back.
 const MAX_WALL_GAP: f32 = 0.5;
-
-/// The highest rim that a swimmer climbs out onto, in metres over the surface.
-const MAX_RIM: f32 = 0.5;
 
 /// Water takes all but 1/e of a fall's speed in this many seconds.
 const PLUNGE_SECONDS: f32 = 0.12;
@@ -29,6 +26,8 @@ pub enum Gait {
     Swimming,
     /// A jump off a ladder, or out of the water.
     Leaping,
+    /// On foot or in the air, in a stream that adds to the wish.
+    Blown,
 }
 
 /// What the walker's step is given.
@@ -49,11 +48,11 @@ struct Chooser<'a> {
     seconds: f32,
 }
 
-/// `ids` are the entities that may act on the body.
+/// `volumes` are the entities that may act on the body.
 #[inline]
-pub fn choose_gait(
+pub fn choose_gait<'a>(
     level: &Level,
-    ids: &[EntityId],
+    volumes: impl Iterator<Item = &'a Entity> + Clone,
     world: &WorldView,
     walker: &Walker,
     state: WalkState,
@@ -62,20 +61,26 @@ pub fn choose_gait(
 ) -> Chosen {
     let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch);
     let on_foot = Chosen { gait: Gait::OnFoot, state, wish, sinking_speed: 0.0 };
-    // A body that rises has let go of its ladder, or is on its way out of the water.
-    if ids.is_empty() || state.vertical_speed > 0.0 {
+    if volumes.clone().next().is_none() {
         return on_foot;
     }
     let chooser = Chooser { level, world, walker, state, wish, seconds };
-    let entities = || ids.iter().map(|id| &level.entities[*id as usize]);
-    let climb = entities().find_map(|entity| {
-        let volume = entity.volume()?;
-        let Effect::Climb { speed } = volume.effect else { return None };
-        volume.hulls.iter().find_map(|ladder| chooser.climb(ladder, speed))
-    });
-    let [low, high] = walker.capsule(&state).ends;
-    let depth = || entities().filter_map(|entity| level.depth_in(entity, low.midpoint(high))).reduce(f32::max);
-    climb.or_else(|| depth().map(|depth| chooser.swim(depth))).unwrap_or(on_foot)
+    let capsule @ Capsule { ends: [low, high], .. } = walker.capsule(&state);
+    let blow = |entity: &Entity| match entity.behavior.effect {
+        Effect::Blow { velocity } if entity.is_touched(capsule, Vec3::ZERO) => Some(chooser.blow(velocity)),
+        _ => None,
+    };
+    let climb = |entity: &Entity| {
+        let Effect::Climb { speed, leap_away, leap_up } = entity.behavior.effect else { return None };
+        entity.hulls.iter().find_map(|ladder| chooser.climb(ladder, speed, [leap_away, leap_up]))
+    };
+    let swim = || {
+        let depths = volumes.clone().filter_map(|entity| level.depth_in(entity, low.midpoint(high)));
+        depths.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(liquid, depth)| chooser.swim(liquid, depth))
+    };
+    // A body that rises has let go of its ladder, or is on its way out of the water.
+    let floating = if state.vertical_speed > 0.0 { None } else { volumes.clone().find_map(climb).or_else(swim) };
+    floating.or_else(|| volumes.clone().find_map(blow)).unwrap_or(on_foot)
 }
 
 impl Chooser<'_> {
@@ -91,7 +96,20 @@ impl Chooser<'_> {
         self.wish.velocity.reject_from_normalized(self.walker.up())
     }
 
-    fn climb(&self, ladder: &Hull, speed: f32) -> Option<Chosen> {
+    fn blow(&self, velocity: Vec3) -> Chosen {
+        let (mut state, mut wish, up) = (self.state, self.wish, self.walker.up());
+        let (lift, sideways) = (velocity.dot(up), velocity.reject_from_normalized(up));
+        if state.grounded && lift <= self.walker.size().gravity {
+            wish.velocity += sideways;
+        } else {
+            state.grounded = false;
+            state.vertical_speed += lift * self.seconds;
+            state.momentum = if sideways == Vec3::ZERO { state.momentum } else { sideways };
+        }
+        Chosen { gait: Gait::Blown, state, wish, sinking_speed: 0.0 }
+    }
+
+    fn climb(&self, ladder: &Hull, speed: f32, [leap_away, leap_up]: [f32; 2]) -> Option<Chosen> {
         let (state, up) = (self.state, self.walker.up());
         // The body holds on until its feet are over the top, though its round foot is clear before that.
         let Capsule { ends: [_, head], radius } = self.walker.capsule(&state);
@@ -109,7 +127,7 @@ impl Chooser<'_> {
             return None;
         }
         if self.wish.jump {
-            return Some(self.leaping(self.walker.launch(state, (up - towards) * speed)));
+            return Some(self.leaping(self.walker.launch(state, up * leap_up - towards * leap_away)));
         }
         let rise = if heading.abs() > TOWARDS { speed * heading.signum() } else { 0.0 };
         // With no wall to hold it, the body would walk through the ladder.
@@ -133,9 +151,9 @@ impl Chooser<'_> {
     }
 
     /// The middle of the body is `depth` under the surface.
-    fn swim(&self, depth: f32) -> Chosen {
+    fn swim(&self, liquid: Liquid, depth: f32) -> Chosen {
         let (size, up) = (self.walker.size(), self.walker.up());
-        if let Some(height) = self.rim_ahead(depth) {
+        if let Some(height) = self.rim_ahead(depth, liquid.max_rim) {
             let speed = (2.0 * size.gravity * (height + 0.5 * size.radius)).sqrt();
             return self
                 .leaping(WalkState { air_velocity: self.level_wish(), ..self.walker.launch(self.state, up * speed) });
@@ -144,12 +162,14 @@ impl Chooser<'_> {
         let to_the_surface = (depth - 0.1 * size.radius).max(0.0) / self.seconds;
         let sinking_speed = self.state.vertical_speed * (-self.seconds / PLUNGE_SECONDS).exp();
         let sinking_speed = if -sinking_speed * self.seconds > 0.001 * size.radius { sinking_speed } else { 0.0 };
-        let velocity = self.level_wish() + up * (self.wish.velocity.dot(up).min(to_the_surface) + sinking_speed);
+        let is_idle = self.wish.velocity == Vec3::ZERO;
+        let rise = if is_idle { -liquid.sinking_speed } else { liquid.speed_factor * self.wish.velocity.dot(up) };
+        let velocity = liquid.speed_factor * self.level_wish() + up * (rise.min(to_the_surface) + sinking_speed);
         Chosen { sinking_speed, ..self.floating(Gait::Swimming, velocity) }
     }
 
     /// How far over the feet the rim is that a swimmer at the surface presses against, if it can climb out there.
-    fn rim_ahead(&self, depth: f32) -> Option<f32> {
+    fn rim_ahead(&self, depth: f32, max_rim: f32) -> Option<f32> {
         let (size, up) = (self.walker.size(), self.walker.up());
         let capsule @ Capsule { ends: [low, high], radius } = self.walker.capsule(&self.state);
         let ahead = self
@@ -161,7 +181,7 @@ impl Chooser<'_> {
         let into_the_wall =
             -wall.normal.reject_from_normalized(up).try_normalize().filter(|_| !is_walkable(wall.normal))?;
 
-        let over_the_rim = low.midpoint(high) + up * (depth + self.level.frame.units(MAX_RIM) + 0.01 * radius);
+        let over_the_rim = low.midpoint(high) + up * (depth + max_rim + 0.01 * radius);
         let beyond = over_the_rim + into_the_wall * 1.2 * radius;
         let at_the_feet = beyond - up * (beyond - self.state.feet).dot(up);
         let rim = self.world.intersect(beyond, at_the_feet).filter(|rim| is_walkable(rim.normal))?;

@@ -16,6 +16,8 @@ pub struct Input {
     pub velocity: Vec3,
     pub jump: bool,
     pub crouch: bool,
+    /// Whether the player presses or shoots what `look` meets.
+    pub uses: bool,
     /// The direction of the view. It moves nothing.
     pub look: Option<Vec3>,
     /// Another body, which takes effect before the move. The centre of the lowest ball stays in place.
@@ -76,6 +78,14 @@ impl State {
             state.level = LevelState::in_phase(Phase::Running);
         }
         state
+    }
+
+    /// Puts the body into the air, with `velocity` in place of any that it had.
+    pub fn throw(&mut self, velocity: Vec3, up: Vec3) {
+        self.vertical_speed = velocity.dot(up);
+        self.momentum = velocity.reject_from_normalized(up);
+        self.air_velocity = Vec3::ZERO;
+        self.grounded = false;
     }
 
     pub fn capsule(&self, up: Vec3) -> Capsule {

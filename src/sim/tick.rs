@@ -3,11 +3,12 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
+use super::effects::{Effects, Event};
 use super::gait::{Gait, choose_gait};
-use super::triggers::{Event, touch_volumes, trigger_movers};
+use super::sensors::sense_the_player;
 use super::{BodyConfig, Input, SphereConfig, State, WalkerConfig};
 use crate::body::WalkObserver;
-use crate::entity::{Mover, Phase};
+use crate::entity::{Cause, Effect, Mover, Phase};
 use crate::geom::Aabb;
 use crate::level::{Level, Nearby};
 use crate::solver::{DEFAULT_MAX_PASSES, FaultySphere};
@@ -123,12 +124,11 @@ impl Sim {
         Aabb::around(self.state.capsule(level.frame.up.vector()).ends).grown(margin + speed / self.tick_rate)
     }
 
-    /// The movers move, then the body does, and then the volumes that it has touched act.
+    /// The movers move, then the body does, and then the entities that it has set off act.
     fn tick_with_the_level(&mut self, level: &Level, input: &Input, observer: &mut impl WalkObserver) {
         let (before, seconds) = (self.state.clone(), 1.0 / f64::from(self.tick_rate));
         let mut next = before.level.clone();
         next.clock += seconds;
-        trigger_movers(level, &self.nearby.ids, &before, &mut next, seconds);
 
         let mut delayed: SmallVec<[u32; MAX_TRIES]> = SmallVec::new();
         loop {
@@ -138,17 +138,19 @@ impl Sim {
             let Some(id) = self.report.ride.crushed_by.and_then(Mover::entity_of) else { break };
             let delay = DELAYS.get(delayed.iter().filter(|other| **other == id).count());
             let Some((delay, mover)) =
-                delay.zip(level.entities[id as usize].mover()).filter(|_| delayed.len() + 1 < MAX_TRIES)
+                delay.zip(level.entities[id as usize].mover.as_ref()).filter(|_| delayed.len() + 1 < MAX_TRIES)
             else {
                 break;
             };
             delayed.push(id);
             next = std::mem::replace(&mut self.state, before.clone()).level;
-            mover.delay(id, &mut next, delay * seconds);
+            mover.motion.delay(id, &mut next, delay * seconds);
             self.clear_report();
             observer.started_over();
         }
-        touch_volumes(level, &self.nearby.ids, &before, &mut self.state, &mut self.report.events);
+        let mut effects = Effects { level, state: &mut self.state, events: &mut self.report.events };
+        sense_the_player(&mut effects, &self.nearby.ids, &before, input);
+        effects.deliver_signals();
     }
 
     fn move_body(&mut self, level: &Level, input: &Input, observer: &mut impl WalkObserver) {
@@ -197,7 +199,9 @@ impl Sim {
         let State { position, vertical_speed, air_velocity, momentum, grounded, crouched, .. } = self.state;
         let before = WalkState { feet: position, vertical_speed, air_velocity, momentum, grounded, crouched };
         let ids = if self.state.level.phase == Phase::Running { &self.nearby.ids[..] } else { &[] };
-        let chosen = choose_gait(level, ids, &world, walker, before, input, seconds);
+        let near = ids.iter().map(|id| (*id, &level.entities[*id as usize]));
+        let volumes = near.filter(|(id, entity)| entity.is_on(*id, &self.state.level)).map(|(_, entity)| entity);
+        let chosen = choose_gait(level, volumes, &world, walker, before, input, seconds);
         let stride = walker.step_observed(&world, chosen.state, chosen.wish, seconds, observer);
         self.report.contacts.extend(stride.contacts);
         self.report.ground = stride.ground;
@@ -219,4 +223,28 @@ impl Sim {
             state.vertical_speed = chosen.sinking_speed;
         }
     }
+}
+
+impl Sim {
+    /// Sends every entity a signal, as if a map fired them all at once. Those that would end the run are passed over.
+    pub fn set_off_all(&mut self, level: &Level) {
+        let mut effects = Effects { level, state: &mut self.state, events: &mut self.report.events };
+        for (id, entity) in level.entities.with_ids().filter(|(_, entity)| !entity.behavior.effect.moves_bodies()) {
+            if !matches!(entity.behavior.effect, Effect::Kill | Effect::Exit { .. }) {
+                effects.set_off(id, Cause::Signal);
+            }
+        }
+    }
+}
+
+/// A walker's state after some ticks in the middle of a level whose entities have all been set off.
+#[cfg(any(test, fuzzing))]
+pub fn run_with_all_set_off(level: &Level, ticks: usize) -> State {
+    let body = super::Bodies::first_in(level).for_mode(super::Mode::Walk);
+    let mut sim = Sim::new(State::at(level.bounds().center(), body).in_level(level.first_state()), TICK_RATE);
+    sim.set_off_all(level);
+    let input =
+        Input { velocity: Vec3::X * level.frame.units(1.0), uses: true, look: Some(Vec3::X), ..Input::default() };
+    (0..ticks).for_each(|_| sim.tick(level, &input, &mut ()));
+    sim.state
 }

@@ -81,7 +81,7 @@ impl<'a> Game<'a> {
     /// How far a mover is from where it is modelled.
     fn shift_of(&self, name: &str) -> Vec3 {
         let (id, mover) = self.level.movers().find(|(id, _)| self.level.entities[*id as usize].name == name).unwrap();
-        mover.pose(id, &self.sim.state.level).translation
+        mover.motion.pose(id, &self.sim.state.level).translation
     }
 
     #[track_caller]
@@ -186,7 +186,7 @@ fn swimmer_of_any_preset_climbs_a_low_rim_but_not_a_high_one() {
         assert_abs_diff_eq!(game.feet().y, surface - size.height / 2.0, epsilon = 0.05);
         game.hold(180, EAST);
         assert_eq!(game.feet().y > 2.99, gets_out, "it ends at {}", game.feet());
-        assert!(!level.is_under_water(level.frame.local(vec3(0.0, -0.5, 0.0).into())), "it is wet under the floor");
+        assert!(level.liquid_at(level.frame.local(vec3(0.0, -0.5, 0.0).into())).is_none(), "it is wet under the floor");
     }
 }
 

@@ -7,7 +7,6 @@ use strum::{IntoStaticStr, VariantArray};
 
 use super::reference::{MovedFacets, Reference, Touch};
 use crate::WalkerSize;
-use crate::sim::triggers::Event;
 use crate::sim::{Input, Report, State};
 
 /// How deep the body may be in a triangle, in radii.
@@ -93,7 +92,7 @@ impl<'a> Judge<'a> {
     pub fn tick(&mut self, input: &Input, state: State, report: &Report, movers: &[MovedFacets]) -> Option<BrokenRule> {
         self.reference.set_movers(movers);
         let now = self.sample(state);
-        let is_teleported = report.events.contains(&Event::Teleported);
+        let is_teleported = report.events.iter().any(|event| event.is_a_teleport());
         let always = [
             (BrokenRule::Sinking, !is_teleported && self.sinks(&now)),
             (

@@ -52,13 +52,16 @@ struct Facets {
 impl Facets {
     fn movers_near(&self, level: &Level, before: &State, after: &State) -> Vec<MovedFacets<'_>> {
         let region = Aabb::around([before.position, after.position]).grown(level.frame.units(5.0));
-        let near = level.movers().filter(|(id, _)| level.entities[*id as usize].bounds.overlaps(region));
+        let near = level.movers().filter(|(id, _)| {
+            let entity = &level.entities[*id as usize];
+            entity.bounds.overlaps(region) && entity.is_on(*id, &after.level)
+        });
         let affine = |pose: Isometry| {
             DAffine3::from_rotation_translation(pose.rotation.as_dquat().normalize(), pose.translation.into())
         };
         near.map(|(id, mover)| MovedFacets {
             facets: &self.of_entities[id as usize],
-            poses: [before, after].map(|state| affine(mover.pose(id, &state.level))),
+            poses: [before, after].map(|state| affine(mover.motion.pose(id, &state.level))),
         })
         .collect()
     }
@@ -66,7 +69,8 @@ impl Facets {
 
 /// Runs trips until `ticks` ticks are done. The outcome depends only on the level and the seed.
 pub fn soak(level: &Level, ticks: usize, seed: u32) -> Outcome {
-    let of_mover = |entity: &Entity| entity.mover().map(|mover| facets_of(mover.collider.tree())).unwrap_or_default();
+    let of_mover =
+        |entity: &Entity| entity.mover.as_ref().map(|mover| facets_of(mover.collider.tree())).unwrap_or_default();
     let facets =
         Facets { still: facets_of(&level.still_tree), of_entities: level.entities.iter().map(of_mover).collect() };
     let floors = floor_samples(&level.tree, level.frame.up.vector(), STARTS);
@@ -74,7 +78,7 @@ pub fn soak(level: &Level, ticks: usize, seed: u32) -> Outcome {
     // Movers are a small part of the floor, so half of the trips start on one or beside it.
     let mut rng = Rng::with_seed(seed.into());
     let movers: Vec<Aabb> =
-        level.movers().map(|(_, mover)| mover.swept_bounds().grown(level.frame.units(1.0))).collect();
+        level.movers().map(|(id, _)| level.entities[id as usize].bounds.grown(level.frame.units(1.0))).collect();
     for _ in 0..starts.len() {
         let Some(Aabb { min, max }) = rng.choice(&movers) else { break };
         starts.push(level.ground_under(min + (max - min) * Vec3::new(rng.f32(), rng.f32(), rng.f32())));

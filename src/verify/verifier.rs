@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::fit::PathFit;
+use crate::Capsule;
 use crate::Progress;
-use crate::entity::{Effect, LevelState, Phase};
+use crate::entity::{LevelState, Phase};
 use crate::formats::path::Sample;
 use crate::geom::Aabb;
 use crate::level::{Length, Level, Nearby};
@@ -114,9 +115,12 @@ pub fn verify<'a>(
         // A log does not say where its movers are, or how its game swims and climbs.
         let ends = [&before, &after].into_iter().flat_map(|state| state.capsule(level.frame.up.vector()).ends);
         nearby.find(level, Aabb::around(ends).grown(radius + skin));
+        let capsule = Capsule { radius: radius + skin, ..before.capsule(level.frame.up.vector()) };
         let moves_bodies = |id: &u32| {
-            let effect = level.entities[*id as usize].volume().map(|volume| volume.effect);
-            !matches!(effect, Some(Effect::Take | Effect::Kill | Effect::Exit | Effect::Nothing))
+            let entity = &level.entities[*id as usize];
+            entity.mover.is_some()
+                || (entity.behavior.effect.moves_bodies()
+                    && entity.is_touched(capsule, after.position - before.position))
         };
         let step = Move {
             crossed: crossed_between(level, &before, &after).map(|hit| hit.triangle),

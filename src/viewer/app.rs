@@ -254,7 +254,15 @@ impl Viewer {
         }
         self.notices.advance(seconds);
         let Some(workspace) = &mut self.workspace else { return true };
-        workspace.advance(steering, seconds, &mut self.notices, &mut self.saves)
+        let has_ticked = workspace.advance(steering, seconds, &mut self.notices, &mut self.saves);
+        if let Some(source) = workspace.play.next_map.take() {
+            let game_mode = workspace.document.level.read_options.game_mode;
+            self.apply(Command::Load {
+                request: LevelRequest { game_mode, ..LevelRequest::new(source) },
+                then: Vec::new(),
+            });
+        }
+        has_ticked
     }
 
     /// Brings the tints up to date, and hands over a mesh if the renderer needs a new one.

@@ -13,8 +13,9 @@ use super::overlay::show_overlay;
 use super::tab_command::Pointer;
 use super::tabs::{FrameInfo, TabScene};
 use super::widgets::new_egui_context;
+use crate::entity::Phase;
 use crate::geom::Aabb;
-use crate::inspect::entities::draw_entities;
+use crate::inspect::entities::{draw_entities, draw_markers};
 use crate::level::Frame;
 use crate::render::{Camera, Overlay, PosedPart, Renderer, Scene, TintMap, capture};
 
@@ -85,13 +86,13 @@ pub fn run_frame(
     let no_tints = TintMap::default();
     let workspace = viewer.workspace();
     let level = workspace.map(|workspace| &workspace.document.level);
-    let entities = level.into_iter().flat_map(|level| (0..).zip(level.entities.iter()));
+    let entities = level.into_iter().flat_map(|level| level.entities.with_ids());
     let parts: Vec<PosedPart> = entities
         .map(|(id, entity)| PosedPart { pose: entity.drawn_pose(id, &tab_scene.moment), bounds: entity.bounds })
         .collect();
     let scene = Scene {
         parts: &parts,
-        is_under_water: level.is_some_and(|level| level.is_under_water(camera.eye)),
+        liquid: level.and_then(|level| level.liquid_at(camera.eye)),
         bounds: workspace.map_or(Aabb::around([Vec3::ZERO]), |workspace| workspace.document.level.bounds()),
         camera,
         focus: tab_scene.focus,
@@ -138,9 +139,12 @@ pub fn look(viewer: &Viewer, viewport: UVec2) -> (Camera, TabScene) {
     let mut scene = workspace.tabs.active().draw(&workspace.tab_view(viewer.view()), &camera);
     scene
         .shapes
-        .pose_highlights(|index| level.mover_of(index).map(|(id, mover)| mover.pose_between(id, &scene.moment)));
+        .pose_highlights(|index| level.mover_of(index).map(|(id, mover)| mover.motion.pose_between(id, &scene.moment)));
     if viewer.view().collision {
         draw_entities(level, &scene.moment.after, camera.eye, &mut scene.shapes);
+    }
+    if scene.moment.after.phase != Phase::Paused {
+        draw_markers(level, &scene.moment.after, camera.eye, &mut scene.shapes);
     }
     (camera, scene)
 }

@@ -46,7 +46,7 @@ pub enum TabCommand {
 /// What the mouse did over the 3D view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MouseEvent {
-    /// The left button was pressed and released in one place, under an orbit camera.
+    /// The left button was pressed and released in one place under an orbit camera, or pressed while the mouse is captured.
     Click,
     RightClick,
     /// By points to the right and down, under an orbit camera.

@@ -84,5 +84,5 @@ fn user_properties_give_a_role() {
     let text = String::from_utf8(text_fbx()).unwrap().replace(scaling, &format!("{properties}{scaling}"));
     let level = open_files(&[("a.fbx", text.as_bytes())]).unwrap();
     assert_eq!(level.entities[0].name, "Upper");
-    assert_relative_eq!(level.entities[0].mover().unwrap().travel.z, 100.0, max_relative = 1e-5);
+    assert_relative_eq!(level.entities[0].mover.as_ref().unwrap().motion.travel().z, 100.0, max_relative = 1e-5);
 }

@@ -1,7 +1,9 @@
 //! Convex polygons, and the convex spaces behind lists of planes. A plane is its outward unit normal and its distance
 //! from the origin. Lengths are in map units.
 
-use glam::{DVec3, DVec4};
+use std::collections::HashSet;
+
+use glam::{DVec3, DVec4, Vec3};
 
 /// Half the width of the square that each face is cut from. No map is larger.
 pub const EXTENT: f64 = 262_144.0;
@@ -61,4 +63,11 @@ pub fn area_over_perimeter(polygon: &[DVec3]) -> f64 {
 
 fn edges(polygon: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
     polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
+}
+
+/// The corners of a convex space's faces, each once.
+pub fn distinct_corners<'a>(of_faces: impl IntoIterator<Item = &'a DVec3>) -> Vec<Vec3> {
+    let mut seen = HashSet::new();
+    let is_new = |corner: &&DVec3| seen.insert((**corner / ON_A_PLANE).round().as_i64vec3());
+    of_faces.into_iter().filter(is_new).map(|corner| corner.as_vec3()).collect()
 }

@@ -1,11 +1,11 @@
 //! A map's entities: its starts, its items, and what each of its brush models is.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec2, dvec3};
+use glam::{DVec3, Vec2, Vec3, dvec3};
 
 use crate::formats::reader::{CollisionRules, ReadOptions};
-use crate::mesh::{Game, GameMode, Marker, MarkerKind, short_name};
+use crate::mesh::{Game, GameMode, LiquidKind, Marker, MarkerKind, short_name};
 
 /// The classes of starts, the best for a single player first.
 const STARTS: [&str; 5] =
@@ -32,15 +32,23 @@ const VOLUMES: [&str; 8] = [
     "func_mortar_field",
 ];
 
-/// Brush entities that are drawn but start as not solid. A closed door would shut a walker in.
-const PASSABLE: [&str; 5] = ["func_illusionary", "func_door", "momentary_door", "func_water", "func_episodegate"];
+/// Brush entities that are drawn but not solid.
+const PASSABLE: [&str; 4] = ["func_illusionary", "momentary_door", "func_water", "func_episodegate"];
+
+const DOORS: [&str; 3] = ["func_door", "func_door_rotating", "func_door_secret"];
 
 /// Half-Life's classes that have a flag which makes them not solid.
-const NOT_SOLID_FLAGS: [(&str, u32); 4] =
-    [("func_wall_toggle", 1), ("func_conveyor", 2), ("func_rotating", 64), ("func_train", 8)];
+const NOT_SOLID_FLAGS: [(&str, u32); 5] =
+    [("func_door", 8), ("func_door_rotating", 8), ("func_conveyor", 2), ("func_rotating", 64), ("func_train", 8)];
 
-#[derive(Default)]
-pub struct Entity<'a>(HashMap<&'a str, &'a str>);
+/// A larger number is taken for a mistake, and its key for missing.
+const MAX_NUMBER: f32 = 1e6;
+
+pub struct Entity<'a> {
+    /// Its place in the map's text, from 0.
+    pub number: usize,
+    pub fields: BTreeMap<&'a str, &'a str>,
+}
 
 /// The text is a list of blocks such as `{ "classname" "light" "origin" "0 0 64" }`.
 pub fn parse(text: &str) -> Vec<Entity<'_>> {
@@ -48,9 +56,9 @@ pub fn parse(text: &str) -> Vec<Entity<'_>> {
     let mut rest = text;
     while let Some((before, key, value, after)) = next_pair(rest) {
         if before.contains('{') {
-            entities.push(Entity::default());
+            entities.push(Entity { number: entities.len(), fields: BTreeMap::new() });
         }
-        if let Some(Entity(fields)) = entities.last_mut() {
+        if let Some(Entity { fields, .. }) = entities.last_mut() {
             fields.insert(key, value);
         }
         // A stray quote in a value, as in 12" gun, would turn all that follows inside out.
@@ -72,7 +80,7 @@ pub fn keep_one_mode(entities: &mut Vec<Entity>, game: Game, options: ReadOption
         None if game == Game::Quake3 && has("team_CTF_redflag") => GameMode::Ctf,
         None => GameMode::Deathmatch,
     };
-    entities.retain(|entity| entity.class() == "worldspawn" || entity.is_in_mode(game, mode));
+    entities.retain(|entity| entity.is_in_mode(game, mode));
     Some(mode)
 }
 
@@ -85,7 +93,7 @@ fn next_pair(text: &str) -> Option<(&str, &str, &str, &str)> {
 
 impl<'a> Entity<'a> {
     pub fn get(&self, key: &str) -> &'a str {
-        self.0.get(key).copied().unwrap_or_default()
+        self.fields.get(key).copied().unwrap_or_default()
     }
 
     pub fn class(&self) -> &'a str {
@@ -105,14 +113,43 @@ impl<'a> Entity<'a> {
         VOLUMES.iter().any(|prefix| self.class().starts_with(prefix))
     }
 
+    /// A door of a class that is not understood would never open, and so is left open.
     pub fn is_solid(&self) -> bool {
-        !self.is_only_a_volume() && !PASSABLE.iter().any(|prefix| self.class().starts_with(prefix))
+        let is_an_unknown_door = self.class().starts_with("func_door") && !self.is_a_door();
+        !self.is_only_a_volume()
+            && !is_an_unknown_door
+            && !PASSABLE.iter().any(|prefix| self.class().starts_with(prefix))
+    }
+
+    pub fn is_a_door(&self) -> bool {
+        DOORS.contains(&self.class())
     }
 
     /// Whether a flag makes this one not solid, unlike the others of its class.
     pub fn is_flagged_not_solid(&self, game: Game) -> bool {
-        game == Game::HalfLife
-            && NOT_SOLID_FLAGS.iter().any(|(class, flag)| self.class() == *class && self.has_flag(*flag))
+        let is_flagged = NOT_SOLID_FLAGS.iter().any(|(class, flag)| self.class() == *class && self.has_flag(*flag));
+        game == Game::HalfLife && (is_flagged || (self.class() == "func_door" && self.liquid().is_some()))
+    }
+
+    /// Half-Life keeps a brush entity's contents in its `skin`.
+    pub fn liquid(&self) -> Option<LiquidKind> {
+        let can_be_one = matches!(self.class(), "func_water" | "func_door" | "func_illusionary");
+        liquid_of(self.float("skin").filter(|_| can_be_one)? as i32)
+    }
+
+    pub fn is_an_item(&self) -> bool {
+        ITEM_PREFIXES.iter().any(|prefix| self.class().starts_with(prefix)) && self.class() != NO_ITEM
+    }
+
+    /// The middle of an item's underside, before it drops.
+    pub fn item_position(&self, game: Game) -> DVec3 {
+        let is_a_box = game != Game::Quake3 && BOXES.contains(&self.class());
+        self.origin() + if is_a_box { dvec3(16.0, 16.0, 0.0) } else { DVec3::ZERO }
+    }
+
+    /// A flag of Quake III hangs an item in the air.
+    pub fn hangs(&self, game: Game) -> bool {
+        game == Game::Quake3 && self.has_flag(1)
     }
 
     /// Whether the game ever collides with it. The user can still make the faces of the others solid.
@@ -120,8 +157,9 @@ impl<'a> Entity<'a> {
         !self.is_only_a_volume() && !matches!(self.class(), "func_illusionary" | "func_water")
     }
 
-    fn is_in_mode(&self, game: Game, mode: GameMode) -> bool {
+    pub fn is_in_mode(&self, game: Game, mode: GameMode) -> bool {
         match (game, mode) {
+            _ if self.class() == "worldspawn" => true,
             (Game::Quake3, _) => self.is_in_quake_3_mode(mode),
             (Game::Quake, GameMode::Easy) => !self.has_flag(256),
             (Game::Quake, GameMode::Normal) => !self.has_flag(512),
@@ -139,10 +177,10 @@ impl<'a> Entity<'a> {
             GameMode::Ctf => ("ctf", &["notteam"]),
         };
         vetoes.iter().all(|key| self.integer(key) == 0)
-            && self.0.get("gametype").is_none_or(|types| types.contains(name))
+            && self.fields.get("gametype").is_none_or(|types| types.contains(name))
     }
 
-    fn has_flag(&self, flag: u32) -> bool {
+    pub fn has_flag(&self, flag: u32) -> bool {
         self.integer("spawnflags") & flag != 0
     }
 
@@ -153,35 +191,72 @@ impl<'a> Entity<'a> {
 
     fn vector(&self, key: &str) -> Option<DVec3> {
         let mut numbers = self.get(key).split_whitespace().map(|word| word.parse().ok());
-        Some(dvec3(numbers.next()??, numbers.next()??, numbers.next()??)).filter(|vector| vector.is_finite())
+        Some(dvec3(numbers.next()??, numbers.next()??, numbers.next()??))
+            .filter(|vector| vector.abs().cmple(DVec3::splat(MAX_NUMBER.into())).all())
     }
 
-    fn marker(&self, kind: MarkerKind, shift: DVec3) -> Marker {
-        let degrees = self.get("angle").parse().ok().or(self.vector("angles").map(|angles| angles.y as f32));
-        let facing = Vec2::from_angle(degrees.filter(|degrees| degrees.is_finite()).unwrap_or(0.0).to_radians());
-        Marker { kind, name: self.class().into(), position: self.origin() + shift, facing: Some(facing.extend(0.0)) }
+    pub fn float(&self, key: &str) -> Option<f32> {
+        self.get(key).trim().parse().ok().filter(|number: &f32| number.abs() <= MAX_NUMBER)
+    }
+
+    /// The games take a zero for a key that is missing.
+    pub fn float_or(&self, key: &str, default: f32) -> f32 {
+        self.float(key).filter(|number| *number != 0.0).unwrap_or(default)
+    }
+
+    /// Its pitch and its yaw, in degrees. `None` if it has neither.
+    fn angles(&self) -> Option<Vec2> {
+        let of_angles = self.vector("angles").map(|angles| angles.truncate().as_vec2());
+        self.float("angle").map(|yaw| Vec2::new(0.0, yaw)).or(of_angles).filter(|angles| *angles != Vec2::ZERO)
+    }
+
+    pub fn has_a_direction(&self) -> bool {
+        self.angles().is_some()
+    }
+
+    pub fn facing(&self) -> Vec3 {
+        exact(Vec2::from_angle(self.angles().unwrap_or_default().y.to_radians()).extend(0.0))
+    }
+
+    /// The way that it moves or pushes. A yaw of −1 means up, and one of −2 down.
+    pub fn direction(&self) -> Vec3 {
+        match self.angles().unwrap_or_default().to_array() {
+            [0.0, -1.0] => Vec3::Z,
+            [0.0, -2.0] => Vec3::NEG_Z,
+            [pitch, _] => exact(self.facing() * pitch.to_radians().cos() - Vec3::Z * pitch.to_radians().sin()),
+        }
+    }
+
+    fn marker(&self, kind: MarkerKind, position: DVec3) -> Marker {
+        Marker { kind, name: self.class().into(), position, facing: Some(self.facing()) }
+    }
+}
+
+/// Without the rounding of a right angle's cosine, by which a door would creep into its frame.
+fn exact(direction: Vec3) -> Vec3 {
+    Vec3::select(direction.abs().cmplt(Vec3::splat(1e-6)), Vec3::ZERO, direction)
+}
+
+/// By the contents of a leaf of Quake's or Half-Life's. Water has six more kinds, with a current.
+pub fn liquid_of(contents: i32) -> Option<LiquidKind> {
+    match contents {
+        -3 | -14..=-9 => Some(LiquidKind::Water),
+        -4 => Some(LiquidKind::Slime),
+        -5 => Some(LiquidKind::Lava),
+        _ => None,
     }
 }
 
 pub fn markers(entities: &[Entity], game: Game, mode: Option<GameMode>) -> Vec<Marker> {
-    let is_quake_3 = game == Game::Quake3;
     let mut classes = STARTS;
     if mode.is_some_and(|mode| !mode.is_single_player()) {
         classes.swap(0, 1);
     }
     let starts = classes.iter().flat_map(|class| entities.iter().filter(move |entity| entity.class() == *class));
-    // A flag of Quake III hangs an item in the air, where no walker is meant to stand.
-    let hangs = |entity: &Entity| is_quake_3 && entity.has_flag(1);
-    let is_an_item = |entity: &&Entity| {
-        ITEM_PREFIXES.iter().any(|prefix| entity.class().starts_with(prefix))
-            && !hangs(entity)
-            && entity.class() != NO_ITEM
-    };
-    let items = entities.iter().filter(is_an_item).map(|item| {
-        let is_a_box = !is_quake_3 && BOXES.contains(&item.class());
-        item.marker(MarkerKind::Item, if is_a_box { dvec3(16.0, 16.0, 0.0) } else { DVec3::ZERO })
-    });
-    starts.map(|start| start.marker(MarkerKind::Start, DVec3::ZERO)).chain(items).collect()
+    // No walker is meant to stand where an item hangs.
+    let items = entities.iter().filter(|entity| entity.is_an_item() && !entity.hangs(game));
+    let items = items.map(|item| item.marker(MarkerKind::Item, item.item_position(game)));
+    starts.map(|start| start.marker(MarkerKind::Start, start.origin())).chain(items).collect()
 }
 
 #[cfg(test)]

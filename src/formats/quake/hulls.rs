@@ -8,7 +8,9 @@ use anyhow::{Context, Result, ensure};
 use glam::{DVec3, DVec4, Vec3, dvec3};
 
 use super::cell_union::{Cell, Side, corners_of, surface_of_union};
-use super::convex::{EXTENT, ON_A_PLANE, Polygon, area_over_perimeter, behind, face, face_of, height, heights};
+use super::convex::{
+    EXTENT, ON_A_PLANE, Polygon, area_over_perimeter, behind, distinct_corners, face, face_of, height, heights,
+};
 use super::lumps::{Lumps, UseBudget, item, record};
 use crate::mesh::{ColliderKind, Game};
 use crate::task::yield_now;
@@ -20,6 +22,7 @@ const LEAVES: usize = 10;
 const MODELS: usize = 14;
 
 /// A child that is negative is a leaf, and says what it holds.
+pub const EMPTY: i32 = -1;
 const SOLID: i32 = -2;
 const SKY: i32 = -6;
 
@@ -82,6 +85,7 @@ pub struct Hulls {
     hull: usize,
     player_box: [DVec3; 2],
     visits: UseBudget,
+    cell_visits: UseBudget,
     tests: UseBudget,
 }
 
@@ -108,6 +112,7 @@ impl Hulls {
             player_box: [dvec3(-16.0, -16.0, bottom), dvec3(16.0, 16.0, top)],
             visits: UseBudget::of_work(clip_nodes.len(), VISITS_PER_NODE),
             tests: UseBudget::of_work(clip_nodes.len(), TESTS_PER_NODE),
+            cell_visits: UseBudget::of(nodes.len()),
             clip_nodes,
             nodes,
         })
@@ -154,11 +159,14 @@ impl Hulls {
         Ok(surface)
     }
 
-    /// The children of a clip node that the cell reaches into, each with its part of the cell.
+    /// The children of a clip node that the cell reaches into and that are not solid, each with its part of the cell.
     fn split(&mut self, node: i32, cell: Cell) -> Result<Vec<(i32, Cell)>> {
         self.visits.spend(1).ok().context("its nodes form a cycle, or are used too often")?;
-        let Node { plane, children: [front, back] } =
-            *self.clip_nodes.get(node as usize).context("a node is missing")?;
+        self.cut(self.clip_nodes.get(node as usize), cell, |child| child != SOLID)
+    }
+
+    fn cut(&self, node: Option<&Node>, cell: Cell, is_wanted: impl Fn(i32) -> bool) -> Result<Vec<(i32, Cell)>> {
+        let Node { plane, children: [front, back] } = *node.context("a node is missing")?;
         let plane = *self.planes.get(plane as usize).filter(|plane| plane.is_finite()).context("a plane is broken")?;
         ensure!(cell.len() < MAX_CELL_SIDES, "a cell has over {MAX_CELL_SIDES} sides");
         Ok(match heights(plane, corners_of(&cell)) {
@@ -166,10 +174,37 @@ impl Hulls {
             (low, _) if low > -MIN_CUT => vec![(front, cell)],
             _ => [(back, plane), (front, -plane)]
                 .into_iter()
-                .filter(|(child, _)| *child != SOLID)
+                .filter(|(child, _)| is_wanted(*child))
                 .map(|(child, plane)| (child, clipped(&cell, plane)))
                 .collect(),
         })
+    }
+
+    /// The corners of each leaf of a model's drawn tree for whose contents `kind_of` gives a kind.
+    pub async fn cells<T>(&mut self, model: usize, kind_of: fn(i32) -> Option<T>) -> Result<Vec<(T, Vec<Vec3>)>> {
+        let Model { bounds, roots, .. } = *item(&self.models, model as u32)?;
+        ensure!(bounds.iter().all(|end| f64::from(end.length()) < EXTENT / 2.0), "its bounds are out of range");
+        // Cutting is slow, so most of the world is ruled out first. A compiler writes each node before its children.
+        let mut is_dry = vec![false; if model == 0 { self.nodes.len() } else { 0 }];
+        let is_wanted = |child: i32, is_dry: &[bool]| match usize::try_from(child) {
+            Ok(node) => is_dry.get(node) != Some(&true),
+            Err(_) => kind_of(child).is_some(),
+        };
+        for node in (0..is_dry.len()).rev() {
+            is_dry[node] = !self.nodes[node].children.iter().any(|child| is_wanted(*child, &is_dry));
+        }
+        let mut cells = Vec::new();
+        let mut pending = vec![(roots[0], box_cell(bounds[0].as_dvec3() - 1.0, bounds[1].as_dvec3() + 1.0))];
+        while let Some((node, cell)) = pending.pop().filter(|_| !self.nodes.is_empty()) {
+            if node >= 0 && is_wanted(node, &is_dry) {
+                self.cell_visits.spend(1).ok().context("its nodes form a cycle, or are used too often")?;
+                pending.extend(self.cut(self.nodes.get(node as usize), cell, |child| is_wanted(child, &is_dry))?);
+            } else if let Some(kind) = kind_of(node).filter(|_| node < 0 && thickness(&cell) >= ON_A_PLANE) {
+                cells.push((kind, distinct_corners(corners_of(&cell))));
+                yield_now().await;
+            }
+        }
+        Ok(cells)
     }
 
     /// Cuts a polygon where it changes from a wall to a clip brush, by what the drawn level holds behind it.

@@ -49,7 +49,7 @@ pub struct UseBudget(usize);
 
 impl UseBudget {
     pub fn of(records: usize) -> Self {
-        Self(records.saturating_mul(4))
+        Self::of_work(records, 4)
     }
 
     /// For work of up to `each` steps a record. Even a map with few records has some work to do.

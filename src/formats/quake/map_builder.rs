@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use glam::{DVec3, UVec2, Vec2, uvec2};
+use glam::{DVec3, UVec2, Vec2, Vec3, uvec2};
 use image::RgbaImage;
 
 use super::entities::{self, Entity};
 use crate::formats::reader::{Contents, ReadOptions};
 use crate::mesh::{
-    ColliderKind, Face, Game, Image, Lighting, Lightmap, MAP_UNIT, Material, MeshBuilder, Shading, Up, intern,
+    ColliderKind, Face, Game, Image, Lighting, Lightmap, MAP_UNIT, MapSource, Material, MeshBuilder, PlacedModel,
+    Shading, Up, intern,
 };
 use crate::text::{counted, quoted};
 
@@ -30,6 +31,7 @@ pub struct MapBuilder {
     pub atlas: Atlas,
     pub excluded: BTreeSet<String>,
     pub missing_textures: BTreeSet<String>,
+    pub source: MapSource,
     light_uvs: Vec<Vec2>,
     object_numbers: HashMap<String, usize>,
     material_numbers: HashMap<(String, Lighting), u32>,
@@ -60,7 +62,21 @@ impl MapBuilder {
         mesh.collision.game = Some(game);
         mesh.collision.game_mode = entities::keep_one_mode(&mut entities, game, options);
         mesh.markers = entities::markers(&entities, game, mesh.collision.game_mode);
+        self.source.entities = text.into();
         entities
+    }
+
+    /// The record of a brush entity's model, whose `bounds` are as the map stores them.
+    pub fn model_of(&mut self, entity: &Entity, bounds: [Vec3; 2]) -> &mut PlacedModel {
+        let bounds = bounds.map(|corner| corner + entity.origin().as_vec3());
+        self.source.models.entry(entity.number).or_insert_with(|| PlacedModel { bounds, ..PlacedModel::default() })
+    }
+
+    /// Gives an entity that has a model the faces that were added since there were `first`.
+    pub fn give_faces(&mut self, entity: Option<&Entity>, first: usize) {
+        if let Some(model) = entity.and_then(|entity| self.source.models.get_mut(&entity.number)) {
+            model.faces.push([first as u32, self.builder.mesh.faces.len() as u32]);
+        }
     }
 
     /// A convex polygon that winds clockwise, and that is solid but not drawn.
@@ -113,6 +129,7 @@ impl MapBuilder {
     /// `advice` says where missing textures belong.
     pub fn finish(mut self, advice: &str) -> Result<Contents> {
         let mesh = &mut self.builder.mesh;
+        mesh.map = Some(self.source);
         if let Some(example) = self.missing_textures.first() {
             let count = counted(self.missing_textures.len(), "texture");
             mesh.warnings.push(format!("it lacks {count}, such as {}; {advice}", quoted(example)));

@@ -2,6 +2,7 @@
 
 mod brush_models;
 mod cell_union;
+mod classes;
 mod convex;
 mod entities;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod hull_tests;
 mod hulls;
 mod lumps;
 mod map_builder;
+mod movers;
 mod patches;
 mod quake1;
 mod quake1_textures;
@@ -18,6 +20,9 @@ mod quake3_shaders;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod triggers;
+
+pub use classes::MapEntities;
 
 use super::reader::{Reader, Role};
 

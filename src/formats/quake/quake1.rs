@@ -35,6 +35,9 @@ const MODELS: usize = 14;
 /// A lightmap has a texel for every this many of its face's texture.
 const LIGHTMAP_SCALE: f32 = 16.0;
 
+/// Quake gives the map of this name this gravity.
+const LOW_GRAVITY: (&str, f32) = ("e1m8", 100.0);
+
 struct Map {
     vertices: Vec<Vec3>,
     edges: Vec<BspEdge>,
@@ -72,11 +75,16 @@ pub async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput
 
     let (mut face_budget, mut edge_budget) = (UseBudget::of(faces.len()), UseBudget::of(map.face_edges.len()));
     let mut brush_models = BrushModels::of(&entities, models.len());
+    let mut hulls = Hulls::read(&lumps, game, format == BspFormat::BSP2)?;
     if options.collision != CollisionRules::All {
-        brush_models.read_hulls(Hulls::read(&lumps, game, format == BspFormat::BSP2)?, &mut out).await;
+        brush_models.read_hulls(&mut hulls, &mut out).await;
     }
     for placed in &brush_models.placed {
         let (model, origin) = (item(&models, placed.number as u32)?, placed.origin());
+        if let Some(entity) = placed.entity {
+            out.model_of(entity, [model.bound.min, model.bound.max].map(|corner| corner.to_array().into()));
+        }
+        let first = out.builder.mesh.faces.len();
         let objects = brush_models.objects_of(placed, &mut out);
         face_budget.spend(model.num_faces as usize)?;
         for (done, face) in range(&faces, model.first_face, model.num_faces)?.iter().enumerate() {
@@ -84,8 +92,13 @@ pub async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput
             map.add_face(face, origin, objects, &mut out)?;
             report_and_yield(progress, model.first_face as usize + done, faces.len()).await;
         }
+        out.give_faces(placed.entity, first);
     }
     brush_models.add_hulls(&mut out)?;
+    brush_models.read_spaces(&mut hulls, game, &mut out).await;
+    if game == Game::Quake && path.file_stem().is_some_and(|name| name.eq_ignore_ascii_case(LOW_GRAVITY.0)) {
+        out.source.gravity = Some(LOW_GRAVITY.1);
+    }
     out.finish(match format {
         BspFormat::BSP30 => "put its WAD files beside it or in the folder above",
         _ => "compile it again with its textures",

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, DVec4, UVec2, Vec2, Vec3};
 
-use super::convex::{ON_A_PLANE, face_of};
+use super::convex::{ON_A_PLANE, Polygon, distinct_corners, face_of};
 use super::entities::Entity;
 use super::lumps::{DAMAGED, Lumps, UseBudget, item, range};
 use super::map_builder::{MapBuilder, MapVertex};
@@ -36,6 +36,9 @@ const LIGHTMAP_SIDE: u32 = 128;
 
 /// Making a brush's faces takes time cubic in its sides.
 const MAX_BRUSH_SIDES: u32 = 300;
+
+/// With less, a jump would hardly come down.
+const MIN_GRAVITY: f32 = 10.0;
 
 const DRAWN_FACES: &str = "worldspawn/faces";
 
@@ -124,6 +127,10 @@ pub async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput
     let mut budget = UseBudget::of(surfaces.len() + brushes.len() + map.vertices.len() + map.brush_sides.len());
     let brush_entities = entities.iter().filter_map(|entity| Some((models.get(entity.model()?)?, Some(entity))));
     for (model, entity) in [(item(&models, 0)?, None)].into_iter().chain(brush_entities) {
+        if let Some(entity) = entity {
+            out.model_of(entity, model.bounds);
+        }
+        let first = out.builder.mesh.faces.len();
         for (done, surface) in range(&surfaces, model.first_surface, model.surface_count)?.iter().enumerate() {
             budget.spend(1 + surface.vertex_count as usize)?;
             map.add_surface(surface, entity, &mut out)?;
@@ -134,7 +141,10 @@ pub async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput
             map.add_brush(brush, entity, &mut out)?;
             yield_now().await;
         }
+        out.give_faces(entity, first);
     }
+    let gravity = entities.first().and_then(|world| world.float("gravity"));
+    out.source.gravity = gravity.filter(|gravity| *gravity >= MIN_GRAVITY);
     if options.collision != CollisionRules::All {
         out.builder.mesh.collision.conventions.insert(Convention::Brushes);
     }
@@ -215,20 +225,32 @@ impl Map {
 
     fn add_brush(&self, brush: &Brush, entity: Option<&Entity>, out: &mut MapBuilder) -> Result<()> {
         let shader = item(&self.shaders, brush.shader)?;
-        if !shader.is_solid() {
+        let volume = entity.filter(|entity| entity.is_only_a_volume());
+        let liquid = shader.liquid().filter(|_| entity.is_none());
+        if !shader.is_solid() && volume.is_none() && liquid.is_none() {
             return Ok(());
         }
         ensure!(brush.side_count <= MAX_BRUSH_SIDES, "a brush has over {MAX_BRUSH_SIDES} sides, which is the limit");
         let plane = |side: &BrushSide| Ok(DVec4::from(item(&self.planes, side.plane)?.map(f64::from)));
         let planes: Vec<DVec4> =
             range(&self.brush_sides, brush.first_side, brush.side_count)?.iter().map(plane).collect::<Result<_>>()?;
+        let faces: Vec<Polygon> = (0..planes.len()).map(|side| face_of(&planes, side, ON_A_PLANE)).collect();
+        let origin = entity.map_or(DVec3::ZERO, Entity::origin);
+        let corners =
+            || distinct_corners(faces.iter().flatten()).into_iter().map(|corner| corner + origin.as_vec3()).collect();
+        if let Some(model) = volume.and_then(|volume| out.source.models.get_mut(&volume.number)) {
+            model.brushes.push(corners());
+        } else if let Some(kind) = liquid {
+            out.source.liquids.entry(kind).or_default().push(corners());
+        }
+        if !shader.is_solid() {
+            return Ok(());
+        }
         let object = match entity {
             Some(entity) => out.entity_object(entity, ""),
             None => out.object("worldspawn/brushes"),
         };
         let kind = if shader.only_stops_players() { ColliderKind::Clip } else { ColliderKind::Brush };
-        let origin = entity.map_or(DVec3::ZERO, Entity::origin);
-        (0..planes.len())
-            .try_for_each(|side| out.add_collider(&face_of(&planes, side, ON_A_PLANE), origin, object, kind))
+        faces.iter().try_for_each(|face| out.add_collider(face, origin, object, kind))
     }
 }

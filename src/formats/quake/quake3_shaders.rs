@@ -8,10 +8,11 @@ use bytemuck::{Pod, Zeroable};
 use super::lumps::name;
 use super::map_builder::MapBuilder;
 use crate::files::{FileFinder, Files, decode_text, folder_of};
-use crate::mesh::{HIDDEN_SUFFIX, Image, Lighting, Material, Texture};
+use crate::mesh::{HIDDEN_SUFFIX, Image, Lighting, LiquidKind, Material, Texture};
 
 /// Flags of a shader's contents.
 const SOLID: u32 = 0x1;
+const LIQUIDS: [(u32, LiquidKind); 3] = [(8, LiquidKind::Lava), (16, LiquidKind::Slime), (32, LiquidKind::Water)];
 const PLAYER_CLIP: u32 = 0x1_0000;
 const TRANSLUCENT: u32 = 0x2000_0000;
 
@@ -37,6 +38,10 @@ pub struct Shader {
 impl Shader {
     pub fn is_solid(&self) -> bool {
         self.contents & (SOLID | PLAYER_CLIP) != 0
+    }
+
+    pub fn liquid(&self) -> Option<LiquidKind> {
+        LIQUIDS.into_iter().find(|(flag, _)| self.contents & flag != 0).map(|(_, kind)| kind)
     }
 
     pub fn only_stops_players(&self) -> bool {

@@ -57,17 +57,21 @@ fn player_starts_where_the_map_says_and_items_drop_to_the_floor() {
 }
 
 #[test]
-fn water_is_not_solid_and_a_door_only_when_asked() {
+fn water_is_not_solid_and_a_check_meets_a_door_only_when_asked() {
     for map in every_game() {
-        let level = open_files(&[("a.bsp", &map)]).unwrap();
+        let open = |solid: &[&str], exclude: &[&str]| {
+            let [solid, exclude] = [solid, exclude].map(|names| names.iter().map(|name| name.to_string()).collect());
+            let request = LevelRequest { solid, exclude, ..LevelRequest::new(Source::File("a.bsp".into())) };
+            open_now(&request, &MemoryFiles::default().with("a.bsp", map.clone())).unwrap()
+        };
+        let as_checked = |level: Level| Level { tree: level.paused_tree.clone(), ..level };
+        let level = open(&[], &[]);
         let floor = top_at(&level, -64.0, 0.0);
         assert_eq!(top_at(&level, 40.0, 0.0), floor);
-        assert_eq!(top_at(&level, 0.0, 0.0), floor);
-
-        let request =
-            LevelRequest { solid: vec!["func_door".into()], ..LevelRequest::new(Source::File("a.bsp".into())) };
-        let closed = open_now(&request, &MemoryFiles::default().with("a.bsp", map)).unwrap();
-        assert_eq!(top_at(&closed, 0.0, 0.0), 64.0);
+        assert_eq!(top_at(&level, 0.0, 0.0), 64.0);
+        assert_eq!(top_at(&open(&[], &["func_door"]), 0.0, 0.0), floor);
+        assert_eq!(top_at(&as_checked(level), 0.0, 0.0), floor);
+        assert_eq!(top_at(&as_checked(open(&["func_door"], &[])), 0.0, 0.0), 64.0);
     }
 }
 

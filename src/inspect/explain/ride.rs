@@ -21,9 +21,11 @@ pub fn explain_ride(level: &Level, from: Vec3, walker: WalkerConfig, is_carried:
     sim.is_carried = is_carried;
     (0..TICKS).for_each(|_| sim.tick(level, &Input::default(), &mut ()));
     sim.state.level = level.first_state();
+    // The platform begins with a rest.
+    sim.tick(level, &Input::default(), &mut ());
     let platform = sim.report.ground.and_then(|ground| level.mover_of(ground.triangle)).or(level.movers().next());
     let platform_at =
-        |state: &State| platform.map_or(Vec3::ZERO, |(id, mover)| mover.pose(id, &state.level).translation);
+        |state: &State| platform.map_or(Vec3::ZERO, |(id, mover)| mover.motion.pose(id, &state.level).translation);
     let length = |units: f32| rounded_length(level, units);
 
     let (start, mut steps, mut ticks_in_the_air) = (sim.state.clone(), Vec::new(), 0);

@@ -103,7 +103,7 @@ impl Trace {
         sim.tick(level, input, &mut trace);
         trace.after = sim.state.clone();
         for event in &sim.report.events {
-            trace.add(TraceEvent::Volume(*event), sim.state.lower_center(level.frame.up.vector()));
+            trace.add(TraceEvent::Entity(*event), sim.state.lower_center(level.frame.up.vector()));
         }
         trace.find_what_stopped_casts(level);
         let deepest_sound = MAX_PENETRATION * sim.state.body.radius() + rounding_error(&sim.state);

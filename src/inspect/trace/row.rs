@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use crate::body::{Phase, StepUpResult};
 use crate::geom::Feature;
 use crate::level::Level;
-use crate::sim::triggers::Event;
+use crate::sim::effects::Event;
 use crate::solver::StepKind;
 use crate::text::{counted, length, printable};
 use crate::{Contact, Hit};
@@ -33,8 +33,8 @@ pub enum TraceEvent {
     MoverPush,
     /// A mover would have crushed the body, so the tick has started over.
     MoverWaits,
-    /// What a volume has done, after the move.
-    Volume(Event),
+    /// What an entity has done, after the move.
+    Entity(Event),
     /// A logged path's move, of which only the two ends are known.
     Logged,
     /// The straight line between those ends goes through a triangle.
@@ -117,8 +117,7 @@ impl TraceRow {
             TraceEvent::Carry => "carry".into(),
             TraceEvent::MoverPush => "push by a mover".into(),
             TraceEvent::MoverWaits => "mover waits".into(),
-            TraceEvent::Volume(Event::Took(_)) => "takes a key".into(),
-            TraceEvent::Volume(event) => format!("{event:?}").to_lowercase(),
+            TraceEvent::Entity(event) => event.verb().into(),
             TraceEvent::Logged => "logged move".into(),
             TraceEvent::Crossing(contact) => format!("crosses {}", contact.triangle),
             TraceEvent::Nearest { contact, gap: ..0.0 } => format!("left in {}", contact_label(contact)),
@@ -178,8 +177,8 @@ impl TraceRow {
             TraceEvent::MoverWaits => {
                 "A mover has left it no room. So the tick starts over, and that mover goes less far.".into()
             }
-            TraceEvent::Volume(event) => {
-                format!("On its way it has touched a volume: {}.", printable(&event.describe(level)))
+            TraceEvent::Entity(event) => {
+                format!("After the move, an entity acts: {}.", printable(&event.describe(level)))
             }
             TraceEvent::Logged => format!("The log has the body {distance} from the sample before."),
             TraceEvent::Crossing(contact) => {

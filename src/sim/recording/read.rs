@@ -1,5 +1,6 @@
 //! Reading a recording, and checking every value in it.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 use super::schema::{Entry, LevelStart, RecordingFile, Set, StartState, Tree, VERSION};
 use crate::Progress;
-use crate::entity::LevelState;
+use crate::entity::{EntityId, LevelState};
 use crate::files::{Files, decode_text};
 use crate::formats::CollisionRules;
 use crate::level::{Frame, Level, LevelRequest, Source, TreeChoice};
@@ -22,6 +23,9 @@ const MAX_TICKS: u64 = 10_000_000;
 
 /// Far past any level, and small enough that sums over all ticks stay finite in `f32`.
 const MAX_NUMBER: f64 = 1e20;
+
+/// A later clock would be too coarse for a tick.
+const MAX_SECONDS: f64 = 1e9;
 
 /// A replay that ends within this many radii of the recorded end has taken the same path.
 const SAME_END: f32 = 0.01;
@@ -157,22 +161,26 @@ impl Recording {
     }
 
     fn first_level_state(&self, level: &Level) -> Result<LevelState> {
-        let Some(LevelStart { phase, clock, fired }) =
+        let Some(LevelStart { phase, clock, records, signals }) =
             self.0.level_state.as_ref().filter(|_| !level.entities.is_empty())
         else {
             return Ok(level.first_state());
         };
         let mut state = LevelState::in_phase(*phase);
         state.clock = *clock;
-        for (name, time) in fired {
-            let id = level.entities.iter().position(|entity| entity.name == *name);
-            state.fire(
-                id.with_context(|| format!("level_state: {} has no role in the level", quoted(name)))? as u32,
-                *time,
-            );
+        let ids: HashMap<&String, EntityId> =
+            level.entities.with_ids().map(|(id, entity)| (&entity.name, id)).collect();
+        let id_of = |name: &String| {
+            ids.get(name).copied().with_context(|| format!("level_state: the level has no entity {}", quoted(name)))
+        };
+        for (name, record) in records {
+            state.set(id_of(name)?, *record);
         }
-        let is_in_range = |time: &f64| time.abs() <= MAX_NUMBER;
-        ensure!(fired.values().chain([clock]).all(is_in_range), "level_state has a number beyond {MAX_NUMBER:e}");
+        for signal in signals {
+            state.send(signal.with_source(id_of(&signal.source)?));
+        }
+        let mut numbers = records.values().flat_map(|record| [record.time, record.value]).chain([*clock]);
+        ensure!(numbers.all(|number| number.abs() <= MAX_SECONDS), "level_state has a number beyond {MAX_SECONDS:e}");
         Ok(state)
     }
 
@@ -207,6 +215,7 @@ impl Recording {
                     body,
                     teleport,
                     restart: entry.restart,
+                    uses: entry.uses,
                 },
             ))
         };

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::entity::{Phase, Roles};
+use crate::entity::{Phase, Record, Roles, Signal};
 use crate::formats::CollisionRules;
 use crate::level::Frame;
 use crate::mesh::{GameMode, Up};
@@ -75,7 +75,9 @@ pub struct LevelStart {
     pub clock: f64,
     /// By the entity's name.
     #[serde(default)]
-    pub fired: BTreeMap<String, f64>,
+    pub records: BTreeMap<String, Record>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub signals: Vec<Signal<String>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -143,4 +145,6 @@ pub struct Entry {
     pub set: Option<Set>,
     #[serde(skip_serializing_if = "is_default")]
     pub restart: bool,
+    #[serde(rename = "use", skip_serializing_if = "is_default")]
+    pub uses: bool,
 }

@@ -76,6 +76,7 @@ fn any_range_of_a_history_replays_bit_for_bit() {
     for tick in 0..200 {
         let input = Input {
             restart: false,
+            uses: tick == 9,
             velocity: vec3((tick / 7) as f32 * 0.37, -31.3, -1.1),
             jump: tick == 50,
             crouch: tick > 55,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::schema::{Entry, LevelStart, RecordingFile, Set, StartState, Tree, VERSION};
-use crate::entity::{LevelState, Phase};
+use crate::entity::{EntityId, LevelState, Phase};
 use crate::files::{Files, folder_of};
 use crate::formats::{FileKind, check_replaces_only};
 use crate::level::{Level, TreeChoice};
@@ -48,7 +48,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
             _ => runs.push((1, input)),
         }
     }
-    let entry = |(ticks, Input { velocity, jump, crouch, look, body, teleport, restart })| Entry {
+    let entry = |(ticks, Input { velocity, jump, crouch, uses, look, body, teleport, restart })| Entry {
         ticks: Some(ticks),
         velocity: velocity.into(),
         jump,
@@ -57,6 +57,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         teleport: teleport.map(|point| frame.in_file(point)),
         set: body.map(Set::of),
         restart,
+        uses,
     };
     RecordingFile {
         version: VERSION,
@@ -67,7 +68,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         collision: Some(level.read_options.collision),
         game_mode: level.mesh.collision.game_mode,
         exclude: Some(&level.excluded - &level.excluded_by_file),
-        solid: &level.excluded_by_file - &level.excluded,
+        solid: &(&level.excluded_by_file | &level.made_solid) - &level.excluded,
         tree: Tree {
             builder: tree.builder.map(ByName),
             cut_weight: tree.cut_weight,
@@ -87,7 +88,9 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
 }
 
 fn level_start(level: &Level, state: &LevelState) -> LevelStart {
-    let fired = state.all_fired().into_iter().map(|(id, time)| (level.entities[id as usize].name.clone(), time));
+    let name = |id: EntityId| level.entities[id as usize].name.clone();
+    let records = state.records().into_iter().map(|(id, record)| (name(id), record)).collect();
+    let signals = state.signals().iter().map(|signal| signal.with_source(name(signal.source))).collect();
     let phase = if state.phase == Phase::Unknown { Phase::Running } else { state.phase };
-    LevelStart { phase, clock: state.clock, fired: fired.collect() }
+    LevelStart { phase, clock: state.clock, records, signals }
 }

@@ -30,8 +30,17 @@ impl Parts {
                 solid_materials.entry(name.clone()).or_default().insert(material.clone());
             }
         }
-        let has_no_role = |(index, _): &(usize, &String)| mesh.entity_of_object.get(*index).is_none_or(Option::is_none);
-        let plain = mesh.objects.iter().enumerate().filter(has_no_role).map(|(_, name)| without_note(name));
+        let with_an_entity: BTreeSet<u32> = mesh
+            .faces
+            .iter()
+            .zip(&mesh.entity_of_face)
+            .filter(|(_, id)| id.is_some())
+            .map(|(face, _)| face.object)
+            .collect();
+        // A game's entities are what their classes say.
+        let plain =
+            (0..).zip(&mesh.objects).filter(|(object, _)| !with_an_entity.contains(object) && mesh.map.is_none());
+        let plain = plain.map(|(_, name)| without_note(name));
         let suggested_roles = plain.filter_map(|name| Some((name.into(), RoleKind::suggested_by(name)?))).collect();
         Self { suggested_roles, material_names: names.map(String::from).collect(), solid_materials }
     }

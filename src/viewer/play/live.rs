@@ -7,17 +7,19 @@ use glam::{Vec2, Vec3};
 use super::LiveGhost;
 use super::player::{Player, ShownBody};
 use crate::Solver;
-use crate::entity::{Moment, Phase};
-use crate::level::{Level, Pose};
+use crate::entity::{Behavior, Effect, Entity, Moment, Phase};
+use crate::level::{Level, Pose, Source};
+use crate::sim::effects::Event;
 use crate::sim::history::History;
 use crate::sim::placement::find_room;
 use crate::sim::presets::Preset;
-use crate::sim::triggers::Event;
+use crate::sim::sensors::SIGHTS_A_TICK;
 use crate::sim::{Bodies, BodyConfig, Mode, SPEED, State, TICK_RATE, WalkerConfig};
 use crate::text::{printable, quoted};
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
 use crate::viewer::keys::Steering;
 use crate::viewer::notices::Notices;
+use crate::viewer::platform::FILES;
 
 /// After a longer stall than this, in seconds, the lost time is not made up.
 const LONGEST_FRAME: f32 = 0.5;
@@ -55,6 +57,8 @@ pub enum PlayCommand {
     /// Moves exactly there, whatever is in the way.
     Teleport(Vec3),
     Respawn,
+    /// Presses or shoots what the player looks at.
+    Use,
     RemoveGhost,
 }
 
@@ -85,6 +89,10 @@ pub struct Play {
     ticks_fallen_out: u32,
     /// Since the player has died or finished.
     ticks_since_the_end: u32,
+    /// Since the body last moved.
+    ticks_at_rest: usize,
+    /// The map that an exit leads to, for the viewer to open.
+    pub next_map: Option<Source>,
 }
 
 impl Play {
@@ -107,6 +115,8 @@ impl Play {
             tick_fraction: 0.0,
             ticks_fallen_out: 0,
             ticks_since_the_end: 0,
+            ticks_at_rest: 0,
+            next_map: None,
         }
     }
 
@@ -127,7 +137,8 @@ impl Play {
     /// Whether the next tick would change nothing, with no key held.
     pub fn is_at_rest(&self, level: &Level) -> bool {
         let state = &self.player.sim.state.level;
-        self.player.is_at_rest() && !state.has_ended() && !level.is_in_motion(state)
+        let has_looked_for_all_monsters = self.ticks_at_rest * SIGHTS_A_TICK >= level.entities.watched.len();
+        self.player.is_at_rest() && has_looked_for_all_monsters && !state.has_ended() && !level.is_in_motion(state)
     }
 
     pub fn apply(&mut self, command: PlayCommand, document: &Document, notices: &mut Notices) {
@@ -157,6 +168,7 @@ impl Play {
             PlayCommand::GoTo(pose) => self.go_to(pose, document, notices),
             PlayCommand::Teleport(position) => self.player.teleport(position, false),
             PlayCommand::Respawn => self.respawn(document, notices),
+            PlayCommand::Use => self.player.use_what_is_aimed_at(),
             PlayCommand::RemoveGhost => self.ghost = None,
         }
     }
@@ -183,26 +195,48 @@ impl Play {
         if let Some(ghost) = &mut self.ghost {
             ghost.tick(&input);
         }
+        self.ticks_at_rest = if self.player.is_at_rest() { self.ticks_at_rest + 1 } else { 0 };
         for event in &self.player.sim.report.events {
             log::debug!("event: {}", printable(&event.describe(&document.level)));
-            match event {
-                Event::Took(id) => {
-                    notices.show_notice(&format!("You have {}", quoted(&document.level.entities[*id as usize].name)))
-                }
-                Event::Died => notices.show_notice("You died, and start again"),
-                Event::Exited => {
-                    let seconds = self.player.sim.state.level.clock;
-                    notices.show_notice(&format!("You finished the level in {seconds:.1} s, and start again"));
-                }
-                Event::Teleported | Event::Launched => {}
+            if let Some(notice) = self.notice_of(*event, &document.level) {
+                notices.show_notice(&notice);
             }
         }
         self.ticks_since_the_end =
             if self.player.sim.state.level.has_ended() { self.ticks_since_the_end + 1 } else { 0 };
         if self.ticks_since_the_end >= RESTART_DELAY_TICKS {
+            self.next_map = self.map_after_the_exit(&document.level);
             self.respawn(document, notices);
         }
         self.catch_fall(document, notices);
+    }
+
+    fn map_after_the_exit(&self, level: &Level) -> Option<Source> {
+        level.map_beside(FILES, level.next_map(&self.player.sim.state.level)?)
+    }
+
+    fn notice_of(&self, event: Event, level: &Level) -> Option<String> {
+        let state = &self.player.sim.state.level;
+        match event {
+            Event::Took(id) => match &level.entities[id as usize] {
+                Entity { behavior: Behavior { effect: Effect::Take { key: None }, .. }, class, .. } => {
+                    Some(format!("You take {}", quoted(class)))
+                }
+                Entity { name, .. } => Some(format!("You have {}", quoted(name))),
+            },
+            Event::Died => Some("You died, and start again".into()),
+            Event::Exited => {
+                let what_follows = match (level.next_map(state), self.map_after_the_exit(level)) {
+                    (_, Some(next)) => format!(", and go on to {}", next.title()),
+                    (Some(name), None) => {
+                        format!(". Its next map, {}, is not beside it, so you start again", quoted(name))
+                    }
+                    (None, None) => ", and start again".into(),
+                };
+                Some(format!("You finished the level in {:.1} s{what_follows}", state.clock))
+            }
+            _ => event.message(level).map(|text| printable(&text)),
+        }
     }
 
     /// Back to the spawn, in a level that starts again too.

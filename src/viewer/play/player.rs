@@ -11,7 +11,6 @@ use crate::entity::{LevelState, Moment};
 use crate::geom::Feature;
 use crate::level::{Level, Pose};
 use crate::sim::rules::Controls;
-use crate::sim::triggers::Event;
 use crate::sim::{BodyConfig, Gait, Input, Mode, Sim, State, TICK_RATE};
 use crate::viewer::keys::Steering;
 
@@ -97,6 +96,11 @@ impl Player {
     /// Has the next tick start the level again.
     pub fn restart_level(&mut self) {
         self.input.restart = true;
+    }
+
+    /// Has the next tick press or shoot what the player looks at.
+    pub fn use_what_is_aimed_at(&mut self) {
+        self.input.uses = true;
     }
 
     /// The body as the next tick's move will find it.
@@ -190,6 +194,7 @@ impl Player {
             body: self.input.body,
             teleport: self.input.teleport,
             restart: self.input.restart,
+            uses: self.input.uses,
             ..wish
         };
         self.input = Input { velocity, crouch: input.crouch, ..Input::default() };
@@ -206,11 +211,14 @@ impl Player {
         self.move_time = Some(running_mean(self.move_time, started.elapsed()));
 
         let state = self.sim.state.clone();
-        let has_met_a_teleporter = self.sim.report.events.contains(&Event::Teleported);
+        let has_met_a_teleporter = self.sim.report.events.iter().any(|event| event.is_a_teleport());
         let is_teleported = is_placed || has_met_a_teleporter;
         let from = if has_met_a_teleporter { State { position: state.position, ..from } } else { from };
         self.level_before = from.level.clone();
         self.yaw = (self.yaw + self.sim.report.ride.turned) % TAU;
+        if let Some(facing) = self.sim.report.events.iter().find_map(|event| event.new_facing(level)) {
+            self.face(level, facing);
+        }
         self.before =
             if is_teleported { Keyframe::of(&State { crouched: state.crouched, ..from.clone() }) } else { self.after };
         let eye_height = state.eye_height() + self.eye_lag(&from, was_on_a_face, up);

@@ -132,6 +132,11 @@ impl WindowInput {
                 self.end_drag(viewport, viewer)
             }
             _ if panels_took_it => {}
+            WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. }
+                if self.is_captured && !viewer.has_orbit_camera() =>
+            {
+                self.click(MouseEvent::Click, viewport, viewer)
+            }
             WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. } => {
                 self.drag = viewer.has_orbit_camera().then_some(0.0);
                 self.set_captured(self.drag.is_none());

@@ -37,7 +37,7 @@ pub static KIND: TabKind = TabKind {
     name: "Explore",
     about: "Move through the level. From Inspect, this resumes at the cursor.",
     held_controls: &[
-        ("Click", "Capture the mouse, to look around"),
+        ("Click", "Capture the mouse, to look around; then the same as F"),
         ("Esc", "Free the mouse, to use the panels"),
         ("W A S D, arrows", "Move"),
         ("Space, E", "Up, jump, or let go of a ladder"),
@@ -52,6 +52,7 @@ pub static KIND: TabKind = TabKind {
             "Back to the spawn, and start the level again",
             Command::play(PlayCommand::Respawn),
         ),
+        Shortcut::once(&["F"], "Press or shoot what is in the middle of the view", Command::play(PlayCommand::Use)),
         Shortcut::once(&["T"], "Go to what is picked", Command::pick(PickCommand::GoToPick)),
         Shortcut::once(&["N"], "Plan view", Command::TOGGLE_PLAN),
         Shortcut::once(&["M"], "Fly, walk or noclip", Command::play(PlayCommand::NextMode)),
@@ -109,6 +110,9 @@ impl Tab for PlayTab {
             TabCommand::Pick(PickCommand::ClearPins) => self.picks.pins.clear(),
             TabCommand::SelectRole(name) => self.selected_role = name,
             TabCommand::TogglePlan => self.surroundings.shows_plan ^= true,
+            TabCommand::Mouse(MouseEvent::Click) => {
+                context.play.apply(PlayCommand::Use, context.document, context.notices)
+            }
             TabCommand::Mouse(MouseEvent::RightClick) => self.picks.pin(&context.document.level),
             TabCommand::Mouse(MouseEvent::Wheel(notches)) => {
                 context.play.apply(PlayCommand::ScrollSpeed(notches), context.document, context.notices)
@@ -156,7 +160,7 @@ impl Tab for PlayTab {
             self.picks.draw(level, camera, &mut shapes);
             let selected = level.entities.iter().position(|entity| Some(&entity.name) == self.selected_role.as_ref());
             if let Some(id) = selected.filter(|_| !options.collision) {
-                draw_entity(level, id as EntityId, true, &mut shapes);
+                draw_entity(level, &self.picks.level_state, id as EntityId, true, &mut shapes);
             }
         }
         if options.third_person {

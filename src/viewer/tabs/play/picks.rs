@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use crate::Hit;
-use crate::entity::LevelState;
+use crate::entity::{Entity, EntityId, LevelState};
 use crate::geom::Aabb;
 use crate::inspect::draw::DrawList;
+use crate::inspect::entities::{draw_entity, draw_links, is_a_marker};
 use crate::inspect::palette;
 use crate::inspect::pick::{Measurement, Pick};
 use crate::inspect::snap::snapped;
@@ -53,8 +54,20 @@ impl Picks {
     fn cast(&self, Document { level, scenery, hidden, .. }: &Document, from: Vec3, direction: Vec3) -> Pick {
         level.query(&self.level_state, Aabb { min: Vec3::MIN, max: Vec3::MAX }, |world| match self.shows_collision {
             true => Pick::cast_in(world, level, from, direction),
-            false => Pick::cast_visible(level, world, scenery.as_ref(), hidden, from, direction),
+            false => Pick::cast_visible(level, (world, &self.level_state), scenery.as_ref(), hidden, from, direction),
         })
+    }
+
+    /// The entity that is picked. Volumes count only in the collision view, where they are drawn.
+    pub fn entity(&self, level: &Level) -> Option<EntityId> {
+        let pick = self.current.filter(|_| !level.entities.is_empty())?;
+        let end = pick.hit.map_or(level.far_along(pick.from, pick.direction), |hit| hit.point);
+        let is_drawn = |entity: &Entity| {
+            let is_a_volume = entity.mover.is_none() && !entity.hulls.iter().any(|hull| hull.contains(pick.from));
+            is_a_volume && (self.shows_collision || is_a_marker(entity) || entity.behavior.aim_reach.is_some())
+        };
+        let in_front = level.entity_in_sight(&self.level_state, [pick.from, end], is_drawn).map(|(id, _)| id);
+        in_front.or_else(|| level.mesh.entity_of(pick.seen_triangle()?))
     }
 
     pub fn advance(&mut self, seconds: f32) {
@@ -107,6 +120,11 @@ impl Picks {
     pub fn draw(&self, level: &Level, camera: &Camera, shapes: &mut DrawList) {
         if let Some(pick) = &self.current {
             pick.draw(level, camera.eye, palette::PICKED, shapes);
+        }
+        // A role's travel is drawn while it is edited, and it fires nothing.
+        if let Some(id) = self.entity(level).filter(|id| (*id as usize) < level.map.blueprints.len()) {
+            draw_entity(level, &self.level_state, id, false, shapes);
+            draw_links(level, &self.level_state, id, shapes);
         }
         for pin in &self.pins {
             pin.draw(level, camera.eye, palette::PINNED, shapes);

@@ -324,7 +324,7 @@ fn collision_view_draws_only_what_is_solid_and_the_pick_names_both() {
     let eye = document.level.frame.local(dvec3(0.0, 1.5, 0.0));
     let pick = Pick::cast_visible(
         &document.level,
-        &(&*document.level.tree).into(),
+        (&(&*document.level.tree).into(), &Default::default()),
         document.scenery.as_ref(),
         &document.hidden,
         eye,
@@ -376,6 +376,8 @@ fn picked_object_is_given_a_role_and_a_destination_by_pointing() {
     std::fs::write(folder.path().join("a.setup.json"), setup).unwrap();
     let mut overlay = overlay("spike");
     apply(&mut overlay, Command::LoadNamed(folder.path().join("a.setup.json")));
+    assert_eq!(overlay.state().level().source.title(), "a.obj");
+    overlay.state_mut().steer(Vec3::ZERO, 0.1);
     apply(&mut overlay, Command::aim(Pointer::Captured, VIEWPORT));
     apply(&mut overlay, PIN);
     let pin = overlay.state().tab::<PlayTab>().picks.pins[0].hit.unwrap().point;
@@ -383,12 +385,12 @@ fn picked_object_is_given_a_role_and_a_destination_by_pointing() {
     click(&mut overlay, "Set the role of \"Floor\"");
     choose(&mut overlay, "Role", "lift");
     settle(&mut overlay);
-    assert_eq!(overlay.state().level().entities[0].mover().unwrap().travel, Vec3::Y * 3.0);
+    assert_eq!(overlay.state().level().entities[0].mover.as_ref().unwrap().motion.travel(), Vec3::Y * 3.0);
 
     click(&mut overlay, "To the pin");
     settle(&mut overlay);
-    let mover = overlay.state().level().entities[0].mover().unwrap();
-    let foot = mover.rest_bounds.center() - Vec3::Y * 0.5;
-    assert!((foot + mover.travel).abs_diff_eq(pin, 0.01), "it travels {}", mover.travel);
+    let entity = &overlay.state().level().entities[0];
+    let (foot, travel) = (entity.rest_bounds.center() - Vec3::Y * 0.5, entity.mover.as_ref().unwrap().motion.travel());
+    assert!((foot + travel).abs_diff_eq(pin, 0.01), "it travels {travel}");
     assert_shows(&overlay, "Floor: lift");
 }

@@ -215,7 +215,7 @@ fn draw_planes(canvas: &MapCanvas, state: &LearnState, slice: Plane) {
 fn draw_slice(canvas: &MapCanvas, level: &Level, state: &LearnState) {
     let level_state = state.level_state();
     let posed = |&(index, ends): &(usize, [Vec3; 2])| match level.mover_of(index) {
-        Some((id, mover)) => (index, ends.map(|end| mover.pose(id, &level_state).transform_point(end))),
+        Some((id, mover)) => (index, ends.map(|end| mover.motion.pose(id, &level_state).transform_point(end))),
         None => (index, ends),
     };
     let partition = state.partition();

@@ -2,12 +2,15 @@
 
 use egui::{Align2, Color32, Label, RichText, Stroke, Ui, Vec2};
 
+use crate::entity::{Effect, Entity};
 use crate::inspect::clearance::Clearance;
+use crate::inspect::entity_words::waits_for;
 use crate::inspect::palette;
-use crate::level::Level;
-use crate::sim::State;
-use crate::sim::triggers::is_in_trigger;
+use crate::level::{Level, Pose};
+use crate::sim::sensors::senses;
+use crate::sim::{Mode, State};
 use crate::text::{printable, quoted};
+use crate::viewer::play::Player;
 use crate::viewer::widgets::{color32, pinned, vector};
 
 /// In a narrower window the hint would lie over the panels.
@@ -30,11 +33,12 @@ pub fn crosshair(ui: &Ui) {
 pub fn status_card(
     ui: &Ui,
     level: &Level,
-    state: &State,
+    player: &Player,
     shows_keys: bool,
     is_captured: bool,
     why_held_up: Option<&str>,
 ) {
+    let state = &player.sim.state;
     let line = match (shows_keys, is_captured) {
         (true, _) if ui.content_rect().width() < MIN_WIDTH_FOR_HINT => return,
         (true, false) => format!("Click to look around  ·  {FIRST_KEYS}"),
@@ -46,7 +50,8 @@ pub fn status_card(
         if let Some(keys) = keys_held(level, state) {
             ui.add(Label::new(RichText::new(keys).size(15.0).color(color32(palette::TRAVEL))).extend());
         }
-        if let Some(reason) = missing_key(level, state).as_deref().or(why_held_up) {
+        let of_entity = what_is_aimed_at(level, player).or_else(|| what_stays_shut(level, player));
+        if let Some(reason) = of_entity.as_deref().or(why_held_up) {
             ui.add(Label::new(RichText::new(reason).size(15.0).color(ui.visuals().warn_fg_color)).extend());
         }
         ui.add(Label::new(RichText::new(line).strong()).extend());
@@ -54,18 +59,34 @@ pub fn status_card(
 }
 
 fn keys_held(level: &Level, state: &State) -> Option<String> {
-    let fired = state.level.all_fired().into_keys().map(|id| &level.entities[id as usize]);
-    let names: Vec<String> = fired.filter(|entity| entity.volume().is_some()).map(|key| printable(&key.name)).collect();
+    let is_a_key = |entity: &Entity| matches!(entity.behavior.effect, Effect::Take { key: Some(_) });
+    let held = level.entities.with_ids().filter(|(id, entity)| is_a_key(entity) && entity.has_fired(*id, &state.level));
+    let names: Vec<String> = held.map(|(_, key)| printable(&key.name)).collect();
     let more = if names.len() > MAX_KEYS { format!(", and {} more", names.len() - MAX_KEYS) } else { String::new() };
     (!names.is_empty()).then(|| format!("You hold: {}{more}", names[..names.len().min(MAX_KEYS)].join(", ")))
 }
 
-/// What a door or a lift that the body is at waits for.
-fn missing_key(level: &Level, state: &State) -> Option<String> {
-    level.movers().find_map(|(id, mover)| {
-        let key = mover.needs.filter(|key| state.level.fired_at(*key).is_none())?;
-        let [name, key] = [id, key].map(|id| &level.entities[id as usize].name);
-        is_in_trigger(level, id, mover, state).then(|| format!("{} needs {}.", quoted(name), quoted(key)))
+fn what_is_aimed_at(level: &Level, player: &Player) -> Option<String> {
+    let (Pose { eye, forward }, state) = (player.pose(level), &player.sim.state.level);
+    let id = level.aimed_at(state, eye, forward).filter(|_| player.body().mode() != Mode::Noclip)?;
+    let entity = &level.entities[id as usize];
+    let is_ready = entity.mover.as_ref().is_none_or(|mover| mover.motion.is_at_rest(id, state));
+    let verb = if entity.behavior.aim_reach == Some(f32::INFINITY) { "shoots" } else { "presses" };
+    is_ready.then(|| format!("F or a click {verb} {}.", quoted(&entity.name)))
+}
+
+/// What a door or a lift waits for that the body touches, or would set off if it had the key.
+fn what_stays_shut(level: &Level, player: &Player) -> Option<String> {
+    let state = &player.sim.state;
+    let touched =
+        player.contacts.iter().chain(&player.sim.report.ground).filter_map(|contact| level.mover_of(contact.triangle));
+    let locked = level
+        .movers()
+        .filter(|(id, _)| level.entities.unmet_need(*id, &state.level).is_some() && senses(level, *id, state, state));
+    touched.chain(locked).find_map(|(id, _)| {
+        let (entity, cause) = (&level.entities[id as usize], waits_for(level, &state.level, id)?);
+        let hint = entity.behavior.hint.as_ref().map(|hint| format!("{}\n", printable(hint)));
+        Some(format!("{}{} waits for {cause}.", hint.unwrap_or_default(), quoted(&entity.name)))
     })
 }
 

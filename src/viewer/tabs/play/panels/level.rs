@@ -63,6 +63,10 @@ pub fn level_panel(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>
     });
     ui.label(format!("Solid: {}", level.describe_collision()))
         .on_hover_text("The file's conventions that were found. U shows what is solid.");
+    if let Some(classes) = level.map.describe_unknown_classes() {
+        ui.label(format!("Not understood: {classes}"))
+            .on_hover_text("Entities of these classes do nothing here. That is no fault of the map.");
+    }
     guess_warning(ui, level);
     part_list(ui, "object", &level.mesh.objects, document, commands);
     part_list(ui, "material", &document.parts.material_names, document, commands);

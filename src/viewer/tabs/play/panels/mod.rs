@@ -1,6 +1,7 @@
 //! The Explore tab's panels, with a file for each.
 
 mod body;
+mod entity;
 mod file;
 mod hint;
 mod level;
@@ -33,19 +34,12 @@ pub fn show(
     if info.is_captured {
         hint::crosshair(ui);
     }
-    hint::status_card(
-        ui,
-        level,
-        &play.player.sim.state,
-        options.movement_hint,
-        info.is_captured,
-        surroundings.why_held_up(),
-    );
+    hint::status_card(ui, level, &play.player, options.movement_hint, info.is_captured, surroundings.why_held_up());
     column(ui, Align2::LEFT_TOP, |ui| {
         section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, &level.source, info.memory, commands));
         let is_users_level = level.source.file().is_some();
         section(ui, "Level", level::ABOUT, is_users_level, |ui| level::level_panel(ui, document, commands));
-        section(ui, "Roles", roles::ABOUT, !level.entities.is_empty(), |ui| {
+        section(ui, "Roles", roles::ABOUT, !level.assignments.is_empty(), |ui| {
             roles::roles_panel(ui, document, picks, selected_role, commands)
         });
         section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, level, document.previous_tree));
@@ -53,6 +47,11 @@ pub fn show(
     });
     column(ui, Align2::RIGHT_TOP, |ui| {
         section(ui, "Pick", pick::ABOUT, true, |ui| pick::pick_panel(ui, document, picks.current.as_ref(), commands));
+        if !level.map.blueprints.is_empty() {
+            section(ui, "Entity", entity::ABOUT, true, |ui| {
+                entity::entity_panel(ui, level, &picks.level_state, picks.entity(level))
+            });
+        }
         section(ui, "Body", body::ABOUT, true, |ui| {
             body::body_panel(ui, level, play, info.frame_time, commands);
             body::switches(ui, options.third_person, tints, play.bodies().walker.size().max_slope, commands);

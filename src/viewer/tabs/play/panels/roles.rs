@@ -93,9 +93,13 @@ fn set_role(name: &str, role: Role) -> Command {
     Command::document(DocumentCommand::SetRole(name.into(), role))
 }
 
-/// The name of a triangle's entity or, if it has none, of its object.
+/// The name that has a triangle's role or, if it has none, of its object.
 fn name_of(level: &Level, triangle: usize) -> Option<&str> {
-    let entity = level.mesh.entity_of(&level.mesh.faces[triangle]).map(|id| &*level.entities[id as usize].name);
+    let entity = level
+        .mesh
+        .entity_of(triangle)
+        .filter(|id| *id as usize >= level.map.blueprints.len())
+        .map(|id| &*level.entities[id as usize].name);
     entity.or(Some(without_note(level.names(triangle).0))).filter(|name| !name.is_empty())
 }
 
@@ -150,14 +154,14 @@ impl Editor<'_> {
             return;
         }
         let (frame, up) = (self.level.frame, self.level.frame.up.vector());
-        let mover =
-            self.level.entities.iter().find(|entity| entity.name == self.name).and_then(|entity| entity.mover());
-        let rise = role.rise.unwrap_or(mover.map_or(0.0, |mover| frame.metres(mover.travel.dot(up))));
+        let entity = self.level.entities.iter().rfind(|entity| entity.name == self.name);
+        let mover = entity.and_then(|entity| entity.mover.as_ref());
+        let rise = role.rise.unwrap_or(mover.map_or(0.0, |mover| frame.metres(mover.motion.travel().dot(up))));
         let mut new_rise = self.number(ui, ("Rise", "How far it goes straight up, or down.", " m"), rise, -1000.0);
-        if let Some((pin, mover)) = self.pin.zip(mover) {
+        if let Some((pin, entity)) = self.pin.zip(entity) {
             ui.label("");
             if button(ui, "Up to the pin", "Rise until its top is level with the newest pin.") {
-                new_rise = Some(frame.metres((frame.local(pin) - mover.rest_bounds.max).dot(up)));
+                new_rise = Some(frame.metres((frame.local(pin) - entity.rest_bounds.max).dot(up)));
                 self.is_done = true;
             }
             ui.end_row();

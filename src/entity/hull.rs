@@ -1,46 +1,16 @@
-//! Space that is not solid, and does something to the player in it.
+//! A convex space that is not solid, in which an entity senses the player or acts.
 
-use glam::Vec3;
+use glam::{BVec3, Vec3};
 
 use crate::geom::{Aabb, Plane, Triangle, convex_hull};
 use crate::{Bsp, BuildOptions, Capsule, WorldView};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Effect {
-    /// It is a key, which the player takes.
-    Take,
-    Climb {
-        speed: f32,
-    },
-    /// With `needs_open_top`, only what lies straight under the surface and over the ground is water.
-    Swim {
-        needs_open_top: bool,
-    },
-    Teleport {
-        feet: Vec3,
-    },
-    /// The top of the flight is `rise` over its higher end.
-    Launch {
-        feet: Vec3,
-        rise: f32,
-    },
-    Kill,
-    Exit,
-    /// It only marks a place, as a start or for a check.
-    Nothing,
-}
+/// A point this far outside, as a share of the coordinates, is still inside. So two hulls that meet leave no crack.
+const SEAM: f32 = 2e-6;
 
-#[derive(Debug)]
-pub struct Volume {
-    /// One for each of the separate things that share its name.
-    pub hulls: Vec<Hull>,
-    pub effect: Effect,
-}
-
-impl Volume {
-    pub fn is_touched(&self, capsule: Capsule, displacement: Vec3) -> bool {
-        self.hulls.iter().any(|hull| hull.is_touched(capsule, displacement))
-    }
+/// Bit 0 of a corner's index chooses its x, bit 1 its y and bit 2 its z.
+pub fn corners_of(Aabb { min, max }: Aabb) -> [Vec3; 8] {
+    std::array::from_fn(|bits| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), max, min))
 }
 
 /// A convex hull. It may be flat.
@@ -53,9 +23,10 @@ pub struct Hull {
 }
 
 impl Hull {
-    /// `None` if the points lie on a line, or are too many.
-    pub fn around(points: impl Iterator<Item = Vec3>) -> Option<Self> {
-        let faces = convex_hull(points.map(Into::into))?;
+    /// Too many points get the box around them. `None` if they lie on a line.
+    pub fn around(points: &[Vec3]) -> Option<Self> {
+        let of_box = || convex_hull(corners_of(Aabb::around(points.iter().copied())).into_iter().map(Into::into));
+        let faces = convex_hull(points.iter().map(|point| point.as_dvec3())).or_else(of_box)?;
         let triangles = faces.iter().map(|corners| Triangle::from(corners.map(|corner| corner.as_vec3())));
         let surface = Bsp::build(triangles, BuildOptions::default()).ok()?;
         let mut planes: Vec<Plane> = surface.solid_triangles().map(|(_, triangle)| triangle.plane()).collect();
@@ -69,7 +40,7 @@ impl Hull {
     pub fn contains(&self, point: Vec3) -> bool {
         !self.planes.is_empty()
             && self.bounds.encloses(Aabb::around([point]))
-            && self.planes.iter().all(|plane| plane.distance(point) <= 0.0)
+            && self.planes.iter().all(|plane| plane.distance(point) <= SEAM * self.bounds.magnitude())
     }
 
     /// How far it goes on over `point`, if that is inside.

@@ -1,0 +1,361 @@
+//! Translates a map's entities into blueprints, by their classes. `docs/maps.md` lists what each becomes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use glam::{DVec3, Vec3, vec3};
+
+use super::convex::EXTENT;
+use super::entities::{Entity, parse};
+use super::movers::link_doors;
+use crate::entity::{
+    Action, Behavior, Blueprint, Effect, EntityId, Liquid, MAX_ENTITIES, Motion, Need, OnSignal, Output, Sensor,
+    corners_of,
+};
+use crate::geom::Aabb;
+use crate::mesh::{Game, LiquidKind, MapSource, Mesh, PlacedModel, short_name};
+use crate::text::{grouped, printable};
+
+/// The starts of the classes that need do nothing here: scenery, light, sound, and the points that others refer to.
+const INERT: [&str; 24] = [
+    "worldspawn",
+    "light",
+    "info",
+    "ambient_",
+    "air_bubbles",
+    "env_sprite",
+    "env_glow",
+    "env_sound",
+    "path_corner",
+    "func_wall",
+    "func_static",
+    "func_illusionary",
+    "func_group",
+    "func_detail",
+    "func_episodegate",
+    "func_monsterclip",
+    "trigger_monsterjump",
+    "target_position",
+    "target_location",
+    "target_speaker",
+    "misc_teleporter_dest",
+    "misc_model",
+    "team_CTF_",
+    "item_botroam",
+];
+
+/// The most classes that are listed as not understood.
+const MAX_UNKNOWN: usize = 100;
+
+const MAX_MESSAGE_CHARS: usize = 200;
+
+pub const SILVER_KEY: &str = "silver key";
+pub const GOLD_KEY: &str = "gold key";
+
+/// What a game map has that moves or acts. It is empty for any other level.
+#[derive(Debug, Default)]
+pub struct MapEntities {
+    pub blueprints: Vec<Blueprint>,
+    /// The doors, and the walls that start switched off.
+    pub doors: BTreeSet<EntityId>,
+    /// How many entities there are of each class that is not understood.
+    pub unknown_classes: BTreeMap<String, usize>,
+    pub warnings: Vec<String>,
+}
+
+/// What the translation of one entity may look up. Lengths are in map units, and points are measured from the mesh's origin.
+pub struct Map<'a> {
+    pub game: Game,
+    pub source: &'a MapSource,
+    origin: DVec3,
+    face_count: u32,
+    /// The first entity of each `targetname`, and how many entities target each.
+    named: HashMap<&'a str, &'a Entity<'a>>,
+    targeted: HashMap<&'a str, u32>,
+    kill_targets: HashSet<&'a str>,
+}
+
+impl MapEntities {
+    /// At most `limit` entities are translated.
+    pub fn of(mesh: &Mesh, limit: usize) -> Self {
+        let Some((source, game)) = mesh.map.as_ref().zip(mesh.collision.game) else { return Self::default() };
+        let mut entities = parse(&source.entities);
+        entities.retain(|entity| mesh.collision.game_mode.is_none_or(|mode| entity.is_in_mode(game, mode)));
+        let map = Map::new(mesh, source, game, &entities);
+        // Past the limit, it is items and monsters that are left out first.
+        let mut in_order: Vec<&Entity> = entities.iter().collect();
+        in_order.sort_by_key(|entity| entity.get("target").is_empty() && (entity.is_an_item() || is_a_monster(entity)));
+
+        let mut out = Self::default();
+        let liquids: Vec<Blueprint> =
+            source.liquids.iter().map(|(kind, cells)| map.world_liquid(*kind, cells)).collect();
+        let mut translated = Vec::new();
+        for entity in in_order {
+            if translated.len() + liquids.len() >= limit {
+                out.warnings.push(format!(
+                    "over {} of its entities would act, which is the limit; the others do nothing",
+                    grouped(MAX_ENTITIES)
+                ));
+                break;
+            }
+            match map.translate(entity) {
+                Some(Ok(blueprint)) => translated.push((entity, blueprint)),
+                Some(Err(fault)) if out.warnings.len() < MAX_UNKNOWN => {
+                    out.warnings.push(format!("{} {fault}, and does nothing", name_of(entity)))
+                }
+                Some(Err(_)) => {}
+                None => out.note_class(entity.class()),
+            }
+        }
+        link_doors(&map, &mut translated);
+        map.fetch_monsters(&mut translated);
+        for (id, (entity, blueprint)) in (0..).zip(translated) {
+            if blueprint.motion.is_some()
+                && (entity.is_a_door() || blueprint.behavior.on_signal == (OnSignal::Toggle { starts_on: false }))
+            {
+                out.doors.insert(id);
+            }
+            out.blueprints.push(blueprint);
+        }
+        out.blueprints.extend(liquids.into_iter().take(limit));
+        number_namesakes(&mut out.blueprints);
+        out
+    }
+
+    /// As in "trap_spikeshooter (12), misc_explobox (1)". `None` if every class is understood.
+    pub fn describe_unknown_classes(&self) -> Option<String> {
+        let classes =
+            self.unknown_classes.iter().map(|(class, count)| format!("{} ({})", printable(class), grouped(*count)));
+        Some(classes.collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty())
+    }
+
+    fn note_class(&mut self, class: &str) {
+        let has_room = self.unknown_classes.len() < MAX_UNKNOWN || self.unknown_classes.contains_key(class);
+        if has_room && !class.is_empty() && !INERT.iter().any(|start| class.starts_with(start)) {
+            *self.unknown_classes.entry(class.into()).or_default() += 1;
+        }
+    }
+}
+
+/// A brush entity goes by its model, as in the games' own messages, and any other by its place in the map's text.
+fn name_of(entity: &Entity) -> String {
+    let class = printable(entity.class());
+    entity.model().map_or_else(|| format!("{class} #{}", entity.number), |model| format!("{class} *{model}"))
+}
+
+fn number_namesakes(blueprints: &mut [Blueprint]) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for Blueprint { name, .. } in blueprints {
+        let count = counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            *name = format!("{name} ({count})");
+        }
+    }
+}
+
+fn is_a_monster(entity: &Entity) -> bool {
+    entity.class().starts_with("monster_")
+}
+
+pub fn space_of(bounds: Aabb) -> Vec<Vec<Vec3>> {
+    vec![corners_of(bounds).into()]
+}
+
+/// A text of the map's, on one line. `None` if there is none.
+pub fn text_of(entity: &Entity, key: &str) -> Option<String> {
+    let text: String = entity.get(key).chars().take(MAX_MESSAGE_CHARS).collect();
+    Some(text.replace("\\n", " ").split_whitespace().collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+}
+
+/// The blueprint of an entity of a known class, or what keeps it from working.
+pub type Translated = Result<Blueprint, &'static str>;
+
+impl<'a> Map<'a> {
+    fn new(mesh: &Mesh, source: &'a MapSource, game: Game, entities: &'a [Entity<'a>]) -> Self {
+        let named = entities.iter().rev().map(|entity| (entity.get("targetname"), entity));
+        let mut targeted = HashMap::new();
+        for entity in entities {
+            let is_a_manager = entity.class() == "multi_manager";
+            for target in entity.fields.keys().filter(|_| is_a_manager).chain([&entity.get("target")]) {
+                *targeted.entry(*target).or_default() += 1;
+            }
+        }
+        Self {
+            game,
+            source,
+            origin: mesh.origin,
+            face_count: mesh.faces.len() as u32,
+            named: named.filter(|(name, _)| !name.is_empty()).collect(),
+            targeted,
+            kill_targets: entities
+                .iter()
+                .map(|entity| entity.get("killtarget"))
+                .filter(|name| !name.is_empty())
+                .collect(),
+        }
+    }
+
+    /// `None` for a class that does nothing, or is not understood.
+    fn translate(&self, entity: &Entity) -> Option<Translated> {
+        if let Some(kind) = entity.liquid().filter(|_| self.game == Game::HalfLife) {
+            return Some(self.volume(entity).map(|volume| self.liquid(kind, volume)));
+        }
+        if entity.is_an_item() && entity.model().is_none() {
+            return Some(Ok(self.item(entity)));
+        }
+        if is_a_monster(entity) {
+            return Some(Ok(self.monster(entity)));
+        }
+        self.mover(entity).or_else(|| self.trigger(entity)).or_else(|| self.removable_wall(entity))
+    }
+
+    pub fn local(&self, point: DVec3) -> Vec3 {
+        (point - self.origin).as_vec3()
+    }
+
+    pub fn position(&self, entity: &Entity) -> Vec3 {
+        self.local(entity.origin())
+    }
+
+    /// The first entity that this one's `target` names.
+    pub fn target_of(&self, entity: &Entity) -> Option<&'a Entity<'a>> {
+        self.named.get(entity.get("target")).copied()
+    }
+
+    pub fn times_targeted(&self, entity: &Entity) -> u32 {
+        self.targeted.get(entity.get("targetname")).copied().unwrap_or(0)
+    }
+
+    fn model(&self, entity: &Entity) -> Result<&PlacedModel, &'static str> {
+        let is_sound = |model: &&PlacedModel| model.bounds.iter().all(|corner| f64::from(corner.length()) < EXTENT);
+        self.source.models.get(&entity.number).filter(is_sound).ok_or("has no model")
+    }
+
+    /// As its game has them: a unit larger all round than the map stores them. Half-Life takes that off again.
+    pub fn bounds(&self, entity: &Entity) -> Result<Aabb, &'static str> {
+        let stored = Aabb::around(self.model(entity)?.bounds.map(|corner| self.local(corner.into())));
+        Ok(stored.grown(if self.game == Game::HalfLife { 0.0 } else { 1.0 }))
+    }
+
+    fn spaces(&self, cells: &[Vec<Vec3>]) -> Vec<Vec<Vec3>> {
+        let is_sound = |cell: &&Vec<Vec3>| cell.iter().all(|corner| f64::from(corner.length()) < 4.0 * EXTENT);
+        cells
+            .iter()
+            .filter(is_sound)
+            .map(|cell| cell.iter().map(|corner| self.local(corner.as_dvec3())).collect())
+            .collect()
+    }
+
+    /// What every class has: its name, its faces, the name that it is fired by, and what it fires and removes.
+    pub fn plain(&self, entity: &Entity) -> Blueprint {
+        let runs = self.model(entity).into_iter().flat_map(|model| model.faces.iter().take(2));
+        let mut faces: Vec<u32> = runs.flat_map(|[first, end]| *first..self.face_count.min(*end)).collect();
+        faces.sort_unstable();
+        faces.dedup();
+        let name = |key| Some(String::from(entity.get(key))).filter(|name| !name.is_empty());
+        let actions = [name("killtarget").map(Action::Remove), name("target").map(Action::Signal)];
+        let delay = f64::from(entity.float_or("delay", 0.0).max(0.0));
+        let behavior = Behavior {
+            outputs: actions.into_iter().flatten().map(|action| Output { delay, action }).collect(),
+            tags: name("targetname").into_iter().collect(),
+            need: name("master")
+                .filter(|name| self.named.contains_key(&**name))
+                .map(|tag| Need { tag, is_spent: false }),
+            ..Behavior::default()
+        };
+        let (name, class) = (name_of(entity), short_name(entity.class()).into());
+        Blueprint { name, class, faces, position: self.position(entity), behavior, ..Blueprint::default() }
+    }
+
+    /// The same, and it shows its `message` too, as Quake's entities do.
+    pub fn speaking(&self, entity: &Entity) -> Blueprint {
+        let mut blueprint = self.plain(entity);
+        let delay = f64::from(entity.float_or("delay", 0.0).max(0.0));
+        if let Some(text) = text_of(entity, "message").filter(|_| self.game == Game::Quake) {
+            blueprint.behavior.outputs.push(Output { delay, action: Action::Say(text) });
+        }
+        blueprint
+    }
+
+    /// A brush entity that is touched. Quake's game finds what lies within a unit of its bounds.
+    pub fn volume(&self, entity: &Entity) -> Translated {
+        let (brushes, mut blueprint) = (&self.model(entity)?.brushes, self.speaking(entity));
+        let margin = if self.game == Game::Quake { 1.0 } else { 0.0 };
+        blueprint.spaces =
+            if brushes.is_empty() { space_of(self.bounds(entity)?.grown(margin)) } else { self.spaces(brushes) };
+        blueprint.behavior.sensor = Sensor::Touch;
+        Ok(blueprint)
+    }
+
+    fn world_liquid(&self, kind: LiquidKind, cells: &[Vec<Vec3>]) -> Blueprint {
+        let name: &str = kind.into();
+        self.liquid(
+            kind,
+            Blueprint { name: name.into(), class: name.into(), spaces: self.spaces(cells), ..Blueprint::default() },
+        )
+    }
+
+    fn liquid(&self, kind: LiquidKind, blueprint: Blueprint) -> Blueprint {
+        // A swimmer at the surface climbs a rim that is under the head.
+        let (speed_factor, max_rim) = match self.game {
+            Game::Quake => (0.7, 28.0),
+            Game::HalfLife => (0.8, 36.0),
+            Game::Quake3 => (0.5, 28.0),
+        };
+        let effect = Effect::Swim(Liquid { speed_factor, sinking_speed: 60.0, max_rim, needs_open_top: false, kind });
+        let sensor = if kind == LiquidKind::Lava { Sensor::Wade } else { Sensor::None };
+        Blueprint {
+            behavior: Behavior { sensor, effect, tags: blueprint.behavior.tags, ..Behavior::default() },
+            ..blueprint
+        }
+    }
+
+    fn item(&self, entity: &Entity) -> Blueprint {
+        let key = match (self.game, entity.class()) {
+            (Game::Quake, "item_key1") => Some(SILVER_KEY),
+            (Game::Quake, "item_key2") => Some(GOLD_KEY),
+            _ => None,
+        };
+        // The games let the player take an item from beyond its own box.
+        let (reach, height) = match self.game {
+            Game::Quake => (31.0, 56.0),
+            Game::HalfLife => (17.0, 16.0),
+            Game::Quake3 => (21.0, 30.0),
+        };
+        let hangs = entity.hangs(self.game);
+        let foot = self.local(entity.item_position(self.game)) - Vec3::Z * if hangs { height / 2.0 } else { 0.0 };
+        let spaces = space_of(Aabb { min: foot - vec3(reach, reach, 0.0), max: foot + vec3(reach, reach, height) });
+        let Blueprint { name, mut behavior, class, .. } = self.speaking(entity);
+        behavior.sensor = Sensor::Touch;
+        behavior.effect = Effect::Take { key: key.map(String::from) };
+        behavior.tags.extend(key.map(String::from));
+        Blueprint {
+            name: key.map_or(name, String::from),
+            class,
+            spaces,
+            position: foot,
+            drops: !hangs,
+            behavior,
+            ..Blueprint::default()
+        }
+    }
+
+    fn monster(&self, entity: &Entity) -> Blueprint {
+        let mut blueprint = self.speaking(entity);
+        // Half-Life's monsters have their origin at their feet, and a `target` is only where they walk to.
+        if self.game == Game::HalfLife {
+            blueprint.behavior.outputs.clear();
+        }
+        blueprint.position.z += if self.game == Game::HalfLife { 36.0 } else { 8.0 };
+        blueprint.behavior.sensor = Sensor::Sight;
+        blueprint.behavior.effect = Effect::Die { fetched: None };
+        blueprint
+    }
+
+    /// A wall that a `killtarget` names is a mover that goes nowhere.
+    fn removable_wall(&self, entity: &Entity) -> Option<Translated> {
+        let is_a_wall = matches!(entity.class(), "func_wall" | "func_illusionary" | "func_static");
+        let motion = Some(Motion::starting_at(Vec3::ZERO));
+        (is_a_wall && self.kill_targets.contains(entity.get("targetname")))
+            .then(|| Ok(Blueprint { motion, ..self.plain(entity) }))
+    }
+}
