@@ -25,6 +25,12 @@ pub struct Behavior {
     pub hint: Option<String>,
 }
 
+impl Behavior {
+    pub fn is_shot(&self) -> bool {
+        self.aim_reach == Some(f32::INFINITY)
+    }
+}
+
 /// How an entity notices the player.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Sensor {
@@ -97,6 +103,10 @@ pub enum Effect {
     },
     /// It is removed.
     Break,
+    /// It sets off what a player's shot from there would. Maps use that, with a wall that comes and goes, as a logic gate.
+    Shoot {
+ direction: Vec3,
+ },
     /// A jump leaves the ladder with the speeds `leap_away` and `leap_up`.
     Climb {
         speed: f32,

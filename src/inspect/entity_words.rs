@@ -64,6 +64,7 @@ pub fn describe(level: &Level, id: EntityId) -> String {
         Effect::Take { key: Some(_) } => "A key".into(),
         Effect::Take { key: None } => "An item".into(),
         Effect::Die { .. } => "A monster, which is dead once it has been in sight".into(),
+        Effect::Shoot { .. } => "Shoots what it points at".into(),
         Effect::Break => "Breaks".into(),
         Effect::Climb { .. } => "A ladder".into(),
         Effect::Swim(liquid) => format!("Holds {}", <&str>::from(liquid.kind)),

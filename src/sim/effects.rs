@@ -129,6 +129,14 @@ impl Effects<'_> {
                 state.mark(id, Status::Removed);
                 true
             }
+            Effect::Shoot { direction } => {
+                let target = self.level.aimed_at(state, entity.rest_bounds.center(), *direction);
+                let is_shot = |target: &EntityId| self.level.entities[*target as usize].behavior.is_shot();
+                if let Some(target) = target.filter(is_shot) {
+                    self.set_off(target, Cause::Signal);
+                }
+                false
+            }
             effect => self.act_on_the_body(id, effect),
         }
     }

@@ -177,6 +177,28 @@ fn secret_door_is_shot_and_goes_aside_pauses_and_goes_on() {
 }
 
 #[test]
+fn secret_door_goes_by_its_pitch_and_roll_too() {
+    let mut play = Play::new(Quake, &format!("{TRIGGER}; func_door_secret model=*1 targetname=a angles=-90,0,90 t_width=8 t_length=80"));
+    play.visit(SWITCH);
+    play.wait(3.0);
+    play.assert_shift(0, vec3(8.0, 0.0, 80.0));
+}
+
+#[test]
+fn shooter_presses_a_button_once_the_wall_between_them_is_gone() {
+    let gate = "trap_spikeshooter targetname=a origin=0,0,400 angle=-2; func_wall model=*1 origin=0,0,200 targetname=w";
+    let button = "func_button model=*1 health=1 message=Hit; trigger_once model=*1 origin=100,0,0 killtarget=w";
+    let mut play = Play::new(Quake, &format!("{TRIGGER}; {gate}; {button}"));
+    play.visit(SWITCH);
+    play.visit(Vec3::X * 100.0);
+    play.wait(2.0);
+    assert_eq!(play.events, [""; 0]);
+    play.visit(SWITCH);
+    play.wait(2.0);
+    assert_eq!(play.events, ["said Hit"]);
+}
+
+#[test]
 fn button_fires_on_arrival_and_a_counter_at_its_count() {
     let buttons = "func_button model=*1 target=c; func_button model=*1 origin=0,90,0 health=1 target=c wait=-1";
     let mut play = Play::new(Quake, &format!("{buttons}; trigger_counter targetname=c count=3 message=Done delay=1"));

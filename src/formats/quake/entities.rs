@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec2, Vec3, dvec3};
+use glam::{DVec3, EulerRot, Quat, Vec2, Vec3, dvec3};
 
 use crate::formats::reader::{CollisionRules, ReadOptions};
 use crate::mesh::{Game, GameMode, LiquidKind, Marker, MarkerKind, short_name};
@@ -225,6 +225,14 @@ impl<'a> Entity<'a> {
             [0.0, -2.0] => Vec3::NEG_Z,
             [pitch, _] => exact(self.facing() * pitch.to_radians().cos() - Vec3::Z * pitch.to_radians().sin()),
         }
+    }
+
+    /// Forward, right and up, by its pitch, its yaw and its roll.
+    pub fn axes(&self) -> [Vec3; 3] {
+        let [pitch, yaw] = self.angles().unwrap_or_default().to_array().map(f32::to_radians);
+        let roll = self.vector("angles").map_or(0.0, |angles| angles.z.to_radians() as f32);
+        let rotation = Quat::from_euler(EulerRot::ZYX, yaw, pitch, roll);
+        [Vec3::X, Vec3::NEG_Y, Vec3::Z].map(|axis| exact(rotation * axis))
     }
 
     fn marker(&self, kind: MarkerKind, position: DVec3) -> Marker {

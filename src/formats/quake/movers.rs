@@ -157,10 +157,9 @@ impl Map<'_> {
     /// It goes sideways or down by its width, pauses, and goes forward by its length.
     fn secret_door(&self, entity: &Entity, Aabb { min, max }: Aabb) -> Translated {
         const SPEED: f32 = 50.0;
-        let forward = entity.facing();
-        let right = forward.cross(Vec3::Z);
+        let [forward, right, up] = entity.axes();
         let aside = if entity.has_flag(4) {
-            Vec3::NEG_Z
+            -up
         } else if entity.has_flag(2) {
             -right
         } else {

@@ -89,6 +89,7 @@ impl Map<'_> {
                 let velocity = self.throw_at_target(entity, self.position(entity)).unwrap_or(straight);
                 Ok(on_signal(Effect::Push { velocity, is_used_up: false }))
             }
+            (Quake, "trap_spikeshooter") => Ok(on_signal(Effect::Shoot { direction: entity.direction() })),
             (_, "trigger_hurt") => self.hurt(entity),
             (Quake3, "target_kill") => Ok(on_signal(Effect::Kill)),
             (Quake | HalfLife, "trigger_changelevel") => self.exit(entity),

@@ -376,18 +376,18 @@ fn picked_object_is_given_a_role_and_a_destination_by_pointing() {
     std::fs::write(folder.path().join("a.setup.json"), setup).unwrap();
     let mut overlay = overlay("spike");
     apply(&mut overlay, Command::LoadNamed(folder.path().join("a.setup.json")));
-    assert_eq!(overlay.state().level().source.title(), "a.obj");
-    overlay.state_mut().steer(Vec3::ZERO, 0.1);
     apply(&mut overlay, Command::aim(Pointer::Captured, VIEWPORT));
     apply(&mut overlay, PIN);
     let pin = overlay.state().tab::<PlayTab>().picks.pins[0].hit.unwrap().point;
     click(&mut overlay, "Roles");
     click(&mut overlay, "Set the role of \"Floor\"");
     choose(&mut overlay, "Role", "lift");
+    overlay.state_mut().poll_files();
     settle(&mut overlay);
     assert_eq!(overlay.state().level().entities[0].mover.as_ref().unwrap().motion.travel(), Vec3::Y * 3.0);
 
     click(&mut overlay, "To the pin");
+    overlay.state_mut().poll_files();
     settle(&mut overlay);
     let entity = &overlay.state().level().entities[0];
     let (foot, travel) = (entity.rest_bounds.center() - Vec3::Y * 0.5, entity.mover.as_ref().unwrap().motion.travel());

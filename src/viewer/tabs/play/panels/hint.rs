@@ -71,7 +71,7 @@ fn what_is_aimed_at(level: &Level, player: &Player) -> Option<String> {
     let id = level.aimed_at(state, eye, forward).filter(|_| player.body().mode() != Mode::Noclip)?;
     let entity = &level.entities[id as usize];
     let is_ready = entity.mover.as_ref().is_none_or(|mover| mover.motion.is_at_rest(id, state));
-    let verb = if entity.behavior.aim_reach == Some(f32::INFINITY) { "shoots" } else { "presses" };
+    let verb = if entity.behavior.is_shot() { "shoots" } else { "presses" };
     is_ready.then(|| format!("F or a click {verb} {}.", quoted(&entity.name)))
 }
 
