@@ -46,14 +46,16 @@ fn sky_color(direction: vec3f) -> vec3f {
     return sky + SUN * glow;
 }
 
-// Water, slime and lava.
-const LIQUIDS = array(vec3f(0.03, 0.2, 0.3), vec3f(0.05, 0.2, 0.02), vec3f(0.8, 0.15, 0.0));
+// The light that water, slime and lava let through.
+const LIQUIDS = array(vec3f(0.3, 0.7, 1.0), vec3f(0.4, 1.0, 0.2), vec3f(1.0, 0.25, 0.05));
 
 // What is left of a colour that is seen from `metres` away, if the eye is in a liquid.
+// The murk is dim, or it would outshine all of a dark level.
 fn through_liquid(color: vec3f, metres: f32) -> vec3f {
     var liquids = LIQUIDS;
-    let murk = 0.65 - 0.45 * exp(-metres / 12.0);
-    return mix(color, liquids[u32(max(globals.liquid - 1.0, 0.0))], murk * min(globals.liquid, 1.0));
+    let tint = liquids[u32(max(globals.liquid - 1.0, 0.0))];
+    let murk = 0.7 - 0.55 * exp(-metres / 15.0);
+    return select(color, tint * mix(color, vec3f(0.04), murk), globals.liquid > 0.0);
 }
 
 fn linear_from_srgb(color: vec3f) -> vec3f {

@@ -105,8 +105,8 @@ pub enum Effect {
     Break,
     /// It sets off what a player's shot from there would. Maps use that, with a wall that comes and goes, as a logic gate.
     Shoot {
- direction: Vec3,
- },
+        direction: Vec3,
+    },
     /// A jump leaves the ladder with the speeds `leap_away` and `leap_up`.
     Climb {
         speed: f32,

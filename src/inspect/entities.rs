@@ -25,6 +25,9 @@ const MAX_HULLS: usize = 8;
 
 const ARC_SEGMENTS: u32 = 24;
 
+/// In metres. A longer arrow is a line that ends in one of this length.
+const MAX_ARROW: f32 = 1.0;
+
 /// Half the height of an item's marker, in metres. A key's and a monster's are twice that.
 const MARKER_SIZE: f32 = 0.22;
 
@@ -82,7 +85,7 @@ pub fn draw_entity(level: &Level, state: &LevelState, id: EntityId, is_labelled:
         _ => palette::VOLUME,
     };
     match &entity.mover {
-        Some(mover) => draw_travel(mover, entity.rest_bounds, list),
+        Some(mover) => draw_travel(level, mover, entity.rest_bounds, list),
         None if is_a_marker(entity) => {}
         None => entity.hulls.iter().take(MAX_HULLS).for_each(|hull| draw_hull(hull, color, list)),
     }
@@ -112,7 +115,7 @@ pub fn draw_links(level: &Level, state: &LevelState, id: EntityId, list: &mut Dr
             let others = if is_upstream { fired_by(level, own) } else { fires(level, own) };
             for other in others.into_iter().take(MAX_LINKS + 1 - seen.len()) {
                 let [from, to] = if is_upstream { [other, own] } else { [own, other] };
-                list.arrow(center(from), center(to), color);
+                draw_long_arrow(level, [center(from), center(to)], color, list);
                 if seen.insert(other) {
                     pending.push(other);
                     if seen.len() <= MAX_LABELLED {
@@ -124,7 +127,14 @@ pub fn draw_links(level: &Level, state: &LevelState, id: EntityId, list: &mut Dr
     }
 }
 
-fn draw_travel(Mover { motion, .. }: &Mover, Aabb { min, max }: Aabb, list: &mut DrawList) {
+/// Its head does not grow with its length.
+fn draw_long_arrow(level: &Level, [from, to]: [Vec3; 2], color: Color, list: &mut DrawList) {
+    let neck = to.move_towards(from, level.frame.units(MAX_ARROW));
+    list.line(from, neck, color, 2.0);
+    list.arrow(neck, to, color);
+}
+
+fn draw_travel(level: &Level, Mover { motion, .. }: &Mover, Aabb { min, max }: Aabb, list: &mut DrawList) {
     let (middle, first) = (min.midpoint(max), motion.stops()[0].shift);
     if motion.travel() != Vec3::ZERO {
         draw_box(
@@ -134,7 +144,7 @@ fn draw_travel(Mover { motion, .. }: &Mover, Aabb { min, max }: Aabb, list: &mut
         );
     }
     for [from, to] in motion.stops().array_windows().filter(|[from, to]| from.shift != to.shift) {
-        list.arrow(middle + from.shift, middle + to.shift, palette::TRAVEL);
+        draw_long_arrow(level, [middle + from.shift, middle + to.shift], palette::TRAVEL, list);
     }
     if motion.turns() {
         let top = motion.pivot + motion.axis * (max - motion.pivot).dot(motion.axis.abs());

@@ -178,7 +178,10 @@ fn secret_door_is_shot_and_goes_aside_pauses_and_goes_on() {
 
 #[test]
 fn secret_door_goes_by_its_pitch_and_roll_too() {
-    let mut play = Play::new(Quake, &format!("{TRIGGER}; func_door_secret model=*1 targetname=a angles=-90,0,90 t_width=8 t_length=80"));
+    let mut play = Play::new(
+        Quake,
+        &format!("{TRIGGER}; func_door_secret model=*1 targetname=a angles=-90,0,90 t_width=8 t_length=80"),
+    );
     play.visit(SWITCH);
     play.wait(3.0);
     play.assert_shift(0, vec3(8.0, 0.0, 80.0));

@@ -121,3 +121,9 @@ def test_classic_build_and_sweep_show_progress_and_can_be_cancelled(viewer, site
     viewer.click("Sweep button")
     wait_for_progress(viewer)
     cancel(viewer)
+
+
+def test_ferry_of_the_causeway_carries_a_body_that_stands_still(viewer):
+    viewer.open("scene=causeway&eye=0,5.7,-5.5&look-at=0,5.7,-20", "causeway")
+    end = viewer.wait_until(lambda at: at[2] < -8)
+    assert abs(end[1] - 4) < 0.1

@@ -95,10 +95,20 @@ struct JoltRider {
     character: Character,
 }
 
-pub fn rider() -> Result<Box<dyn Rider>> {
+pub fn box_rider() -> Result<Box<dyn Rider>> {
+    rider(&Shape::new_box(to_jolt(HALF_SIZE))?)
+}
+
+/// On the same triangles as ours.
+pub fn mesh_rider() -> Result<Box<dyn Rider>> {
+    let (corners, indices) = ride::platform_mesh();
+    rider(&Shape::new_mesh(&corners.map(to_jolt), &indices)?.0)
+}
+
+fn rider(shape: &Shape) -> Result<Box<dyn Rider>> {
     let mut world = PhysicsWorld::new(WorldSettings::default())?;
-    let settings = BodySettings::new_kinematic().position(to_position(ride::platform_pose(0).translation));
-    let platform = world.create_body(&Shape::new_box(to_jolt(HALF_SIZE))?, &settings)?;
+    let settings = BodySettings::new_kinematic().mass(1000.0).position(to_position(ride::platform_pose(0).translation));
+    let platform = world.create_body(shape, &settings)?;
     let character = Character::new(&mut world, Body::Walk(WalkerSize::default()), ride::start())?;
     Ok(Box::new(JoltRider { world, platform, character }))
 }

@@ -110,7 +110,9 @@ fn compare_riders(arguments: &Arguments, report: &mut Report) -> Result<()> {
     let mut sides: Vec<RiderSide> = vec![
         ("ours", ours::rider),
         #[cfg(feature = "jolt")]
-        ("jolt", jolt::rider),
+        ("jolt", jolt::box_rider),
+        #[cfg(feature = "jolt")]
+        ("jolt-mesh", jolt::mesh_rider),
         ("rapier", rapier::rider),
     ];
     sides.retain(|(side, _)| arguments.has_side(side));

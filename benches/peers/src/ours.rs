@@ -1,6 +1,6 @@
 use anyhow::Result;
 use bspwalk::geom::Triangle;
-use bspwalk::glam::{BVec3, Vec3};
+use bspwalk::glam::Vec3;
 use bspwalk::{
     Bsp, BuildOptions, Builder, Collider, ColliderId, Isometry, Sphere, WalkState, Walker, WalkerSize, Wish, World,
 };
@@ -8,7 +8,7 @@ use bspwalk::{
 use crate::controller::{Body, Controller, Moved, Mover, TICK};
 use crate::level::Level;
 use crate::queries::{CLOSEST_REACH, Queries, Runner, SPHERE_RADIUS, count_hits};
-use crate::ride::{self, HALF_SIZE, Rider};
+use crate::ride::{self, Rider};
 use crate::task::Task;
 
 pub struct Ours {
@@ -78,10 +78,9 @@ struct OurRider {
 }
 
 pub fn rider() -> Result<Box<dyn Rider>> {
-    let corner = |bits: u8| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), HALF_SIZE, -HALF_SIZE);
-    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-    let triangles = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
-    let tree = Bsp::build(triangles.map(|corners| Triangle::from(corners.map(corner))), BuildOptions::default())?;
+    let (corners, indices) = ride::platform_mesh();
+    let triangles = indices.iter().map(|triangle| Triangle::from(triangle.map(|index| corners[index as usize])));
+    let tree = Bsp::build(triangles, BuildOptions::default())?;
     let mut world = World::new();
     let platform = world.add(Collider::new(tree).with_pose(ride::platform_pose(0)));
     let walker = Walker::new(WalkerSize::default(), Vec3::Y)?;

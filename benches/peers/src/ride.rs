@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use bspwalk::Isometry;
-use bspwalk::glam::{Quat, Vec3, vec3};
+use bspwalk::glam::{BVec3, Quat, Vec3, vec3};
 
 use crate::controller::{Moved, TICK};
 use crate::report::Measured;
@@ -31,6 +31,14 @@ pub fn platform_pose(tick: usize) -> Isometry {
     let time = tick as f32 * TICK;
     let translation = vec3(8.0 * (0.4 * time).cos(), 0.5 * time.cos(), 8.0 * (0.4 * time).sin());
     Isometry { rotation: Quat::from_rotation_y(0.2 * time), translation }
+}
+
+/// The corners of the platform, and its triangles.
+pub fn platform_mesh() -> ([Vec3; 8], Vec<[u32; 3]>) {
+    let corner =
+        |bits: usize| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), HALF_SIZE, -HALF_SIZE);
+    let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    (std::array::from_fn(corner), faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect())
 }
 
 pub fn start() -> Vec3 {
