@@ -1,11 +1,13 @@
-//! What 1,000 movers cost a tick, a history and a frame: `cargo bench --bench movers`.
+//! What 1,000 movers cost a tick, a history and a frame: `cargo bench --bench movers -- [MAP]...`.
 //!
+//! Each game map that is named is then walked, with all its entities set off once a second.
 //! The frames need a graphics adapter, but no display.
 
 mod ground;
 mod measure;
 
 use std::fmt::Write as _;
+use std::path::Path;
 use std::process::Command;
 
 use bspwalk::glam::{BVec3, Vec3, vec3};
@@ -44,6 +46,27 @@ fn main() {
         program.args(["frame-times", "level.setup.json"]).current_dir(&folder).status().unwrap().success(),
         "the frames could not be timed"
     );
+
+    println!("\n| map | a tick | ticks that ride | time, memory |\n|{}", " --- |".repeat(4));
+    for map in std::env::args().skip(1).filter(|argument| argument != "--bench") {
+        time_a_map(&Path::new(&map).canonicalize().unwrap(), folder.path());
+    }
+}
+
+fn time_a_map(map: &Path, folder: &Path) {
+    let info = Command::new(env!("CARGO_BIN_EXE_bspwalk")).args(["info", "--json"]).arg(map).output().unwrap();
+    let start = serde_json::from_slice::<Value>(&info.stdout).unwrap()["spawn"].take();
+    let leg = |number: u32| {
+        let (sine, cosine) = (2.4 * f64::from(number)).sin_cos();
+        json!({"ticks": 60, "velocity": [320.0 * cosine, 320.0 * sine, 0]})
+    };
+    let inputs: Vec<Value> = (0..600).map(leg).collect();
+    let body = json!({"radius": 16, "height": 56, "step_height": 18, "gravity": 800});
+    let recording = json!({"version": 2, "level": map, "mode": "walk", "body": body, "start": start, "inputs": inputs});
+    std::fs::write(folder.join("run.json"), recording.to_string()).unwrap();
+    let cost = measure::measure(folder, ["tick-times", "--set-off-all", "run.json"].into_iter());
+    let tick = std::fs::read_to_string(folder.join("stdout.txt")).unwrap();
+    println!("| {} | {} | {cost} |", map.file_name().unwrap().display(), tick.trim());
 }
 
 /// Slabs of 2 by 2 m, just over the ground and 6.5 m apart.

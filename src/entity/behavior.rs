@@ -167,7 +167,7 @@ pub struct Liquid {
     pub sinking_speed: f32,
     /// The highest rim that a swimmer climbs out onto, over the surface.
     pub max_rim: f32,
-    /// Whether only what lies straight under the surface and over the ground is wet.
+    /// Whether only what lies under the surface and over the ground is wet.
     pub needs_open_top: bool,
 }
 

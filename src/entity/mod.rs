@@ -137,6 +137,8 @@ pub struct Entities {
     by_team: HashMap<u32, Vec<EntityId>>,
     /// Those that sense being seen.
     pub watched: Vec<EntityId>,
+    /// Around all that can hold or kill a body beyond the level's own bounds.
+    pub reach: Option<Aabb>,
 }
 
 impl Entities {
@@ -153,6 +155,8 @@ impl Entities {
                 entities.watched.push(id);
             }
         }
+        let far = list.iter().filter(|entity| entity.mover.is_some() || entity.behavior.effect == Effect::Kill);
+        entities.reach = far.map(|entity| entity.bounds).reduce(Aabb::union);
         Self { list, ..entities }
     }
 

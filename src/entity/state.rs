@@ -13,7 +13,7 @@ pub type EntityId = u32;
 const RECENT: usize = 8;
 const PAGE: EntityId = 64;
 
-/// The most signals that are on their way. Only a loop that multiplies them gets there, and further ones are dropped.
+/// The most signals that are on their way. Further ones are dropped, or a loop of targets could multiply them for ever.
 pub const MAX_SIGNALS: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,12 +157,11 @@ impl LevelState {
         self.changes.as_deref().map_or(&[], |changes| &changes.signals)
     }
 
-    /// It arrives after those that are sent for the same time, unless it has been delivered in part.
+    /// It arrives after those that are sent for the same time.
     pub fn send(&mut self, signal: Signal) {
-        let is_ahead = |other: &Signal| other.time <= signal.time && signal.delivered == 0;
         if self.signals().len() < MAX_SIGNALS {
             let signals = Arc::make_mut(&mut self.changes_mut().signals);
-            signals.insert(signals.partition_point(is_ahead), signal);
+            signals.insert(signals.partition_point(|other| other.time <= signal.time), signal);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Gives a level's entities their trees and hulls, and answers what is where among them.
 
+use std::f32::consts::FRAC_PI_4;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -18,6 +19,9 @@ use crate::{Bsp, Collider, Hit};
 
 /// A liquid may be cut into cells. Its depth is followed up through this many.
 const MAX_STACKED_CELLS: usize = 16;
+
+/// Under something in a pool, open water is looked for at these distances, in metres.
+const UNDERPASS: [f32; 4] = [0.5, 1.5, 3.0, 6.0];
 
 impl Level {
     /// This level with the entities of its map and its roles, in its frame and with its solids.
@@ -196,8 +200,20 @@ impl Level {
         let depth_at = |point: Vec3| entity.hulls.iter().find_map(|hull| hull.depth_at(point, up));
         let deeper = |depth: &f32| Some(depth + gap + depth_at(point + up * (depth + gap))?);
         let depth = std::iter::successors(depth_at(point), deeper).take(MAX_STACKED_CELLS).last()?;
-        (!liquid.needs_open_top || self.still_tree.intersect(point, point + up * depth).is_none())
-            .then_some((liquid, depth))
+        (!liquid.needs_open_top || self.leads_to_the_surface(entity, point, depth)).then_some((liquid, depth))
+    }
+
+    /// Whether the surface can be seen from a point, or from a little way beside it. So it is wet under a bridge, but not in a cellar.
+    fn leads_to_the_surface(&self, water: &Entity, point: Vec3, depth: f32) -> bool {
+        let is_clear = |from: Vec3, to: Vec3| self.still_tree.intersect(from, to).is_none();
+        let is_open_above = |from: Vec3| is_clear(from, from + self.frame.up.vector() * depth);
+        let directions = (0..8).map(|eighth| self.frame.direction(eighth as f32 * FRAC_PI_4, 0.0));
+        let mut beside =
+            directions.flat_map(|direction| UNDERPASS.map(|metres| point + direction * self.frame.units(metres)));
+        let is_a_way = |other: Vec3| {
+            water.hulls.iter().any(|hull| hull.contains(other)) && is_open_above(other) && is_clear(point, other)
+        };
+        is_open_above(point) || beside.any(is_a_way)
     }
 
     /// The name of the map that the exit leads to which was taken in `state`.

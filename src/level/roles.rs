@@ -170,7 +170,7 @@ fn assignment(names: &Names, name: &str, role: Role, objects: Vec<u32>) -> Resul
     role.validate()?;
     ensure!(
         !objects.is_empty() || role.role.suits_a_point(),
-        "a {} needs a mesh, and this node has none",
+        "the role {} needs a mesh, and this node has none",
         role.role.name()
     );
     let bounds = if objects.is_empty() { names.bounds(name) } else { names.bounds_of_objects(&objects) };

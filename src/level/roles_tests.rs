@@ -81,6 +81,8 @@ fn extras_give_roles_to_namesakes_and_children_and_the_setup_wins() {
             {"name": "Lift", "mesh": 0, "translation": [5, 0, 0], "extras": {"role": "lift", "rise": 2}},
             {"name": "Top", "translation": [0.5, 4, 0.5]},
             {"name": "Here", "translation": [0.2, 0, 0.2], "extras": {"role": "start"}},
+            {"name": "Here", "mesh": 0, "translation": [0, 0, 9]},
+            {"name": "Lift (1)", "mesh": 0, "translation": [5, 0, 9]},
             {"name": "Bush", "mesh": 0, "translation": [9, 0, 0], "extras": {"role": "decoration"}},
         ],
     });
@@ -90,12 +92,12 @@ fn extras_give_roles_to_namesakes_and_children_and_the_setup_wins() {
 
     let roles = serde_json::from_str(r#"{"Bush": {"role": "none"}}"#).unwrap();
     let level = open_now(&LevelRequest { roles, ..request }, &files).unwrap();
-    assert_eq!(cast(&level), ["Here: start of ", "Lift: lift of Lift/Deck", "Lift#2: lift of Lift#2"]);
+    assert_eq!(cast(&level), ["Here#3: start of ", "Lift: lift of Lift/Deck", "Lift#2: lift of Lift#2"]);
     assert_eq!(
         level.movers().map(|(_, mover)| mover.motion.travel()).collect::<Vec<_>>(),
         [Vec3::Y * 4.0, Vec3::Y * 2.0]
     );
-    assert!(level.mesh.markers.iter().any(|marker| marker.kind == MarkerKind::Start && marker.name == "Here"));
+    assert!(level.mesh.markers.iter().any(|marker| marker.kind == MarkerKind::Start && marker.name == "Here#3"));
 }
 
 #[test]

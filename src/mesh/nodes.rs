@@ -1,11 +1,11 @@
 //! What a file says of its nodes, for their roles: which is under which, and their custom properties.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::builder::short_name;
+use super::builder::{HIDDEN_SUFFIX, short_name};
 
 /// A file may nest its nodes deeper, but then a role does not reach down that far.
 const MAX_DEPTH: usize = 32;
@@ -33,14 +33,24 @@ impl Nodes {
         self.parents.insert(name.into(), Some(to.into()));
     }
 
-    /// If `properties` give a role, keeps them and returns the node's name. A namesake gets a number, to be an entity of its own.
-    pub fn add_role(&mut self, name: &str, properties: &Map<String, Value>) -> Option<String> {
-        properties.keys().find(|key| key.eq_ignore_ascii_case("role"))?;
-        let name = if name.is_empty() { "node" } else { short_name(name) };
-        let numbered = (self.properties.len() + 1..).map(|number| format!("{name}#{number}"));
-        let unique = std::iter::once(name.into()).chain(numbered).find(|name| !self.properties.contains_key(name))?;
-        self.properties.insert(unique.clone(), properties.clone());
-        Some(unique)
+    /// Keeps the properties of each node that has a role among them, and returns its name as an entity.
+    /// It gets a number if another node has its name, so that the role stays its own.
+    pub fn add_roles(&mut self, nodes: &[(&str, Option<&Map<String, Value>>)]) -> Vec<Option<String>> {
+        let has_a_role =
+            |properties: &&Map<String, Value>| properties.keys().any(|key| key.eq_ignore_ascii_case("role"));
+        let plain = nodes.iter().filter(|(_, properties)| properties.filter(has_a_role).is_none());
+        let mut taken: Option<HashSet<&str>> = None;
+        let add = |(name, properties): &(&str, Option<&Map<String, Value>>)| {
+            let properties = properties.filter(has_a_role)?;
+            let taken = taken.get_or_insert_with(|| plain.clone().map(|(name, _)| short_name(name)).collect());
+            let name = if name.is_empty() { "node" } else { short_name(name) };
+            let numbered = (self.properties.len() + 1..).map(|number| format!("{name}#{number}"));
+            let is_free = |name: &String| !self.properties.contains_key(name) && !taken.contains(name.as_str());
+            let unique = std::iter::once(name.into()).chain(numbered).find(is_free)?;
+            self.properties.insert(unique.clone(), properties.clone());
+            Some(unique)
+        };
+        nodes.iter().map(add).collect()
     }
 
     /// The names that an object goes by, from its own to that of its outermost ancestor.
@@ -57,7 +67,14 @@ impl Nodes {
     }
 }
 
-/// A name without what has been added to it in brackets, such as " (hidden)".
+/// What the readers add to an object's name, where its parts are treated differently.
+const NOTES: [&str; 7] =
+    [HIDDEN_SUFFIX, " (solid)", " (not solid)", " (with proxy)", " (invisible)", " (proxy)", " (no hull)"];
+
+/// A name without a reader's notes. What the file itself has in brackets stays, as in Unity's `Door (1)`.
 pub fn without_note(name: &str) -> &str {
-    name.strip_suffix(')').and_then(|start| start.rsplit_once(" (")).map_or(name, |(start, _)| start)
+    NOTES
+        .iter()
+        .find_map(|note| name.strip_suffix(note))
+        .map_or(name, |rest| rest.strip_suffix(HIDDEN_SUFFIX).unwrap_or(rest))
 }

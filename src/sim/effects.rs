@@ -236,7 +236,9 @@ impl Effects<'_> {
             let now = &targets[..targets.len().min(budget)];
             budget -= now.len().max(1);
             if now.len() < targets.len() {
-                self.state.level.send(Signal { delivered: signal.delivered + now.len(), ..signal });
+                // What the first targets send goes ahead of the rest, so that the queue does not fill up.
+                let time = self.state.level.clock.next_up();
+                self.state.level.send(Signal { time, delivered: signal.delivered + now.len(), ..signal });
             }
             for &target in now {
                 self.deliver(target, action);

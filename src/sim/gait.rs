@@ -2,7 +2,7 @@
 //!
 //! That follows from where the body is and how it moves, so no state says that it is on a ladder or in water.
 
-use glam::Vec3;
+use glam::{Vec3, vec3};
 
 use super::Input;
 use crate::entity::{Effect, Entity, Hull, Liquid};
@@ -59,7 +59,9 @@ pub fn choose_gait<'a>(
     input: &Input,
     seconds: f32,
 ) -> Chosen {
-    let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch);
+    let must_crouch = input.jump && state.grounded && is_too_low_for_a_box(level, world, walker, state.feet);
+    let state = WalkState { crouched: state.crouched || must_crouch, ..state };
+    let wish = Wish::new(input.velocity).with_jump(input.jump).with_crouch(input.crouch || must_crouch);
     let on_foot = Chosen { gait: Gait::OnFoot, state, wish, sinking_speed: 0.0 };
     if volumes.clone().next().is_none() {
         return on_foot;
@@ -81,6 +83,22 @@ pub fn choose_gait<'a>(
     // A body that rises has let go of its ladder, or is on its way out of the water.
     let floating = if state.vertical_speed > 0.0 { None } else { volumes.clone().find_map(climb).or_else(swim) };
     floating.or_else(|| volumes.clone().find_map(blow)).unwrap_or(on_foot)
+}
+
+/// A game's player is a box. It cannot stand where a ceiling is over one of its corners, though a round head can. That
+/// matters where a jump from a crouch is lower.
+fn is_too_low_for_a_box(level: &Level, world: &WorldView, walker: &Walker, feet: Vec3) -> bool {
+    let (size, up) = (walker.size(), walker.up());
+    let is_under_a_ceiling = |corner: Vec3| {
+        let foot = feet + corner * 0.98 * size.radius;
+        let hit = world.intersect(foot + up * size.crouch_height(), foot + up * size.height);
+        // A ray that starts inside a wall meets the wall's top from behind.
+        hit.is_some_and(|hit| level.tree.triangles()[hit.triangle].normal().dot(up) < 0.0)
+    };
+    let corners = [vec3(1.0, 1.0, 0.0), vec3(1.0, -1.0, 0.0), vec3(-1.0, 1.0, 0.0), vec3(-1.0, -1.0, 0.0)];
+    level.mesh.collision.game.is_some()
+        && size.crouch_jump_height < size.jump_height
+        && corners.into_iter().any(is_under_a_ceiling)
 }
 
 impl Chooser<'_> {
@@ -112,14 +130,19 @@ impl Chooser<'_> {
     fn climb(&self, ladder: &Hull, speed: f32, [leap_away, leap_up]: [f32; 2]) -> Option<Chosen> {
         let (state, up) = (self.state, self.walker.up());
         // The body holds on until its feet are over the top, though its round foot is clear before that.
-        let Capsule { ends: [_, head], radius } = self.walker.capsule(&state);
-        let to_the_top = (ladder.bounds.max - state.feet).dot(up);
-        if to_the_top <= 0.01 * radius
-            || !ladder.is_touched(Capsule { ends: [state.feet, head], radius: 1.05 * radius }, Vec3::ZERO)
+        let capsule @ Capsule { ends: [_, head], radius } = self.walker.capsule(&state);
+        let (to_the_top, step) = ((ladder.bounds.max - state.feet).dot(up), self.walker.size().step_height);
+        let is_over_the_top = to_the_top <= 0.01 * radius;
+        let lowest = if is_over_the_top { state.feet - up * step } else { state.feet };
+        if to_the_top < -step || !ladder.is_touched(Capsule { ends: [lowest, head], radius: 1.05 * radius }, Vec3::ZERO)
         {
             return None;
         }
         let (towards, has_a_wall) = self.direction_to(ladder);
+        // A ladder may end a step under its ledge.
+        if is_over_the_top && (state.grounded || self.world.cast_capsule(capsule, towards * 0.1 * radius).is_none()) {
+            return None;
+        }
         let wish = self.level_wish();
         let heading = wish.normalize_or_zero().dot(towards);
         let is_flying_off = state.momentum.dot(towards) < -0.1 * speed;
@@ -138,16 +161,21 @@ impl Chooser<'_> {
 
     /// The direction that leads into a ladder, and whether there is a wall behind it.
     fn direction_to(&self, ladder: &Hull) -> (Vec3, bool) {
-        let (facing, middle) = (ladder.facing(self.walker.up()), ladder.bounds.center());
-        let corners = ladder.surface.triangles().iter().flat_map(|face| face.corners);
-        let half_depth = corners.map(|corner| (corner - middle).dot(facing)).fold(0.0, f32::max);
-        let own_side = if (self.state.feet - middle).dot(facing) > 0.0 { -facing } else { facing };
-        // It starts a little in front, since a flat ladder may lie in its wall's own plane.
-        let from = middle - own_side * 0.05 * self.walker.size().radius;
-        let reach = half_depth + self.level.frame.units(MAX_WALL_GAP);
-        let wall =
-            [own_side, -own_side].into_iter().find(|side| self.world.intersect(from, from + side * reach).is_some());
-        (wall.unwrap_or(own_side), wall.is_some())
+        let (up, middle) = (self.walker.up(), ladder.bounds.center());
+        let own_side = |axis: Vec3| if (self.state.feet - middle).dot(axis) > 0.0 { -axis } else { axis };
+        let has_a_wall = |axis: Vec3, side: Vec3| {
+            let corners = ladder.surface.triangles().iter().flat_map(|face| face.corners);
+            let half_depth = corners.map(|corner| (corner - middle).dot(axis)).fold(0.0, f32::max);
+            // It starts a little in front, since a flat ladder may lie in its wall's own plane.
+            let from = middle - own_side(axis) * 0.05 * self.walker.size().radius;
+            self.world.intersect(from, from + side * (half_depth + self.level.frame.units(MAX_WALL_GAP))).is_some()
+        };
+        // A volume that is deeper than it is wide has its wall along the other axis.
+        let facing = ladder.facing(up);
+        let mut sides =
+            [facing, facing.cross(up)].into_iter().flat_map(|axis| [(axis, own_side(axis)), (axis, -own_side(axis))]);
+        let wall = sides.find(|(axis, side)| has_a_wall(*axis, *side)).map(|(_, side)| side);
+        (wall.unwrap_or(own_side(facing)), wall.is_some())
     }
 
     /// The middle of the body is `depth` under the surface.

@@ -369,6 +369,35 @@ fn half_life_manager_fills_a_master_and_walls_toggle_and_break() {
 }
 
 #[test]
+fn door_is_not_shut_for_ever_by_what_is_not_understood() {
+    let mut play = Play::new(HalfLife, "func_door model=*1 angle=-1 master=m; game_team_master targetname=m");
+    play.visit(vec3(-32.5, 0.0, 0.0));
+    play.wait(1.0);
+    play.assert_shift(0, Vec3::Z * 56.0);
+    assert!(Play::new(Quake, "func_door_rotating model=*1").level.excluded.contains("func_door_rotating"));
+}
+
+#[test]
+fn signal_to_300_relays_reaches_what_the_last_one_fires() {
+    let relays = "trigger_relay targetname=a target=none;".repeat(300);
+    let mut play = Play::new(Quake, &format!("{TRIGGER}; {relays} trigger_relay targetname=a message=Last"));
+    play.visit(SWITCH);
+    play.wait(0.5);
+    assert_eq!(play.events, ["said Last"]);
+}
+
+#[test]
+fn half_life_player_jumps_as_from_a_crouch_where_a_ceiling_is_over_a_corner_of_its_box() {
+    for (gap, expected) in [(15.0, 40.2), (17.0, 53.5)] {
+        let mut play = Play::new(HalfLife, "func_wall model=*1 origin=0,0,70");
+        play.stand_at(vec3(-16.0 - gap, -16.0 - gap, 0.0));
+        play.tick(Input { jump: true, ..Input::default() });
+        play.wait(0.32);
+        assert_abs_diff_eq!(play.feet().z, expected, epsilon = 0.6);
+    }
+}
+
+#[test]
 fn half_life_ladder_is_climbed_at_200_and_left_at_270() {
     let mut play = Play::new(HalfLife, "func_ladder model=*1");
     play.stand_at(vec3(-32.0, 0.0, 0.0));

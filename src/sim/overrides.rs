@@ -29,6 +29,7 @@ pub enum WalkerSetting {
     StepHeight,
     MaxSlope,
     JumpHeight,
+    CrouchJumpHeight,
     Gravity,
     AirAcceleration,
 }
@@ -110,6 +111,15 @@ impl WalkerSetting {
                 tooltip: "How high a jump lifts the feet. The round foot still catches a ledge 0.3 radii higher, at a slope limit of 45°.",
                 slider: 0.0..=3.0,
             },
+            Self::CrouchJumpHeight => Row {
+                get: |size| size.crouch_jump_height,
+                set: |size, value| size.crouch_jump_height = value,
+                quantity: Quantity::Length,
+                flag_help: "The most that it jumps when it is already crouched [default: unlimited]",
+                label: "Crouch jump",
+                tooltip: "The most that it jumps when it is already crouched. At the slider's right end, as high as when it stands.",
+                slider: 0.0..=3.0,
+            },
             Self::Gravity => Row {
                 get: |size| size.gravity,
                 set: |size, value| size.gravity = value,
@@ -143,7 +153,7 @@ impl WalkerSetting {
     pub fn infinite_word(self) -> Option<&'static str> {
         match self {
             Self::CrouchHeight => Some("none"),
-            Self::AirAcceleration => Some("unlimited"),
+            Self::CrouchJumpHeight | Self::AirAcceleration => Some("unlimited"),
             _ => None,
         }
     }

@@ -54,7 +54,19 @@ impl Preset {
             Self::Quake3 => 8.128,
             _ => f32::INFINITY,
         };
-        WalkerSize { radius, height, step_height, max_slope, jump_height, gravity, crouch, air_acceleration }
+        // Half-Life's player gains 18 units by crouching in the air, which one who is already crouched cannot.
+        let crouch_jump_height = if self == Self::HalfLife { 1.021 } else { f32::INFINITY };
+        WalkerSize {
+            radius,
+            height,
+            step_height,
+            max_slope,
+            jump_height,
+            crouch_jump_height,
+            gravity,
+            crouch,
+            air_acceleration,
+        }
     }
 
     /// In metres a second.

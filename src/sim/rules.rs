@@ -11,7 +11,7 @@ use crate::level::Level;
 const SPRINT_SPEED_FACTOR: f32 = 3.0;
 const CROUCH_SPEED_FACTOR: f32 = 0.5;
 
-/// The kill plane lies this many metres under the level's lowest point.
+/// The kill plane lies this many metres under the level's lowest point, and under all its movers' ways and its kill volumes.
 const KILL_DEPTH: f32 = 1.1;
 
 /// What the player holds down in one tick.
@@ -53,7 +53,8 @@ impl State {
 }
 
 pub fn height_over_kill_plane(level: &Level, feet: Vec3) -> f32 {
-    (feet - level.bounds().min).dot(level.frame.up.vector()) + level.frame.units(KILL_DEPTH)
+    let lowest = level.entities.reach.map_or(level.bounds(), |reach| reach.union(level.bounds())).min;
+    (feet - lowest).dot(level.frame.up.vector()) + level.frame.units(KILL_DEPTH)
 }
 
 pub fn is_under_kill_plane(level: &Level, feet: Vec3) -> bool {

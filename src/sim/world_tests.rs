@@ -167,6 +167,38 @@ fn ladder_is_climbed_hung_on_and_let_go_with_or_without_a_wall() {
 }
 
 #[test]
+fn ladder_that_is_deep_or_ends_a_step_short_leads_onto_its_ledge() {
+    for (min, max) in [([-0.6, 0.0, -0.25], [0.0, 4.0, 0.25]), ([-0.05, 0.0, -0.3], [0.0, 3.7, 0.3])] {
+        let blocks = [FLOOR, ("Ledge", [0.0, 0.0, -9.0], [9.0, 4.0, 9.0]), ("Ladder", min, max)];
+        let level = level_with_roles(&blocks, r#"{"Ladder": {"role": "ladder"}}"#).unwrap();
+        let mut game = Game::new(&level, vec3(-3.0, 0.0, 0.0));
+        game.hold(240, EAST);
+        assert_abs_diff_eq!(game.feet().y, 4.0, epsilon = 0.01);
+    }
+}
+
+#[test]
+fn lift_goes_far_under_the_level_and_nobody_falls_out() {
+    let level = level_with_roles(
+        &[FLOOR, ("Lift", [10.0, -0.2, -1.0], [12.0, 0.0, 1.0])],
+        r#"{"Lift": {"role": "lift", "rise": -30, "speed": 9}}"#,
+    )
+    .unwrap();
+    let mut game = Game::new(&level, Vec3::X * 11.0);
+    game.hold(300, Vec3::ZERO);
+    game.assert_at(vec3(11.0, -30.0, 0.0));
+}
+
+#[test]
+fn water_surface_floods_what_is_under_a_bridge() {
+    let blocks = [FLOOR, ("Bridge", [-2.0, 2.5, -9.0], [2.0, 4.0, 9.0]), ("Pool", [-9.0, 2.99, -9.0], [9.0, 3.0, 9.0])];
+    let level = level_with_roles(&blocks, r#"{"Pool": {"role": "water"}}"#).unwrap();
+    let mut game = Game::new(&level, vec3(-4.0, 0.5, 0.0));
+    game.hold(160, EAST);
+    game.assert_at(vec3(4.0, 0.5, 0.0));
+}
+
+#[test]
 fn swimmer_of_any_preset_climbs_a_low_rim_but_not_a_high_one() {
     for (size, (surface, gets_out)) in [Preset::Default, Preset::Unreal]
         .map(Preset::size)

@@ -126,7 +126,7 @@ fn run_trip(level: &Level, facets: &Facets, starts: &[Vec3], trip: u64) -> Optio
             let kept = history.part(history.len().saturating_sub(KEPT_TICKS)..history.len());
             return Some((history.len(), Some(Event { fault, trip, history: kept })));
         }
-        let has_fallen_out = (sim.state.position - level.bounds().min).dot(up) < -size.height;
+        let has_fallen_out = sim.state.has_fallen_out(level);
         if has_fallen_out || sim.state.level.has_ended() {
             break;
         }

@@ -33,6 +33,8 @@ pub struct WalkerSize {
     pub max_slope: f32,
     /// How high a jump lifts the walker. 1 by default.
     pub jump_height: f32,
+    /// The most that a jump lifts a walker that is already crouched. Infinite by default, so that `jump_height` holds.
+    pub crouch_jump_height: f32,
     /// The downward acceleration, in units per second squared. 9.81 by default.
     pub gravity: f32,
     /// How low the walker crouches.
@@ -50,6 +52,7 @@ impl Default for WalkerSize {
             step_height: 0.3,
             max_slope: 45.0,
             jump_height: 1.0,
+            crouch_jump_height: f32::INFINITY,
             gravity: 9.81,
             crouch: Crouch::TwoThirds,
             air_acceleration: f32::INFINITY,
@@ -103,6 +106,12 @@ impl WalkerSize {
         Self { crouch, ..self }
     }
 
+    /// These sizes with another limit for a jump from a crouch.
+    #[must_use]
+    pub fn with_crouch_jump_height(self, crouch_jump_height: f32) -> Self {
+        Self { crouch_jump_height, ..self }
+    }
+
     /// These sizes with another air acceleration.
     #[must_use]
     pub fn with_air_acceleration(self, air_acceleration: f32) -> Self {
@@ -118,6 +127,7 @@ impl WalkerSize {
             step_height: self.step_height * factor,
             max_slope: self.max_slope,
             jump_height: self.jump_height * factor,
+            crouch_jump_height: self.crouch_jump_height * factor,
             gravity: self.gravity * factor,
             crouch: if let Crouch::To(height) = self.crouch { Crouch::To(height * factor) } else { self.crouch },
             air_acceleration: self.air_acceleration * factor,
@@ -153,7 +163,17 @@ impl WalkerSize {
     }
 
     pub(crate) fn validate(&self) -> Result<(), BodyError> {
-        let Self { radius, height, step_height, max_slope, jump_height, gravity, crouch, air_acceleration } = *self;
+        let Self {
+            radius,
+            height,
+            step_height,
+            max_slope,
+            jump_height,
+            crouch_jump_height,
+            gravity,
+            crouch,
+            air_acceleration,
+        } = *self;
         let crouch_height = if let Crouch::To(height) = crouch { height } else { height };
         BodyError::check_radius(radius)?;
         let rules = [
@@ -166,6 +186,12 @@ impl WalkerSize {
             ("step height", step_height, (0.0..height).contains(&step_height), "zero or more, and under the height"),
             ("slope limit", max_slope, (0.0..=Self::STEEPEST).contains(&max_slope), "from 0 to 85 degrees"),
             ("jump height", jump_height, jump_height >= 0.0, "zero or more"),
+            (
+                "crouch jump height",
+                crouch_jump_height.clamp(f32::MIN, f32::MAX),
+                crouch_jump_height >= 0.0,
+                "zero or more",
+            ),
             ("gravity", gravity, gravity >= 0.0, "zero or more"),
             ("crouch height", crouch_height, crouch_height > 0.0, "above zero"),
             ("air acceleration", air_acceleration.clamp(f32::MIN, f32::MAX), air_acceleration >= 0.0, "zero or more"),

@@ -81,7 +81,8 @@ impl<O: WalkObserver> WalkSolver<'_, O> {
         }
 
         let ground = if state.grounded && !wish.floats { support_at_rest(&mut self.mover, position) } else { None };
-        let jump_speed = (2.0 * gravity * f64::from(self.size.jump_height)).sqrt();
+        let limit = if state.crouched && crouched { self.size.crouch_jump_height } else { f32::INFINITY };
+        let jump_speed = (2.0 * gravity * f64::from(self.size.jump_height.min(limit))).sqrt();
         let end = match ground {
             _ if wish.floats => self.float(position, delta),
             Some(_) if wish.jump && jump_speed > 0.0 => self.fly(position, delta, jump_speed, seconds, true),

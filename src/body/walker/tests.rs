@@ -325,3 +325,20 @@ fn wall_takes_the_momentum_of_a_body_that_is_not_steered_into_it() {
     let end = (0..30).fold(flying, |state, _| walker.step(&tree, state, Wish::default(), 1.0 / 60.0).state);
     assert!(end.air_velocity.abs_diff_eq(Vec3::Z * 2.0, 1e-3), "{}", end.air_velocity);
 }
+
+#[test]
+fn jump_from_a_crouch_is_limited_but_not_one_that_crouches_as_it_takes_off() {
+    let floor = crate::Bsp::build(crate::scenes::floor(1), Default::default()).unwrap();
+    let mut walker = Walker::new(WalkerSize::default().with_crouch_jump_height(0.4), Vec3::Y).unwrap();
+    for (crouched, expected) in [(true, 0.4), (false, 1.0)] {
+        let mut state = WalkState { grounded: true, crouched, ..WalkState::at(Vec3::ZERO) };
+        let mut top = 0.0f32;
+        for tick in 0..60 {
+            state = walker
+                .step(&floor, state, Wish::new(Vec3::ZERO).with_jump(tick == 0).with_crouch(true), 1.0 / 60.0)
+                .state;
+            top = top.max(state.feet.y);
+        }
+        assert!((top - expected).abs() < 0.01, "crouched: {crouched}, it rises by {top}");
+    }
+}

@@ -55,12 +55,15 @@ async fn read(ReadInput { bytes, path, files, options, progress }: ReadInput<'_>
     let is_from_unreal =
         [&scene.metadata.original_application.name, &scene.metadata.creator].iter().any(|name| name.contains("Unreal"));
     let mut parts = Vec::new();
+    let properties: Vec<_> = scene.nodes.iter().map(|node| user_properties(node)).collect();
+    let with_properties: Vec<_> =
+        scene.nodes.iter().zip(&properties).map(|(node, own)| (node.element.name.as_ref(), Some(own))).collect();
+    let own_roles = builder.mesh.nodes.add_roles(&with_properties);
     let mut role_names: Vec<Option<String>> = Vec::new();
-    for (node, Inherited { is_hidden, stated }) in scene.nodes.iter().zip(inherited) {
+    for ((node, Inherited { is_hidden, stated }), role_name) in scene.nodes.iter().zip(inherited).zip(own_roles) {
         let own_name = short_name(&node.element.name);
         let parent = node.parent.as_ref();
         builder.mesh.nodes.set_parent(own_name, parent.map_or("", |parent| &parent.element.name));
-        let role_name = builder.mesh.nodes.add_role(own_name, &user_properties(node));
         let outer_role = parent.and_then(|parent| role_names.get(parent.element.typed_id as usize)?.clone());
         role_names.push(role_name.clone().or(outer_role.clone()));
         let marker = Marker::of_node(

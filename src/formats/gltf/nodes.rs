@@ -228,10 +228,12 @@ impl Graph {
     /// `extras` are those of each node.
     pub fn read(document: &Value, extras: &[Value], warnings: &mut Vec<String>) -> Result<Self> {
         let mut graph: Self = typed(document).context("it is not valid glTF; export it again")?;
-        for (index, node) in graph.nodes.iter_mut().enumerate() {
-            let extras = extras.get(index).and_then(Value::as_object);
-            node.role_name =
-                extras.and_then(|extras| graph.names.add_role(node.name.as_deref().unwrap_or_default(), extras));
+        let names = graph.nodes.iter().map(|node| node.name.as_deref().unwrap_or_default());
+        let with_extras: Vec<_> =
+            names.enumerate().map(|(index, name)| (name, extras.get(index).and_then(Value::as_object))).collect();
+        let role_names = graph.names.add_roles(&with_extras);
+        for (index, (node, role_name)) in graph.nodes.iter_mut().zip(role_names).enumerate() {
+            node.role_name = role_name;
             match typed(&document["nodes"][index]) {
                 Ok(Transform { matrix, translation, rotation, scale }) => {
                     node.transform = matrix.or(Some(compose(translation.unwrap_or_default(), rotation, scale)));

@@ -88,16 +88,13 @@ impl MapEntities {
         let mut out = Self::default();
         let liquids: Vec<Blueprint> =
             source.liquids.iter().map(|(kind, cells)| map.world_liquid(*kind, cells)).collect();
-        let mut translated = Vec::new();
+        let (mut translated, mut is_over_the_limit) = (Vec::new(), false);
         for entity in in_order {
-            if translated.len() + liquids.len() >= limit {
-                out.warnings.push(format!(
-                    "over {} of its entities would act, which is the limit; the others do nothing",
-                    grouped(MAX_ENTITIES)
-                ));
-                break;
-            }
             match map.translate(entity) {
+                Some(Ok(_)) if translated.len() + liquids.len() >= limit => {
+                    is_over_the_limit = true;
+                    break;
+                }
                 Some(Ok(blueprint)) => translated.push((entity, blueprint)),
                 Some(Err(fault)) if out.warnings.len() < MAX_UNKNOWN => {
                     out.warnings.push(format!("{} {fault}, and does nothing", name_of(entity)))
@@ -106,11 +103,16 @@ impl MapEntities {
                 None => out.note_class(entity.class()),
             }
         }
+        if is_over_the_limit {
+            let limit = grouped(MAX_ENTITIES);
+            out.warnings
+                .push(format!("over {limit} of its entities would act, which is the limit; the others do nothing"));
+        }
         link_doors(&map, &mut translated);
         map.fetch_monsters(&mut translated);
         for (id, (entity, blueprint)) in (0..).zip(translated) {
             if blueprint.motion.is_some()
-                && (entity.is_a_door() || blueprint.behavior.on_signal == (OnSignal::Toggle { starts_on: false }))
+                && (entity.is_a_door(game) || blueprint.behavior.on_signal == (OnSignal::Toggle { starts_on: false }))
             {
                 out.doors.insert(id);
             }
@@ -225,6 +227,12 @@ impl<'a> Map<'a> {
         self.targeted.get(entity.get("targetname")).copied().unwrap_or(0)
     }
 
+    /// Any other master would never let its door open.
+    fn is_a_master(&self, name: &str) -> bool {
+        let has_inputs = |master: &&Entity| master.class() == "multisource" && self.times_targeted(master) > 0;
+        self.game == Game::HalfLife && self.named.get(name).is_some_and(has_inputs)
+    }
+
     fn model(&self, entity: &Entity) -> Result<&PlacedModel, &'static str> {
         let is_sound = |model: &&PlacedModel| model.bounds.iter().all(|corner| f64::from(corner.length()) < EXTENT);
         self.source.models.get(&entity.number).filter(is_sound).ok_or("has no model")
@@ -257,9 +265,7 @@ impl<'a> Map<'a> {
         let behavior = Behavior {
             outputs: actions.into_iter().flatten().map(|action| Output { delay, action }).collect(),
             tags: name("targetname").into_iter().collect(),
-            need: name("master")
-                .filter(|name| self.named.contains_key(&**name))
-                .map(|tag| Need { tag, is_spent: false }),
+            need: name("master").filter(|name| self.is_a_master(name)).map(|tag| Need { tag, is_spent: false }),
             ..Behavior::default()
         };
         let (name, class) = (name_of(entity), short_name(entity.class()).into());

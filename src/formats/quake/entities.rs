@@ -35,8 +35,6 @@ const VOLUMES: [&str; 8] = [
 /// Brush entities that are drawn but not solid.
 const PASSABLE: [&str; 4] = ["func_illusionary", "momentary_door", "func_water", "func_episodegate"];
 
-const DOORS: [&str; 3] = ["func_door", "func_door_rotating", "func_door_secret"];
-
 /// Half-Life's classes that have a flag which makes them not solid.
 const NOT_SOLID_FLAGS: [(&str, u32); 5] =
     [("func_door", 8), ("func_door_rotating", 8), ("func_conveyor", 2), ("func_rotating", 64), ("func_train", 8)];
@@ -114,15 +112,18 @@ impl<'a> Entity<'a> {
     }
 
     /// A door of a class that is not understood would never open, and so is left open.
-    pub fn is_solid(&self) -> bool {
-        let is_an_unknown_door = self.class().starts_with("func_door") && !self.is_a_door();
+    pub fn is_solid(&self, game: Game) -> bool {
+        let is_an_unknown_door = self.class().starts_with("func_door") && !self.is_a_door(game);
         !self.is_only_a_volume()
             && !is_an_unknown_door
             && !PASSABLE.iter().any(|prefix| self.class().starts_with(prefix))
     }
 
-    pub fn is_a_door(&self) -> bool {
-        DOORS.contains(&self.class())
+    pub fn is_a_door(&self, game: Game) -> bool {
+        matches!(
+            (game, self.class()),
+            (_, "func_door") | (Game::Quake, "func_door_secret") | (Game::HalfLife, "func_door_rotating")
+        )
     }
 
     /// Whether a flag makes this one not solid, unlike the others of its class.

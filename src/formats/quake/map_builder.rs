@@ -44,9 +44,10 @@ impl MapBuilder {
 
     /// All the entities of one class are one object, apart from those that need a `suffix` to be treated otherwise.
     pub fn entity_object(&mut self, entity: &Entity, suffix: &str) -> u32 {
-        let is_flagged = self.builder.mesh.collision.game.is_some_and(|game| entity.is_flagged_not_solid(game));
+        let game = self.builder.mesh.collision.game;
+        let is_flagged = game.is_some_and(|game| entity.is_flagged_not_solid(game));
         let name = format!("{}{}{suffix}", entity.class(), if is_flagged { " (not solid)" } else { "" });
-        if is_flagged || !entity.is_solid() {
+        if is_flagged || game.is_some_and(|game| !entity.is_solid(game)) {
             self.excluded.insert(name.clone());
         }
         if entity.is_only_a_volume() {
