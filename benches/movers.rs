@@ -21,16 +21,24 @@ const SLABS: u32 = 1000;
 fn main() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
-    write("level.obj", ground::obj(SIDE) + &slabs());
+    write("level.obj", ground::obj(SIDE) + &slabs(0.3));
+    write("high.obj", ground::obj(SIDE) + &slabs(5.0));
     let platforms = json!({"Slab*": {"role": "platform", "rise": 2, "speed": 1, "wait": 0, "turn": 30}});
     let doors = json!({"Slab*": {"role": "door", "rise": 2}});
 
     println!("| ten minutes of | the slabs are | a tick | ticks that ride | time, memory |\n|{}", " --- |".repeat(5));
     for (walk, start, inputs) in
-        [("walking", [110.0, 8.0, 110.0], wander()), ("standing", [7.0, 4.0, 7.0], vec![json!({"ticks": 36_000})])]
+        [("walking", [110.0, 1.0, 110.0], wander()), ("standing", [7.0, 4.0, 7.0], vec![json!({"ticks": 36_000})])]
     {
-        for (name, roles) in [("still", json!({})), ("platforms", platforms.clone()), ("doors", doors.clone())] {
-            let recording = json!({"version": 2, "level": "level.obj", "roles": roles, "mode": "walk", "start": start, "inputs": inputs});
+        for (name, level, roles) in [
+            ("still, overhead", "high.obj", json!({})),
+            ("platforms, overhead", "high.obj", platforms.clone()),
+            ("still", "level.obj", json!({})),
+            ("platforms", "level.obj", platforms.clone()),
+            ("doors", "level.obj", doors.clone()),
+        ] {
+            let recording =
+                json!({"version": 2, "level": level, "roles": roles, "mode": "walk", "start": start, "inputs": inputs});
             write("run.json", recording.to_string());
             let cost = measure::measure(folder.path(), ["tick-times", "run.json"].into_iter());
             let tick = std::fs::read_to_string(folder.path().join("stdout.txt")).unwrap();
@@ -69,15 +77,16 @@ fn time_a_map(map: &Path, folder: &Path) {
     println!("| {} | {} | {cost} |", map.file_name().unwrap().display(), tick.trim());
 }
 
-/// Slabs of 2 by 2 m, just over the ground and 6.5 m apart.
-fn slabs() -> String {
+/// Slabs of 2 by 2 m, `height` over the ground and 6.5 m apart.
+fn slabs(height: f32) -> String {
     let mut text = String::new();
     for number in 0..SLABS {
         let middle = ground::ground(7.0 + 6.5 * (number % ROW) as f32, 7.0 + 6.5 * (number / ROW) as f32);
         writeln!(text, "o Slab{number}").unwrap();
         for bits in 0..8 {
             let is_high = BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0);
-            let Vec3 { x, y, z } = middle + Vec3::select(is_high, vec3(1.0, 0.5, 1.0), vec3(-1.0, 0.3, -1.0));
+            let Vec3 { x, y, z } =
+                middle + Vec3::select(is_high, vec3(1.0, height + 0.2, 1.0), vec3(-1.0, height, -1.0));
             writeln!(text, "v {x} {y} {z}").unwrap();
         }
         for face in [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]] {

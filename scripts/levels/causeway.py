@@ -29,7 +29,7 @@ ROLES: Roles = {
     "wheel": {"role": "platform", "turn": 40},
     "ram": {"role": "platform", "to": [0.7, WAY + 0.05, -25.5], "speed": 4, "wait": 1.5},
     "ladder": {"role": "ladder"},
-    "lift": {"role": "lift", "rise": LOOKOUT - TERRACE - 0.15, "speed": 8},
+    "lift": {"role": "lift", "rise": round(LOOKOUT - TERRACE - 0.15, 3), "speed": 8},
     "view": {"role": "goal"},
     "updraught": {"role": "launcher", "to": [0, EYRIE, -59.5], "rise": 2},
     "way back": {"role": "teleporter", "to": [0, BELVEDERE, 0.4]},
@@ -49,8 +49,8 @@ def parapet(m: Model, xs: Flat, y: float, zs: Flat) -> None:
 def countryside(m: Model) -> None:
     m.name("meadow")
     far = 400
-    for xs, zs in [((-far, -HALF), (-far, far)), ((HALF, far), (-far, far))]:
-        m.floor("grass", xs, zs)
+    for xs in [(-far, -HALF), (HALF, far)]:
+        m.floor("grass", xs, (-far, far))
     for zs in [(-far, NORTH), (14, far)]:
         m.floor("grass", (-HALF, HALF), zs)
     hills(m)
@@ -136,7 +136,9 @@ def crossing(m: Model) -> None:
     for i in range(32):
         for j in range(7):
             zs = (-4 - 2 * (i + 1), -4 - 2 * i)
-            m.floor("ember" if (i * i + 3 * j * j + i * j) % 5 < 3 else "flame", (2 * j - HALF, 2 * j + 2 - HALF), zs, 1)
+            m.floor(
+                "ember" if (i * i + 3 * j * j + i * j) % 5 < 3 else "flame", (2 * j - HALF, 2 * j + 2 - HALF), zs, 1
+            )
     m.name("heat")
     m.box("ember", (-60, 60), (-0.5, 1.4), (NORTH - 40, -4))
     m.name("ferry")

@@ -12,6 +12,9 @@ use crate::{Capsule, WalkState, Walker, Wish, WorldView};
 /// A wish counts as towards a ladder, or away from it, if the cosine between the two is over this.
 const TOWARDS: f32 = 0.5;
 
+/// Over this cosine the climb is straight. Nobody aims exactly, and the body would drift off a tall ladder.
+const STRAIGHT: f32 = 0.8;
+
 /// A ladder hangs on a wall that is within this many metres of its back.
 const MAX_WALL_GAP: f32 = 0.5;
 
@@ -153,6 +156,7 @@ impl Chooser<'_> {
             return Some(self.leaping(self.walker.launch(state, up * leap_up - towards * leap_away)));
         }
         let rise = if heading.abs() > TOWARDS { speed * heading.signum() } else { 0.0 };
+        let wish = if heading.abs() > STRAIGHT { towards * wish.dot(towards) } else { wish };
         // With no wall to hold it, the body would walk through the ladder.
         let may_go_on = heading > 0.0 && (has_a_wall || to_the_top < radius);
         let level = if may_go_on { wish } else { wish.reject_from_normalized(towards) };

@@ -167,12 +167,13 @@ fn ladder_is_climbed_hung_on_and_let_go_with_or_without_a_wall() {
 }
 
 #[test]
-fn ladder_that_is_deep_or_ends_a_step_short_leads_onto_its_ledge() {
+fn ladder_that_is_deep_or_ends_a_step_short_is_climbed_even_at_a_slant() {
     for (min, max) in [([-0.6, 0.0, -0.25], [0.0, 4.0, 0.25]), ([-0.05, 0.0, -0.3], [0.0, 3.7, 0.3])] {
         let blocks = [FLOOR, ("Ledge", [0.0, 0.0, -9.0], [9.0, 4.0, 9.0]), ("Ladder", min, max)];
         let level = level_with_roles(&blocks, r#"{"Ladder": {"role": "ladder"}}"#).unwrap();
         let mut game = Game::new(&level, vec3(-3.0, 0.0, 0.0));
-        game.hold(240, EAST);
+        game.hold(60, EAST);
+        game.hold(180, EAST + Vec3::Z);
         assert_abs_diff_eq!(game.feet().y, 4.0, epsilon = 0.01);
     }
 }
