@@ -20,6 +20,7 @@ mod quake3_shaders;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod translation;
 mod triggers;
 
 pub use classes::MapEntities;

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 
 use glam::{Vec3, vec3};
 
-use super::classes::{GOLD_KEY, Map, SILVER_KEY, Translated, space_of, text_of};
 use super::entities::Entity;
+use super::translation::{GOLD_KEY, Map, SILVER_KEY, Translated, space_of, text_of};
 use super::triggers::wait_of;
 use crate::entity::{Blueprint, Circuit, Course, Effect, Motion, Need, OnSignal, Sensor, Shuttle, Wave};
 use crate::geom::Aabb;

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::classes::{Map, Translated, text_of};
 use super::entities::Entity;
+use super::translation::{Map, Translated, text_of};
 use crate::entity::{Action, Blueprint, Effect, OnSignal, Output, Sensor};
 use crate::geom::Aabb;
 use crate::mesh::Game::{HalfLife, Quake, Quake3};
