@@ -72,12 +72,7 @@ impl Answer {
     }
 
     pub fn poll(&mut self, timeout: Duration) -> Result<()> {
-        let was_ready = self.route().is_some();
-        self.route.poll(timeout)?;
-        if let Some(route) = self.route().filter(|_| !was_ready) {
-            log::debug!("route ready, of {} ticks", route.len());
-        }
-        Ok(())
+        self.route.poll(timeout)
     }
 
     pub fn is_busy(&self) -> bool {

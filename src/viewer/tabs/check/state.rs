@@ -110,7 +110,11 @@ impl CheckState {
     }
 
     pub fn poll_jobs(&mut self, timeout: Duration) -> Result<()> {
+        let was_ready = self.selected.route().is_some();
         self.selected.poll(timeout)?;
+        if let Some(route) = self.selected.route().filter(|_| !was_ready) {
+            log::debug!("route ready, of {} ticks", route.len());
+        }
         self.pointed.poll(timeout)?;
         self.walls.poll(timeout)
     }
