@@ -108,5 +108,5 @@ def test_texture_that_its_host_fails_to_send_leaves_the_level_plain(unchecked_vi
     viewer.page.route("**/paint.png", lambda route: route.fulfill(status=500))
     viewer.page.goto(f"{viewer.address}#file=flaky/room.obj")
     viewer.page.wait_for_selector("#cover", state="hidden")
-    viewer.page.wait_for_function("document.title === 'room.obj - bspwalk'")
+    viewer.wait_for_level("room.obj")
     assert any("paint.png" in line and "status 500" in line for line in viewer.lines)
