@@ -3,7 +3,7 @@
 // Mirrors `ReachUniforms` in render/reach.rs.
 struct Reach {
     // sRGB, in the order of `Access` in check/ground_map.rs.
-    colors: mat4x4f,
+    colors: array<vec4f, 9>,
     origin: vec2i,
     // Zero with no ground to show.
     size: vec2i,
@@ -21,11 +21,12 @@ struct Reach {
 // The words of `GroundMap` in check/ground_map.rs, row after row.
 @group(3) @binding(1) var reach_words: texture_2d<u32>;
 
-const ACCESS_MASK = 3u;
-const HAS_NEXT = 4u;
-const IS_ENTRY = 8u;
-const FLAG_WIDTH = 4u;
-const NO_WAY_BACK = 3u;
+const ACCESS_MASK = 15u;
+const HAS_NEXT = 16u;
+const IS_ENTRY = 32u;
+const FLAG_WIDTH = 6u;
+const WALKING = 0u;
+const NO_WAY_ON = 8u;
 
 // A face is a wall if its normal rises by less than this.
 const WALL = 0.25;
@@ -88,30 +89,43 @@ fn reached(world: vec3f, normal: vec3f) -> Reached {
     }
     // A place can be up to a cell away, and a slope or a stair rises over that distance.
     let max_gap = reach.cell * (1.1 + min(length(normal.xz) / abs(normal.y), 1.0));
-    var shares = vec4f(0.0);
+    // Each of these has a part for each of the four columns.
+    var accesses = vec4u(0u);
+    var own_shares = vec4f(0.0);
     var roof = 0.0;
     for (var corner = 0; corner < 4; corner++) {
         let offset = vec2i(corner & 1, corner >> 1u);
         let weights = mix(1.0 - fract(at), fract(at), vec2f(offset));
         let weight = weights.x * weights.y;
         let column = reach_column(vec2i(floor(at)) + offset - reach.origin, world.y);
-        shares += vec4f(vec4u(column.access) == vec4u(0u, 1u, 2u, 3u)) * weight * f32(column.gap < max_gap);
+        let is_this_one = vec4i(corner) == vec4i(0, 1, 2, 3);
+        accesses = select(accesses, vec4u(column.access), is_this_one);
+        own_shares = select(own_shares, vec4f(weight * f32(column.gap < max_gap)), is_this_one);
         roof += weight * f32(column.top > -FAR && world.y > column.top + reach.roof_height);
     }
     // A wall only goes if there is reached ground all round under it, as under the side of a beam.
     if is_wall {
         return Reached(vec4f(0.0), roof > 0.99);
     }
-    let coverage = dot(shares, vec4f(1.0));
+    let coverage = dot(own_shares, vec4f(1.0));
     let soft = min(cells_a_pixel, 0.35);
-    let leads = smoothstep(vec4f(-soft), vec4f(0.0), shares - max(max(shares.x, shares.y), max(shares.z, shares.w)));
-    var color = linear_from_srgb((reach.colors * leads).rgb / dot(leads, vec4f(1.0)));
+    // The access with the largest share of the four gives the colour.
+    var shares = vec4f(0.0);
+    for (var corner = 0; corner < 4; corner++) {
+        shares += own_shares[corner] * vec4f(accesses == vec4u(accesses[corner]));
+    }
+    var leads = smoothstep(vec4f(-soft), vec4f(0.0), shares - max(max(shares.x, shares.y), max(shares.z, shares.w)));
+    leads *= own_shares / max(shares, vec4f(1e-6));
+    leads /= max(dot(leads, vec4f(1.0)), 1e-6);
+    let colors = mat4x4f(reach.colors[accesses.x], reach.colors[accesses.y], reach.colors[accesses.z], reach.colors[accesses.w]);
+    var color = linear_from_srgb((colors * leads).rgb);
+    let walking = dot(leads, vec4f(accesses == vec4u(WALKING)));
     // Higher ground is lighter, so that a gallery stands out from the floor under it.
-    color += LIGHTENING * leads[0] * saturate((world.y - reach.lowest) / reach.height_range);
+    color += LIGHTENING * walking * saturate((world.y - reach.lowest) / reach.height_range);
     // Stripes set a trap off by more than its hue.
     let stripe = smoothstep(-soft, soft, abs(fract((at.x + at.y) / 2.0) - 0.5) * 2.0 - 0.65);
-    color *= 1.0 - 0.8 * leads[NO_WAY_BACK] * stripe;
+    color *= 1.0 - 0.8 * dot(leads, vec4f(accesses == vec4u(NO_WAY_ON))) * stripe;
     let strength = smoothstep(0.4 - soft, 0.4 + soft, coverage) * f32(normal.y > 0.0);
-    let opacity = mix(0.95, REACH_OPACITY, leads[0] * smoothstep(0.5, 0.7, coverage));
+    let opacity = mix(0.95, REACH_OPACITY, walking * smoothstep(0.5, 0.7, coverage));
     return Reached(vec4f(color, strength * opacity), world.y > reach.cut_height || (roof > 0.5 && coverage < 0.4));
 }

@@ -32,7 +32,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | `app` (default) | the whole `bspwalk` program: `cli` and `viewer` |
-//! | `cli` | every command but the window and `screenshot`, with no GPU or window crates; includes `parallel` |
+//! | `cli` | every command but the window and `screenshot`, with no GPU or window crates, and the module `playtest`; includes `parallel` |
 //! | `viewer` | the file readers and the window, without the command line |
 //! | `fbx` (default) | `viewer` with the FBX reader |
 //! | `fbx-reader` | the FBX reader alone, to go with `cli` |
@@ -44,6 +44,8 @@
 #![cfg_attr(all(feature = "program", not(all(feature = "cli", feature = "viewer"))), allow(dead_code, unused_imports))]
 
 pub mod geom;
+#[cfg(feature = "cli")]
+pub mod playtest;
 
 mod body;
 mod bsp;

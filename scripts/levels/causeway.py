@@ -34,6 +34,7 @@ ROLES: Roles = {
     "updraught": {"role": "launcher", "to": [0, EYRIE, -59.5], "rise": 2},
     "way back": {"role": "teleporter", "to": [0, BELVEDERE, 0.4]},
     "way out": {"role": "exit"},
+    "out of bounds": {"role": "kill"},
     "meadow": {"role": "forbidden"},
 }
 
@@ -54,6 +55,8 @@ def countryside(m: Model) -> None:
     for zs in [(-far, NORTH), (14, far)]:
         m.floor("grass", (-HALF, HALF), zs)
     hills(m)
+    m.name("out of bounds")
+    m.box("ember", (-60, 60), (-0.5, 0.3), (-4, 60))
     m.name("cypresses")
     for i in range(22):
         with m.at((-1) ** i * (13 + 3 * math.sin(i * 2.4)), 0, 14 - 4 * i, turn=i * 25):

@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 use super::graph::{Graph, PlaceId};
 use super::heightfield::{Heightfield, NEIGHBOURS, Span, SpanReader};
 use crate::WalkerSize;
-use crate::level::Level;
 
 /// A path along the grid is longer than the straight line by at most the inverse of this.
 const GRID_DETOUR: f32 = 0.924;
@@ -49,7 +48,7 @@ pub struct Aim {
 /// What a flood is after.
 pub trait Targets {
     /// Where to land, if the ground at `point`, which is in or beside a column, is wanted.
-    fn landing(&mut self, column: IVec2, point: Vec3) -> Option<Vec3>;
+    fn landing(&mut self, id: SpanId, point: Vec3) -> Option<Vec3>;
     fn wants_a_fall(&self, column: IVec2) -> bool;
     /// The height of a place in the span whose own flights are tried too. A lower flight over it is no use.
     fn take_off_height(&self, column: IVec2, span: &Span) -> Option<f32>;
@@ -140,13 +139,15 @@ struct Flood<'a, T> {
 
 /// For each target at the rim of wanted ground or of the void, the best flight from any of `sources`.
 pub fn find_aims(
-    field: &Heightfield,
+    reader: &mut SpanReader,
     graph: &Graph,
     sources: &[PlaceId],
     arc: FlightArc,
     targets: &mut impl Targets,
 ) -> Vec<Aim> {
-    let bounds = field.level.bounds().grown(OVERHANGS * field.grid.cell);
+    let field = reader.field;
+    let bounds = field.level.entities.reach.map_or(field.level.bounds(), |reach| reach.union(field.level.bounds()));
+    let bounds = bounds.grown(OVERHANGS * field.grid.cell);
     let [a, b] = [bounds.min, bounds.max].map(|corner| field.grid.column_of(corner));
     let mut flood = Flood {
         field,
@@ -165,7 +166,6 @@ pub fn find_aims(
         landings: FxHashMap::default(),
         aims: FxHashMap::default(),
     };
-    let reader = &mut field.reader();
     sources.iter().for_each(|from| flood.take_off(reader, *from));
     for index in 0..flood.arrivals.len() as u32 {
         flood.aim_at_ledges(reader, index);
@@ -185,7 +185,7 @@ pub fn find_aims(
 
 impl<T: Targets> Flood<'_, T> {
     fn landing(&mut self, id: SpanId, point: Vec3) -> Option<Vec3> {
-        *self.landings.entry(id).or_insert_with(|| self.targets.landing(id.0, point))
+        *self.landings.entry(id).or_insert_with(|| self.targets.landing(id, point))
     }
 
     fn aim_at_the_floor(&mut self, index: u32) {
@@ -253,7 +253,7 @@ impl<T: Targets> Flood<'_, T> {
 
     fn spread(&mut self, reader: &mut SpanReader, index: u32) {
         let from = self.arrivals[index as usize];
-        let (grid, source) = (self.field.grid, self.graph[from.from].column);
+        let (grid, source, layout) = (self.field.grid, self.graph[from.from].column, reader.layout);
         let heading = from.previous.map_or(IVec2::ZERO, |previous| from.id.0 - self.arrivals[previous as usize].id.0);
         // The height at which each of the four sides is open. A diagonal step between two that are not may pass a wall.
         let mut open_heights = [f32::MIN; 4];
@@ -276,17 +276,17 @@ impl<T: Targets> Flood<'_, T> {
                     continue;
                 }
                 let Some(height) = self.height_in(&from, &span, fall - from.fall) else { continue };
-                let crosses_a_wall = |level: &Level, open_heights: [f32; 4]| {
+                let crosses_a_wall = |open_heights: [f32; 4]| {
                     let [a, b] = [from.id.0, column].map(|column| grid.point(column, height + grid.cell));
                     let sides = [usize::from(offset.x < 0), 2 + usize::from(offset.y < 0)];
-                    sides.iter().any(|side| open_heights[*side] < height) && level.paused_tree.intersect(a, b).is_some()
+                    sides.iter().any(|side| open_heights[*side] < height) && layout.world().intersect(a, b).is_some()
                 };
                 if side < 4 {
                     open_heights[side] = height;
                 }
                 let id = (column, span_index);
                 if self.is_an_improvement(id, &span, height, length, fall - from.fall)
-                    && (side < 4 || !crosses_a_wall(self.field.level, open_heights))
+                    && (side < 4 || !crosses_a_wall(open_heights))
                 {
                     self.best.insert(id, (height, length));
                     self.pending.push(Reverse((length.to_bits(), self.arrivals.len() as u32)));

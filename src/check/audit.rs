@@ -39,9 +39,9 @@ pub struct Miss {
 /// What `moves` random moves from the reached places find, and the check has not.
 pub fn audit(level: &Level, report: &Report, moves: u64) -> Vec<Miss> {
     let graph = &report.graph;
-    let rim: Vec<PlaceId> = graph.ids().filter(|id| graph[*id].is_on_a_rim()).collect();
-    let trapped: Vec<PlaceId> = graph.ids().filter(|id| !report.regions.returns(*id)).collect();
-    let all: Vec<PlaceId> = graph.ids().collect();
+    let all: Vec<PlaceId> = graph.reached().collect();
+    let rim: Vec<PlaceId> = graph.reached().filter(|id| graph[*id].is_on_a_rim()).collect();
+    let trapped: Vec<PlaceId> = graph.reached().filter(|id| !report.routes.regions.returns(*id)).collect();
     let pools: Vec<&Vec<PlaceId>> = [&rim, &rim, &all, &trapped].into_iter().filter(|pool| !pool.is_empty()).collect();
     let try_one = |sim: &mut Sim, seed: u64| {
         let mut rng = Rng::with_seed(seed);
@@ -87,7 +87,7 @@ fn move_at_random(level: &Level, report: &Report, sim: &mut Sim, rng: &mut Rng) 
 }
 
 fn judge(level: &Level, report: &Report, from: PlaceId, last_ground: Vec3, end: &State) -> Option<MissKind> {
-    let (graph, regions, radius) = (&report.graph, &report.regions, end.body.radius());
+    let (graph, regions, radius) = (&report.graph, &report.routes.regions, end.body.radius());
     if end.has_fallen_out(level) {
         let region = &regions.list[regions.of_place(from)?];
         let mut falls = report.findings.iter().filter(|finding| finding.kind == FindingKind::Fall);
@@ -99,7 +99,7 @@ fn judge(level: &Level, report: &Report, from: PlaceId, last_ground: Vec3, end: 
     let center = end.lower_center(graph.grid.up);
     let is_near = |id: &PlaceId| {
         let other = graph[*id].feet + graph.grid.up * radius;
-        other.distance(center) < SAME_GROUND * radius && level.paused_tree.intersect(center, other).is_none()
+        other.distance(center) < SAME_GROUND * radius && level.still_tree.intersect(center, other).is_none()
     };
     let near: Vec<PlaceId> = graph.around(center, 3).filter(is_near).collect();
     if near.is_empty() {
@@ -110,7 +110,7 @@ fn judge(level: &Level, report: &Report, from: PlaceId, last_ground: Vec3, end: 
 
 /// Pilots every finding, and the ways to some places and back.
 fn claims_without_a_route(level: &Level, report: &Report) -> Vec<Miss> {
-    let spots = report.graph.places.iter().step_by(report.graph.places.len() / 20 + 1);
+    let spots = report.graph.reached().map(|id| report.graph[id]).step_by(report.graph.places.len() / 20 + 1);
     let reaches = spots.filter_map(|place| report.reach(level, &super::Spot::at(level.frame.in_file(place.feet))));
     let ways = reaches.map(|reach| if reach.returns { reach.witness.and_back() } else { reach.witness });
     let witnesses = report.findings.iter().map(|finding| finding.witness.clone()).chain(ways);

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
 use super::heightfield::{Heightfield, NEIGHBOURS, Span, TILE};
+use super::layout::Layout;
 use super::search::slice_length;
 use super::settings::CheckSettings;
 use super::targets::NOTABLE_AREA;
@@ -54,16 +55,17 @@ struct Sample {
     is_reached: bool,
 }
 
-pub async fn measure_coverage(fine: &Heightfield<'_>, settings: &CheckSettings, graph: &Graph) -> Coverage {
+pub async fn measure_coverage(
+    fine: &Heightfield<'_>,
+    layout: &Layout,
+    settings: &CheckSettings,
+    graph: &Graph,
+) -> Coverage {
     let (level, size) = (fine.level, settings.walker.size());
     let cosine = size.walkable_cosine() as f32;
     let is_a_floor = |triangle: &Triangle| triangle.normal().dot(fine.grid.up).abs() >= cosine;
-    let floors: Vec<Aabb> = level
-        .paused_tree
-        .solid_triangles()
-        .filter(|(_, floor)| is_a_floor(floor))
-        .map(|(_, floor)| floor.bounds())
-        .collect();
+    let floors: Vec<Aabb> =
+        level.tree.solid_triangles().filter(|(_, floor)| is_a_floor(floor)).map(|(_, floor)| floor.bounds()).collect();
     let boxed_area: f32 =
         floors.iter().map(|floor| fine.grid.horizontal(floor.max - floor.min).abs().element_product()).sum();
     // An odd stride keeps each coarse column on a fine one.
@@ -74,7 +76,7 @@ pub async fn measure_coverage(fine: &Heightfield<'_>, settings: &CheckSettings, 
     let mut samples = Vec::new();
     for keys in tiles_under(field, &floors).chunks(slice_length(4)) {
         samples.par_extend(keys.par_iter().flat_map_iter(|key| {
-            let tile = field.tile(*key);
+            let tile = field.tile(*key, layout);
             let mut samples = Vec::new();
             for column in (0..TILE * TILE).map(|index| key * TILE + IVec2::new(index % TILE, index / TILE)) {
                 let has_room =
@@ -125,7 +127,7 @@ fn pieces(field: &Heightfield, samples: &[Sample], max_rise: f32, radius: f32) -
             for other in (first..index).take_while(|other| samples[*other].column == column) {
                 if (samples[other].span.floor - sample.span.floor).abs() <= max_rise
                     && !sets.is_joined(index, other)
-                    && field.level.paused_tree.intersect(point(sample) + lift, point(&samples[other]) + lift).is_none()
+                    && field.level.still_tree.intersect(point(sample) + lift, point(&samples[other]) + lift).is_none()
                 {
                     sets.join(index, other);
                 }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::finding::{Finding, FindingKind};
 use super::graph::Travel;
 use super::heightfield::{Heightfield, SpanReader};
+use super::layout::Layout;
 use super::pilot::{Finale, MAX_TRIES, Pilot, Witness};
 use super::search::Fall;
 use crate::geom::Aabb;
@@ -18,7 +19,7 @@ pub const MAX_GAP: f32 = 4.5;
 /// Falls are through one opening if they leave within this many cells of each other, with no wall between.
 const SIDE_BY_SIDE: f32 = 3.0;
 
-pub fn find_falls(field: &Heightfield, pilot: &Pilot, falls: &[Fall]) -> Vec<Finding> {
+pub fn find_falls(field: &Heightfield, layout: &Layout, pilot: &Pilot, falls: &[Fall]) -> Vec<Finding> {
     let grid = field.grid;
     let effort = |fall: &Fall| pilot.ways.needs(fall.from).unwrap_or(Travel::Jump).max(fall.kind);
     // The plainest first: the least effort, and then the last ground at the opening.
@@ -28,11 +29,11 @@ pub fn find_falls(field: &Heightfield, pilot: &Pilot, falls: &[Fall]) -> Vec<Fin
     let mut seen = FxHashSet::default();
     falls.retain(|fall| seen.insert([fall.last_ground, fall.exit].map(|point| (point / grid.cell).floor().as_ivec3())));
 
-    let max_gap = pilot.level.frame.units(MAX_GAP).clamp(SIDE_BY_SIDE * grid.cell, 32.0 * grid.cell);
+    let max_gap = pilot.survey.level.frame.units(MAX_GAP).clamp(SIDE_BY_SIDE * grid.cell, 32.0 * grid.cell);
     let square_of = |point: Vec3| (grid.horizontal(point) / max_gap).floor().as_ivec2();
     let mut squares: FxHashMap<IVec2, Vec<usize>> = FxHashMap::default();
     let mut sets = DisjointSet::with_len(falls.len());
-    let mut reader = field.reader();
+    let mut reader = field.reader(layout);
     for (index, fall) in falls.iter().enumerate() {
         let near = (-1..=1).flat_map(|x| (-1..=1).map(move |y| square_of(fall.exit) + IVec2::new(x, y)));
         for &other in near.filter_map(|square| squares.get(&square)).flatten() {
@@ -44,7 +45,7 @@ pub fn find_falls(field: &Heightfield, pilot: &Pilot, falls: &[Fall]) -> Vec<Fin
     }
     let finding = |set: Vec<usize>| {
         let falls: Vec<&Fall> = set.into_iter().map(|index| falls[index]).collect();
-        let is_borne_out = |fall: &&&Fall| pilot.route(&witness(fall)).is_some();
+        let is_borne_out = |fall: &&&Fall| pilot.run(&witness(fall)).is_some();
         let shown = falls.iter().take(MAX_TRIES).find(is_borne_out).unwrap_or(&falls[0]);
         describe(pilot, shown, effort(shown), falls.iter().map(|fall| fall.exit).collect())
     };
@@ -52,12 +53,12 @@ pub fn find_falls(field: &Heightfield, pilot: &Pilot, falls: &[Fall]) -> Vec<Fin
 }
 
 fn witness(fall: &Fall) -> Witness {
-    Witness { place: fall.from, finale: Finale::Fall(fall.tape.clone()) }
+    Witness::new(fall.from, Finale::Fall(fall.tape.clone())).needing(fall.needs.clone())
 }
 
 fn share_an_opening(field: &Heightfield, reader: &mut SpanReader, [a, b]: [&Fall; 2], max_gap: f32) -> bool {
     let (grid, lift) = (field.grid, field.grid.up * 2.0 * field.grid.cell);
-    let is_in_sight = |from: Vec3, to: Vec3| field.level.paused_tree.intersect(from + lift, to + lift).is_none();
+    let is_in_sight = |from: Vec3, to: Vec3| field.level.still_tree.intersect(from + lift, to + lift).is_none();
     let distance = grid.flattened(a.exit - b.exit).length();
     if distance > max_gap || !is_in_sight(a.exit, b.exit) {
         return false;
@@ -72,7 +73,7 @@ fn share_an_opening(field: &Heightfield, reader: &mut SpanReader, [a, b]: [&Fall
 }
 
 fn describe(pilot: &Pilot, fall: &Fall, effort: Travel, exits: Vec<Vec3>) -> Finding {
-    let (grid, frame) = (pilot.graph.grid, pilot.level.frame);
+    let (grid, frame) = (pilot.survey.graph.grid, pilot.survey.level.frame);
     let extent = Aabb::around(exits.iter().copied());
     let span = frame.metres(grid.horizontal(extent.max - extent.min).abs().max_element() + 2.0 * grid.cell);
     let opening =

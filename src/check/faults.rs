@@ -17,9 +17,12 @@ const MAX_FAULTS: usize = 20;
 pub fn find_faults(search: &Search) -> Vec<Finding> {
     let (level, graph) = (search.field.level, &search.graph);
     let mut faults: Vec<Finding> = Vec::new();
-    let mut driver = Driver::new(level, &search.settings);
-    for Suspect { from, tape, never_lands } in &search.suspects {
-        driver.stand(graph[*from].feet, graph[*from].crouched);
+    for Suspect { from, tape, needs, layout, end, never_lands } in &search.suspects {
+        if faults.iter().any(|fault| fault.position.distance(*end) < SAME_FAULT_CELLS * graph.grid.cell) {
+            continue;
+        }
+        let mut driver = Driver::new(level, &search.settings, layout);
+        driver.put_at(&graph[*from]);
         let mut checker = TickChecker::new(level, false);
         let mut marks = Marks::default();
         for controls in tape.iter() {
@@ -27,10 +30,7 @@ pub fn find_faults(search: &Search) -> Vec<Finding> {
             marks = checker.tick(&mut driver.sim, &input).verdict.marks.solver_faults();
         }
         let position = driver.feet();
-        let is_listed =
-            faults.iter().any(|fault| fault.position.distance(position) < SAME_FAULT_CELLS * graph.grid.cell);
         let what = match never_lands {
-            _ if is_listed => continue,
             true => format!("The body has not landed after {} s in the air", MAX_FLIGHT_TICKS as f32 / TICK_RATE),
             false if marks.any() => {
                 format!("A tick breaks a rule of this program's own solver: {}", marks.names().join(", "))
@@ -38,7 +38,7 @@ pub fn find_faults(search: &Search) -> Vec<Finding> {
             false => continue,
         };
         let summary = format!("{what}. What is found beyond it may be wrong.");
-        let witness = Witness { place: *from, finale: Finale::Play(tape.clone()) };
+        let witness = Witness::new(*from, Finale::Play(tape.clone())).needing(needs.clone());
         let fault = Finding::new(FindingKind::Fault, position, vec![position], summary, witness);
         faults.push(Finding { approach: graph[*from].feet, ..fault });
         if faults.len() == MAX_FAULTS {

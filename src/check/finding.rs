@@ -11,22 +11,29 @@ use crate::sim::WalkerSetting;
 /// In metres.
 const WAIST: f32 = 1.0;
 
-/// Findings are listed in this order.
+/// What is wrong at a spot. Findings are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FindingKind {
+    /// The body can leave the level.
     Fall,
     /// A way onto the ground that has made the search stop at its limit.
     Escape,
+    /// The player can neither go on nor die, or can go on only with a key that was left behind.
     Trap,
+    /// The player gets to a place that must never be reached.
     Forbidden,
+    /// A tick has broken one of the solver's own rules.
     Fault,
+    /// Only dying leads on.
     DeadEnd,
+    /// Some ground is only just out of reach.
     NearMiss,
 }
 
 impl FindingKind {
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         match self {
             Self::Fall => "Fall",
             Self::Escape => "Escape",
@@ -38,6 +45,7 @@ impl FindingKind {
         }
     }
 
+    /// Whether it fails a check, unless it is accepted.
     pub fn fails_a_check(self) -> bool {
         !matches!(self, Self::DeadEnd | Self::NearMiss)
     }
@@ -91,7 +99,7 @@ impl Finding {
         // At the feet the floor would always be the nearest, and an opening or a trap is better known by its walls.
         let is_about_the_floor = matches!(self.kind, FindingKind::Fall | FindingKind::Forbidden | FindingKind::DeadEnd);
         let lift = if is_about_the_floor { 0.0 } else { level.frame.units(WAIST) };
-        let nearest = level.paused_tree.closest_point(self.position + level.frame.up.vector() * lift, f32::INFINITY)?;
+        let nearest = level.tree.closest_point(self.position + level.frame.up.vector() * lift, f32::INFINITY)?;
         Some(level.names(nearest.triangle).0).filter(|name| !name.is_empty())
     }
 }

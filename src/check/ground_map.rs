@@ -8,29 +8,41 @@ use super::graph::{Graph, Place, PlaceId, Travel};
 use crate::level::Frame;
 
 /// An entry is a height in metres, as an `f32`, whose lowest [`FLAG_WIDTH`] bits are replaced by these three.
-const ACCESS_MASK: u32 = 3;
-const HAS_NEXT: u32 = 4;
-const IS_ENTRY: u32 = 8;
-const FLAG_WIDTH: u32 = 4;
+const ACCESS_MASK: u32 = 15;
+const HAS_NEXT: u32 = 16;
+const IS_ENTRY: u32 = 32;
+const FLAG_WIDTH: u32 = 6;
 
 /// What it takes to get to some ground. `shaders/reach.wgsl` has the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    Walk,
-    Crouch,
-    Jump,
-    NoWayBack,
+    By(Travel),
+    NoWayOn,
 }
 
 impl Access {
-    pub const ALL: [Self; 4] = [Self::Walk, Self::Crouch, Self::Jump, Self::NoWayBack];
+    pub const ALL: [Self; 9] = [
+        Self::By(Travel::Walk),
+        Self::By(Travel::Crouch),
+        Self::By(Travel::Jump),
+        Self::By(Travel::Ladder),
+        Self::By(Travel::Swim),
+        Self::By(Travel::Ride),
+        Self::By(Travel::Launch),
+        Self::By(Travel::Teleport),
+        Self::NoWayOn,
+    ];
 
     pub fn title(self) -> &'static str {
-        ["walking", "crouching", "jumping", "no way back"][self as usize]
+        if let Self::By(travel) = self { travel.means() } else { "no way on" }
     }
 
     pub fn of(needs: Travel, is_trapped: bool) -> Self {
-        if is_trapped { Self::NoWayBack } else { Self::ALL[needs as usize] }
+        if is_trapped { Self::NoWayOn } else { Self::By(needs) }
+    }
+
+    fn index(self) -> u32 {
+        if let Self::By(travel) = self { travel as u32 } else { Self::ALL.len() as u32 - 1 }
     }
 }
 
@@ -49,6 +61,8 @@ pub struct GroundMap {
     pub heights: [f32; 2],
     /// In square metres.
     pub area: f32,
+    /// Those that it has, in their order.
+    pub accesses: Vec<Access>,
 }
 
 impl GroundMap {
@@ -68,13 +82,13 @@ impl GroundMap {
         stride: i32,
     ) -> Option<Self> {
         let coarse = |column: IVec2| column.div_euclid(IVec2::splat(stride));
-        let origin = coarse(graph.columns().fold(IVec2::MAX, IVec2::min));
-        let size = coarse(graph.columns().fold(IVec2::MIN, IVec2::max)) - origin + 1;
+        let origin = coarse(graph.columns().fold(graph[0].column, IVec2::min));
+        let size = coarse(graph.columns().fold(graph[0].column, IVec2::max)) - origin + 1;
         let fits = |words: usize| (words <= Self::MAX_SIDE.pow(2)).then_some(words);
         let mut words = vec![0; fits(size.x as usize * size.y as usize)?];
         let height = |place: &Place| frame.metres(graph.grid.height(place.feet));
         let entry =
-            |id: PlaceId| height(&graph[id]).to_bits() >> FLAG_WIDTH << FLAG_WIDTH | IS_ENTRY | access(id) as u32;
+            |id: PlaceId| height(&graph[id]).to_bits() >> FLAG_WIDTH << FLAG_WIDTH | IS_ENTRY | access(id).index();
         for column in graph.columns() {
             let IVec2 { x, y } = coarse(column) - origin;
             let index = (y * size.x + x) as usize;
@@ -87,14 +101,16 @@ impl GroundMap {
             words[index] = if words.len() == list + 1 { words.pop()? } else { (list as u32) << FLAG_WIDTH };
         }
         fits(words.len())?;
-        let heights = graph.places.iter().map(height);
+        let heights = || graph.reached().map(|id| height(&graph[id]));
+        let used = graph.reached().fold(0u32, |used, id| used | 1 << access(id).index());
         Some(Self {
             origin,
             size,
             cell: frame.metres(graph.grid.cell) * stride as f32,
             words: words.into(),
-            heights: [heights.clone().fold(f32::MAX, f32::min), heights.fold(f32::MIN, f32::max)],
+            heights: [heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max)],
             area: frame.square_metres(graph.area()),
+            accesses: Access::ALL.into_iter().filter(|access| used >> access.index() & 1 != 0).collect(),
         })
     }
 

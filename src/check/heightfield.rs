@@ -4,12 +4,15 @@
 //! and every wall ends the spans of a column beside it. So the spans tell which moves are worth trying.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use glam::{IVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::ball_drop::UprightTriangle;
+use super::layout::{Layout, LocalLayout};
 use crate::WalkerSize;
 use crate::geom::{Aabb, Triangle};
 use crate::level::Level;
@@ -89,6 +92,8 @@ pub struct Tile {
     spans: Vec<Span>,
     /// In the order of their columns' indices.
     ledges: Vec<(usize, Vec3)>,
+    /// For each column, a bit for each of its spans and ledges on which the true body has been found not to stand.
+    no_footholds: Vec<AtomicU8>,
 }
 
 fn index_in_tile(column: IVec2) -> usize {
@@ -100,6 +105,15 @@ impl Tile {
     pub fn spans(&self, column: IVec2) -> &[Span] {
         let index = index_in_tile(column);
         &self.spans[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+
+    /// Many floods ask about the same steep or deadly ground, so each span and ledge remembers that it is no target.
+    pub fn has_no_foothold(&self, (column, index): (IVec2, usize)) -> bool {
+        self.no_footholds[index_in_tile(column)].load(Relaxed) & 1u8.unbounded_shl(index as u32) != 0
+    }
+
+    pub fn note_no_foothold(&self, (column, index): (IVec2, usize)) {
+        self.no_footholds[index_in_tile(column)].fetch_or(1u8.unbounded_shl(index as u32), Relaxed);
     }
 
     /// Points on the ledges beside a column that are too narrow to be any span's floor. The round foot may still stand there.
@@ -116,7 +130,7 @@ pub struct Heightfield<'a> {
     ball_radius: f32,
     /// A lower span has no room for a body.
     min_height: f32,
-    tiles: RwLock<FxHashMap<IVec2, Arc<Tile>>>,
+    tiles: RwLock<FxHashMap<(IVec2, LocalLayout), Arc<Tile>>>,
 }
 
 /// The heights at which one triangle blocks the ball's centre in one column.
@@ -139,30 +153,32 @@ impl<'a> Heightfield<'a> {
         Self { level, grid, ball_radius, min_height, tiles: RwLock::default() }
     }
 
-    pub fn reader(&self) -> SpanReader<'_> {
-        SpanReader { field: self, tiles: FxHashMap::default() }
+    pub fn reader<'b>(&'b self, layout: &'b Layout) -> SpanReader<'b> {
+        SpanReader { field: self, layout, tiles: FxHashMap::default() }
     }
 
-    pub fn tile(&self, key: IVec2) -> Arc<Tile> {
+    pub fn tile(&self, key: IVec2, layout: &Layout) -> Arc<Tile> {
+        let first = key * TILE;
+        let corners = [self.grid.point(first, -f32::MAX), self.grid.point(first + TILE - 1, f32::MAX)];
+        let region = Aabb::around(corners).grown(self.grid.cell);
+        let key = (key, layout.within(region));
         if let Some(tile) = self.tiles.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return Arc::clone(tile);
         }
-        let tile = Arc::new(self.rasterise(key * TILE));
+        let tile = Arc::new(self.rasterise(first, &layout.triangles_near(region)));
         self.tiles.write().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::clone(&tile));
         tile
     }
 
-    fn rasterise(&self, first: IVec2) -> Tile {
-        let last = first + TILE - 1;
-        let corners = [self.grid.point(first, -f32::MAX), self.grid.point(last, f32::MAX)];
+    fn rasterise(&self, first: IVec2, triangles: &[(u32, Triangle)]) -> Tile {
         let mut blocks = Vec::new();
-        let triangles = self.level.paused_tree.triangles_near(Aabb::around(corners).grown(self.grid.cell));
-        for &triangle in &triangles {
+        for &triangle in triangles {
             self.add_blocks(triangle, first, &mut blocks);
         }
         blocks.sort_by(|a, b| a.column.cmp(&b.column).then(a.low.total_cmp(&b.low)));
 
-        let mut tile = Tile { starts: vec![0], spans: Vec::new(), ledges: Vec::new() };
+        let no_footholds = (0..TILE * TILE).map(|_| AtomicU8::new(0)).collect();
+        let mut tile = Tile { starts: vec![0], spans: Vec::new(), ledges: Vec::new(), no_footholds };
         let mut blocks = blocks.iter().peekable();
         for column in 0..(TILE * TILE) as u16 {
             let mut open = Span::ALL_FREE;
@@ -182,17 +198,17 @@ impl<'a> Heightfield<'a> {
             tile.starts.push(tile.spans.len() as u32);
         }
         tile.spans.shrink_to_fit();
-        tile.ledges = self.narrow_ledges(&tile, first, &triangles);
+        tile.ledges = self.narrow_ledges(&tile, first, triangles);
         tile
     }
 
     /// Looks along the edges of the triangles that are nearly level, for points that no span has as its floor.
-    fn narrow_ledges(&self, tile: &Tile, first: IVec2, triangles: &[u32]) -> Vec<(usize, Vec3)> {
-        let (grid, all) = (self.grid, self.level.tree.triangles());
+    fn narrow_ledges(&self, tile: &Tile, first: IVec2, triangles: &[(u32, Triangle)]) -> Vec<(usize, Vec3)> {
+        let grid = self.grid;
         let is_in_tile = |column: &IVec2| (*column - first).as_uvec2().max_element() < TILE as u32;
         let floors = triangles
             .iter()
-            .map(|index| all[*index as usize])
+            .map(|(_, triangle)| *triangle)
             .filter(|triangle| grid.height(triangle.normal()).abs() > 0.5);
         let edges = floors.flat_map(|Triangle { corners: [a, b, c] }| [[a, b], [b, c], [c, a]]);
         // One for each column and band of height.
@@ -227,9 +243,8 @@ impl<'a> Heightfield<'a> {
         (0..count).map(move |step| from.lerp(to, enters + (leaves - enters) * step as f32 / (count - 1) as f32))
     }
 
-    fn add_blocks(&self, triangle: u32, first: IVec2, blocks: &mut Vec<Blocked>) {
+    fn add_blocks(&self, (triangle, Triangle { corners }): (u32, Triangle), first: IVec2, blocks: &mut Vec<Blocked>) {
         let (cell, radius) = (f64::from(self.grid.cell), f64::from(self.ball_radius));
-        let corners = self.level.tree.triangles()[triangle as usize].corners;
         let corners @ [a, b, c] = corners.map(|corner| (self.grid.upright * corner).as_dvec3());
         let min = ((a.min(b).min(c).xz() - radius) / cell - 0.5).ceil().as_ivec2().max(first);
         let max = ((a.max(b).max(c).xz() + radius) / cell - 0.5).floor().as_ivec2().min(first + TILE - 1);
@@ -253,14 +268,15 @@ impl<'a> Heightfield<'a> {
 
 /// One thread's way to the spans. It keeps the tiles that it has read, so that it seldom takes the lock.
 pub struct SpanReader<'a> {
-    field: &'a Heightfield<'a>,
+    pub field: &'a Heightfield<'a>,
+    pub layout: &'a Layout,
     tiles: FxHashMap<IVec2, Arc<Tile>>,
 }
 
 impl SpanReader<'_> {
     pub fn tile_of(&mut self, column: IVec2) -> &Tile {
         let key = column.div_euclid(IVec2::splat(TILE));
-        self.tiles.entry(key).or_insert_with(|| self.field.tile(key))
+        self.tiles.entry(key).or_insert_with(|| self.field.tile(key, self.layout))
     }
 
     pub fn spans(&mut self, column: IVec2) -> &[Span] {
@@ -288,12 +304,13 @@ mod tests {
         fn span_ends_where_a_cast_ball_stops(triangles in clutter(), radius in 0.3f32..2.0) {
             let level = level_of(&triangles);
             let field = Heightfield::new(&level, WalkerSize { radius, height: 2.0 * radius, ..WalkerSize::default() }, 1);
-            let mut reader = field.reader();
+            let layout = Layout::first(&level, &[]);
+            let mut reader = field.reader(&layout);
             for column in (-20..20).flat_map(|x| (-20..20).map(move |y| IVec2::new(x, y))) {
                 for span in reader.spans(column) {
                     let middle = field.grid.point(column, f32::midpoint(span.floor.max(-99.0), span.ceiling.min(99.0)));
                     let stop = |height: f32| {
-                        let hit = level.paused_tree.cast_sphere(middle, middle.with_y(height), field.ball_radius);
+                        let hit = level.tree.cast_sphere(middle, middle.with_y(height), field.ball_radius);
                         hit.map_or(height, |hit| middle.y + (height - middle.y) * hit.t)
                     };
                     let lowest = (span.floor + span.upward * field.ball_radius).max(-100.0);

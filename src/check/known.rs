@@ -91,7 +91,7 @@ pub fn match_findings(known: &[KnownFinding], findings: &[Finding], frame: &Fram
         }
         let mut is_covered = true;
         for point in &finding.ground {
-            let Some(found) = boxes.iter().position(|(_, grown)| grown.encloses(Aabb::around([*point]))) else {
+            let Some(found) = boxes.iter().position(|(_, grown)| grown.contains(*point)) else {
                 is_covered = false;
                 continue;
             };

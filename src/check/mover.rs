@@ -1,4 +1,5 @@
 //! Makes the moves of a search with the real walker, and says where each ends: walks, aimed flights and random moves.
+//! `flight.rs`, `swim.rs` and `ride.rs` have the rest.
 
 use std::f32::consts::{PI, TAU};
 use std::hash::BuildHasher;
@@ -9,11 +10,15 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::aims::{Aim, FlightArc, Waypoint};
-use super::driver::{Driver, Mark, STALLED, WalkEnd};
-use super::graph::{Graph, Place, PlaceId, Tape, Travel};
+use super::driver::{Driver, Mark, STALLED, Trace, WalkEnd};
+use super::gates::{Gate, needs_of_move};
+use super::graph::{Footing, Graph, Place, PlaceId, Tape, Travel};
 use super::heightfield::{Heightfield, Span, SpanReader};
+use super::layout::Layout;
+use super::needs::{Need, Needs};
 use super::settings::{CheckSettings, MAX_FLIGHT_TICKS};
 use super::steering::{Steering, Style};
+use crate::entity::EntityId;
 use crate::sim::rules::Controls;
 
 /// How far a jump runs up to the edge that it takes off from, in cells.
@@ -25,15 +30,18 @@ const TAKE_OFF_BISECTIONS: u32 = 4;
 /// The random flights at a target that a flight has all but touched.
 const LOOSE_TRIES: f32 = 40.0;
 
-/// The most places on one ground in one column. There are several only where no walk joins them.
-const MAX_PLACES_ALIKE: usize = 4;
-
 pub struct Move {
     pub from: PlaceId,
     pub kind: Travel,
     /// `None` for a straight walk.
     pub tape: Option<Tape>,
     pub is_reversible: bool,
+    /// With those of the places at both its ends.
+    pub needs: Needs,
+    /// Of the place where it ends, if that is new.
+    pub footing: Footing,
+    /// The entities that it has set off.
+    pub sensed: SmallVec<[EntityId; 2]>,
     pub end: MoveEnd,
 }
 
@@ -46,9 +54,15 @@ pub enum MoveEnd {
         last_ground: Vec3,
         exit: Vec3,
     },
-    /// The last tick looks as if it broke one of the solver's rules.
-    Suspect,
-    NeverLands,
+    /// `exit` is as for a fall, if a kill volume has caught one.
+    Died {
+        exit: Option<Vec3>,
+    },
+    /// The last tick looks as if it broke one of the solver's rules, or the flight has no end.
+    Suspect {
+        feet: Vec3,
+        never_lands: bool,
+    },
 }
 
 /// All that a move depends on. It does not change during a batch of moves.
@@ -57,6 +71,10 @@ pub struct World<'a> {
     pub field: &'a Heightfield<'a>,
     pub settings: &'a CheckSettings,
     pub graph: &'a Graph,
+    pub gates: &'a [Gate],
+    pub layout: &'a Layout,
+    /// For each entity, whether an earlier move has set it off.
+    pub is_sensed: &'a [bool],
     /// In a search with an eased limit, what the true body reaches.
     pub reached: Option<&'a Graph>,
 }
@@ -70,7 +88,7 @@ impl World<'_> {
         self.is_new(self.graph.grid.column_of(feet), self.graph.grid.height(feet))
     }
 
-    fn was_reached(&self, column: IVec2, height: f32) -> bool {
+    pub fn was_reached(&self, column: IVec2, height: f32) -> bool {
         self.reached.is_some_and(|reached| reached.place_in(column, height).is_some())
     }
 }
@@ -79,39 +97,39 @@ pub struct Mover<'a> {
     pub world: World<'a>,
     pub driver: Driver<'a>,
     pub moves: SmallVec<[Move; 1]>,
-    reader: SpanReader<'a>,
-    from: PlaceId,
-    last_ground: Vec3,
+    pub reader: SpanReader<'a>,
+    pub from: PlaceId,
+    pub last_ground: Vec3,
     /// While there is nothing under the body, where that began.
-    exit: Option<Vec3>,
+    pub exit: Option<Vec3>,
     /// The height of the last floor that the body has been over. An exit is at that height, however high the flight is.
-    last_floor: f32,
-    has_hit_its_head: bool,
-    /// The landing that is aimed at, and how near the feet have come to it.
-    landing: Vec3,
-    nearest_approach: f32,
+    pub last_floor: f32,
+    pub has_hit_its_head: bool,
+    /// The landing that is aimed at, which is infinite if there is none, and how near the feet have come to it.
+    pub landing: Vec3,
+    pub nearest_approach: f32,
 }
 
 impl<'a> Mover<'a> {
     pub fn new(world: World<'a>) -> Self {
         Self {
             world,
-            driver: Driver::new(world.field.level, world.settings),
+            driver: Driver::new(world.field.level, world.settings, world.layout),
             moves: SmallVec::new(),
-            reader: world.field.reader(),
+            reader: world.field.reader(world.layout),
             from: 0,
             last_ground: Vec3::ZERO,
             exit: None,
             last_floor: 0.0,
             has_hit_its_head: false,
-            landing: Vec3::ZERO,
+            landing: Vec3::INFINITY,
             nearest_approach: f32::INFINITY,
         }
     }
 
-    fn begin(&mut self, from: PlaceId) {
+    pub fn begin(&mut self, from: PlaceId) {
         let place = &self.world.graph[from];
-        self.driver.stand(place.feet, place.crouched);
+        self.driver.put_at(place);
         self.from = from;
         self.last_ground = place.feet;
         self.exit = None;
@@ -206,9 +224,13 @@ impl<'a> Mover<'a> {
     /// Tries the ways of flying an aim, until one ends where `is_wanted` says. If all have only just missed, it goes on at random.
     pub fn fly_at(&mut self, aim: &Aim, jumps: bool, is_wanted: impl Fn(&MoveEnd) -> bool) {
         (self.landing, self.nearest_approach) = (aim.landing.unwrap_or(Vec3::INFINITY), f32::INFINITY);
-        if self.fly_each_style(aim, jumps, &is_wanted) || !jumps || self.world.reached.is_some() {
-            return;
+        if !self.fly_each_style(aim, jumps, &is_wanted) && jumps && self.world.reached.is_none() {
+            self.fly_at_random(aim, is_wanted);
         }
+        self.landing = Vec3::INFINITY;
+    }
+
+    fn fly_at_random(&mut self, aim: &Aim, is_wanted: impl Fn(&MoveEnd) -> bool) {
         let mut rng = Rng::with_seed(FxBuildHasher.hash_one((aim.target, self.world.graph[aim.from].column)));
         let mut tries = 0.0;
         // The nearer the best flight has come, the more tries the aim is worth.
@@ -233,7 +255,8 @@ impl<'a> Mover<'a> {
             for style in [Style::Straight, Style::Turning, Style::Timed, Style::Late] {
                 self.begin(aim.from);
                 let is_of_use = style != Style::Late || (jumps && self.has_hit_its_head);
-                let Some(steering) = Steering::new(&self.driver, &grid, aim, style, crouch).filter(|_| is_of_use)
+                let Some(steering) = Steering::new(&self.driver, &self.world.layout.world(), &grid, aim, style, crouch)
+                    .filter(|_| is_of_use)
                 else {
                     continue;
                 };
@@ -279,7 +302,7 @@ impl<'a> Mover<'a> {
         let is_low = aim.path.iter().any(|at| at.span.ceiling - size.height < grid.height(at.feet));
         let crouch = is_low && size.can_crouch() && rng.bool();
         let style = [Style::Straight, Style::Turning, Style::Timed, Style::Late][rng.usize(..4)];
-        let styled = |style| Steering::new(&self.driver, &grid, &aim, style, crouch);
+        let styled = |style| Steering::new(&self.driver, &self.world.layout.world(), &grid, &aim, style, crouch);
         let Some(mut steering) = styled(style).or_else(|| styled(Style::Straight)) else { return };
 
         let ahead = self.driver.flat_offset_to(aim.landing.unwrap_or(self.last_ground)).normalize_or_zero();
@@ -304,7 +327,7 @@ impl<'a> Mover<'a> {
     }
 
     /// Returns whether there was an edge. With `stops_short`, the body is then on the very last of the ground.
-    fn run_to_the_edge(&mut self, mut controls: impl FnMut(&Driver) -> Controls, stops_short: bool) -> bool {
+    pub fn run_to_the_edge(&mut self, mut controls: impl FnMut(&Driver) -> Controls, stops_short: bool) -> bool {
         let driver = &mut self.driver;
         let (start, run_up) = (driver.feet(), RUN_UP_CELLS * self.world.graph.grid.cell);
         for _ in 0..MAX_FLIGHT_TICKS {
@@ -365,96 +388,55 @@ impl<'a> Mover<'a> {
         });
     }
 
-    /// Follows a flight to its end. The body lets go for good once `steer` returns `None`.
-    fn fly(&mut self, crouch: bool, mut steer: impl FnMut(&Driver) -> Option<Vec3>) {
-        let mut has_let_go = false;
-        self.last_floor = self.world.graph.grid.height(self.last_ground);
-        self.exit = None;
-        for _ in 0..MAX_FLIGHT_TICKS {
-            if self.driver.is_grounded() {
-                return self.land(crouch);
-            }
-            if self.driver.sim.report.is_stuck {
-                return self.note_suspects();
-            }
-            let direction = if has_let_go { None } else { steer(&self.driver) };
-            has_let_go = direction.is_none();
-            if let Some(exit) = self.exit_if_lost(has_let_go) {
-                let tape = Some(self.driver.tape[..].into());
-                return self.push(MoveEnd::Fell { last_ground: self.last_ground, exit }, tape, false);
-            }
-            let rising_speed = self.driver.sim.state.vertical_speed;
-            self.driver.tick(Controls { direction: direction.unwrap_or_default(), crouch, ..Controls::default() });
-            self.nearest_approach = self.nearest_approach.min(self.driver.feet().distance(self.landing));
-            let slowing = (rising_speed - self.driver.sim.state.vertical_speed) * self.driver.sim.tick_rate;
-            self.has_hit_its_head |= slowing > 2.0 * self.driver.size.gravity;
-        }
-        self.push(MoveEnd::NeverLands, Some(self.driver.tape[..].into()), false);
-    }
-
-    /// Where the body has left the level, if nothing can stop its fall any more.
-    fn exit_if_lost(&mut self, has_let_go: bool) -> Option<Vec3> {
-        let (level, grid, state) = (self.driver.level, self.world.graph.grid, &self.driver.sim.state);
-        let center = state.lower_center(grid.up);
-        let span = self.reader.span_at(grid.column_of(center), grid.height(center));
-        self.exit = match span {
-            Some((_, span)) if span.is_over_the_void() => {
-                self.exit.or(Some(grid.flattened(center) + grid.up * self.last_floor))
-            }
-            _ => None,
-        };
-        self.last_floor = span.map(|(_, span)| span.floor).filter(|floor| floor.is_finite()).unwrap_or(self.last_floor);
-        if state.has_fallen_out(level) {
-            return self.exit.or(Some(state.position));
-        }
-        let exit =
-            self.exit.filter(|_| has_let_go && state.air_velocity == Vec3::ZERO && state.vertical_speed <= 0.0)?;
-        let under_the_level = center - grid.up * grid.height(center - level.bounds().min).max(0.0);
-        level.paused_tree.cast_sphere(center, under_the_level, self.driver.size.radius).is_none().then_some(exit)
-    }
-
-    /// Ends a flight at the place that the body has landed at or can walk to, or else at a new one.
-    fn land(&mut self, crouch: bool) {
-        let (graph, feet) = (self.world.graph, self.driver.feet());
-        let (column, height) = (graph.grid.column_of(feet), graph.grid.height(feet));
-        if self.world.was_reached(column, height) {
-            return self.note_suspects();
-        }
-        let mut near: SmallVec<[PlaceId; 12]> =
-            graph.around(feet, 1).filter(|id| graph.is_at_height(*id, height)).collect();
-        near.sort_by_key(|id| graph[*id].feet.distance(feet).to_bits());
-        let alike = near.iter().filter(|id| graph[**id].column == column).count();
-        let end = match near.into_iter().find(|id| alike > 0 && self.driver.try_walk_to(graph[*id].feet, crouch)) {
-            Some(known) => MoveEnd::Known(known),
-            None if alike < MAX_PLACES_ALIKE => MoveEnd::New(Place::new(feet, column, self.driver.sim.state.crouched)),
-            None => return self.note_suspects(),
-        };
+    pub fn push_with_tape(&mut self, end: MoveEnd) {
         self.push(end, Some(self.driver.tape[..].into()), false);
     }
 
-    fn push(&mut self, end: MoveEnd, tape: Option<Tape>, is_reversible: bool) {
+    pub fn push(&mut self, end: MoveEnd, tape: Option<Tape>, is_reversible: bool) {
         self.note_suspects();
-        let kind = if self.driver.tape.iter().any(|controls| controls.jump) {
-            Travel::Jump
-        } else if self.driver.has_crouched {
-            Travel::Crouch
-        } else {
-            Travel::Walk
+        let (World { graph, gates, layout, .. }, driver) = (self.world, &self.driver);
+        let mut sensed: SmallVec<[EntityId; 2]> = SmallVec::new();
+        for (_, id) in &driver.sensed {
+            if !sensed.contains(id) {
+                sensed.push(*id);
+            }
+        }
+        let footing = match end {
+            MoveEnd::New(_) => footing_of(driver, gates, layout),
+            MoveEnd::Known(known) => graph.footing(known).clone(),
+            _ => Footing::default(),
         };
-        self.moves.push(Move { from: self.from, kind, tape, is_reversible, end });
+        // In three ticks a body moves by less than its own size.
+        let is_needed =
+            |(tick, trace): &(usize, &Trace)| tick % 3 == 0 || trace.carrier.is_some() || *tick == driver.tape.len();
+        let way = driver.trail.iter().enumerate().filter(is_needed).map(|(_, trace)| driver.presence(trace));
+        let needs = needs_of_move(driver.level, gates, &layout.stations, way, &sensed);
+        let needs = needs.and(&footing.needs).and(&graph.footing(self.from).needs);
+        let kind = driver.trail.iter().map(|trace| trace.travel).max().unwrap_or_default();
+        self.moves.push(Move { from: self.from, kind, tape, is_reversible, needs, footing, sensed, end });
     }
 
-    fn note_suspects(&mut self) {
+    pub fn note_suspects(&mut self) {
         if let Some(&ticks) = self.driver.suspect_ticks.first() {
-            let tape = Some(self.driver.tape[..ticks].into());
-            self.moves.push(Move {
-                from: self.from,
-                kind: Travel::Walk,
-                tape,
-                is_reversible: false,
-                end: MoveEnd::Suspect,
-            });
             self.driver.suspect_ticks.clear();
+            self.push(
+                MoveEnd::Suspect { feet: self.driver.trail[ticks].feet, never_lands: false },
+                Some(self.driver.tape[..ticks].into()),
+                false,
+            );
         }
     }
+}
+
+/// Of the place where a driver's body is.
+pub fn footing_of(driver: &Driver, gates: &[Gate], layout: &Layout) -> Footing {
+    let (body, ground) = driver.presence(&driver.last());
+    let mut at_their_stations = gates.iter().zip(layout.stations.iter().copied()).enumerate();
+    let carrier = at_their_stations
+        .find(|(_, (gate, station))| ground == Some(gate.entity) || gate.bears(driver.level, *station, body))
+        .map(|(id, (_, station))| (id, station));
+    let on_it =
+        carrier.filter(|(id, _)| gates[*id].stations.len() > 1).map(|(id, station)| Need::new(id, 1 << station));
+    let needs = needs_of_move(driver.level, gates, &layout.stations, [(body, None)].into_iter(), &[]);
+    Footing { needs: needs.and(&on_it.into_iter().collect()), carrier, layout: 0 }
 }

@@ -1,19 +1,24 @@
 //! Ground that is out of reach, but would not be with one of the walker's limits eased a little.
 
+use std::sync::Arc;
+
 use disjoint::DisjointSet;
 use glam::{IVec2, Vec3};
 use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
+use super::aiming::Wanted;
 use super::aims::FlightArc;
 use super::driver::Driver;
 use super::finding::{Finding, FindingKind};
-use super::graph::{Edge, Graph, Place, PlaceId};
+use super::graph::{Edge, Graph, Place, PlaceId, PlaceKind, Travel};
 use super::heightfield::MAX_EASING;
 use super::limit::{Limit, describe_obstacle};
-use super::pilot::{Finale, Witness, take};
-use super::search::{Search, Wanted};
+use super::pilot::{Finale, Witness};
+use super::runner::take;
+use super::search::Search;
 use super::settings::CheckSettings;
+use super::ways::Ways;
 use crate::sim::{BodyConfig, WalkerConfig};
 use crate::text::area;
 
@@ -68,7 +73,16 @@ struct Finder<'a> {
 pub async fn find_near_misses(search: &Search<'_>, report_progress: impl Fn(f64)) -> (Vec<Finding>, u64) {
     let mut finder = Finder { search, ticks: 0 };
     let size = search.settings.walker.size();
-    let rim: Vec<PlaceId> = search.graph.ids().filter(|id| search.graph[*id].is_on_a_rim()).collect();
+    // No easing changes what a step onto a launcher or into lava leads to.
+    let is_thrown_or_killed = |edge: &Edge| {
+        let is_a_step = edge.tape.as_ref().is_some_and(|tape| !tape.iter().any(|controls| controls.jump));
+        is_a_step
+            && (edge.kind >= Travel::Launch
+                || (edge.to == search.graph.death() && !search.field.level.entities.is_empty()))
+    };
+    let rim: Vec<PlaceId> = seeds(search)
+        .filter(|id| search.graph[*id].is_on_a_rim() && !search.graph.edges_but_beside(*id).any(is_thrown_or_killed))
+        .collect();
     let take_offs = hopeful_take_offs(search).await;
     let mut misses = Vec::new();
     for (done, &limit) in Limit::VARIANTS.iter().enumerate() {
@@ -106,12 +120,18 @@ pub async fn find_near_misses(search: &Search<'_>, report_progress: impl Fn(f64)
     (findings, finder.ticks)
 }
 
+/// The reached places that exist in the search's layout.
+fn seeds(search: &Search) -> impl Iterator<Item = PlaceId> {
+    let is_there = |id: &PlaceId| search.graph.footing(*id).needs.are_met_at(&search.layout.stations);
+    search.graph.reached().filter(|id| search.graph[*id].kind == PlaceKind::Ground).filter(is_there)
+}
+
 /// The places from which a body with all its limits eased might fly to new ground.
 async fn hopeful_take_offs(search: &Search<'_>) -> Vec<PlaceId> {
     let size = [Limit::Height, Limit::JumpHeight]
         .iter()
         .fold(search.settings.walker.size(), |size, limit| limit.eased(size, MAX_EASING));
-    let squares = search.by_square(&search.graph.ids().collect::<Vec<_>>());
+    let squares = search.by_square(&seeds(search).collect::<Vec<_>>());
     let aims = search
         .aims(
             &squares,
@@ -163,12 +183,15 @@ impl Finder<'_> {
         max_places: usize,
         metres: f32,
     ) -> Option<EasedSearch> {
-        let Search { field, settings, graph: reached, monitor, .. } = self.search;
+        let Search { field, settings, graph: reached, monitor, wiring, layout, .. } = self.search;
         let walker = WalkerConfig::new(limit.eased(settings.walker.size(), easing)).ok()?;
         let ids = [&seeds.flights[..], &seeds.walks].concat();
-        let starts = ids.iter().map(|id| Place::new(reached[*id].feet, reached[*id].column, reached[*id].crouched));
+        let starts = ids.iter().map(|id| {
+            (Place::new(reached[*id].feet, reached[*id].column, reached[*id].crouched), reached.footing(*id).clone())
+        });
         let eased = CheckSettings { walker, max_places: ids.len() + max_places, ..settings.clone() };
-        let mut search = Search::new(field, eased, monitor, starts.collect(), Some(reached));
+        let mut search =
+            Search::new(field, eased, wiring, monitor, Arc::clone(layout), starts.collect(), Some(reached));
         search.max_depth = (field.level.frame.units(metres) / field.grid.cell) as u32;
         search.walked = seeds.flights.len() as PlaceId;
         search.flown.fill(search.graph.start_count);
@@ -181,14 +204,14 @@ impl Finder<'_> {
             search.explore().await;
         }
 
-        let mut driver = Driver::new(field.level, settings);
+        let mut driver = Driver::new(field.level, settings, &self.search.layout);
         let mut is_true_ground = vec![false; ids.len()];
         for place in &search.graph.places[ids.len()..] {
             let foothold = driver.foothold_near(place.feet);
             // A body also stands a little beyond an edge, which would make a crate's top seem twice as large.
             let center = place.feet + field.grid.up * driver.size.radius;
             let depth = 1.5 * driver.size.radius + driver.size.step_height;
-            let is_over_ground = field.level.paused_tree.intersect(center, center - field.grid.up * depth).is_some();
+            let is_over_ground = self.search.layout.world().intersect(center, center - field.grid.up * depth).is_some();
             is_true_ground.push(
                 is_over_ground
                     && foothold.is_some_and(|feet| feet.distance(place.feet) < MAX_PUSH * driver.size.radius),
@@ -243,13 +266,14 @@ impl Finder<'_> {
         let (approach, landing) = (graph[seed].feet, moves.first()?.1);
         // The feet hang below an edge that the round foot has caught.
         let foothold =
-            field.level.paused_tree.closest_point(landing + field.grid.up * eased.radius, 2.0 * eased.radius)?.point;
+            self.search.layout.world().closest_point(landing + field.grid.up * eased.radius, 2.0 * eased.radius)?.point;
         let obstacle = describe_obstacle(frame, miss.limit, size, eased, foothold - approach);
         let ground_area = beyond.graph.area_of(&ground);
         let more = if beyond.is_full { " or more" } else { "" };
         let summary = format!("{obstacle} Beyond it lie {}{more}.", area(frame.square_metres(ground_area)));
         let position = self.first_end_out_of_reach(seed, &moves).unwrap_or(landing);
-        let witness = Witness { place: seed, finale: Finale::Eased(beyond.walker, moves) };
+        let needs = moves.iter().flat_map(|(edge, _)| edge.needs.iter()).collect();
+        let witness = Witness::new(seed, Finale::Eased(beyond.walker, moves)).needing(needs);
         let points = ground.iter().map(|id| beyond.graph[*id].feet).collect();
         let setting = miss.limit.setting(size);
         Some(Finding {
@@ -263,7 +287,7 @@ impl Finder<'_> {
     /// The end of the first move that the true body cannot make.
     fn first_end_out_of_reach(&self, seed: PlaceId, moves: &[(Edge, Vec3)]) -> Option<Vec3> {
         let Search { field, settings, graph, .. } = self.search;
-        let mut driver = Driver::new(field.level, settings);
+        let mut driver = Driver::new(field.level, settings, &self.search.layout);
         driver.stand(graph[seed].feet, graph[seed].crouched);
         debug_assert_eq!(driver.sim.state.body, BodyConfig::Walk(settings.walker));
         moves.iter().find(|(edge, end)| !take(&mut driver, edge, *end)).map(|(_, end)| *end)
@@ -283,7 +307,7 @@ impl EasedSearch {
             if let Some(edge) = edges.next() {
                 let is_a_walk = (self.graph[edge.to].column - self.graph[id].column).abs().max_element() <= 1;
                 seeds.walks.push(seed);
-                seeds.flights.extend((!is_a_walk || edge.kind == super::graph::Travel::Jump).then_some(seed));
+                seeds.flights.extend((!is_a_walk || edge.kind == Travel::Jump).then_some(seed));
             }
         }
         seeds
@@ -291,7 +315,7 @@ impl EasedSearch {
 
     /// The seed that the way to a place starts from, and its moves.
     fn way_to(&self, end: PlaceId) -> Option<(PlaceId, Vec<(Edge, Vec3)>)> {
-        let way = self.graph.ways_from_the_starts().to(end);
+        let way = Ways::along(&self.graph, |_| true).to(end);
         let step = |ends: &[PlaceId]| {
             let edge = self.graph.edges_from(ends[0]).filter(|edge| edge.to == ends[1]).min_by_key(|edge| edge.kind)?;
             Some((edge, self.graph[ends[1]].feet))

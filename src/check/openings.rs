@@ -5,7 +5,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::aims::FlightArc;
-use super::graph::{Graph, PlaceId};
+use super::graph::{Graph, PlaceId, PlaceKind};
 use super::heightfield::{NEIGHBOURS, Span, SpanReader};
 
 /// Openings are kept for blocks of this many columns, and the blocks in squares of this many.
@@ -34,6 +34,10 @@ impl Openings {
     pub fn survey(&mut self, graph: &Graph, reader: &mut SpanReader, end: PlaceId) {
         for id in self.is_under_one.len() as PlaceId..end {
             let (place, feet) = (&graph[id], graph.grid.height(graph[id].feet));
+            if place.kind != PlaceKind::Ground {
+                self.is_under_one.push(false);
+                continue;
+            }
             let center = feet + graph.grid.cell;
             let ceiling = reader.span_at(place.column, center).map_or(center, |(_, span)| span.ceiling);
             let ledges = reader.tile_of(place.column).ledges(place.column).map(|point| graph.grid.height(point));

@@ -1,192 +1,338 @@
-//! Turns a way through the graph into a recording, by steering the real walker along it from a start.
+//! Turns a claim into a recording. It plans which keys and switches to go to, steers the real walker from a start in the running
+//! level, and takes another way where one fails.
 
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
-use super::driver::{Driver, WalkEnd};
-use super::graph::{Edge, Graph, KeySet, PlaceId, Tape, Travel, Ways};
-use super::settings::{CheckSettings, MAX_FLIGHT_TICKS};
+use super::driver::Driver;
+use super::graph::{Edge, PlaceId, Tape, Travel};
+use super::needs::Needs;
+use super::planner::{Bans, Errand};
+use super::routes::Routes;
+use super::runner::{Runner, take};
+use super::settings::MAX_FLIGHT_TICKS;
+use super::sites::Site;
+use super::survey::{Hop, HopSearch, Survey};
+use super::ways::Ways;
+use super::wiring::Unlocked;
+use crate::entity::EntityId;
+use crate::geom::Aabb;
 use crate::level::Level;
 use crate::sim::history::History;
 use crate::sim::rules::Controls;
-use crate::sim::{BodyConfig, Input, State, TICK_RATE, WalkerConfig};
-
-/// The most places that one straight walk stands in for.
-const MAX_SHORTCUT: usize = 256;
+use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE, WalkerConfig};
 
 /// How many ways of showing one claim may fail.
 pub const MAX_TRIES: usize = 16;
 
-const MAX_HOP_TICKS: usize = 20;
-const CREEP_STEPS: u32 = 64;
+/// How many moves and errands may fail in one run, and how often a run begins again with what it has learned.
+const MAX_SETBACKS: usize = 48;
+const MAX_RUNS: usize = 4;
 
 /// The way to show a claim: go to a place, and do something there.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Witness {
     pub(super) place: PlaceId,
     pub(super) finale: Finale,
+    /// Of the finale.
+    pub(super) needs: Needs,
+    /// The keys that must not be taken on the way.
+    pub(super) left_behind: Vec<EntityId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Finale {
     Stand,
-    WalkTowards(Vec3),
+    HeadFor(Vec3),
     Play(Tape),
     /// After the tape, the body lets go until it has left the level.
     Fall(Tape),
     /// Another body makes some moves, each of which ends at a point.
     Eased(WalkerConfig, Vec<(Edge, Vec3)>),
+    SetOff(EntityId, Site),
     GoBack,
 }
 
 impl Witness {
+    pub(super) fn new(place: PlaceId, finale: Finale) -> Self {
+        Self { place, finale, needs: Needs::default(), left_behind: Vec::new() }
+    }
+
+    #[must_use]
+    pub(super) fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
     /// To the same place, and from there back to a start.
     #[must_use]
     pub fn and_back(&self) -> Self {
-        Self { place: self.place, finale: Finale::GoBack }
+        Self::new(self.place, Finale::GoBack)
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Pilot<'a> {
-    pub level: &'a Level,
-    pub settings: &'a CheckSettings,
-    pub graph: &'a Graph,
+    pub survey: Survey<'a>,
+    pub routes: &'a Routes,
     /// From the starts.
     pub ways: &'a Ways,
 }
 
-impl Pilot<'_> {
-    /// The ticks from a start to the end of `witness`. `None` if the walker does not bear the claim out.
-    pub fn route(&self, witness: &Witness) -> Option<History> {
-        let way = self.ways.to(witness.place);
-        let start = self.settings.starts.get(way[0] as usize)?.clone();
-        let mut driver = Driver::new(self.level, self.settings);
-        driver.sim.state = start.clone();
-        self.follow(&mut driver, way, |id| id == witness.place)?;
-        let mut change_of_body = None;
-        match &witness.finale {
-            Finale::Stand => {}
-            Finale::WalkTowards(point) => _ = driver.walk_towards(*point, self.graph[witness.place].crouched),
-            Finale::Play(tape) => play(&mut driver, tape),
-            Finale::Fall(tape) => fall(&mut driver, tape)?,
-            Finale::Eased(walker, moves) => {
-                change_of_body = Some((driver.tape.len(), BodyConfig::Walk(*walker)));
-                driver.sim.state.body = BodyConfig::Walk(*walker);
-                moves.iter().try_for_each(|(edge, end)| take(&mut driver, edge, *end).then_some(()))?;
-            }
-            Finale::GoBack => self.follow(&mut driver, vec![witness.place], |id| id < self.graph.start_count)?,
-        }
-        if driver.tape.is_empty() {
-            driver.tick(Controls::default());
-        }
-        Some(record(driver, start, change_of_body))
-    }
+/// A run that bears a claim out.
+pub struct Run {
+    pub start: State,
+    pub inputs: Vec<Input>,
+    /// The switches that it has gone to on purpose, or that its plans have counted on.
+    pub switches: Vec<EntityId>,
+}
 
-    /// Follows `way` from its first place, where the body stands. If that does not lead to a goal, it looks for another.
-    fn follow(&self, driver: &mut Driver, mut way: Vec<PlaceId>, is_goal: impl Fn(PlaceId) -> bool) -> Option<()> {
-        let (first, before) = (way[0], driver.mark());
-        let mut failed: FxHashSet<[PlaceId; 2]> = FxHashSet::default();
-        for _ in 0..MAX_TRIES {
-            match self.follow_until_an_edge_fails(driver, &way) {
-                Some(ends) => _ = failed.insert(ends),
-                None if way.last().is_some_and(|last| is_goal(*last)) => return Some(()),
-                None => {}
-            }
-            driver.rewind(&before);
-            let allows = |from, edge: &Edge| !failed.contains(&[from, edge.to]);
-            let ways = self.graph.ways_from([first].into_iter(), KeySet::NONE, allows, &is_goal);
-            way = ways.to(ways.goal?);
-        }
-        None
-    }
+/// What has failed so far.
+#[derive(Default)]
+struct Setbacks {
+    bans: Bans,
+    hops: FxHashSet<([PlaceId; 2], Option<usize>)>,
+    sites: FxHashSet<(EntityId, PlaceId)>,
+}
 
-    fn follow_until_an_edge_fails(&self, driver: &mut Driver, mut way: &[PlaceId]) -> Option<[PlaceId; 2]> {
-        let edges = |from: PlaceId, to: PlaceId| {
-            let mut edges: Vec<Edge> = self.graph.edges_from(from).filter(|edge| edge.to == to).collect();
-            edges.sort_by_key(|edge| edge.kind);
-            edges
+impl Setbacks {
+    fn count(&self) -> usize {
+        self.hops.len() + self.sites.len() + self.bans.errands.len() + self.bans.links.len()
+    }
+}
+
+impl Run {
+    pub fn history(&self, level: &Level) -> History {
+        let mut sim = Sim::new(self.start.clone(), TICK_RATE);
+        let tick = |input: &Input| {
+            sim.tick(level, input, &mut ());
+            (*input, sim.state.clone())
         };
-        while let [from, to, ..] = *way {
-            let is_a_walk = |ends: &&[PlaceId]| edges(ends[0], ends[1])[0].kind == Travel::Walk;
-            let walks = way.windows(2).take(MAX_SHORTCUT).take_while(is_a_walk).count();
-            let mut lengths =
-                std::iter::successors(Some(walks), |length| Some(length * 2 / 3)).take_while(|length| *length > 1);
-            let shortcut = lengths.find(|length| driver.try_walk_to(self.graph[way[*length]].feet, false));
-            if shortcut.is_none() && !edges(from, to).iter().any(|edge| take(driver, edge, self.graph[to].feet)) {
-                return Some([from, to]);
+        History::of_ticks(self.start.clone(), TICK_RATE, self.inputs.iter().map(tick).collect())
+    }
+}
+
+impl Pilot<'_> {
+    /// From a start to the end of `witness`. `None` if the walker does not bear the claim out.
+    pub fn run(&self, witness: &Witness) -> Option<Run> {
+        self.ways.needs(witness.place)?;
+        let start = self.ways.back_from(witness.place).last()?;
+        let mut setbacks = Setbacks::default();
+        setbacks.bans.switches.extend(&witness.left_behind);
+        let mut best = None;
+        for _ in 0..MAX_RUNS {
+            let known = setbacks.count();
+            best = self.run_once(start, witness, &mut setbacks).or(best);
+            // The way to an exit is watched whole, so it is played again without the turns that led nowhere.
+            let is_good_enough = best.is_some() && !self.survey.graph.exit_places().contains(&witness.place);
+            if is_good_enough || setbacks.count() == known {
+                break;
             }
-            way = &way[shortcut.unwrap_or(1)..];
+        }
+        best
+    }
+
+    /// In a level with no gates, every way in the graph has been made just as it would be played.
+    pub fn is_borne_out(&self, witness: &Witness) -> bool {
+        self.survey.wiring.gates.is_empty() || self.run(witness).is_some()
+    }
+
+    fn run_once(&self, start: PlaceId, witness: &Witness, setbacks: &mut Setbacks) -> Option<Run> {
+        let (graph, first_state) = (self.survey.graph, self.survey.settings.starts[start as usize].clone());
+        let mut runner = Runner::new(self.survey, start, first_state.level.clone());
+        runner.driver.sim.state = first_state.clone();
+        runner.avoided = &witness.left_behind;
+        let hardest = if graph.exit_places().contains(&witness.place) {
+            Travel::Teleport
+        } else {
+            self.ways.needs(witness.place)?
+        };
+        self.travel(&mut runner, &[witness.place], &witness.needs, hardest, setbacks)?;
+        let has_worked = match &witness.finale {
+            Finale::Stand => true,
+            Finale::HeadFor(point) => {
+                runner.driver.head_for(*point, graph[witness.place].crouched);
+                true
+            }
+            Finale::Play(tape) => {
+                runner.driver.play(tape);
+                true
+            }
+            Finale::Fall(tape) => {
+                runner.keep_trying(graph[witness.place].feet, |runner| fall(&mut runner.driver, tape))
+            }
+            Finale::Eased(walker, moves) => {
+                let eased = |runner: &mut Runner| {
+                    runner.driver.change_body(BodyConfig::Walk(*walker));
+                    moves.iter().all(|(edge, end)| take(&mut runner.driver, edge, *end))
+                };
+                runner.keep_trying(moves.last()?.1, eased)
+            }
+            Finale::SetOff(id, site) => runner.level_state().record(*id).is_some() || runner.set_off(*id, site),
+            Finale::GoBack => {
+                let starts: Vec<PlaceId> = (0..graph.start_count).collect();
+                self.travel(&mut runner, &starts, &Needs::default(), Travel::Teleport, setbacks).is_some()
+            }
+        };
+        if runner.driver.tape.is_empty() {
+            runner.driver.tick(Controls::default());
+        }
+        has_worked.then_some(Run { start: first_state, inputs: runner.driver.inputs?, switches: runner.visited })
+    }
+
+    /// Goes to one of `targets`, with the errands that it takes. It uses nothing harder than `hardest` if it can help it.
+    fn travel(
+        &self,
+        runner: &mut Runner,
+        targets: &[PlaceId],
+        needs: &Needs,
+        hardest: Travel,
+        setbacks: &mut Setbacks,
+    ) -> Option<()> {
+        let Survey { level, wiring, sites, .. } = self.survey;
+        let (map, limit) = (&self.routes.map, setbacks.count() + MAX_SETBACKS);
+        let mut errands: Vec<Errand> = Vec::new();
+        let mut is_planned = false;
+        while setbacks.count() < limit {
+            let unlocked = wiring.unlocked_in(level, runner.level_state());
+            let is_fresh = !std::mem::replace(&mut is_planned, true);
+            if is_fresh {
+                errands = self.plan(runner, targets, needs, &unlocked, setbacks)?;
+                runner.visited.extend(errands.iter().map(|errand| errand.switch));
+            }
+            while errands.first().is_some_and(|errand| !wiring.is_worth_it(errand.switch, &unlocked)) {
+                errands.remove(0);
+            }
+            let errand = errands.first().copied();
+            let is_for = |site: &&Site, errand: Errand| {
+                [site.place, site.end()].map(|place| map.region_of(place)) == [errand.from, errand.to]
+                    && self.survey.are_met(site.place, &site.needs, &unlocked)
+                    && !setbacks.sites.contains(&(errand.switch, site.place))
+            };
+            let sites: Vec<&Site> = errand
+                .iter()
+                .flat_map(|errand| sites.of(errand.switch).iter().filter(|site| is_for(site, *errand)))
+                .collect();
+            let ends = if errand.is_some() {
+                sites.iter().map(|site| site.place).collect()
+            } else {
+                targets.iter().copied().collect()
+            };
+            let find = |hardest| self.find_way(runner, &ends, &unlocked, hardest, setbacks);
+            let Some(way) =
+                find(hardest).or_else(|| if hardest < Travel::Teleport { find(Travel::Teleport) } else { None })
+            else {
+                is_planned = false;
+                if is_fresh && !self.ban_what_has_failed(errand, setbacks) {
+                    return None;
+                }
+                continue;
+            };
+            if let Err(hop) = runner.follow(&way, &self.routes.passages) {
+                // Something on the way may have shut a gate for good, and then the hop is not at fault.
+                let now = wiring.unlocked_in(level, runner.level_state());
+                is_planned = now == unlocked;
+                if is_planned || self.survey.can_take(hop, &self.routes.passages, &now) {
+                    setbacks.hops.insert(([hop.from, hop.edge.to], hop.passage));
+                }
+                continue;
+            }
+            let Some(errand) = errand else { return Some(()) };
+            let is_still_wanted =
+                |runner: &Runner| wiring.is_worth_it(errand.switch, &wiring.unlocked_in(level, runner.level_state()));
+            if is_still_wanted(runner) {
+                let site = sites.iter().find(|site| site.place == runner.at)?;
+                if !runner.set_off(errand.switch, site) {
+                    setbacks.sites.insert((errand.switch, site.place));
+                    continue;
+                }
+            }
+            errands.remove(0);
+            // It has not done what its rule says, perhaps since it is used up.
+            if is_still_wanted(runner) {
+                setbacks.bans.errands.insert(errand);
+            }
         }
         None
     }
-}
 
-fn play(driver: &mut Driver, tape: &[Controls]) {
-    tape.iter().for_each(|controls| driver.tick(*controls));
-}
-
-/// Returns whether the edge has led to `end`. If not, it is taken back.
-pub fn take(driver: &mut Driver, edge: &Edge, end: Vec3) -> bool {
-    let before = driver.mark();
-    let tape = edge.tape.as_deref().unwrap_or_default();
-    play(driver, tape);
-    let crouch = tape.last().map_or(edge.kind == Travel::Crouch, |last| last.crouch);
-    let after_the_tape = driver.mark();
-    let has_arrived = hop_to(driver, end, crouch) || {
-        driver.rewind(&after_the_tape);
-        creep_to(driver, end, crouch)
-    };
-    if !has_arrived {
-        driver.rewind(&before);
+    fn plan(
+        &self,
+        runner: &Runner,
+        targets: &[PlaceId],
+        needs: &Needs,
+        unlocked: &Unlocked,
+        setbacks: &Setbacks,
+    ) -> Option<Vec<Errand>> {
+        let (mut bans, state) = (setbacks.bans.clone(), runner.level_state());
+        let gone = self
+            .survey
+            .level
+            .entities
+            .with_ids()
+            .filter(|(id, entity)| !entity.is_on(*id, state) && state.record(*id).is_some());
+        bans.switches.extend(gone.map(|(id, _)| id));
+        let regions = self.routes.map.regions_of(targets.iter().copied());
+        // What is only open for a while is waited for at the place.
+        let lasting: Needs = needs.iter().filter(|need| need.is_among(&self.routes.unlocked.open)).collect();
+        let is_goal = |region, unlocked: &Unlocked| {
+            regions.contains(&region) && lasting.iter().all(|need| need.is_among(&unlocked.open))
+        };
+        self.routes.planner(self.survey, &bans).plan(runner.at, unlocked, is_goal)
     }
-    has_arrived
-}
 
-/// The body began a hair away from where the search's did, so it may land later, or hop where that one walked.
-fn hop_to(driver: &mut Driver, end: Vec3, crouch: bool) -> bool {
-    if driver.is_grounded() {
-        driver.walk_towards(end, crouch);
+    /// Call when the graph has no way for a new plan. Returns whether the next plan will differ.
+    fn ban_what_has_failed(&self, errand: Option<Errand>, setbacks: &mut Setbacks) -> bool {
+        let known = setbacks.count();
+        let links = setbacks.hops.iter().map(|(ends, _)| ends.map(|place| self.routes.map.region_of(place)));
+        setbacks.bans.links.extend(links.filter(|[from, to]| from != to));
+        if setbacks.count() == known {
+            setbacks.bans.errands.extend(errand);
+        }
+        setbacks.count() > known
     }
-    for _ in 0..MAX_HOP_TICKS {
-        if !driver.is_grounded() {
-            driver.tick(Controls { direction: driver.towards(end), crouch, ..Controls::default() });
+
+    fn find_way(
+        &self,
+        runner: &Runner,
+        ends: &FxHashSet<PlaceId>,
+        unlocked: &Unlocked,
+        hardest: Travel,
+        setbacks: &Setbacks,
+    ) -> Option<Vec<Hop>> {
+        let (survey, passages) = (self.survey, &self.routes.passages);
+        let zone = Aabb::around(ends.iter().map(|end| survey.graph[*end].feet));
+        let is_allowed = |hop: &Hop| {
+            hop.edge.kind <= hardest
+                && survey.can_take(hop, passages, unlocked)
+                && !setbacks.hops.contains(&([hop.from, hop.edge.to], hop.passage))
+                && (runner.avoided.is_empty()
+                    || !survey.sites.switches_at(hop.edge.to).iter().any(|id| runner.avoided.contains(id)))
+        };
+        let mut search = HopSearch::new(survey.graph, ends.iter().take(1).map(|_| runner.at));
+        loop {
+            let (place, _) = search.pop()?;
+            if ends.contains(&place) {
+                return Some(search.way_to(place));
+            }
+            for hop in survey.hops_from(place, passages).filter(is_allowed) {
+                let (cost, feet) = (survey.cost_of(&hop, passages), survey.graph[hop.edge.to].feet);
+                search.offer(hop, cost, zone.squared_gap_to(feet.into(), feet.into()).sqrt());
+            }
         }
     }
-    driver.try_walk_to(end, crouch)
 }
 
-/// A slow body rolls round an edge that a running one leaves.
-fn creep_to(driver: &mut Driver, end: Vec3, crouch: bool) -> bool {
-    let from = driver.feet();
-    let mut points = (1..=CREEP_STEPS).map(|step| from.lerp(end, step as f32 / CREEP_STEPS as f32));
-    points.all(|point| driver.walk_towards(point, crouch) != WalkEnd::Airborne) && driver.is_at(end)
-}
-
-fn fall(driver: &mut Driver, tape: &[Controls]) -> Option<()> {
-    play(driver, tape);
-    let crouch = tape.last()?.crouch;
+fn fall(driver: &mut Driver, tape: &[Controls]) -> bool {
+    driver.play(tape);
+    let crouch = tape.last().is_some_and(|last| last.crouch);
     for _ in 0..MAX_FLIGHT_TICKS {
         if driver.sim.state.has_fallen_out(driver.level) {
-            return Some(());
+            return true;
         }
         driver.tick(Controls { crouch, ..Controls::default() });
-        if driver.is_grounded() {
+        if driver.is_grounded() || driver.has_ended() {
             break;
         }
     }
-    None
-}
-
-/// Plays the driver's tape once more, to keep each tick. The body changes before the tick with the given index.
-fn record(mut driver: Driver, start: State, change_of_body: Option<(usize, BodyConfig)>) -> History {
-    driver.sim.state = start.clone();
-    let mut ticks = Vec::new();
-    for (index, controls) in std::mem::take(&mut driver.tape).into_iter().enumerate() {
-        let body = change_of_body.filter(|(tick, _)| *tick == index).map(|(_, body)| body);
-        let input = Input { body, ..driver.input(controls) };
-        driver.sim.tick(driver.level, &input, &mut ());
-        ticks.push((input, driver.sim.state.clone()));
-    }
-    History::of_ticks(start, TICK_RATE, ticks)
+    false
 }

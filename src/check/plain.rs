@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use glam::Vec3;
 
 use super::finding::{Finding, FindingKind};
-use super::graph::{Edge, Graph, KeySet, PlaceId};
+use super::graph::{Edge, Graph, PlaceId};
 use super::pilot::{Finale, Pilot, Witness};
 use super::search::Search;
+use super::ways::Ways;
 
 /// The plain is the open ground that a disc can roll over, from where the search stopped. The disc's radius in metres is
 /// the first of these that keeps it from the start.
@@ -27,7 +28,7 @@ pub async fn finish_near_the_starts(search: &mut Search<'_>) -> Vec<PlaceId> {
 
 /// A finding for each place where a way leads onto the plain. There is none if the player starts on it.
 pub fn find_ways_onto_the_plain(pilot: &Pilot, frontier: &[PlaceId]) -> Vec<Finding> {
-    let (graph, frame) = (pilot.graph, pilot.level.frame);
+    let (graph, frame) = (pilot.survey.graph, pilot.survey.level.frame);
     let is_a_rim = |id: &PlaceId| graph[*id].is_on_a_rim() && frontier.binary_search(id).is_err();
     let clearance = steps_from(graph, graph.ids().filter(is_a_rim), |_| true);
     let is_inside = |is_plain: &Vec<bool>| !is_plain[..graph.start_count as usize].contains(&true);
@@ -45,7 +46,7 @@ pub fn find_ways_onto_the_plain(pilot: &Pilot, frontier: &[PlaceId]) -> Vec<Find
         return Vec::new();
     }
 
-    let inside = graph.ways_from(0..graph.start_count, KeySet::NONE, |_, edge| !is_plain[edge.to as usize], |_| false);
+    let inside = Ways::along(graph, |edge| !is_plain[edge.to as usize]);
     let mut crossings: Vec<(PlaceId, Edge)> = Vec::new();
     for from in graph.ids().filter(|id| inside.needs(*id).is_some()) {
         crossings.extend(graph.edges_from(from).filter(|edge| is_plain[edge.to as usize]).map(|edge| (from, edge)));
@@ -61,7 +62,7 @@ pub fn find_ways_onto_the_plain(pilot: &Pilot, frontier: &[PlaceId]) -> Vec<Find
             done += 1;
         }
         let effort = inside.needs(from).unwrap_or_default().max(edge.kind);
-        findings.push(finding(pilot, from, ground, effort.sentence()));
+        findings.push(finding(pilot, from, ground, &effort.sentence()));
     }
     findings
 }
@@ -70,10 +71,10 @@ fn finding(pilot: &Pilot, place: PlaceId, ground: Vec<Vec3>, effort: &str) -> Fi
     let summary = format!("The player gets out here, onto more open ground than the check can search. {effort}");
     Finding::new(
         FindingKind::Escape,
-        pilot.graph[place].feet,
+        pilot.survey.graph[place].feet,
         ground,
         summary,
-        Witness { place, finale: Finale::Stand },
+        Witness::new(place, Finale::Stand),
     )
 }
 

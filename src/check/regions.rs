@@ -16,8 +16,9 @@ pub struct Region {
     pub successors: Vec<RegionId>,
     /// Whether a way leads from here to a start.
     pub returns: bool,
-    /// Whether a way leads from here out of the level.
+    /// Whether a way leads from here out of the level, or to anything else that kills.
     pub can_die: bool,
+    pub can_exit: bool,
 }
 
 pub struct Regions {
@@ -26,12 +27,12 @@ pub struct Regions {
 }
 
 impl Regions {
-    /// From each of `falling` a move leaves the level.
-    pub fn of(graph: &Graph, falling: impl Iterator<Item = PlaceId>) -> Self {
+    /// `links` are the moves that count, apart from those between places that lie beside each other.
+    /// The player dies by staying at any of `deadly`.
+    pub fn of(graph: &Graph, links: impl Iterator<Item = [PlaceId; 2]>, deadly: &[PlaceId]) -> Self {
         // Most edges are walks both ways, so the components are looked for among the few patches that those join.
         let (patch_of, patch_count) = patches(graph);
-        let ends = |id: PlaceId| graph.edges_but_beside(id).map(move |edge| [id, edge.to]);
-        let links = graph.ids().flat_map(ends).map(|ends| ends.map(|id| patch_of[id as usize]));
+        let links = links.map(|ends| ends.map(|id| patch_of[id as usize]));
         let links: FxHashSet<(u32, u32)> = links.filter(|[from, to]| from != to).map(Into::into).collect();
         let mut patches = DiGraph::<(), ()>::from_edges(&links);
         while patches.node_count() < patch_count {
@@ -48,8 +49,9 @@ impl Regions {
         for (id, region) in graph.ids().zip(&of_place) {
             list[*region as usize].places.push(id);
             list[*region as usize].returns |= id < graph.start_count;
+            list[*region as usize].can_exit |= graph.exit_places().contains(&id);
         }
-        falling.for_each(|id| list[of_place[id as usize] as usize].can_die = true);
+        deadly.iter().chain([&graph.death()]).for_each(|id| list[of_place[*id as usize] as usize].can_die = true);
         let mut regions = Self { list, of_place };
         for (from, to) in links {
             regions.link(region_of_patch[from as usize] as usize, region_of_patch[to as usize] as usize);
@@ -70,6 +72,7 @@ impl Regions {
         let (earlier, [own, ..]) = self.list.split_at_mut(region) else { return };
         own.returns |= own.successors.iter().any(|next| earlier[*next].returns);
         own.can_die |= own.successors.iter().any(|next| earlier[*next].can_die);
+        own.can_exit |= own.successors.iter().any(|next| earlier[*next].can_exit);
     }
 
     /// `None` for a place that was found after the regions were.

@@ -1,47 +1,50 @@
 //! Grows the graph in batches of moves. A batch runs on every core and is then merged in order, so the result does not
 //! depend on the number of threads.
 
-use std::collections::BTreeMap;
-use std::f32::consts::SQRT_2;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{IVec2, Vec3};
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::aims::{Aim, FlightArc, SpanId, Targets, find_aims};
+use super::aims::SpanId;
 use super::driver::Driver;
-use super::graph::{Edge, Graph, Place, PlaceId, Tape, Travel};
-use super::heightfield::{Heightfield, NEIGHBOURS, Span};
+use super::gates::Leg;
+use super::graph::{Edge, Footing, Graph, Place, PlaceId, PlaceKind, Tape, Travel};
+use super::heightfield::{Heightfield, NEIGHBOURS};
+use super::layout::Layout;
 use super::monitor::Monitor;
-use super::mover::{Move, MoveEnd, Mover, World};
-use super::openings::{Openings, SQUARE};
-use super::regions::{RegionId, Regions};
+use super::mover::{Move, MoveEnd, Mover, World, footing_of};
+use super::needs::{GateId, Needs};
+use super::openings::Openings;
 use super::settings::CheckSettings;
+use super::sites::{Sites, has_sites};
+use super::survey::Survey;
+use super::wiring::Wiring;
+use crate::entity::{Effect, EntityId};
+use crate::geom::Aabb;
+use crate::level::foot_of;
+use crate::sim::State;
+use crate::sim::rules::Controls;
 use crate::task::yield_now;
 
 /// The places in a batch of walks.
 const WALK_BATCH: usize = 4096;
 
 /// The flights in a batch. It is small, since the ground that one flight finds makes the next ones needless.
-const FLIGHT_BATCH: usize = 16;
-
-/// A target is aimed at from up to this many places, one after the other. Each is within the next many cells of the last.
-const AIM_ROUNDS: usize = 3;
-const RETRY_CELLS: i32 = 3;
+pub const FLIGHT_BATCH: usize = 16;
 
 /// One place on a rim in this many also makes a random move.
 const WANDER_SPACING: u64 = 6;
-
-/// Places by the square that they lie in. Those of one square are flooded from together.
-type Squares = BTreeMap<[i32; 2], Vec<PlaceId>>;
 
 /// A move that has left the level.
 pub struct Fall {
     pub from: PlaceId,
     pub kind: Travel,
     pub tape: Tape,
+    pub needs: Needs,
     pub last_ground: Vec3,
     /// Where the body first had nothing under it.
     pub exit: Vec3,
@@ -51,58 +54,94 @@ pub struct Fall {
 pub struct Suspect {
     pub from: PlaceId,
     pub tape: Tape,
+    pub needs: Needs,
+    pub layout: Arc<Layout>,
+    /// Of the feet.
+    pub end: Vec3,
     pub never_lands: bool,
-}
-
-/// What flights are after.
-#[derive(Clone, Copy)]
-pub enum Wanted<'a> {
-    /// Ground that has no place, and in the true body's search any fall.
-    NewGround,
-    /// A place in a region that is not among these, and perhaps a fall.
-    WayOut { regions: &'a Regions, known: &'a FxHashSet<RegionId>, falls: bool },
 }
 
 pub struct Search<'a> {
     pub field: &'a Heightfield<'a>,
     pub settings: CheckSettings,
     pub monitor: &'a Monitor,
+    pub wiring: &'a Wiring,
+    /// The one that moves are made in now.
+    pub layout: Arc<Layout>,
+    /// The stations of each layout so far, and the index of the present one.
+    pub layouts: Vec<Vec<u8>>,
+    layout_index: usize,
     pub graph: Graph,
+    pub sites: Sites,
+    /// For each entity, whether a move has set it off.
+    pub is_sensed: Vec<bool>,
+    /// If there are any, flights that pass none of these boxes are left out.
+    pub flight_zones: Vec<Aabb>,
     pub falls: Vec<Fall>,
     pub suspects: Vec<Suspect>,
     pub ticks: u64,
     /// No move starts from a place of a greater [`Place::depth`].
     pub max_depth: u32,
     /// In a search with an eased limit, what the true body reaches.
-    reached: Option<&'a Graph>,
+    pub reached: Option<&'a Graph>,
     /// The columns where a fall has left the level.
-    exits: FxHashSet<IVec2>,
-    openings: Openings,
+    pub exits: FxHashSet<IVec2>,
+    /// For each target, how many times it has been flown at since a gate has moved.
+    pub retries: FxHashMap<SpanId, u8>,
+    pub openings: Openings,
     /// The first place that no walk has been tried from.
     pub walked: PlaceId,
-    /// The same for drops, jumps and random moves.
-    pub flown: [PlaceId; 3],
+    /// The same for drops, jumps, random moves, and moves at entities.
+    pub flown: [PlaceId; 4],
 }
 
 impl<'a> Search<'a> {
-    pub fn from_the_starts(field: &'a Heightfield<'a>, settings: CheckSettings, monitor: &'a Monitor) -> Self {
-        let place = |start: &crate::sim::State| {
-            Place::new(start.position, field.grid.column_of(start.position), start.crouched)
+    pub fn from_the_starts(
+        field: &'a Heightfield<'a>,
+        settings: CheckSettings,
+        wiring: &'a Wiring,
+        monitor: &'a Monitor,
+    ) -> Self {
+        let (level, layout) = (field.level, Arc::new(Layout::first(field.level, &wiring.gates)));
+        let mut driver = Driver::new(level, &settings, &layout);
+        let place = |start: &State| {
+            driver.stand(start.position, start.crouched);
+            driver.tick(Controls { crouch: start.crouched, ..Controls::default() });
+            let kind = if driver.is_swimming() { PlaceKind::Afloat } else { PlaceKind::Ground };
+            let place = Place::new(start.position, field.grid.column_of(start.position), start.crouched);
+            (place.of_kind(kind), footing_of(&driver, &wiring.gates, &layout))
         };
-        let starts: Vec<Place> = settings.starts.iter().map(place).collect();
-        Self::new(field, settings, monitor, starts, None)
+        let starts = settings.starts.iter().map(place).collect();
+        let mut search = Self::new(field, settings, wiring, monitor, layout, starts, None);
+        // In a deathmatch, an exit only ends the match.
+        let has_exits = level.mesh.collision.game_mode.is_none_or(|mode| mode.is_single_player());
+        let exits = level
+            .entities
+            .with_ids()
+            .filter(|(_, entity)| has_exits && matches!(entity.behavior.effect, Effect::Exit { .. }));
+        search.graph.add_endings(exits.map(|(id, exit)| (id, foot_of(exit.rest_bounds, field.grid.up))));
+        search
     }
 
     /// With `reached`, it searches for what that lacks, and `starts` lie in it.
     pub fn new(
         field: &'a Heightfield<'a>,
         settings: CheckSettings,
+        wiring: &'a Wiring,
         monitor: &'a Monitor,
-        starts: Vec<Place>,
+        layout: Arc<Layout>,
+        starts: Vec<(Place, Footing)>,
         reached: Option<&'a Graph>,
     ) -> Self {
         Self {
             graph: Graph::new(field.grid, settings.walker.size().radius, starts),
+            wiring,
+            layouts: vec![layout.stations.clone()],
+            layout_index: 0,
+            layout,
+            sites: Sites::new(field.level),
+            is_sensed: vec![false; field.level.entities.len()],
+            flight_zones: Vec::new(),
             field,
             settings,
             monitor,
@@ -112,9 +151,20 @@ impl<'a> Search<'a> {
             max_depth: u32::MAX,
             reached,
             exits: FxHashSet::default(),
+            retries: FxHashMap::default(),
             openings: Openings::default(),
             walked: 0,
-            flown: [0; 3],
+            flown: [0; 4],
+        }
+    }
+
+    pub fn survey(&self) -> Survey<'_> {
+        Survey {
+            level: self.field.level,
+            settings: &self.settings,
+            wiring: self.wiring,
+            graph: &self.graph,
+            sites: &self.sites,
         }
     }
 
@@ -126,8 +176,18 @@ impl<'a> Search<'a> {
         self.is_full() || self.monitor.is_stopped()
     }
 
-    pub fn regions(&self) -> Regions {
-        Regions::of(&self.graph, self.falls.iter().map(|fall| fall.from))
+    /// Finishes with the places that are new, and then holds the gates at other stations.
+    pub async fn change_layout(&mut self, stations: &[u8]) {
+        if stations == self.layout.stations {
+            return;
+        }
+        self.explore().await;
+        self.layout = Arc::new(Layout::new(self.field.level, &self.wiring.gates, stations.to_vec()));
+        self.layout_index = self.layouts.iter().position(|known| known == stations).unwrap_or_else(|| {
+            self.layouts.push(stations.to_vec());
+            self.layouts.len() - 1
+        });
+        self.graph.show_layout(stations);
     }
 
     /// Goes on until every kind of move has been tried from every place. A kind waits until the easier ones find
@@ -141,11 +201,15 @@ impl<'a> Search<'a> {
             };
             let waiting = std::mem::replace(&mut self.flown[stage], end)..end;
             let mut sources: Vec<PlaceId> = waiting.filter(|id| self.graph[*id].depth <= self.max_depth).collect();
+            sources.retain(|id| self.graph[*id].kind == PlaceKind::Ground || stage == 3);
             match stage {
-                0 | 1 => self.fly(&sources, stage == 1, Wanted::NewGround).await,
+                0 | 1 => self.fly_at_new_ground(&sources, stage == 1).await,
+                3 if self.reached.is_none() => self.approach_entities(&sources).await,
                 _ if self.reached.is_none() => {
                     sources.retain(|id| {
-                        self.graph[*id].is_on_a_rim() && seed_of(&self.graph[*id]).is_multiple_of(WANDER_SPACING)
+                        self.graph[*id].is_on_a_rim()
+                            && !self.survey().is_in_passing(*id)
+                            && seed_of(&self.graph[*id]).is_multiple_of(WANDER_SPACING)
                     });
                     self.wander(&sources).await;
                 }
@@ -156,23 +220,49 @@ impl<'a> Search<'a> {
 
     pub async fn walk_everywhere(&mut self) {
         while self.walked < self.graph.ids().end && !self.has_ended_early() {
-            let batch = self.walked..self.graph.ids().end.min(self.walked + WALK_BATCH as u32);
-            self.walked = batch.end;
-            // One direction at a time, so that no two places walk to the same new column.
-            for offset in NEIGHBOURS {
-                let is_needed = |place: &Place| {
-                    let sides = [offset * IVec2::X, offset * IVec2::Y];
-                    place.depth <= self.max_depth
-                        && !sides.iter().all(|side| *side == IVec2::ZERO || place.is_open_towards(*side))
-                };
-                let ids: Vec<PlaceId> = batch.clone().filter(|id| is_needed(&self.graph[*id])).collect();
-                self.run(&ids, |mover, id| mover.walk(*id, offset)).await;
-            }
+            let batch: Vec<PlaceId> = (self.walked..self.graph.ids().end).take(WALK_BATCH).collect();
+            self.walked += batch.len() as PlaceId;
+            self.walk_from(&batch).await;
             if self.reached.is_none() {
-                self.openings.survey(&self.graph, &mut self.field.reader(), self.walked);
+                self.openings.survey(&self.graph, &mut self.field.reader(&self.layout), self.walked);
                 self.monitor.show(&self.graph, &self.field.level.frame);
             }
         }
+    }
+
+    /// Walks or swims from each place to the columns around.
+    pub async fn walk_from(&mut self, batch: &[PlaceId]) {
+        // One direction at a time, so that no two places walk to the same new column.
+        for offset in NEIGHBOURS {
+            let is_needed = |place: &Place| {
+                let sides = [offset * IVec2::X, offset * IVec2::Y];
+                // Beside a swimmer there may be a tunnel too, under the open water.
+                let is_open = sides.iter().all(|side| *side == IVec2::ZERO || place.is_open_towards(*side));
+                place.depth <= self.max_depth
+                    && matches!(place.kind, PlaceKind::Ground | PlaceKind::Afloat)
+                    && (!is_open || (place.kind == PlaceKind::Afloat && sides.contains(&IVec2::ZERO)))
+            };
+            let ids: Vec<PlaceId> = batch.iter().copied().filter(|id| is_needed(&self.graph[*id])).collect();
+            let step = |mover: &mut Mover, id: &PlaceId| match mover.world.graph[*id].kind {
+                PlaceKind::Afloat => mover.swim(*id, offset),
+                _ => mover.walk(*id, offset),
+            };
+            self.run(&ids, step).await;
+        }
+        let afloat: Vec<PlaceId> =
+            batch.iter().copied().filter(|id| self.graph[*id].kind == PlaceKind::Afloat).collect();
+        self.run(&afloat, |mover, id| mover.dive(*id)).await;
+        // A dive can be swum back, but a ride may also have led to the bottom.
+        let is_left_there = |id: &PlaceId| {
+            self.graph[*id].kind == PlaceKind::Sunk
+                && self.graph.edges_but_beside(*id).all(|edge| edge.kind == Travel::Ride)
+        };
+        let sunk: Vec<PlaceId> = batch.iter().copied().filter(is_left_there).collect();
+        self.run(&sunk, |mover, id| mover.rise(*id)).await;
+    }
+
+    pub async fn ride(&mut self, rides: &[(PlaceId, GateId, Leg)]) {
+        self.run(rides, |mover, (from, gate, leg)| mover.ride(*from, *gate, *leg)).await;
     }
 
     /// One random move from each of `ids`, which may name a place several times.
@@ -187,117 +277,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Flies from `sources` at all that is wanted and in range.
-    pub async fn fly(&mut self, sources: &[PlaceId], jumps: bool, wanted: Wanted<'_>) {
-        let mut arc =
-            FlightArc { size: self.settings.walker.size(), speed: self.settings.speed, jumps, max_length: f32::MAX };
-        let can_jump = arc.size.jump_height > 0.0;
-        let rounds = match (jumps, can_jump) {
-            (true, false) => 0,
-            // Whatever a drop misses narrowly, a jump gets to.
-            (false, true) => 1,
-            _ => AIM_ROUNDS,
-        };
-        let mut squares = self.by_square(sources);
-        let mut missed: Option<FxHashSet<SpanId>> = None;
-        let mut failed = FxHashSet::default();
-        for _ in 0..rounds {
-            let mut aims = self.aims(&squares, arc, wanted, missed.is_none()).await;
-            aims.retain(|aim| missed.as_ref().is_none_or(|missed| missed.contains(&aim.target)));
-            let mut found = FxHashSet::default();
-            let mut pending = aims.iter();
-            loop {
-                let is_open = |aim: &&Aim| self.is_still_wanted(aim, wanted, &found);
-                let batch: Vec<&Aim> = pending.by_ref().filter(is_open).take(FLIGHT_BATCH).collect();
-                if batch.is_empty() || self.has_ended_early() {
-                    break;
-                }
-                let ends =
-                    self.run(&batch, |mover, aim| mover.fly_at(aim, jumps, |end| wanted.is_met_by(aim, end))).await;
-                found.extend(ends.iter().filter_map(|end| wanted.way_out(end)));
-                if wanted.has_a_way_back(&found) {
-                    return;
-                }
-                self.walk_everywhere().await;
-            }
-            aims.retain(|aim| self.is_still_wanted(aim, wanted, &found));
-            squares = self.neighbours_of(aims.iter().map(|aim| aim.from).collect(), sources, &mut failed);
-            let longest = aims.iter().map(|aim| aim.path.len()).max().unwrap_or(0) + 2 * RETRY_CELLS as usize;
-            arc.max_length = longest as f32 * SQRT_2 * self.graph.grid.cell;
-            missed = Some(aims.iter().map(|aim| aim.target).collect());
-        }
-    }
-
-    /// The places among `sources`, which are in order, that lie round some that have just failed and have not failed yet.
-    fn neighbours_of(
-        &self,
-        just_failed: Vec<PlaceId>,
-        sources: &[PlaceId],
-        failed: &mut FxHashSet<PlaceId>,
-    ) -> Squares {
-        failed.extend(&just_failed);
-        let around = just_failed.iter().flat_map(|id| self.graph.around(self.graph[*id].feet, RETRY_CELLS));
-        let mut ids: Vec<PlaceId> =
-            around.filter(|id| !failed.contains(id) && sources.binary_search(id).is_ok()).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        self.by_square(&ids)
-    }
-
-    pub fn by_square(&self, ids: &[PlaceId]) -> Squares {
-        let mut squares = Squares::new();
-        for &id in ids {
-            squares.entry(self.graph[id].column.div_euclid(IVec2::splat(SQUARE)).to_array()).or_default().push(id);
-        }
-        squares
-    }
-
-    /// The best aim at each target, the likeliest first. With `prunes`, it leaves out the places and the flights that a
-    /// jump from another place does better than.
-    pub async fn aims(&self, squares: &Squares, arc: FlightArc, wanted: Wanted<'_>, prunes: bool) -> Vec<Aim> {
-        let squares: Vec<&Vec<PlaceId>> = squares.values().collect();
-        let prunes = prunes && self.reached.is_none();
-        let mut aims = Vec::new();
-        for part in squares.chunks(slice_length(1)).take_while(|_| !self.monitor.is_stopped()) {
-            aims.par_extend(part.par_iter().flat_map_iter(|sources| {
-                let mut targets =
-                    WantedSpans { search: self, wanted, prunes, driver: Driver::new(self.field.level, &self.settings) };
-                let take_offs = (prunes && matches!(wanted, Wanted::NewGround))
-                    .then(|| self.openings.take_offs(&self.graph, sources, arc));
-                find_aims(self.field, &self.graph, take_offs.as_deref().unwrap_or(sources), arc, &mut targets)
-            }));
-            yield_now().await;
-        }
-        let order = |aim: &Aim| (aim.target.0.to_array(), aim.target.1);
-        aims.sort_by(|a, b| b.spare_height.total_cmp(&a.spare_height).then(order(a).cmp(&order(b))));
-        let mut targets = FxHashSet::default();
-        aims.retain(|aim| targets.insert(aim.target));
-        aims
-    }
-
-    fn is_still_wanted(&self, aim: &Aim, wanted: Wanted, found: &FxHashSet<WayOut>) -> bool {
-        match (wanted, aim.landing) {
-            (Wanted::NewGround, Some(landing)) => self.world().is_new_at(landing),
-            (Wanted::NewGround, None) => self.wants_a_fall(aim.target.0),
-            (Wanted::WayOut { .. }, Some(landing)) => {
-                let way_out = self.graph.place_at(landing).and_then(|id| wanted.way_out(&MoveEnd::Known(id)));
-                way_out.is_none_or(|way_out| !found.contains(&way_out))
-            }
-            (Wanted::WayOut { .. }, None) => !found.contains(&WayOut::Fall),
-        }
-    }
-
-    fn wants_a_fall(&self, column: IVec2) -> bool {
-        let mut columns = NEIGHBOURS.iter().map(|offset| column + offset).chain([column]);
-        self.reached.is_none() && !columns.any(|column| self.exits.contains(&column))
-    }
-
-    fn world(&self) -> World<'_> {
-        World { field: self.field, settings: &self.settings, graph: &self.graph, reached: self.reached }
+    pub fn world(&self) -> World<'_> {
+        let Self { field, settings, graph, layout, wiring, reached, .. } = self;
+        World { field, settings, graph, gates: &wiring.gates, layout, is_sensed: &self.is_sensed, reached: *reached }
     }
 
     /// Makes the moves of each task, adds them to the graph, and returns their ends.
-    async fn run<T: Sync>(&mut self, tasks: &[T], make: impl Fn(&mut Mover, &T) + Sync) -> Vec<MoveEnd> {
+    pub async fn run<T: Sync>(&mut self, tasks: &[T], make: impl Fn(&mut Mover, &T) + Sync) -> Vec<MoveEnd> {
         let moves_of = |mover: &mut Mover, task: &T| {
             make(mover, task);
             (std::mem::take(&mut mover.moves), std::mem::take(&mut mover.driver.tick_count))
@@ -326,35 +312,70 @@ impl<'a> Search<'a> {
 
     fn is_taken_since(&self, first_new: PlaceId, end: &MoveEnd) -> bool {
         let MoveEnd::New(place) = end else { return false };
-        let mut latest = self.graph.in_column(place.column).take_while(|id| *id >= first_new);
-        latest.any(|id| self.graph.is_at_height(id, self.graph.grid.height(place.feet)))
+        let mut latest = self.graph.all_in_column(place.column).take_while(|id| *id >= first_new);
+        latest.any(|id| {
+            self.graph[id].kind == place.kind && self.graph.is_at_height(id, self.graph.grid.height(place.feet))
+        })
     }
 
-    fn merge(&mut self, Move { from, kind, tape, is_reversible, end }: Move) -> MoveEnd {
+    fn merge(&mut self, Move { from, kind, tape, is_reversible, needs, footing, sensed, end }: Move) -> MoveEnd {
         let to = match end {
             MoveEnd::Known(known) => known,
             MoveEnd::New(mut place) => {
                 place.first_travel = self.graph[from].first_travel.max(kind);
                 place.depth = self.graph[from].depth + u32::from(is_reversible);
-                self.graph.add(place)
+                self.graph.add(place, Footing { layout: self.layout_index, ..footing })
             }
             MoveEnd::Fell { last_ground, exit } => {
                 self.exits.insert(self.graph.grid.column_of(exit));
-                self.falls.push(Fall { from, kind, tape: tape.unwrap_or_default(), last_ground, exit });
-                return end;
+                let tape = tape.clone().unwrap_or_default();
+                self.falls.push(Fall { from, kind, tape, needs: needs.clone(), last_ground, exit });
+                self.graph.death()
             }
-            MoveEnd::Suspect | MoveEnd::NeverLands => {
-                let never_lands = matches!(end, MoveEnd::NeverLands);
-                self.suspects.push(Suspect { from, tape: tape.unwrap_or_default(), never_lands });
+            MoveEnd::Died { exit } => {
+                self.exits.extend(exit.map(|exit| self.graph.grid.column_of(exit)));
+                self.graph.death()
+            }
+            MoveEnd::Suspect { feet, never_lands } => {
+                let layout = Arc::clone(&self.layout);
+                self.suspects.push(Suspect {
+                    from,
+                    tape: tape.unwrap_or_default(),
+                    needs,
+                    layout,
+                    end: feet,
+                    never_lands,
+                });
                 return end;
             }
         };
+        if self.reached.is_some() && matches!(end, MoveEnd::Fell { .. }) {
+            return end;
+        }
+        let edge = Edge { to, kind, tape, needs: needs.beyond(&self.graph.footing(from).needs) };
+        self.note_entities(from, &edge, &sensed, is_reversible);
         if is_reversible {
-            self.graph.link_both_ways(from, to, kind);
+            self.graph.link_both_ways(from, to, kind, &needs);
         } else {
-            self.graph.link(from, Edge { to, kind, tape, ..Edge::default() });
+            self.graph.link(from, edge);
         }
         end
+    }
+
+    fn note_entities(&mut self, from: PlaceId, edge: &Edge, sensed: &[EntityId], is_reversible: bool) {
+        // What a walk to the next column touches, one of its two places touches too.
+        let is_a_crossing = self
+            .graph
+            .places
+            .get(edge.to as usize)
+            .is_some_and(|to| to.kind != PlaceKind::Ending && (!is_reversible || to.kind == PlaceKind::Sunk));
+        for &id in sensed {
+            let has_sites = has_sites(self.field.level, self.wiring, id);
+            self.is_sensed[id as usize] |= !has_sites;
+            if has_sites && is_a_crossing {
+                self.sites.add_crossing(id, from, edge);
+            }
+        }
     }
 }
 
@@ -366,71 +387,4 @@ fn seed_of(place: &Place) -> u64 {
 /// How many items to work on before the next yield. Where there is only one thread, a browser's page must share it.
 pub fn slice_length(if_single_threaded: usize) -> usize {
     if rayon::current_num_threads() == 1 { if_single_threaded } else { 1024 }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum WayOut {
-    Region(RegionId),
-    Fall,
-}
-
-impl Wanted<'_> {
-    fn way_out(self, end: &MoveEnd) -> Option<WayOut> {
-        let Self::WayOut { regions, known, falls } = self else { return None };
-        match *end {
-            MoveEnd::Known(id) => regions.of_place(id).filter(|region| !known.contains(region)).map(WayOut::Region),
-            MoveEnd::Fell { .. } => falls.then_some(WayOut::Fall),
-            _ => None,
-        }
-    }
-
-    fn is_met_by(self, aim: &Aim, end: &MoveEnd) -> bool {
-        match end {
-            MoveEnd::New(_) => matches!(self, Self::NewGround),
-            MoveEnd::Fell { .. } => aim.landing.is_none(),
-            _ => self.way_out(end).is_some(),
-        }
-    }
-
-    fn has_a_way_back(self, found: &FxHashSet<WayOut>) -> bool {
-        let Self::WayOut { regions, .. } = self else { return false };
-        found.iter().any(|way| matches!(way, WayOut::Region(region) if regions.list[*region].returns))
-    }
-}
-
-struct WantedSpans<'a> {
-    search: &'a Search<'a>,
-    wanted: Wanted<'a>,
-    prunes: bool,
-    driver: Driver<'a>,
-}
-
-impl Targets for WantedSpans<'_> {
-    fn landing(&mut self, column: IVec2, point: Vec3) -> Option<Vec3> {
-        let world = self.search.world();
-        let height = world.graph.grid.height(point);
-        match self.wanted {
-            Wanted::NewGround if world.is_new(column, height) => {
-                self.driver.foothold_near(point).filter(|feet| world.is_new_at(*feet))
-            }
-            Wanted::NewGround => None,
-            Wanted::WayOut { .. } => {
-                let place = world.graph.place_in(column, height)?;
-                self.wanted.way_out(&MoveEnd::Known(place)).map(|_| world.graph[place].feet)
-            }
-        }
-    }
-
-    fn wants_a_fall(&self, column: IVec2) -> bool {
-        match self.wanted {
-            Wanted::NewGround => self.search.wants_a_fall(column),
-            Wanted::WayOut { falls, .. } => falls,
-        }
-    }
-
-    fn take_off_height(&self, column: IVec2, span: &Span) -> Option<f32> {
-        let graph = &self.search.graph;
-        let place = graph.place_in(column, span.floor).filter(|_| self.prunes)?;
-        self.wanted.way_out(&MoveEnd::Known(place)).is_none().then(|| graph.grid.height(graph[place].feet))
-    }
 }

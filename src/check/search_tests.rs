@@ -104,8 +104,12 @@ fn goal_in_the_very_corner_is_reached_and_the_room_behind_a_wall_is_listed() {
         let checked = room_with(seed, &[[[0.0, 0.0, -9.0], [0.1, 6.0, 9.0]], [[-9.0, 0.0, 2.0], [0.0, 6.0, 2.1]]])
             .check(WalkerSize::default());
         assert_eq!(checked.reach(vec3(-0.02, 0.0, 1.98)), Some((Travel::Walk, true)));
-        let Checked { report, placement, .. } = checked;
-        assert_abs_diff_eq!(placement.undo(report.closest(placement.place(Vec3::X * 2.0))).x, -0.45, epsilon = 0.11);
+        let Checked { level, report, placement } = checked;
+        assert_abs_diff_eq!(
+            placement.undo(report.closest(&level, placement.place(Vec3::X * 2.0))).x,
+            -0.45,
+            epsilon = 0.11
+        );
         let pieces = &report.coverage.as_ref().unwrap().unreached;
         let floors: Vec<_> = pieces
             .iter()

@@ -5,10 +5,11 @@ use glam::Vec3;
 
 use super::heightfield::Grid;
 use super::targets::Spot;
+use crate::entity::{LevelState, Phase};
 use crate::files::by_address_space;
 use crate::level::{Basis, Level, Start, StartBasis};
 use crate::sim::placement::at_rest;
-use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE, WalkerConfig};
+use crate::sim::{BodyConfig, Gait, Input, Sim, State, TICK_RATE, WalkerConfig};
 
 /// The most places in a search. With the default radius, that is 735,000 m², or a third of that in a browser.
 const MAX_PLACES: usize = by_address_space(9_375_000, 3_125_000) as usize;
@@ -21,7 +22,7 @@ pub const MAX_FLIGHT_TICKS: usize = 30 * TICK_RATE as usize;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckSettings {
-    /// The walker on the ground at each start. There is at least one.
+    /// The walker on the ground or in the water at each start. There is at least one.
     pub starts: Vec<State>,
     pub start_basis: StartBasis,
     pub forbidden: Vec<Spot>,
@@ -75,12 +76,16 @@ impl CheckSettings {
 
 fn come_to_rest(level: &Level, walker: WalkerConfig, start: &Start) -> Result<State> {
     let mut sim = Sim::new(at_rest(level, BodyConfig::Walk(walker), start.feet), TICK_RATE);
+    if !level.entities.is_empty() {
+        sim.state.level = LevelState::in_phase(Phase::Held);
+    }
     let which = start.describe(&level.frame);
     for _ in 0..MAX_FLIGHT_TICKS {
         sim.tick(level, &Input::default(), &mut ());
         ensure!(!sim.report.is_stuck, "the walker does not fit at {which}; choose another start");
-        if sim.state.grounded {
-            return Ok(sim.state);
+        ensure!(!sim.state.level.has_ended(), "the player dies or exits at once at {which}; choose another start");
+        if sim.state.grounded || (sim.report.gait == Gait::Swimming && sim.state.vertical_speed == 0.0) {
+            return Ok(sim.state.in_level(level.first_state()));
         }
         if sim.state.has_fallen_out(level) {
             break;
@@ -98,6 +103,6 @@ fn come_to_rest(level: &Level, walker: WalkerConfig, start: &Start) -> Result<St
 fn walkable_area(level: &Level, walker: WalkerConfig) -> f32 {
     let is_walkable =
         |normal: Vec3| f64::from(normal.dot(level.frame.up.vector()).abs()) >= walker.size().walkable_cosine();
-    let floors = level.paused_tree.solid_triangles().filter(|(_, triangle)| is_walkable(triangle.normal()));
+    let floors = level.tree.solid_triangles().filter(|(_, triangle)| is_walkable(triangle.normal()));
     floors.map(|(_, floor)| floor.area()).sum()
 }

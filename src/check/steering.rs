@@ -5,6 +5,8 @@ use glam::Vec3;
 use super::aims::{Aim, FlightArc, Waypoint};
 use super::driver::Driver;
 use super::heightfield::Grid;
+use crate::WorldView;
+use crate::geom::Aabb;
 
 /// A body slides along a wall at full speed if its wish has at least this much along the wall.
 const GLANCING: f32 = 0.3;
@@ -40,7 +42,7 @@ pub struct Steering {
 
 impl Steering {
     /// `None` if the style cannot succeed, or would fly as another does. The body stands at the aim's place.
-    pub fn new(driver: &Driver, grid: &Grid, aim: &Aim, style: Style, crouch: bool) -> Option<Self> {
+    pub fn new(driver: &Driver, world: &WorldView, grid: &Grid, aim: &Aim, style: Style, crouch: bool) -> Option<Self> {
         let (before, last) = (aim.path[aim.path.len().saturating_sub(2)], aim.path.last()?);
         // The round foot stands on an edge that it overhangs, so a fall aims further out.
         let end = aim
@@ -56,7 +58,7 @@ impl Steering {
         let mut rest = &aim.path[..];
         while style == Style::Turning
             && rest.len() > 1
-            && let Some((index, turn)) = next_turn(driver, grid, rest, body_height, legs.is_empty())
+            && let Some((index, turn)) = next_turn(driver, world, grid, rest, body_height, legs.is_empty())
         {
             legs.push(leg(turn, &rest[1..=index]));
             rest = &rest[index..];
@@ -111,15 +113,16 @@ impl Steering {
 /// The first waypoint at which the flight must turn, and the point to turn at. The first waypoint of all only counts `at_first`.
 fn next_turn(
     driver: &Driver,
+    world: &WorldView,
     grid: &Grid,
     path: &[Waypoint],
     body_height: f32,
     at_first: bool,
 ) -> Option<(usize, Vec3)> {
-    let (tree, radius) = (&driver.level.paused_tree, driver.size.radius);
+    let radius = driver.size.radius;
     let is_in_sight = |to: &Waypoint| {
         let center = to.feet + grid.up * radius;
-        tree.cast_sphere(center + grid.flattened(path[0].feet - to.feet), center, 0.45 * grid.cell).is_none()
+        world.cast_sphere(center + grid.flattened(path[0].feet - to.feet), center, 0.45 * grid.cell).is_none()
     };
     let corner = path.iter().rposition(is_in_sight).unwrap_or(0).max(1);
 
@@ -127,7 +130,7 @@ fn next_turn(
     let goes_under = |index: &usize| goes_under(&path[*index..], driver, grid, body_height);
     if let Some(index) = (usize::from(!at_first)..=corner.min(path.len() - 2)).find(goes_under) {
         let beside_the_rim = grid.flattened(path[index].feet) + grid.up * path[index + 1].span.ceiling;
-        let rim = tree.closest_point(beside_the_rim, 2.0 * radius).map_or(path[index + 1].feet, |rim| rim.point);
+        let rim = world.closest_point(beside_the_rim, 2.0 * radius).map_or(path[index + 1].feet, |rim| rim.point);
         return Some((index, rim + grid.flattened(beside_the_rim - rim).normalize_or_zero() * 1.1 * radius));
     }
     let after = path.get(corner + 2).or(path.get(corner + 1))?;
@@ -149,7 +152,10 @@ fn is_clear(driver: &Driver, grid: &Grid, leg: Leg) -> bool {
     let lift = (leg.lowest - grid.height(driver.feet())).max(0.0) + 1.5 * radius;
     let center = driver.feet() + grid.up * lift;
     let ahead = driver.flat_offset_to(leg.end).clamp_length_max(driver.flat_offset_to(leg.end).length() - radius);
-    driver.level.paused_tree.cast_sphere(center, center + ahead, 0.95 * radius).is_none()
+    let region = Aabb::around([center, center + ahead]).grown(radius);
+    driver
+        .level
+        .query(&driver.level_state, region, |world| world.cast_sphere(center, center + ahead, 0.95 * radius).is_none())
 }
 
 /// Pressing against a wall wastes speed, so this turns `direction` along one that the body only grazes.

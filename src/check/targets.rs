@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use glam::{DVec3, Vec3};
 
-use crate::entity::Target;
+use crate::entity::{RoleKind, Target};
 use crate::geom::{Aabb, Plane, Triangle, clusters, convex_hull};
 use crate::level::{KnownNames, Level, SAME_THING, solid_faces};
 use crate::mesh::MarkerKind;
@@ -74,6 +74,14 @@ impl Target {
         });
         Ok(objects.iter().map(|(number, triangles)| Spot::of_object(level, *number, triangles)).chain(nodes).collect())
     }
+}
+
+/// What some targets stand for, and then all that has the role of a goal or of a forbidden place.
+pub fn spots_of(level: &Level, targets: &[Target], role: RoleKind) -> Result<Vec<Spot>> {
+    let what = if role == RoleKind::Goal { "a goal" } else { "a forbidden place" };
+    let spots: Result<Vec<_>> =
+        targets.iter().cloned().chain(level.targets_with_role(role)).map(|target| target.spots(level)).collect();
+    Ok(spots.with_context(|| format!("{what} is missing from {}", level.source))?.concat())
 }
 
 impl Spot {

@@ -177,11 +177,11 @@ fn keep_has_its_leak_its_trap_and_its_near_miss() {
 
     let ground = report.ground_map(&level);
     let under = |x, y, z| ground.under(level.frame.local(dvec3(x, y, z))).map(|(_, access)| access);
-    assert_eq!(under(0.0, 1.0, 6.0), Some(Access::Walk), "the bailey");
-    assert_eq!(under(12.0, 1.0, 6.0), Some(Access::Crouch), "under the woodshed");
-    assert_eq!(under(-1.5, 6.0, -7.5), Some(Access::Jump), "on the table upstairs");
-    assert_eq!(under(-1.5, 3.0, -7.5), Some(Access::Walk), "in the hall under that");
-    assert_eq!(under(10.5, 1.0, -11.9), Some(Access::NoWayBack), "behind the stable");
+    assert_eq!(under(0.0, 1.0, 6.0), Some(Access::By(Travel::Walk)), "the bailey");
+    assert_eq!(under(12.0, 1.0, 6.0), Some(Access::By(Travel::Crouch)), "under the woodshed");
+    assert_eq!(under(-1.5, 6.0, -7.5), Some(Access::By(Travel::Jump)), "on the table upstairs");
+    assert_eq!(under(-1.5, 3.0, -7.5), Some(Access::By(Travel::Walk)), "in the hall under that");
+    assert_eq!(under(10.5, 1.0, -11.9), Some(Access::NoWayOn), "behind the stable");
     assert_eq!(under(20.0, 1.0, 0.0), None, "outside");
 }
 
@@ -262,10 +262,19 @@ fn move_that_breaks_a_rule_of_the_solver_is_a_fault_and_a_sound_one_is_not() {
     let level = level_of(&[floor(1), cuboid(vec3(-0.2, 0.0, -3.0), vec3(0.2, 4.0, 3.0))].concat());
     let settings = from_the_spawn(&level);
     let (field, monitor) = (heightfield::Heightfield::new(&level, settings.walker.size(), 1), Monitor::default());
-    let mut search = search::Search::from_the_starts(&field, settings, &monitor);
-    let too_narrow =
-        search.graph.add(graph::Place::new(level.frame.local(dvec3(0.0, 0.0, 0.0)), glam::IVec2::ZERO, false));
-    let suspect = |from, never_lands| search::Suspect { from, tape: [Default::default()].into(), never_lands };
+    let wiring = wiring::Wiring::of(&level, settings.walker.size().radius);
+    let mut search = search::Search::from_the_starts(&field, settings, &wiring, &monitor);
+    let end = level.frame.local(dvec3(0.0, 0.0, 0.0));
+    let too_narrow = search.graph.add(graph::Place::new(end, glam::IVec2::ZERO, false), graph::Footing::default());
+    let (layout, tape) = (Arc::clone(&search.layout), graph::Tape::from([Default::default()]));
+    let suspect = |from, never_lands| search::Suspect {
+        from,
+        tape: tape.clone(),
+        needs: Default::default(),
+        layout: Arc::clone(&layout),
+        end,
+        never_lands,
+    };
     search.suspects = vec![suspect(0, false), suspect(too_narrow, false), suspect(too_narrow, false)];
     let faults = faults::find_faults(&search);
     assert_eq!(faults.len(), 1, "{faults:#?}");

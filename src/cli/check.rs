@@ -2,16 +2,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use strum::VariantArray;
 
 use super::body_args::CheckOptions;
-use super::check_output::{Recorder, ReportOutput, describe, write_sentences};
+use super::check_output::{Recorder, describe, write_sentences};
 use super::level_args::{LevelOptions, level_help, open_with_setup};
 use super::output::{Failure, Outcome, print_message, run_with_bar, write_json};
 use super::values::{one_of, target};
-use crate::check::{
-    Ending, FindingKind, KnownFinding, Matches, Monitor, Report, Spot, check_level, warning_about_roles,
-};
+use crate::check::{Ending, FindingKind, KnownFinding, Matches, Monitor, Report, Spot, check_level, spots_of};
 use crate::entity::{RoleKind, Target};
 use crate::files::{Disk, write_atomically};
 use crate::formats::{FileKind, identify};
@@ -20,10 +17,10 @@ use crate::names::Named;
 use crate::setup::{check_setup_path, read_setup, write_setup};
 use crate::text::counted;
 
-/// Find where a walker can go, fall out or be trapped
+/// Find whether a level can be finished, and where a walker can go, fall out or be trapped
 ///
 /// It exits with 1 if there is a fall, an escape, a trap, a forbidden place or a fault that is neither allowed nor accepted in a setup,
-/// if a goal is not reached, or if the level is too large to finish.
+/// if a goal is not reached, if the level has exits and none is reached, or if the search is not complete.
 #[derive(clap::Args)]
 pub struct Arguments {
     #[arg(help = level_help())]
@@ -43,7 +40,7 @@ pub struct Arguments {
     /// Write today's findings as accepted into the setup that LEVEL names
     #[arg(long)]
     accept_all: bool,
-    /// Write a recording of each finding, each goal that is reached and its way back into this folder
+    /// Write a recording of each finding, each exit, each goal that is reached and its way back into this folder
     #[arg(short, long, value_name = "FOLDER")]
     output: Option<PathBuf>,
     /// Stop after about this many square metres [default: 735000 with the default radius]
@@ -71,13 +68,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     if let Some(area) = max_area {
         settings.limit_area(&level, area as f32);
     }
-    settings.forbidden = spots(
-        &level,
-        &[setup.forbidden, forbid, level.targets_with_role(RoleKind::Forbidden).collect()].concat(),
-        "a forbidden place",
-    )?;
-    let mut goals =
-        spots(&level, &[setup.goals, goal, level.targets_with_role(RoleKind::Goal).collect()].concat(), "a goal")?;
+    let spots = |targets: [Vec<Target>; 2], role| spots_of(&level, &targets.concat(), role).map_err(Failure::Refused);
+    settings.forbidden = spots([setup.forbidden, forbid], RoleKind::Forbidden)?;
+    let mut goals = spots([setup.goals, goal], RoleKind::Goal)?;
     if items {
         goals.extend(item_spots(&level).map_err(Failure::Refused)?);
     }
@@ -88,10 +81,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let report = run_with_bar(async |progress| check_level(&level, settings, progress, &Monitor::default()).await);
     let mut matches = report.matches(&setup.accepted, &level.frame);
     if let Some(warning) = report.warning(&level) {
-        print_message("warning", &format!("{warning} The flags are --scale, --exclude and --max-area."));
-    }
-    if let Some(warning) = warning_about_roles(&level) {
-        print_message("warning", warning);
+        let flags =
+            if report.ending == Ending::TooLarge { " The flags are --scale, --exclude and --max-area." } else { "" };
+        print_message("warning", &format!("{warning}{flags}"));
     }
     if accept_all {
         // With other flags, what is not found may well be there for the setup's own walker.
@@ -101,26 +93,22 @@ pub fn run(arguments: Arguments) -> Outcome {
     } else if report.ending == Ending::Complete {
         warn_of_loose_acceptances(&setup.accepted, &matches);
     }
-    let mut recorder =
-        Recorder { level: &level, report: &report, tree: request.tree, folder: output.as_deref(), failures: 0 };
-    let output = describe(&mut recorder, &goals, &matches);
+    let recorder =
+        Recorder { level: &level, report: &report, tree: request.tree, folder: output.as_deref(), failures: 0.into() };
+    let output = describe(&recorder, &goals, &matches);
     if json {
         write_json(&mut io::stdout().lock(), &output)?;
     } else {
         write_sentences(&mut io::stdout().lock(), &level, &report, &output)?;
     }
-    if !accept_all {
-        verdict(&output, &allow).map_err(|error| anyhow!("{} fails the check: {error}", level.source))?;
+    let reasons = report.reasons_to_fail(&matches, &allow, output.goals.iter().filter(|goal| !goal.reached).count());
+    if !accept_all && !reasons.is_empty() {
+        return Err(anyhow!("{} fails the check: {}", level.source, reasons.join(", ")).into());
     }
-    match recorder.failures {
+    match recorder.failures.into_inner() {
         0 => Ok(()),
         count => Err(anyhow!("{} could not be written", counted(count, "recording")).into()),
     }
-}
-
-fn spots(level: &Level, targets: &[Target], what: &str) -> Outcome<Vec<Spot>> {
-    let spots: Result<Vec<_>> = targets.iter().map(|target| target.spots(level)).collect();
-    Ok(spots.with_context(|| format!("{what} is missing from {}", level.source)).map_err(Failure::Refused)?.concat())
 }
 
 fn item_spots(level: &Level) -> Result<Vec<Spot>> {
@@ -159,23 +147,4 @@ fn warn_of_loose_acceptances(accepted: &[KnownFinding], matches: &Matches) {
         let advice = "once the findings are all meant to be there, --accept-all narrows that to their own ground";
         print_message("warning", &format!("the setup accepts whole boxes, as version 1 did; {advice}"));
     }
-}
-
-fn verdict(report: &ReportOutput, allowed: &[FindingKind]) -> Result<()> {
-    let mut reasons = Vec::new();
-    for kind in FindingKind::VARIANTS.iter().filter(|kind| kind.fails_a_check() && !allowed.contains(kind)) {
-        let count = report.findings.iter().filter(|finding| finding.kind.0 == *kind && !finding.accepted).count();
-        if count > 0 {
-            reasons.push(counted(count, &kind.title().to_lowercase()));
-        }
-    }
-    let missed = report.goals.iter().filter(|goal| !goal.reached).count();
-    if missed > 0 {
-        reasons.push(format!("{} not reached", counted(missed, "goal")));
-    }
-    if !report.complete {
-        reasons.push("the search is not complete".into());
-    }
-    ensure!(reasons.is_empty(), reasons.join(", "));
-    Ok(())
 }

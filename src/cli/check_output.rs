@@ -2,16 +2,20 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::DVec3;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::info::CollisionOutput;
 use super::output::print_message;
-use crate::check::{Ending, FindingKind, Matches, Report, Spot, Travel, Witness, describe_reach};
+use crate::check::{Ending, Exit, FindingKind, Matches, Proof, Report, Spot, Travel, Witness, describe_reach};
 use crate::files::{Disk, write_atomically};
 use crate::level::{Level, StartBasis, TreeChoice};
 use crate::names::{ByName, Named};
+use crate::sim::TICK_RATE;
+use crate::sim::history::History;
 use crate::sim::recording::{check_recording_path, write_recording};
 use crate::text::{area, quoted};
 
@@ -25,14 +29,37 @@ pub struct ReportOutput {
     start: DVec3,
     starts: Vec<DVec3>,
     start_basis: StartBasis,
-    pub complete: bool,
+    complete: bool,
     reached_area: f32,
     floor_area: Option<f32>,
     unreached: Vec<PieceOutput>,
     ticks: u64,
     seconds: f64,
-    pub findings: Vec<FindingOutput>,
+    findings: Vec<FindingOutput>,
     pub goals: Vec<GoalOutput>,
+    exits: Vec<ExitOutput>,
+}
+
+#[derive(Serialize)]
+struct ExitOutput {
+    position: DVec3,
+    name: String,
+    reached: bool,
+    summary: String,
+    steps: Vec<StepOutput>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    closest: Option<DVec3>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recording: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    closest_recording: Option<String>,
+}
+
+#[derive(Serialize)]
+struct StepOutput {
+    text: String,
+    position: DVec3,
+    seconds: f32,
 }
 
 #[derive(Serialize)]
@@ -44,8 +71,8 @@ struct PieceOutput {
 }
 
 #[derive(Serialize)]
-pub struct FindingOutput {
-    pub kind: ByName<FindingKind>,
+struct FindingOutput {
+    kind: ByName<FindingKind>,
     position: DVec3,
     #[serde(skip_serializing_if = "Option::is_none")]
     object: Option<String>,
@@ -55,7 +82,7 @@ pub struct FindingOutput {
     value: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     area: Option<f32>,
-    pub accepted: bool,
+    accepted: bool,
     summary: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<String>,
@@ -74,6 +101,8 @@ pub struct GoalOutput {
     #[serde(skip_serializing_if = "Option::is_none")]
     closest: Option<DVec3>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    rocket_jump_from: Option<DVec3>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     return_recording: Option<String>,
@@ -84,28 +113,32 @@ pub struct Recorder<'a> {
     pub report: &'a Report,
     pub tree: TreeChoice,
     pub folder: Option<&'a Path>,
-    pub failures: usize,
+    pub failures: AtomicUsize,
 }
 
 impl Recorder<'_> {
+    fn save(&self, name: &str, witness: &Witness) -> Option<String> {
+        self.folder?;
+        self.save_route(name, self.report.route(self.level, witness))
+    }
+
     /// Returns the recording's path, if one was written. A failure is printed and counted, so that it costs no report.
-    fn save(&mut self, name: &str, witness: &Witness) -> Option<String> {
+    fn save_route(&self, name: &str, history: Option<History>) -> Option<String> {
         let path = self.folder?.join(format!("{name}.run.json"));
         let written = check_recording_path(&Disk, &path).and_then(|()| {
-            let history = self.report.route(self.level, witness);
             let history = history.ok_or_else(|| anyhow::anyhow!("the walker does not bear out the way of {name}"))?;
             write_atomically(&path, |out| write_recording(&history, self.level, self.tree, &Disk, &path, out))
         });
         if let Err(error) = written {
             print_message("error", &format!("{error:#}"));
-            self.failures += 1;
+            self.failures.fetch_add(1, Ordering::Relaxed);
             return None;
         }
         Some(path.display().to_string())
     }
 }
 
-pub fn describe(recorder: &mut Recorder, goals: &[Spot], matches: &Matches) -> ReportOutput {
+pub fn describe(recorder: &Recorder, goals: &[Spot], matches: &Matches) -> ReportOutput {
     let Recorder { level, report, .. } = *recorder;
     let mut findings = Vec::new();
     for of_one_kind in report.findings.chunk_by(|a, b| a.kind == b.kind) {
@@ -140,20 +173,42 @@ pub fn describe(recorder: &mut Recorder, goals: &[Spot], matches: &Matches) -> R
         ticks: report.ticks,
         seconds: report.time.as_secs_f64(),
         findings,
-        goals: (1..).zip(goals).map(|(number, goal)| describe_goal(recorder, number, goal)).collect(),
+        goals: goals.par_iter().enumerate().map(|(index, goal)| describe_goal(recorder, index + 1, goal)).collect(),
+        exits: (1..).zip(&report.exits).map(|(number, exit)| describe_exit(recorder, number, exit)).collect(),
     }
 }
 
-fn describe_goal(recorder: &mut Recorder, number: usize, goal: &Spot) -> GoalOutput {
+fn describe_exit(recorder: &Recorder, number: usize, exit: &Exit) -> ExitOutput {
+    let (frame, reached) = (recorder.level.frame, exit.is_reached());
+    let steps = exit.steps.iter().map(|step| StepOutput {
+        text: step.text.clone(),
+        position: frame.in_file(step.position),
+        seconds: step.tick as f32 / TICK_RATE,
+    });
+    let save = |suffix| recorder.save(&format!("exit-{number}{suffix}"), &exit.witness);
+    ExitOutput {
+        position: frame.in_file(exit.position),
+        name: exit.name.clone(),
+        reached,
+        summary: exit.summary.clone(),
+        steps: steps.collect(),
+        closest: exit.closest.map(|closest| frame.in_file(closest)),
+        recording: if reached { save("") } else { None },
+        closest_recording: if reached { None } else { save("-closest") },
+    }
+}
+
+fn describe_goal(recorder: &Recorder, number: usize, goal: &Spot) -> GoalOutput {
     let Recorder { level, report, .. } = *recorder;
     let item = goal.name.clone().filter(|_| goal.is_an_item);
     let output = GoalOutput { position: goal.position, name: goal.name.clone(), item, ..GoalOutput::default() };
-    let Some(reach) = report.reach(level, goal) else {
-        let closest = report.closest(level.frame.local(goal.position));
-        return GoalOutput { closest: Some(level.frame.in_file(closest)), ..output };
+    let Some(Proof { reach, there, and_back }) = report.prove(level, goal, recorder.folder.is_some()) else {
+        let (frame, point) = (level.frame, level.frame.local(goal.position));
+        let rocket_jump_from = report.rocket_jump_to(level, point).map(|feet| frame.in_file(feet));
+        return GoalOutput { closest: Some(frame.in_file(report.closest(level, point))), rocket_jump_from, ..output };
     };
-    let recording = recorder.save(&format!("goal-{number}"), &reach.witness);
-    let way_back = reach.returns.then(|| recorder.save(&format!("goal-{number}-back"), &reach.witness.and_back()));
+    let recording = recorder.save_route(&format!("goal-{number}"), there);
+    let way_back = reach.returns.then(|| recorder.save_route(&format!("goal-{number}-back"), and_back));
     GoalOutput {
         reached: true,
         returns: reach.returns,
@@ -173,6 +228,19 @@ fn named(lead: &str, name: &Option<String>) -> String {
     name.as_ref().map(|name| format!("{lead}{}", quoted(name))).unwrap_or_default()
 }
 
+fn write_exit(out: &mut impl Write, exit: &ExitOutput) -> io::Result<()> {
+    write!(out, "\nExit at {}, {}\n  {}", place(exit.position), quoted(&exit.name), exit.summary)?;
+    if let Some(closest) = exit.closest {
+        write!(out, "\n  The player gets nearest at {}.", place(closest))?;
+    }
+    for (number, step) in (1..).zip(&exit.steps) {
+        write!(out, "\n  {number:>2}. {} (at {})", step.text, place(step.position))?;
+    }
+    let recordings =
+        [named("\n  Its recording is ", &exit.recording), named("\n  The way there is ", &exit.closest_recording)];
+    writeln!(out, "{}", recordings.concat())
+}
+
 pub fn write_sentences(out: &mut impl Write, level: &Level, report: &Report, output: &ReportOutput) -> io::Result<()> {
     let starts = match (output.starts.len(), output.start_basis) {
         (1, StartBasis::Guessed) => format!("a guessed start at {}", place(output.start)),
@@ -188,12 +256,15 @@ pub fn write_sentences(out: &mut impl Write, level: &Level, report: &Report, out
     if output.findings.is_empty() && output.complete {
         writeln!(out, "It found no fall, no trap and no near miss.")?;
     }
+    output.exits.iter().try_for_each(|exit| write_exit(out, exit))?;
     for FindingOutput { kind, position, object, accepted, summary, recording, .. } in &output.findings {
         let accepted = if *accepted { " (accepted)" } else { "" };
         write!(out, "\n{} at {}{}{accepted}\n  {summary}", kind.0.title(), place(*position), named(", by ", object))?;
         writeln!(out, "{}", named("\n  Its recording is ", recording))?;
     }
-    for GoalOutput { position, name, returns, needs, closest, recording, return_recording, .. } in &output.goals {
+    for GoalOutput { position, name, returns, needs, closest, rocket_jump_from, recording, return_recording, .. } in
+        &output.goals
+    {
         write!(
             out,
             "\nGoal at {}{}\n  {}",
@@ -208,6 +279,9 @@ pub fn write_sentences(out: &mut impl Write, level: &Level, report: &Report, out
                 level.frame.length(closest.distance(*position) as f32),
                 place(*closest)
             )?;
+        }
+        if let Some(take_off) = rocket_jump_from {
+            write!(out, " A rocket jump from {} would serve.", place(*take_off))?;
         }
         writeln!(
             out,

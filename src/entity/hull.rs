@@ -1,5 +1,7 @@
 //! A convex space that is not solid, in which an entity senses the player or acts.
 
+use std::ops::Deref;
+
 use glam::{BVec3, Vec3};
 
 use crate::geom::{Aabb, Plane, Triangle, convex_hull};
@@ -22,6 +24,45 @@ pub struct Hull {
     planes: Vec<Plane>,
 }
 
+/// An entity's hulls. A map's water has hundreds, so each few that follow each other have a box around them.
+#[derive(Debug)]
+pub struct Hulls {
+    list: Vec<Hull>,
+    boxes: Vec<Aabb>,
+}
+
+impl Hulls {
+    const IN_A_BOX: usize = 12;
+
+    pub fn new(list: Vec<Hull>) -> Self {
+        let around = |hulls: &[Hull]| hulls.iter().map(|hull| hull.bounds).fold(Aabb::EMPTY, Aabb::union);
+        Self { boxes: list.chunks(Self::IN_A_BOX).map(around).collect(), list }
+    }
+
+    /// Those whose bounds overlap a region.
+    pub fn near(&self, region: Aabb) -> impl Iterator<Item = &Hull> {
+        let groups =
+            self.list.chunks(Self::IN_A_BOX).zip(&self.boxes).filter(move |(_, bounds)| bounds.overlaps(region));
+        groups.flat_map(|(hulls, _)| hulls).filter(move |hull| hull.bounds.overlaps(region))
+    }
+
+    pub fn around(&self, point: Vec3) -> impl Iterator<Item = &Hull> {
+        self.near(Aabb { min: point, max: point }).filter(move |hull| hull.contains(point))
+    }
+
+    pub fn contain(&self, point: Vec3) -> bool {
+        self.around(point).next().is_some()
+    }
+}
+
+impl Deref for Hulls {
+    type Target = [Hull];
+
+    fn deref(&self) -> &[Hull] {
+        &self.list
+    }
+}
+
 impl Hull {
     /// Too many points get the box around them. `None` if they lie on a line.
     pub fn around(points: &[Vec3]) -> Option<Self> {
@@ -39,7 +80,7 @@ impl Hull {
 
     pub fn contains(&self, point: Vec3) -> bool {
         !self.planes.is_empty()
-            && self.bounds.encloses(Aabb::around([point]))
+            && self.bounds.contains(point)
             && self.planes.iter().all(|plane| plane.distance(point) <= SEAM * self.bounds.magnitude())
     }
 

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 pub use behavior::{Action, Behavior, Cause, Effect, Liquid, Need, OnSignal, Output, Sensor};
-pub use hull::{Hull, corners_of};
+pub use hull::{Hull, Hulls, corners_of};
 pub use motion::{Circuit, Course, Motion, Shuttle, Wave};
 pub use role::{Role, RoleField, RoleKind, Roles, Target};
 pub use state::{EntityId, LevelState, Moment, Phase, Record, Signal, Status};
@@ -51,7 +51,7 @@ pub struct Entity {
     pub class: String,
     pub behavior: Behavior,
     pub mover: Option<Box<Mover>>,
-    pub hulls: Vec<Hull>,
+    pub hulls: Hulls,
     pub has_faces: bool,
     /// Around it as it is modelled.
     pub rest_bounds: Aabb,
@@ -85,7 +85,8 @@ impl Mover {
 impl Entity {
     /// Whether a capsule overlaps its spaces at any time in a straight move.
     pub fn is_touched(&self, capsule: Capsule, displacement: Vec3) -> bool {
-        self.hulls.iter().any(|hull| hull.is_touched(capsule, displacement))
+        let swept = Aabb::around(capsule.ends.into_iter().flat_map(|end| [end, end + displacement]));
+        self.hulls.near(swept.grown(capsule.radius)).any(|hull| hull.is_touched(capsule, displacement))
     }
 
     /// False once it is taken or removed, and while it is switched off.

@@ -152,6 +152,11 @@ impl Motion {
         offsets.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
     }
 
+    /// Whether it never comes to an end, once it runs.
+    pub fn loops(&self) -> bool {
+        matches!(self.course, Course::Circuit(circuit) if circuit.loop_from.is_some() || self.spin != 0.0 || self.wave.is_some())
+    }
+
     pub fn turns(&self) -> bool {
         self.spin != 0.0
             || self.wave.is_some_and(|wave| wave.angle != 0.0)
@@ -233,7 +238,10 @@ impl Motion {
         if state.is_as_modelled() {
             return (DVec3::ZERO, 0.0);
         }
-        let run_time = self.run_time(self.record(id, state), state.clock);
+        self.shift_and_angle_after(self.run_time(self.record(id, state), state.clock))
+    }
+
+    fn shift_and_angle_after(&self, run_time: f64) -> (DVec3, f64) {
         let time = self.way_time(run_time);
         let next = self.stops.partition_point(|stop| stop.time < time).min(self.stops.len() - 1);
         let (from, to) = (self.stops[next.saturating_sub(1)], self.stops[next]);
@@ -260,6 +268,29 @@ impl Motion {
         self.isometry(self.shift_and_angle(id, state))
     }
 
+    pub fn pose_after(&self, run_time: f64) -> Isometry {
+        self.isometry(self.shift_and_angle_after(run_time))
+    }
+
+    /// The run times at which it starts, stops or changes its course, in order, until it has been all the way once.
+    pub fn key_times(&self) -> Vec<f64> {
+        let mut times: Vec<f64> = self.stops.iter().map(|stop| stop.time).collect();
+        match (self.course, self.wave) {
+            (Course::Shuttle(Shuttle { wait, .. }), _) if wait.is_finite() => {
+                times.extend(self.stops.iter().map(|stop| 2.0 * self.duration() + wait - stop.time))
+            }
+            (_, Some(Wave { seconds, phase, .. })) => times.extend(
+                [(phase + 0.25).rem_euclid(1.0), (phase + 0.75).rem_euclid(1.0), 1.0].map(|share| share * seconds),
+            ),
+            _ if self.spin != 0.0 && self.travel() == Vec3::ZERO => {
+                times = (0..=4).map(|quarter| f64::from(quarter) * TAU / (4.0 * self.spin.abs())).collect()
+            }
+            _ => {}
+        }
+        times.sort_by(f64::total_cmp);
+        times
+    }
+
     pub fn pose_between(&self, id: EntityId, moment: &Moment) -> Isometry {
         let [before, after] = [&moment.before, &moment.after].map(|state| self.shift_and_angle(id, state));
         let share = f64::from(moment.fraction);
@@ -272,8 +303,8 @@ impl Motion {
         let end = match self.course {
             Course::Shuttle(Shuttle { wait: f64::INFINITY, .. }) => duration,
             Course::Shuttle(Shuttle { wait, .. }) => 2.0 * duration + wait,
-            Course::Circuit(Circuit { loop_from: None, .. }) if self.spin == 0.0 && self.wave.is_none() => duration,
-            Course::Circuit(_) => f64::INFINITY,
+            Course::Circuit(_) if self.loops() => f64::INFINITY,
+            Course::Circuit(_) => duration,
         };
         let run_time = self.run_time(record, state.clock);
         match record.status {

@@ -28,6 +28,9 @@ pub enum Phase {
     /// Another engine has moved the movers, so they are left out.
     #[serde(skip)]
     Unknown,
+    /// For a check's search. The movers stand still and nothing is locked. Volumes act on the body, but leave no record.
+    #[serde(skip)]
+    Held,
 }
 
 /// What has last happened to an entity.
@@ -114,6 +117,18 @@ impl LevelState {
     /// Whether the level stands still just as it is modelled.
     pub fn is_as_modelled(&self) -> bool {
         self.phase == Phase::Paused && self.clock == 0.0 && self.changes.is_none()
+    }
+
+    /// A copy for another thread. Every tick clones its state, and threads would contend for one reference count.
+    #[must_use]
+    pub fn unshared(&self) -> Self {
+        Self { changes: self.changes.as_deref().cloned().map(Arc::new), ..*self }
+    }
+
+    /// A quick test that the records and the clock are the same. It may be false although they are.
+    pub fn is_a_copy_of(&self, other: &Self) -> bool {
+        let is_shared = self.changes.as_ref().zip(other.changes.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
+        is_shared && self.clock == other.clock && self.phase == other.phase
     }
 
     pub fn has_ended(&self) -> bool {

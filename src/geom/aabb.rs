@@ -11,15 +11,22 @@ impl Aabb {
     /// Contains no point, so a union with this box gives the other box.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
+    #[inline]
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// Whether `other` lies inside this box. Every box encloses [`EMPTY`](Self::EMPTY).
+    #[inline]
+    pub(crate) fn contains(self, point: Vec3) -> bool {
+        self.min.cmple(point).all() && point.cmple(self.max).all()
+    }
+
     pub fn encloses(self, other: Self) -> bool {
         self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
     }
@@ -30,10 +37,12 @@ impl Aabb {
         (Vec3A::from(self.min) - max).max(min - Vec3A::from(self.max)).max(Vec3A::ZERO).length_squared()
     }
 
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
     }
 
+    #[inline]
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

@@ -33,7 +33,7 @@ pub struct GroundColors {
     pub heights: [f32; 2],
     /// Each column's floors, with their indices into `colors`, packed as `shaders/reach.wgsl` reads them.
     pub words: Arc<[u32]>,
-    pub colors: [Color; 4],
+    pub colors: [Color; 9],
 }
 
 /// How one of the level's triangles is coloured: 24 bits of sRGB, 6 of strength, and two flags.

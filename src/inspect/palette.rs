@@ -1,7 +1,7 @@
 //! What each colour means. The hues are Okabe and Ito's, which colour-blind viewers can tell apart.
 
 use super::draw::Color;
-use crate::check::{Access, FindingKind};
+use crate::check::{Access, FindingKind, Travel};
 use crate::geom::Side;
 
 const ORANGE: Color = Color([230, 159, 0, 255]);
@@ -30,6 +30,7 @@ pub const FRONT: Color = SKY_BLUE;
 pub const BACK: Color = VERMILION;
 pub const CHOSEN: Color = YELLOW;
 pub const GOAL: Color = WHITE;
+pub const EXIT: Color = Color([110, 220, 150, 255]);
 pub const FORBIDDEN: Color = Color([255, 120, 120, 255]);
 pub const UNREACHED: Color = Color([140, 140, 140, 255]);
 pub const ROUTE: Color = WHITE;
@@ -57,13 +58,18 @@ pub fn of_wall(wall: usize) -> Color {
     KINDS[wall % KINDS.len()]
 }
 
-/// They also differ in lightness.
+/// There are more of these than Okabe and Ito have hues, so they also differ in lightness.
 pub fn of_access(access: Access) -> Color {
     match access {
-        Access::Walk => BLUE,
-        Access::Crouch => YELLOW,
-        Access::Jump => PURPLE,
-        Access::NoWayBack => VERMILION,
+        Access::By(Travel::Walk) => BLUE,
+        Access::By(Travel::Crouch) => YELLOW,
+        Access::By(Travel::Jump) => PURPLE,
+        Access::By(Travel::Ladder) => Color([150, 110, 60, 255]),
+        Access::By(Travel::Swim) => Color([150, 235, 235, 255]),
+        Access::By(Travel::Ride) => GREEN,
+        Access::By(Travel::Launch) => Color([235, 225, 205, 255]),
+        Access::By(Travel::Teleport) => Color([105, 70, 200, 255]),
+        Access::NoWayOn => VERMILION,
     }
 }
 

@@ -9,7 +9,8 @@ use super::exclusion::{opaque_faces, solid_faces};
 use super::roles::Assignment;
 use super::{Frame, Level, Source};
 use crate::entity::{
-    Blueprint, Effect, Entities, Entity, EntityId, Hull, LevelState, Liquid, Mover, Phase, RoleKind, Sensor, Target,
+    Blueprint, Effect, Entities, Entity, EntityId, Hull, Hulls, LevelState, Liquid, Mover, Phase, RoleKind, Sensor,
+    Target,
 };
 use crate::files::{FileFinder, Files, folder_of};
 use crate::geom::{Aabb, PreciseTriangle};
@@ -96,7 +97,7 @@ impl Level {
             class,
             behavior,
             mover: mover.map(Box::new),
-            hulls,
+            hulls: Hulls::new(hulls),
             has_faces: !faces.is_empty(),
             rest_bounds,
             bounds,
@@ -139,7 +140,7 @@ impl Level {
         Some(PreciseTriangle::new(corners.map(|corner| Transform::from(pose).point(corner))))
     }
 
-    /// Whether a mover is left out of the level as it is modelled. A closed door would shut a check in.
+    /// Whether a mover is left out of the level as it is modelled. Recordings of version 1 walk through a map's doors.
     fn is_left_open(&self, id: EntityId) -> bool {
         self.map.doors.contains(&id) && !self.made_solid.contains(&self.entities[id as usize].class)
     }
@@ -197,7 +198,7 @@ impl Level {
     pub fn depth_in(&self, entity: &Entity, point: Vec3) -> Option<(Liquid, f32)> {
         let Effect::Swim(liquid) = entity.behavior.effect else { return None };
         let (up, gap) = (self.frame.up.vector(), self.frame.units(1e-3));
-        let depth_at = |point: Vec3| entity.hulls.iter().find_map(|hull| hull.depth_at(point, up));
+        let depth_at = |point: Vec3| entity.hulls.around(point).find_map(|hull| hull.depth_at(point, up));
         let deeper = |depth: &f32| Some(depth + gap + depth_at(point + up * (depth + gap))?);
         let depth = std::iter::successors(depth_at(point), deeper).take(MAX_STACKED_CELLS).last()?;
         (!liquid.needs_open_top || self.leads_to_the_surface(entity, point, depth)).then_some((liquid, depth))
@@ -210,9 +211,7 @@ impl Level {
         let directions = (0..8).map(|eighth| self.frame.direction(eighth as f32 * FRAC_PI_4, 0.0));
         let mut beside =
             directions.flat_map(|direction| UNDERPASS.map(|metres| point + direction * self.frame.units(metres)));
-        let is_a_way = |other: Vec3| {
-            water.hulls.iter().any(|hull| hull.contains(other)) && is_open_above(other) && is_clear(point, other)
-        };
+        let is_a_way = |other: Vec3| water.hulls.contain(other) && is_open_above(other) && is_clear(point, other);
         is_open_above(point) || beside.any(is_a_way)
     }
 

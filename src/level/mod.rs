@@ -38,7 +38,8 @@ pub use references::references;
 pub use request::{LevelRequest, TreeChoice};
 pub use role_blueprints::SAME_THING;
 #[cfg(feature = "viewer")]
-pub use roles::{assign_roles, foot_of};
+pub use roles::assign_roles;
+pub use roles::foot_of;
 pub use save::{TreeFormat, check_not_a_source, check_tree_path, write_tree};
 pub use source::Source;
 #[cfg(feature = "viewer")]
@@ -75,7 +76,7 @@ pub struct Level {
     pub tree: Arc<Bsp>,
     /// The same without the movers.
     pub still_tree: Arc<Bsp>,
-    /// What is solid in the level as it is modelled, which a check walks: the same without a game's doors.
+    /// What is solid in the level as it is modelled and paused: the same without a game's doors.
     pub paused_tree: Arc<Bsp>,
     /// The faces that stand still and stop sight and shots. It is empty unless the level is a game map with entities.
     pub opaque_tree: Arc<Bsp>,

@@ -29,6 +29,9 @@ pub struct Nearby {
     /// In order.
     pub ids: Vec<EntityId>,
     colliders: Vec<Collider>,
+    /// The state and the entities that `colliders` stand still for, if they do.
+    held: Option<LevelState>,
+    held_ids: Vec<EntityId>,
 }
 
 impl Nearby {
@@ -50,6 +53,7 @@ impl Nearby {
 
     fn search(&mut self, level: &Level, region: Aabb) {
         self.searched = Some((Arc::clone(&level.entities), region));
+        self.held = None;
         self.candidates.clear();
         let all = level.entities.with_ids().map(|(id, entity)| (id, entity.bounds));
         self.candidates.extend(all.filter(|(_, bounds)| bounds.overlaps(region)));
@@ -60,7 +64,7 @@ impl Nearby {
         self.find(level, region);
         let movers = self.ids.iter().filter_map(|id| level.entities[*id as usize].mover.as_ref());
         let top_speed = movers.map(|mover| mover.top_speed).fold(0.0, f32::max);
-        if top_speed > 0.0 {
+        if top_speed * seconds > 0.0 {
             // A wedge pushes a body further than the mover goes.
             self.find(level, region.grown(4.0 * top_speed * seconds));
         }
@@ -69,6 +73,7 @@ impl Nearby {
     /// Sets the movers that were found on their way from one state to the other.
     #[inline]
     pub fn pose(&mut self, level: &Level, from: &LevelState, to: &LevelState) {
+        self.held = None;
         self.colliders.clear();
         for &id in self.ids.iter().filter(|_| !to.is_as_modelled() && to.phase != Phase::Unknown) {
             let entity = &level.entities[id as usize];
@@ -77,6 +82,15 @@ impl Nearby {
                 collider.move_to(pose);
                 self.colliders.push(collider);
             }
+        }
+    }
+
+    /// The same for movers that stand still. They are kept from the last call if they can be.
+    pub fn hold(&mut self, level: &Level, state: &LevelState) {
+        if self.ids != self.held_ids || !self.held.as_ref().is_some_and(|held| held.is_a_copy_of(state)) {
+            self.pose(level, state, state);
+            self.held = Some(state.clone());
+            self.held_ids.clone_from(&self.ids);
         }
     }
 

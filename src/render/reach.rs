@@ -23,7 +23,7 @@ const MIN_HEIGHT_RANGE: f32 = 5.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct ReachUniforms {
-    colors: [Vec4; 4],
+    colors: [Vec4; 9],
     origin: IVec2,
     size: IVec2,
     lowest: f32,
@@ -57,7 +57,7 @@ impl ReachTexture {
         }
         let [lowest, highest] = ground.map_or([0.0; 2], |ground| ground.heights);
         let uniforms = ReachUniforms {
-            colors: ground.map_or([Vec4::ZERO; 4], |ground| {
+            colors: ground.map_or([Vec4::ZERO; 9], |ground| {
                 ground.colors.map(|color| Vec4::from(color.0.map(f32::from)) / 255.0)
             }),
             origin: ground.map_or(IVec2::ZERO, |ground| ground.origin),

@@ -1,6 +1,7 @@
 //! What an entity does when it is set off, and the delivery of the signals that it then sends.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::{BodyConfig, State};
 use crate::entity::{Action, Cause, Effect, EntityId, Liquid, OnSignal, Output, Phase, Record, Signal, Status};
@@ -79,12 +80,23 @@ pub struct Effects<'a> {
     pub level: &'a Level,
     pub state: &'a mut State,
     pub events: &'a mut Vec<Event>,
+    pub sensed: Sensed,
 }
 
-impl Effects<'_> {
+/// The entities that have noticed the player in a tick, whether or not they could then act.
+pub type Sensed = SmallVec<[EntityId; 8]>;
+
+impl<'a> Effects<'a> {
+    pub fn new(level: &'a Level, state: &'a mut State, events: &'a mut Vec<Event>) -> Self {
+        Self { level, state, events, sensed: Sensed::new() }
+    }
+
     pub fn set_off(&mut self, id: EntityId, cause: Cause) {
         let entities = &self.level.entities;
         let behavior = &entities[id as usize].behavior;
+        if cause == Cause::Player && !self.sensed.contains(&id) {
+            self.sensed.push(id);
+        }
         if !self.unlock(id, cause) {
             return;
         }
@@ -103,7 +115,7 @@ impl Effects<'_> {
     fn unlock(&mut self, id: EntityId, cause: Cause) -> bool {
         let (entities, state) = (&self.level.entities, &mut self.state.level);
         let Some(need) = &entities[id as usize].behavior.need else { return true };
-        if need.is_spent && (cause == Cause::Signal || state.record(id).is_some()) {
+        if state.phase == Phase::Held || (need.is_spent && (cause == Cause::Signal || state.record(id).is_some())) {
             return true;
         }
         let Some(key) = entities.meeting(need, state) else { return false };

@@ -16,22 +16,38 @@ const ANKLE: f32 = 0.06;
 
 /// After the body's move from `before`. `ids` are the entities near it.
 pub fn sense_the_player(effects: &mut Effects, ids: &[EntityId], before: &State, input: &Input) {
-    let level = effects.level;
     if before.level.clock == 0.0 {
-        for (id, _) in level.entities.with_ids().filter(|(_, entity)| entity.behavior.sensor == Sensor::LevelStart) {
-            effects.set_off(id, Cause::Signal);
-        }
+        start_the_level(effects);
     }
     if effects.state.body.mode() == Mode::Noclip {
         return;
     }
+    let (level, eye) = (effects.level, effects.state.eye(effects.level.frame.up.vector()));
+    sense_the_body(effects, ids, before, input);
+    if let Some(id) = input.look.filter(|_| input.uses).and_then(|look| level.aimed_at(&effects.state.level, eye, look))
+    {
+        effects.set_off(id, Cause::Player);
+    }
+    look_for_monsters(effects, eye, effects.state.level.clock - before.level.clock);
+}
+
+pub fn start_the_level(effects: &mut Effects) {
+    let entities = effects.level.entities.with_ids();
+    for (id, _) in entities.filter(|(_, entity)| entity.behavior.sensor == Sensor::LevelStart) {
+        effects.set_off(id, Cause::Signal);
+    }
+}
+
+/// Sets off what the body touches, comes near or stands on.
+pub fn sense_the_body(effects: &mut Effects, ids: &[EntityId], before: &State, input: &Input) {
+    let level = effects.level;
     // An effect may move the body, and the others must still be judged by where it has been.
     let (after, up) = (effects.state.clone(), level.frame.up.vector());
     let heading = input.look.unwrap_or(input.velocity);
     for &id in ids {
         let entity = &level.entities[id as usize];
         let is_faced = entity.behavior.facing.is_none_or(|facing| facing.dot(heading) >= 0.0);
-        if is_faced && entity.is_on(id, &after.level) && senses(level, id, before, &after) {
+        if is_faced && senses(level, id, before, &after) && entity.is_on(id, &after.level) {
             effects.set_off(id, Cause::Player);
         }
         if let Some(mover) = &entity.mover
@@ -41,11 +57,6 @@ pub fn sense_the_player(effects: &mut Effects, ids: &[EntityId], before: &State,
             mover.motion.hold_at_the_far_end(id, &mut effects.state.level);
         }
     }
-    let eye = after.eye(up);
-    if let Some(id) = input.look.filter(|_| input.uses).and_then(|look| level.aimed_at(&after.level, eye, look)) {
-        effects.set_off(id, Cause::Player);
-    }
-    look_for_monsters(effects, eye, after.level.clock - before.level.clock);
 }
 
 fn look_for_monsters(effects: &mut Effects, eye: Vec3, tick_seconds: f64) {
@@ -73,9 +84,7 @@ pub fn senses(level: &Level, id: EntityId, before: &State, after: &State) -> boo
             is_touched(entity)
         }
         Sensor::Enter => is_touched(entity) && !entity.is_touched(before.capsule(up), Vec3::ZERO),
-        Sensor::Wade => {
-            entity.hulls.iter().any(|hull| hull.contains(after.position + up * ANKLE * after.body.radius()))
-        }
+        Sensor::Wade => entity.hulls.contain(after.position + up * ANKLE * after.body.radius()),
         Sensor::Near(reach) => entity.mover.as_ref().is_some_and(|mover| {
             let Capsule { ends, radius } = after.capsule(up);
             WorldView::from(mover.collider.tree()).overlap_capsule(Capsule { ends, radius: radius + reach }).is_some()

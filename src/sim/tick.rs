@@ -3,9 +3,9 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::effects::{Effects, Event};
+use super::effects::{Effects, Event, Sensed};
 use super::gait::{Gait, choose_gait};
-use super::sensors::sense_the_player;
+use super::sensors::{sense_the_body, sense_the_player};
 use super::{BodyConfig, Input, SphereConfig, State, WalkerConfig};
 use crate::body::WalkObserver;
 use crate::entity::{Cause, Effect, Mover, Phase};
@@ -36,6 +36,7 @@ pub struct Report {
     pub ride: Ride,
     pub gait: Gait,
     pub events: Vec<Event>,
+    pub sensed: Sensed,
 }
 
 impl Report {
@@ -91,12 +92,14 @@ impl Sim {
             self.nearby.pose(level, &self.state.level, &self.state.level);
             return self.move_body(level, input, observer);
         }
-        self.nearby.find_with_ride(level, self.reach_of_tick(level, input), 1.0 / self.tick_rate);
+        let ride_seconds = if self.state.level.phase == Phase::Running { 1.0 / self.tick_rate } else { 0.0 };
+        self.nearby.find_with_ride(level, self.reach_of_tick(level, input), ride_seconds);
         match self.state.level.phase {
             Phase::Running => self.tick_with_the_level(level, input, observer),
+            Phase::Held => self.tick_in_a_held_level(level, input, observer),
             Phase::Died | Phase::Exited => {}
             Phase::Paused | Phase::Unknown => {
-                self.nearby.pose(level, &self.state.level, &self.state.level);
+                self.nearby.hold(level, &self.state.level);
                 self.move_body(level, input, observer);
             }
         }
@@ -148,9 +151,28 @@ impl Sim {
             self.clear_report();
             observer.started_over();
         }
-        let mut effects = Effects { level, state: &mut self.state, events: &mut self.report.events };
+        let mut effects = Effects::new(level, &mut self.state, &mut self.report.events);
         sense_the_player(&mut effects, &self.nearby.ids, &before, input);
         effects.deliver_signals();
+        self.report.sensed = effects.sensed;
+    }
+
+    fn tick_in_a_held_level(&mut self, level: &Level, input: &Input, observer: &mut impl WalkObserver) {
+        let mut before = self.state.clone();
+        self.nearby.hold(level, &before.level);
+        self.move_body(level, input, observer);
+        let mut effects = Effects::new(level, &mut self.state, &mut self.report.events);
+        sense_the_body(&mut effects, &self.nearby.ids, &before, input);
+        if !effects.state.level.signals().is_empty() {
+            effects.deliver_signals();
+            // A trigger may have switched on a teleporter that the body is in, and the next tick would not know.
+            if !effects.events.iter().any(|event| event.moves_the_body()) {
+                sense_the_body(&mut effects, &self.nearby.ids, &before, input);
+            }
+        }
+        self.report.sensed = effects.sensed;
+        before.level.phase = self.state.level.phase;
+        self.state.level = before.level;
     }
 
     fn move_body(&mut self, level: &Level, input: &Input, observer: &mut impl WalkObserver) {
@@ -198,7 +220,8 @@ impl Sim {
         let world = self.nearby.view(level, &self.state.level);
         let State { position, vertical_speed, air_velocity, momentum, grounded, crouched, .. } = self.state;
         let before = WalkState { feet: position, vertical_speed, air_velocity, momentum, grounded, crouched };
-        let ids = if self.state.level.phase == Phase::Running { &self.nearby.ids[..] } else { &[] };
+        let ids =
+            if matches!(self.state.level.phase, Phase::Running | Phase::Held) { &self.nearby.ids[..] } else { &[] };
         let near = ids.iter().map(|id| (*id, &level.entities[*id as usize]));
         let volumes = near.filter(|(id, entity)| entity.is_on(*id, &self.state.level)).map(|(_, entity)| entity);
         let chosen = choose_gait(level, volumes, &world, walker, before, input, seconds);
@@ -228,7 +251,7 @@ impl Sim {
 impl Sim {
     /// Sends every entity a signal, as if a map fired them all at once. Those that would end the run are passed over.
     pub fn set_off_all(&mut self, level: &Level) {
-        let mut effects = Effects { level, state: &mut self.state, events: &mut self.report.events };
+        let mut effects = Effects::new(level, &mut self.state, &mut self.report.events);
         for (id, entity) in level.entities.with_ids().filter(|(_, entity)| !entity.behavior.effect.moves_bodies()) {
             if !matches!(entity.behavior.effect, Effect::Kill | Effect::Exit { .. }) {
                 effects.set_off(id, Cause::Signal);

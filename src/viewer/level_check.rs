@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use glam::{DVec3, Vec3};
 
 use super::document::{ChangeKind, Document, LevelChange};
 use super::notices::Notices;
 use super::platform::Job;
 use crate::check::{
-    CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot, check_level,
+    CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot, check_level, spots_of,
 };
 use crate::entity::{RoleKind, Target};
 use crate::level::{Frame, Level, Start, starts_of_a_check};
@@ -86,6 +85,8 @@ pub struct GoalSpot {
     pub spot: Spot,
     /// `None` too until a check has ended.
     pub reach: Option<Reach>,
+    /// If it is not reached, where a rocket jump would get to it from.
+    pub rocket_jump: Option<DVec3>,
 }
 
 pub struct LevelCheck {
@@ -128,8 +129,12 @@ impl LevelCheck {
         self.missing_goals.clear();
         let of_roles = level.targets_with_role(RoleKind::Goal);
         for (goal, target) in self.goals.iter().cloned().chain(of_roles).enumerate() {
-            let answer =
-                |spot| GoalSpot { goal, reach: report.as_ref().and_then(|report| report.reach(level, &spot)), spot };
+            let answer = |spot: Spot| {
+                let reach = report.as_ref().and_then(|report| report.reach(level, &spot));
+                let missed = report.as_ref().filter(|_| reach.is_none());
+                let take_off = missed.and_then(|report| report.rocket_jump_to(level, level.frame.local(spot.position)));
+                GoalSpot { goal, spot, reach, rocket_jump: take_off.map(|feet| level.frame.in_file(feet)) }
+            };
             match target.spots(level) {
                 Ok(spots) => self.goal_spots.extend(spots.into_iter().map(answer)),
                 Err(error) => self.missing_goals.push((goal, printable(&error.to_string()))),
@@ -259,8 +264,7 @@ impl LevelCheck {
 
     fn start(&mut self, request: Request, document: &Document) {
         let (level, spawn) = (document.level.clone(), document.spawn.eye);
-        let forbidden: Vec<Target> =
-            self.forbidden.iter().cloned().chain(level.targets_with_role(RoleKind::Forbidden)).collect();
+        let forbidden = self.forbidden.clone();
         let monitor = Arc::new(Monitor::default());
         let shared = Arc::clone(&monitor);
         let job = Job::start(async move |progress| run(&level, request, &forbidden, spawn, progress, &shared).await);
@@ -326,9 +330,7 @@ async fn run(
         CheckStart::At(feet) => vec![Start::given(level.frame.local(feet))],
     };
     let mut settings = CheckSettings::new(level, &starts, walker, speed)?;
-    for target in forbidden {
-        settings.forbidden.extend(target.spots(level).context("a forbidden place is missing")?);
-    }
+    settings.forbidden = spots_of(level, forbidden, RoleKind::Forbidden)?;
     let report = check_level(level, settings, progress, monitor).await;
     Ok(CheckResult {
         ground: Arc::new(report.ground_map(level)),

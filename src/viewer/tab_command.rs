@@ -112,6 +112,8 @@ pub struct Replay {
     pub first_tick: usize,
     /// The way that the camera starts out looking.
     pub facing: Vec3,
+    /// Whether it is seen through the player's eyes.
+    pub is_first_person: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,6 +122,8 @@ pub enum Subject {
     Finding(usize),
     /// By its index among the goals' spots.
     Goal(usize),
+    /// By its index in the report.
+    Exit(usize),
     /// In the file's coordinates.
     Point(DVec3),
 }

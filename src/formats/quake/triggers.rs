@@ -232,7 +232,7 @@ impl Map<'_> {
         {
             let gap = |bounds: Aabb| bounds.squared_gap_to((*position).into(), (*position).into());
             let nearest = teleporters.iter().min_by(|a, b| gap(a.1).total_cmp(&gap(b.1)));
-            match nearest.filter(|(_, bounds, ..)| bounds.grown(MONSTER_REACH).encloses(Aabb::around([*position]))) {
+            match nearest.filter(|(_, bounds, ..)| bounds.grown(MONSTER_REACH).contains(*position)) {
                 Some(&(id, _, middle, true)) => {
                     behavior.effect = Effect::Die { fetched: Some((id, middle - *position)) }
                 }

@@ -33,7 +33,7 @@ impl Answer {
         self.closest.take();
         let report = check.result().map(|result| &result.report);
         self.reach = subject.zip(report).and_then(|(subject, report)| match subject {
-            Subject::Finding(_) => None,
+            Subject::Finding(_) | Subject::Exit(_) => None,
             Subject::Goal(index) => check.goal_spots.get(index)?.reach.clone(),
             Subject::Point(point) => report.reach(level, &Spot::at(point)),
         });
@@ -41,6 +41,7 @@ impl Answer {
             (Some(Subject::Finding(index)), _) => {
                 report.and_then(|report| Some(report.findings.get(index)?.witness.clone()))
             }
+            (Some(Subject::Exit(index)), _) => report.and_then(|report| Some(report.exits.get(index)?.witness.clone())),
             (_, Some(reach)) if self.goes_back && reach.returns => Some(reach.witness.and_back()),
             (_, reach) => reach.as_ref().map(|reach| reach.witness.clone()),
         };

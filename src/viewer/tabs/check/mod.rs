@@ -12,15 +12,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use self::state::{CheckState, place_of};
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
+use crate::entity::Phase;
 use crate::inspect::body::draw_body;
 use crate::inspect::draw::DrawList;
 use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_route, ground_colors};
 use crate::inspect::palette;
-use crate::level::Level;
+use crate::level::{Frame, Level};
 use crate::render::Camera;
 use crate::viewer::command::Command;
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
@@ -33,7 +34,7 @@ use crate::viewer::tints::Tints;
 
 pub static KIND: TabKind = TabKind {
     name: "Check",
-    about: "Find where the player can go, fall out or be trapped. The key is K.",
+    about: "Find whether the level can be finished, and where the player can go, fall out or be trapped. The key is K.",
     held_controls: &[
         ("Drag", "Circle around"),
         ("Wheel", "Zoom in on the pointer"),
@@ -111,7 +112,9 @@ impl CheckTab {
             };
             return context.notices.show_notice(advice);
         };
-        if as_a_replay {
+        if as_a_replay && route.end().level.phase == Phase::Exited {
+            visit::watch_as_the_player(route, context);
+        } else if as_a_replay {
             visit::watch(route, approach, context);
         } else {
             visit::try_on_foot(route, approach, context);
@@ -122,8 +125,8 @@ impl CheckTab {
         let level = &context.document.level;
         self.state.update(level, context.check);
         match (event, self.state.pointed.subject) {
-            (MouseEvent::Click, Some(finding @ Subject::Finding(_))) => {
-                self.apply_own(CheckCommand::Show(finding), context)
+            (MouseEvent::Click, Some(marker @ (Subject::Finding(_) | Subject::Exit(_)))) => {
+                self.apply_own(CheckCommand::Show(marker), context)
             }
             (MouseEvent::Click | MouseEvent::RightClick, subject) => {
                 self.state.selected.ask(subject, level, context.check)
@@ -148,9 +151,17 @@ impl CheckTab {
                 let Some([point, _]) = place_of(subject, &document.level, check) else { return };
                 shapes.dot(point, palette::PICKED, 11.0);
                 if let Some(result) = result.filter(|_| selected.reach.is_none()) {
-                    let closest = *selected.closest.get_or_init(|| result.report.closest(point));
-                    shapes.line(point, closest, palette::UNREACHED, 2.0);
-                    draw_marker(frame, closest, "Nearest".into(), palette::UNREACHED, shapes);
+                    let closest = *selected.closest.get_or_init(|| result.report.closest(&document.level, point));
+                    draw_nearest(frame, point, closest, shapes);
+                }
+            }
+            (Some(Subject::Exit(index)), Some(result)) => {
+                let Some(exit) = result.report.exits.get(index) else { return };
+                if let Some(closest) = exit.closest {
+                    draw_nearest(frame, exit.position, closest, shapes);
+                }
+                for (number, step) in (1..).zip(&exit.steps[..exit.steps.len().saturating_sub(1)]) {
+                    draw_marker(frame, step.position, format!("Step {number}"), palette::ROUTE, shapes);
                 }
             }
             (Some(Subject::Finding(index)), Some(result)) if index < result.report.findings.len() => {
@@ -159,6 +170,11 @@ impl CheckTab {
             _ => {}
         }
     }
+}
+
+fn draw_nearest(frame: &Frame, target: Vec3, closest: Vec3, shapes: &mut DrawList) {
+    shapes.line(target, closest, palette::UNREACHED, 2.0);
+    draw_marker(frame, closest, "Nearest".into(), palette::UNREACHED, shapes);
 }
 
 impl Tab for CheckTab {
@@ -226,6 +242,9 @@ impl Tab for CheckTab {
             for start in &report.settings.starts {
                 draw_body(level, start, palette::WHITE, &mut shapes);
                 draw_marker(&level.frame, start.position, "Start".into(), palette::WHITE, &mut shapes);
+            }
+            for exit in &report.exits {
+                draw_marker(&level.frame, exit.position, "Exit".into(), palette::EXIT, &mut shapes);
             }
             draw_findings(&level.frame, &report.findings, &mut shapes);
         }

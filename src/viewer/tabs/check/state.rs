@@ -86,6 +86,8 @@ impl CheckState {
         let aspect = camera.viewport.as_vec2() / camera.viewport.y as f32;
         let findings = check.result().into_iter().flat_map(|result| result.report.findings.iter().enumerate());
         let findings = findings.map(|(index, finding)| (Subject::Finding(index), finding.position));
+        let exits = check.result().into_iter().flat_map(|result| result.report.exits.iter().enumerate());
+        let findings = findings.chain(exits.map(|(index, exit)| (Subject::Exit(index), exit.position)));
         let goals = check
             .goal_spots
             .iter()
@@ -134,6 +136,10 @@ pub fn place_of(subject: Subject, level: &Level, check: &LevelCheck) -> Option<[
         Subject::Finding(index) => {
             let finding = check.result()?.report.findings.get(index)?;
             Some([finding.position, finding.approach])
+        }
+        Subject::Exit(index) => {
+            let exit = check.result()?.report.exits.get(index)?;
+            Some([exit.closest.unwrap_or(exit.position); 2])
         }
         Subject::Goal(index) => Some([level.frame.local(check.goal_spots.get(index)?.spot.position); 2]),
         Subject::Point(point) => Some([level.frame.local(point); 2]),

@@ -35,7 +35,23 @@ pub fn watch(route: &History, approach: Vec3, context: &mut TabContext) {
     }
     let first_tick = tick_before(route, approach, WATCH_LEAD);
     let facing = approach - route.before(first_tick).position;
-    context.then.push(WorkspaceCommand::Watch(Replay { history: Arc::new(route.clone()), first_tick, facing }));
+    context.then.push(WorkspaceCommand::Watch(Replay {
+        history: Arc::new(route.clone()),
+        first_tick,
+        facing,
+        is_first_person: false,
+    }));
+}
+
+/// Plays a whole route through the player's eyes.
+pub fn watch_as_the_player(route: &History, context: &mut TabContext) {
+    let facing = route.last_look(0).unwrap_or(Vec3::X);
+    context.then.push(WorkspaceCommand::Watch(Replay {
+        history: Arc::new(route.clone()),
+        first_tick: 0,
+        facing,
+        is_first_person: true,
+    }));
 }
 
 /// Stands the player on the route just before `approach`, facing the way that the route goes on.

@@ -80,9 +80,10 @@ impl InspectTab {
         Self::of(review, (play.player.yaw, play.player.pitch), context)
     }
 
-    pub fn watching(Replay { history, first_tick, facing }: Replay, context: &TabContext) -> Self {
+    pub fn watching(Replay { history, first_tick, facing, is_first_person }: Replay, context: &TabContext) -> Self {
         let level = &context.document.level;
         let mut review = Review::new(history, level);
+        review.options.is_first_person = is_first_person;
         review.play_from(level, first_tick);
         Self { is_watching: true, ..Self::of(review, level.frame.angles(facing), context) }
     }

@@ -2,7 +2,7 @@
 
 use egui::{Button, Label, RichText, Ui};
 
-use crate::check::{Access, Ending, Finding, Unreached};
+use crate::check::{Access, Ending, Exit, Finding, Unreached};
 use crate::entity::Target;
 use crate::inspect::draw::Color;
 use crate::inspect::palette;
@@ -21,6 +21,18 @@ pub const ABOUT_GOALS: &str =
 
 pub const ABOUT_UNREACHED: &str =
     "The largest floors that the body could stand on, but does not get to. Many are only scenery.";
+
+pub const ABOUT_EXITS: &str =
+    "Whether the level can be finished. Select an exit for the steps that lead there, or for what is missing.";
+
+pub fn exits_panel(ui: &mut Ui, exits: &[Exit], selected: Option<Subject>, commands: &mut Vec<Command>) {
+    for (index, exit) in exits.iter().enumerate() {
+        let (verdict, color) =
+            if exit.is_reached() { ("reached", palette::EXIT) } else { ("not reached", palette::UNREACHED) };
+        let row = Row { number: index + 1, color, subject: Subject::Exit(index) };
+        row.show(ui, &format!("{}: {verdict}", printable(&exit.name)), &exit.summary, selected, commands);
+    }
+}
 
 pub fn findings_panel(
     ui: &mut Ui,
@@ -85,7 +97,7 @@ pub fn goals_panel(ui: &mut Ui, check: &LevelCheck, selected: Option<Subject>, c
     for (index, GoalSpot { spot, reach, .. }) in check.goal_spots.iter().enumerate() {
         let text = check.result().map_or("not checked", |CheckResult { report, .. }| {
             let is_complete = report.ending == Ending::Complete;
-            reach.as_ref().map_or("not reached", |reach| Access::of(reach.needs, is_complete && !reach.returns).title())
+            reach.as_ref().map_or("not reached", |reach| Access::of(reach.needs, is_complete && !reach.goes_on).title())
         });
         let name = spot.name.as_deref().map_or("Goal".into(), printable);
         let row = Row { number: index + 1, color: palette::GOAL, subject: Subject::Goal(index) };

@@ -21,6 +21,11 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
     column(ui, Align2::LEFT_TOP, |ui| {
         section(ui, "Check", run::ABOUT, true, |ui| run::run_panel(ui, level, play, check, commands));
         if let Some(result) = check.result() {
+            if !result.report.exits.is_empty() {
+                section(ui, "Exits", findings::ABOUT_EXITS, true, |ui| {
+                    findings::exits_panel(ui, &result.report.exits, selected, commands)
+                });
+            }
             section(ui, "Findings", findings::ABOUT, true, |ui| {
                 findings::findings_panel(ui, level, result, selected, commands);
                 findings::unused_acceptances(ui, check, commands);

@@ -107,6 +107,9 @@ fn draw(canvas: &MapCanvas, frame: &Frame, state: &CheckState, check: &LevelChec
         for start in &report.settings.starts {
             badge(start.position, "S", palette::WHITE, Subject::Point(frame.in_file(start.position)));
         }
+        for (index, exit) in report.exits.iter().enumerate() {
+            badge(exit.position, "E", palette::EXIT, Subject::Exit(index));
+        }
         // The first finding is drawn last, so that it lies on top.
         for (index, finding) in report.findings.iter().enumerate().rev() {
             badge(

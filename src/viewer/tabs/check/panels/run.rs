@@ -2,7 +2,6 @@
 
 use egui::Ui;
 
-use crate::check::{Access, warning_about_roles};
 use crate::inspect::palette;
 use crate::level::{BuiltIn, Level, LevelRequest, Source};
 use crate::text::area;
@@ -12,7 +11,7 @@ use crate::viewer::play::Play;
 use crate::viewer::tab_command::TabId;
 use crate::viewer::widgets::{button, duration, legend, progress_with_cancel, shown_in_play_switch};
 
-pub const ABOUT: &str = "The walker is sent everywhere that it can get to, by walking, crouching and jumping. \
+pub const ABOUT: &str = "The walker is sent everywhere that it can get to: on foot, through doors, and by all that moves it. \
                          The check runs again by itself when the level's file, the walker or what is solid changes.";
 
 pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, commands: &mut Vec<Command>) {
@@ -30,7 +29,7 @@ pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, co
                 duration(result.report.time)
             ),
         );
-        for warning in result.report.warning(level).into_iter().chain(warning_about_roles(level).map(String::from)) {
+        if let Some(warning) = result.report.warning(level) {
             ui.colored_label(ui.visuals().warn_fg_color, warning);
         }
     } else if let Some(error) = check.error() {
@@ -40,8 +39,15 @@ pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, co
             "Sends the walker everywhere, to find where it can fall out or be trapped, and what it only just misses.",
         );
     }
-    if check.ground().is_some() {
-        legend(ui, &Access::ALL.map(|access| (palette::of_access(access), access.title().into())));
+    if let Some(ground) = check.ground() {
+        legend(
+            ui,
+            &ground
+                .accesses
+                .iter()
+                .map(|access| (palette::of_access(*access), access.title().into()))
+                .collect::<Vec<_>>(),
+        );
         ui.horizontal(|ui| {
             shown_in_play_switch(ui, "Keep on while walking", check.is_shown_in_play, commands);
             if button(ui, "Clear", "Drop this check, so that it is neither shown nor run again.") {

@@ -26,7 +26,11 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
     table(ui, "selection", 2, |ui| rows(ui, level, subject, answer, check));
     ui.add_enabled_ui(answer.route().is_some(), |ui| {
         ui.horizontal(|ui| {
-            if button(ui, "Watch", "Play the last seconds of the way there in the inspector. The key is V.") {
+            if button(
+                ui,
+                "Watch",
+                "Play the last seconds of the way there in the inspector, or all the way to an exit. The key is V.",
+            ) {
                 commands.push(Command::check(CheckCommand::Watch));
             }
             if button(ui, "Try it", "Stand there on foot, facing the way that the walker went. The key is T.") {
@@ -51,6 +55,16 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
                 && button(ui, "Remove goal", "Stop checking it.")
             {
                 commands.push(Command::level_check(LevelCheckCommand::RemoveGoal(spot.goal)));
+            }
+        }
+        Subject::Exit(index) => {
+            let steps = check
+                .result()
+                .and_then(|result| result.report.exits.get(index))
+                .into_iter()
+                .flat_map(|exit| &exit.steps);
+            for (number, step) in (1..).zip(steps) {
+                ui.add(Label::new(format!("{number}. {}", step.text)).wrap());
             }
         }
         Subject::Finding(index) => {
@@ -79,6 +93,10 @@ fn sentence(answer: &Answer, check: &LevelCheck) -> Option<String> {
     let report = &check.result()?.report;
     match answer.subject? {
         Subject::Finding(index) => Some(report.findings.get(index)?.summary.clone()),
+        Subject::Exit(index) => Some(report.exits.get(index)?.summary.clone()),
+        Subject::Goal(index) if let Some(take_off) = check.goal_spots.get(index).and_then(|goal| goal.rocket_jump) => {
+            Some(format!("The player cannot get here, but a rocket jump from {} would serve.", vector(take_off)))
+        }
         Subject::Goal(_) | Subject::Point(_) => {
             let reach = answer.reach.as_ref();
             let returns = reach.is_some_and(|reach| reach.returns);
@@ -93,6 +111,11 @@ fn rows(ui: &mut Ui, level: &Level, subject: Subject, answer: &Answer, check: &L
         Subject::Goal(index) => {
             if let Some(goal) = check.goal_spots.get(index) {
                 figure(ui, "Goal", about, vector(goal.spot.position));
+            }
+        }
+        Subject::Exit(index) => {
+            if let Some(exit) = check.result().and_then(|result| result.report.exits.get(index)) {
+                figure(ui, "Exit", about, vector(level.frame.in_file(exit.position)));
             }
         }
         Subject::Point(point) => figure(ui, "Point", about, vector(point)),

@@ -1,0 +1,193 @@
+//! What a run does, in words and in order, and where a player who plays it would look.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec3, vec2};
+
+use super::pilot::Run;
+use super::routes::is_harmful;
+use super::wiring::{Wiring, is_a_key};
+use crate::entity::{Effect, Entity, EntityId, Mover, Sensor};
+use crate::geom::Aabb;
+use crate::level::Level;
+use crate::sim::effects::Event;
+use crate::sim::{Gait, Sim, State, TICK_RATE};
+use crate::text::quoted;
+
+/// A shorter ride, climb or swim than this many metres is not worth a step.
+const MIN_TRAVEL: f32 = 1.0;
+
+/// A player looks where the body will be in this many ticks, and at a target from the next many before using it.
+const LOOK_AHEAD_TICKS: usize = 30;
+const AIM_AHEAD_TICKS: usize = 25;
+
+/// The view turns by this share of the rest in each tick, and by at most the next many radians.
+const TURN_SHARE: f32 = 0.15;
+const MAX_TURN: f32 = 0.12;
+
+/// The view rises and dips with the way by at most this many radians.
+const MAX_PITCH: f32 = 0.5;
+
+/// One thing that must be done on the way to an exit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// As in `take "Key_Red"`.
+    pub text: String,
+    /// Of the feet.
+    pub position: Vec3,
+    pub tick: usize,
+}
+
+/// What the player does to set a switch off, as in `press "Button"`.
+pub fn describe_switch(entity: &Entity) -> String {
+    let behavior = &entity.behavior;
+    let verb = match behavior.effect {
+        Effect::Take { .. } => "take",
+        Effect::Die { .. } => "kill",
+        _ if behavior.is_shot() => "shoot",
+        _ if behavior.aim_reach.is_some() => "press",
+        Effect::Move if behavior.need.is_some() => "unlock",
+        Effect::Move if behavior.sensor == Sensor::StoodOn => "board",
+        Effect::Move => "open",
+        _ => "pass",
+    };
+    format!("{verb} {}", quoted(&entity.name))
+}
+
+pub fn list_steps(level: &Level, wiring: &Wiring, run: &Run) -> Vec<Step> {
+    let (mut sim, mut steps) = (Sim::new(run.start.clone(), TICK_RATE), Vec::<Step>::new());
+    // The ride, climb or swim that is under way, and how far it has gone.
+    let mut travel: Option<(Step, f32)> = None;
+    for (tick, input) in run.inputs.iter().enumerate() {
+        let before = sim.state.clone();
+        sim.tick(level, input, &mut ());
+        let step = |text| Step { text, position: before.position, tick };
+        let mut texts: Vec<String> =
+            sim.report.sensed.iter().filter_map(|id| deed(level, wiring, run, *id, &before, &sim)).collect();
+        if let Some((text, distance)) = travel_in(level, &before, &sim) {
+            let (first, so_far) = travel.take().filter(|(first, _)| first.text == text).unwrap_or((step(text), 0.0));
+            let min_travel = level.frame.units(MIN_TRAVEL);
+            if so_far < min_travel
+                && so_far + distance >= min_travel
+                && steps.last().is_none_or(|last| last.text != first.text)
+            {
+                steps.push(first.clone());
+            }
+            travel = Some((first, so_far + distance));
+        }
+        texts.extend(harm_at(level, &sim.state));
+        for text in texts {
+            if steps.iter().rev().take(2).all(|earlier| earlier.text != text) {
+                steps.push(step(text));
+            }
+        }
+    }
+    steps
+}
+
+/// The words for an entity that has noticed the player in the last tick, if it matters.
+fn deed(level: &Level, wiring: &Wiring, run: &Run, id: EntityId, before: &State, sim: &Sim) -> Option<String> {
+    let (entity, events) = (&level.entities[id as usize], &sim.report.events);
+    let name = quoted(&entity.name);
+    match entity.behavior.effect {
+        Effect::Exit { .. } if events.contains(&Event::Exited) => return Some(format!("leave by {name}")),
+        Effect::Teleport { .. } if events.contains(&Event::Teleported(id)) => {
+            return Some(format!("teleport by {name}"));
+        }
+        Effect::Launch { .. } | Effect::Push { .. } if events.contains(&Event::Launched) => {
+            return Some(format!("be launched by {name}"));
+        }
+        _ => {}
+    }
+    let is_first = before.level.record(id).is_none() && sim.state.level.record(id).is_some();
+    let is_planned = run.switches.contains(&id);
+    let is_plain_door =
+        entity.behavior.effect == Effect::Move && entity.behavior.need.is_none() && entity.behavior.aim_reach.is_none();
+    let matters = (is_first && (is_planned || is_a_key(entity) || entity.behavior.need.is_some()))
+        || (is_planned && events.contains(&Event::Pressed(id)));
+    let changes = wiring.rules_of(id).flat_map(|rule| &rule.changes).map(|change| wiring.gates[change.gate].entity);
+    let mut moved = changes.filter(|gate| *gate != id && level.entities[*gate as usize].mover.is_some());
+    let result = moved
+        .next()
+        .filter(|_| entity.behavior.team.is_none())
+        .map(|gate| format!(", for {}", quoted(&level.entities[gate as usize].name)));
+    (matters && !is_plain_door).then(|| describe_switch(entity) + &result.unwrap_or_default())
+}
+
+/// How the last tick has moved the body, if not on foot, and how far.
+fn travel_in(level: &Level, before: &State, Sim { state, report, .. }: &Sim) -> Option<(String, f32)> {
+    let (center, distance) = (state.lower_center(level.frame.up.vector()), state.position.distance(before.position));
+    let nearest = |is_it: fn(&Effect) -> bool| {
+        let entities = level.entities.iter().filter(|entity| is_it(&entity.behavior.effect));
+        let gap = |entity: &&Entity| {
+            entity.hulls.iter().map(|hull| hull.bounds.squared_gap_to(center.into(), center.into()).to_bits()).min()
+        };
+        entities.min_by_key(gap).map(|entity| quoted(&entity.name))
+    };
+    match report.gait {
+        _ if report.events.iter().any(|event| event.moves_the_body()) => None,
+        Gait::Climbing => {
+            Some((format!("climb {}", nearest(|effect| matches!(effect, Effect::Climb { .. }))?), distance))
+        }
+        Gait::Swimming => {
+            Some((format!("swim through {}", nearest(|effect| matches!(effect, Effect::Swim(_)))?), distance))
+        }
+        _ => {
+            let carrier = Mover::entity_of(report.ground?.collider)?;
+            Some((format!("ride {}", quoted(&level.entities[carrier as usize].name)), report.ride.carried.length()))
+        }
+    }
+}
+
+fn harm_at(level: &Level, state: &State) -> Option<String> {
+    let body = state.capsule(level.frame.up.vector());
+    let mut harmful = level
+        .entities
+        .with_ids()
+        .filter(|(id, entity)| is_harmful(&entity.behavior.effect) && entity.is_on(*id, &state.level));
+    let (_, entity) = harmful.find(|(_, entity)| entity.is_touched(body, Vec3::ZERO))?;
+    Some(format!("go through {}, which hurts", quoted(&entity.name)))
+}
+
+/// Gives each tick of a run a view: ahead along the way, and in good time at what is pressed or shot.
+pub fn add_gaze(level: &Level, run: &mut Run) {
+    let (frame, history) = (level.frame, run.history(level));
+    let (up, radius) = (frame.up.vector(), run.start.body.radius());
+    let feet: Vec<Vec3> = (0..=history.len()).map(|tick| history.before(tick).position).collect();
+    let is_a_teleport = |tick: usize| feet[tick].distance(feet[tick + 1]) > 4.0 * radius;
+    let heading = |tick: usize| {
+        let last = (tick + LOOK_AHEAD_TICKS).min(history.len());
+        let way = feet[(tick..last).find(|later| is_a_teleport(*later)).unwrap_or(last)] - feet[tick];
+        let (yaw, pitch) = frame.angles(way);
+        (way.reject_from_normalized(up).length() > radius)
+            .then(|| frame.direction(yaw, (0.5 * pitch).clamp(-MAX_PITCH, MAX_PITCH)))
+    };
+    // While the body waits, the player looks at where it goes next.
+    let mut targets = vec![frame.direction(0.0, 0.0); history.len()];
+    let mut next = (0..history.len()).rev().find_map(heading);
+    for tick in (0..history.len()).rev() {
+        next = heading(tick).or(next);
+        let aim = run.inputs[tick..].iter().take(AIM_AHEAD_TICKS).find_map(|input| input.look);
+        targets[tick] = aim.or(next).unwrap_or(targets[tick]);
+    }
+    // A trigger that must be faced goes by the view, and without one by the wish.
+    let faced: Vec<Aabb> =
+        level.entities.iter().filter(|entity| entity.behavior.facing.is_some()).map(|entity| entity.bounds).collect();
+    let mut look = targets[0];
+    for (tick, input) in run.inputs.iter_mut().enumerate() {
+        let [(yaw, pitch), (to_yaw, to_pitch)] = [look, targets[tick]].map(|direction| frame.angles(direction));
+        let rest = vec2((to_yaw - yaw + PI).rem_euclid(TAU) - PI, to_pitch - pitch);
+        let step = (TURN_SHARE * rest).clamp_length_max(MAX_TURN);
+        let has_teleported = tick > 0 && is_a_teleport(tick - 1);
+        look = input.look.unwrap_or(if has_teleported {
+            targets[tick]
+        } else {
+            frame.direction(yaw + step.x, pitch + step.y)
+        });
+        let swept = Aabb::around([tick, tick + 1].into_iter().flat_map(|tick| history.before(tick).capsule(up).ends))
+            .grown(radius);
+        if !faced.iter().any(|bounds| bounds.overlaps(swept)) {
+            input.look = Some(look);
+        }
+    }
+}
