@@ -163,7 +163,7 @@ fn either_of_two_keys_saves_a_player_who_drops() {
         &blocks,
         &["Exit=exit", "Red=key", "Blue=key", r#"Left=door "needs":"Red""#, r#"Right=door "needs":"Blue""#],
     );
-    assert_eq!(steps_to_the_exit(&checked).len(), 3);
+    assert_eq!(steps_to_the_exit(&checked).iter().filter(|step| step.starts_with("take")).count(), 1);
     assert_eq!(kinds(&checked), [FindingKind::Trap]);
     let summary = checked.1.findings[0].summary.replace('"', "");
     assert!(summary.contains("Blue or Red") || summary.contains("Red or Blue"), "{summary}");
@@ -243,26 +243,21 @@ fn level_with_too_many_keys_never_passes() {
     assert_eq!(report.reasons_to_fail(&report.matches(&[], &level.frame), &[], 0), ["the search is not complete"]);
 }
 
-/// A room of 256 by 256 units, with its exit in a corner that three doors of 34 by 34 shut off. They sink when `a` is fired.
+/// A floor whose exit is fenced in by four doors, which sink when `a` is fired.
 fn quake_room(door: &str, more: &str) -> (Level, Report) {
-    let doors = ["72,112", "72,72", "112,72"].into_iter().flat_map(|at| {
-        [0, 56].map(|z| {
-            format!("func_door model=*1 origin={at},{z} angle=-2 lip=-70 speed=900 spawnflags=4 targetname=a {door};")
-        })
-    });
-    let text =
-        format!("worldspawn; {} trigger_changelevel model=*1 origin=130,130,0; {more}", doors.collect::<String>());
+    let doors = ["40,0", "-40,0", "0,40", "0,-40"]
+        .map(|at| format!("func_door model=*1 origin={at},0 angle=-2 speed=900 targetname=a {door};"));
+    let text = format!("worldspawn; {} trigger_changelevel model=*1; {more}", doors.concat());
     let level = open_files(&[("a.bsp", &quake_1_of(29, &entity_text(&text), None))]).unwrap();
-    let report = check_from(&level, [-100.0, 0.0, 2.0]);
+    let report = check_from(&level, [-200.0, 0.0, 2.0]);
     (level, report)
 }
 
 #[test]
 fn counter_needs_its_button_its_shot_and_its_monster() {
-    let switches = "func_button model=*1 origin=-100,-110,0 target=c wait=-1; func_button model=*1 origin=0,-110,60 target=c wait=-1 health=1;
+    let switches = "func_button model=*1 origin=-200,-200,0 target=c wait=-1; func_button model=*1 origin=0,-300,120 target=c wait=-1 health=1;
                     trigger_counter targetname=c target=a count=3;";
-    let steps =
-        steps_to_the_exit(&quake_room("wait=-1", &format!("{switches} monster_dog origin=-100,100,24 target=c")));
+    let steps = steps_to_the_exit(&quake_room("wait=-1", &format!("{switches} monster_dog origin=110,0,24 target=c")));
     let mut verbs: Vec<&str> = steps.iter().filter_map(|step| step.split(' ').next()).collect();
     verbs.sort_unstable();
     assert_eq!(verbs, ["kill", "leave", "press", "shoot"]);
@@ -272,8 +267,8 @@ fn counter_needs_its_button_its_shot_and_its_monster() {
 
 #[test]
 fn door_that_shuts_again_counts_only_if_the_player_is_in_time() {
-    let button = "func_button model=*1 origin=-120,-120,0 target=a speed=900";
-    assert!(steps_to_the_exit(&quake_room("wait=2", button))[0].starts_with("press func_button"));
+    let button = "func_button model=*1 origin=-300,-300,0 target=a speed=900";
+    assert!(steps_to_the_exit(&quake_room("wait=3", button))[0].starts_with("press func_button"));
     let summary = why_not_finished(&quake_room("wait=0.1", button));
     assert!(summary.ends_with("in time."), "{summary}");
 }

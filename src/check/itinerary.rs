@@ -6,7 +6,7 @@ use glam::{Vec3, vec2};
 
 use super::pilot::Run;
 use super::routes::is_harmful;
-use super::wiring::{Wiring, is_a_key};
+use super::wiring::Wiring;
 use crate::entity::{Effect, Entity, EntityId, Mover, Sensor};
 use crate::geom::Aabb;
 use crate::level::Level;
@@ -103,14 +103,19 @@ fn deed(level: &Level, wiring: &Wiring, run: &Run, id: EntityId, before: &State,
     let is_planned = run.switches.contains(&id);
     let is_plain_door =
         entity.behavior.effect == Effect::Move && entity.behavior.need.is_none() && entity.behavior.aim_reach.is_none();
-    let matters = (is_first && (is_planned || is_a_key(entity) || entity.behavior.need.is_some()))
-        || (is_planned && events.contains(&Event::Pressed(id)));
-    let changes = wiring.rules_of(id).flat_map(|rule| &rule.changes).map(|change| wiring.gates[change.gate].entity);
-    let mut moved = changes.filter(|gate| *gate != id && level.entities[*gate as usize].mover.is_some());
-    let result = moved
-        .next()
-        .filter(|_| entity.behavior.team.is_none())
-        .map(|gate| format!(", for {}", quoted(&level.entities[gate as usize].name)));
+    let mut keys = entity.behavior.need.iter().flat_map(|need| level.entities.tagged(&need.tag));
+    let is_unlocked_on_purpose = keys.any(|key| run.switches.contains(key));
+    let matters =
+        (is_first && (is_planned || is_unlocked_on_purpose)) || (is_planned && events.contains(&Event::Pressed(id)));
+    let changed = wiring.rules_of(id).flat_map(|rule| &rule.changes).map(|change| &wiring.gates[change.gate]);
+    let others = changed.filter(|gate| {
+        gate.entity != id
+            && gate.mover(level).is_some()
+            && entity.behavior.team.is_none()
+            && !matches!(entity.behavior.effect, Effect::Take { .. })
+    });
+    let largest = others.max_by_key(|gate| gate.bounds.min.distance(gate.bounds.max).to_bits());
+    let result = largest.map(|gate| format!(", for {}", quoted(&level.entities[gate.entity as usize].name)));
     (matters && !is_plain_door).then(|| describe_switch(entity) + &result.unwrap_or_default())
 }
 

@@ -113,12 +113,10 @@ impl<'a> Search<'a> {
         };
         let starts = settings.starts.iter().map(place).collect();
         let mut search = Self::new(field, settings, wiring, monitor, layout, starts, None);
-        // In a deathmatch, an exit only ends the match.
-        let has_exits = level.mesh.collision.game_mode.is_none_or(|mode| mode.is_single_player());
         let exits = level
             .entities
             .with_ids()
-            .filter(|(_, entity)| has_exits && matches!(entity.behavior.effect, Effect::Exit { .. }));
+            .filter(|(_, entity)| !level.map.is_an_arena && matches!(entity.behavior.effect, Effect::Exit { .. }));
         search.graph.add_endings(exits.map(|(id, exit)| (id, foot_of(exit.rest_bounds, field.grid.up))));
         search
     }

@@ -191,7 +191,7 @@ impl Wiring {
     }
 }
 
-pub fn is_a_key(entity: &Entity) -> bool {
+fn is_a_key(entity: &Entity) -> bool {
     matches!(entity.behavior.effect, Effect::Take { key: Some(_) })
 }
 

@@ -49,6 +49,8 @@ pub struct MapEntities {
     pub blueprints: Vec<Blueprint>,
     /// The doors, and the walls that start switched off.
     pub doors: BTreeSet<EntityId>,
+    /// Whether it is played as a match, which an exit only ends.
+    pub is_an_arena: bool,
     /// How many entities there are of each class that is not understood.
     pub unknown_classes: BTreeMap<String, usize>,
     pub warnings: Vec<String>,
@@ -65,7 +67,9 @@ impl MapEntities {
         let mut in_order: Vec<&Entity> = entities.iter().collect();
         in_order.sort_by_key(|entity| entity.get("target").is_empty() && (entity.is_an_item() || is_a_monster(entity)));
 
-        let mut out = Self::default();
+        let is_a_match = mesh.collision.game_mode.is_some_and(|mode| !mode.is_single_player());
+        let is_an_arena = is_a_match && entities.iter().any(|entity| entity.class() == "info_player_deathmatch");
+        let mut out = Self { is_an_arena, ..Self::default() };
         let liquids: Vec<Blueprint> =
             source.liquids.iter().map(|(kind, cells)| map.world_liquid(*kind, cells)).collect();
         let (mut translated, mut is_over_the_limit) = (Vec::new(), false);
