@@ -8,9 +8,11 @@ use super::needs::{GateId, Need};
 use super::pilot::{Finale, Pilot, Witness};
 use super::survey::{Hop, HopSearch};
 use super::wiring::Rule;
-use crate::entity::EntityId;
+use crate::Capsule;
+use crate::entity::{Effect, EntityId};
+use crate::level::foot_of;
 use crate::sim::TICK_RATE;
-use crate::text::{length, quoted};
+use crate::text::quoted;
 
 /// A shut gate counts as a detour of this many metres, so the way that is blamed has as few of them as any.
 const SHUT_GATE_METRES: f32 = 10_000.0;
@@ -63,18 +65,37 @@ pub fn nearest_place(pilot: &Pilot, point: Vec3) -> PlaceId {
     graph.reached().min_by_key(|id| graph[*id].feet.distance_squared(point).to_bits()).unwrap_or(0)
 }
 
+/// As in `The nearest place is 2.5 m away and 2.9 m lower, on "Lift", with "Floor" in the way.`
 fn describe_gap(pilot: &Pilot, place: PlaceId, point: Vec3) -> String {
     let (level, graph) = (pilot.survey.level, pilot.survey.graph);
     let offset = point - graph[place].feet;
     let [away, rise] =
         [graph.grid.flattened(offset).length(), graph.grid.height(offset)].map(|units| level.frame.metres(units));
     let height = match rise {
-        0.5.. => format!(" and {} lower", length(rise)),
-        ..-0.5 => format!(" and {} higher", length(-rise)),
+        0.5.. => format!(" and {rise:.1} m lower"),
+        ..-0.5 => format!(" and {:.1} m higher", -rise),
         _ => String::new(),
     };
     let carrier = graph.footing(place).carrier.map(|(gate, _)| format!(", on {}", name_of(pilot, gate)));
-    format!("No door is to blame. The nearest place is {} away{height}{}.", length(away), carrier.unwrap_or_default())
+    let obstacle =
+        obstacle_between(pilot, graph[place].feet, point).map(|name| format!(", with {} in the way", quoted(name)));
+    format!(
+        "The nearest place is {away:.1} m away{height}{}{}.",
+        carrier.unwrap_or_default(),
+        obstacle.unwrap_or_default()
+    )
+}
+
+/// The name of what kills or stops the middle of a body in its next few steps from `feet` towards a point.
+fn obstacle_between<'a>(pilot: &Pilot<'a>, feet: Vec3, point: Vec3) -> Option<&'a str> {
+    let (level, size) = (pilot.survey.level, pilot.survey.settings.walker.size());
+    let (from, step) =
+        (feet + pilot.survey.graph.grid.up * size.height / 2.0, (point - feet).clamp_length_max(size.height));
+    let body = Capsule { ends: [from; 2], radius: size.height / 2.0 };
+    let killer =
+        level.entities.iter().find(|entity| entity.behavior.effect == Effect::Kill && entity.is_touched(body, step));
+    let solid = || level.tree.cast_sphere(from, from + step, 0.9 * size.radius).map(|hit| level.names(hit.triangle).0);
+    killer.map(|entity| entity.name.as_str()).or_else(solid).filter(|name| !name.is_empty())
 }
 
 fn name_of(pilot: &Pilot, gate: GateId) -> String {
@@ -120,7 +141,7 @@ fn explain(pilot: &Pilot, need: Need, blamed: &mut Vec<GateId>) -> String {
     let missing = |rule: &Rule| -> Vec<EntityId> {
         rule.after.iter().copied().chain([rule.switch]).filter(|switch| !can_get_to(*switch)).collect()
     };
-    let rules = survey.wiring.rules.iter().filter(|rule| rule.gives_for_a_while(need));
+    let rules = survey.wiring.rules.iter().filter(|rule| rule.gives_at_all(need));
     let Some(rule) = rules.min_by_key(|rule| missing(rule).len()) else {
         return format!("Nothing sets {gate} off.");
     };
@@ -141,7 +162,10 @@ fn explain(pilot: &Pilot, need: Need, blamed: &mut Vec<GateId>) -> String {
             format!("lies behind {} itself.", name_of(pilot, other.gate()))
         }
         Some((_, other)) => format!("lies behind {}. {}", name_of(pilot, other.gate()), explain(pilot, other, blamed)),
-        None => "is out of reach.".into(),
+        None => {
+            let point = foot_of(survey.level.entities[switch as usize].rest_bounds, survey.graph.grid.up);
+            format!("is out of reach. {}", describe_gap(pilot, nearest_place(pilot, point), point))
+        }
     };
     format!("For that the player must {}, which {whereabouts}", deed(switch))
 }

@@ -70,6 +70,8 @@ pub struct Finding {
     pub eased: Option<(WalkerSetting, f32)>,
     pub summary: String,
     pub witness: Witness,
+    /// Other ways to show it, in case the pilot fails.
+    pub(super) spare_witnesses: Vec<Witness>,
 }
 
 impl Finding {
@@ -86,6 +88,7 @@ impl Finding {
             eased: None,
             summary,
             witness,
+            spare_witnesses: Vec::new(),
         }
     }
 

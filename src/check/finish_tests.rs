@@ -204,7 +204,7 @@ fn lift_that_is_too_short_is_where_the_player_gets_nearest() {
     let blocks =
         [floor([0.0, 13.0], 0.0), floor([13.0, 16.0], 5.0), exit_at(5.0), slab("Lift", [11.0, 13.0], [0.0, 0.1])];
     let summary = why_not_finished(&corridor(&blocks, &["Exit=exit", r#"Lift=lift "rise":2"#]));
-    assert!(summary.ends_with("lower, on Lift."), "{summary}");
+    assert!(summary.ends_with("lower, on Lift, with Floor in the way."), "{summary}");
 }
 
 #[test]
@@ -271,4 +271,23 @@ fn door_that_shuts_again_counts_only_if_the_player_is_in_time() {
     assert!(steps_to_the_exit(&quake_room("wait=3", button))[0].starts_with("press func_button"));
     let summary = why_not_finished(&quake_room("wait=0.1", button));
     assert!(summary.ends_with("in time."), "{summary}");
+}
+
+#[test]
+fn lift_that_stops_a_little_too_low_is_a_near_miss() {
+    let blocks = [floor([0.0, 10.0], 0.0), floor([10.0, 16.0], 5.0), slab("Lift", [8.0, 10.0], [0.0, 0.1])];
+    let (_, report) = corridor(&blocks, &[r#"Lift=lift "rise":3.73"#]);
+    assert_eq!(report.findings.iter().map(|finding| finding.kind).collect::<Vec<_>>(), [FindingKind::NearMiss]);
+}
+
+#[test]
+fn exit_is_played_from_the_start_that_has_the_key_and_the_other_start_is_stranded() {
+    let blocks = [floor([0.0, 6.0], 0.0), floor([6.0, 16.0], -3.0), exit_at(-3.0), slab("Key", [3.0, 3.2], [0.0, 6.0])];
+    let (level, _) = corridor(&[&doorway(-3.0)[..], &blocks].concat(), &LOCKED);
+    let starts = [dvec3(1.0, 0.0, 1.0), dvec3(8.0, -3.0, 1.0)].map(|feet| Start::given(level.frame.local(feet)));
+    let report = run_check(&level, CheckSettings::new(&level, &starts, Bodies::first_in(&level).walker, 4.0).unwrap());
+    let checked = (level, report);
+    assert_eq!(steps_to_the_exit(&checked)[0], "take Key");
+    assert_eq!(kinds(&checked), [FindingKind::Trap]);
+    assert!(checked.1.findings[0].summary.starts_with("The player can start in"), "{}", checked.1.findings[0].summary);
 }

@@ -29,11 +29,11 @@ pub struct Station {
     pub pose: Isometry,
     pub bounds: Aabb,
     /// Whether it lies between the two ends of a door or a lift.
-    pub is_passed: bool,
+    pub is_midway: bool,
 }
 
 impl Station {
-    const GONE: Self = Self { run_time: None, pose: Isometry::IDENTITY, bounds: Aabb::EMPTY, is_passed: false };
+    const GONE: Self = Self { run_time: None, pose: Isometry::IDENTITY, bounds: Aabb::EMPTY, is_midway: false };
 }
 
 /// A mover's way from one station to the next.
@@ -44,6 +44,7 @@ pub struct Leg {
     pub start: Record,
     pub seconds: f64,
     pub needs_a_signal: bool,
+    follows_a_pause: bool,
 }
 
 #[derive(Debug)]
@@ -144,20 +145,29 @@ impl Gate {
         // The two ends come first, so that no pose on the way stands in for one of them.
         let mut from = self.station_after(motion, 0.0, tolerance, false);
         self.station_after(motion, motion.duration(), tolerance, false);
-        let mut left_at = 0.0;
+        let (mut left_at, mut follows_a_pause) = (0.0, false);
         for ends @ [start, end] in times.array_windows() {
             if length(ends) == 0.0 {
                 left_at = (end - RIDE_LEAD).max(*start);
+                follows_a_pause = true;
             }
             let steps = (length(ends) / spacing).ceil() as u32;
             for time in (1..=steps).map(|step| start + (end - start) * f64::from(step) / f64::from(steps)) {
                 let to = self.station_after(motion, time, tolerance, shuttle.is_some());
                 if to != from {
                     let start = Record::new(0.0, left_at, Status::Started);
-                    self.legs.push(Leg { from, to, start, seconds: time - left_at, needs_a_signal: false });
+                    self.legs.push(Leg {
+                        from,
+                        to,
+                        start,
+                        seconds: time - left_at,
+                        needs_a_signal: false,
+                        follows_a_pause,
+                    });
                 }
                 from = to;
                 left_at = time;
+                follows_a_pause = false;
             }
         }
         if matches!(shuttle, Some(Shuttle { toggles: true, .. })) {
@@ -165,7 +175,7 @@ impl Gate {
                 from: leg.to,
                 to: leg.from,
                 start: Record::new(0.0, leg.start.value + leg.seconds, Status::Reversed),
-                needs_a_signal: !self.stations[leg.to as usize].is_passed,
+                needs_a_signal: !self.stations[leg.to as usize].is_midway,
                 ..*leg
             };
             let legs: Vec<Leg> = self.legs.iter().map(backwards).collect();
@@ -174,14 +184,14 @@ impl Gate {
     }
 
     /// Adds the station, unless there is one like it.
-    fn station_after(&mut self, motion: &Motion, run_time: f64, tolerance: f32, is_passed: bool) -> u8 {
+    fn station_after(&mut self, motion: &Motion, run_time: f64, tolerance: f32, is_midway: bool) -> u8 {
         let pose = motion.pose_after(run_time);
         let is_like_it = |(_, distance): &(u8, f32)| *distance < tolerance || self.stations.len() == MAX_POSES;
         if let Some((station, _)) = self.nearest_to(pose).filter(is_like_it) {
             return station;
         }
         let bounds = Transform::from(pose).bounds(self.shape);
-        self.stations.push(Station { run_time: Some(run_time), pose, bounds, is_passed });
+        self.stations.push(Station { run_time: Some(run_time), pose, bounds, is_midway });
         self.stations.len() as u8 - 1
     }
 
@@ -211,6 +221,12 @@ impl Gate {
         let nearest =
             self.nearest_to(self.pose_in(level, state)).filter(|_| entity.is_on(self.entity, state) && !is_locked);
         nearest.map_or(self.stations.len() as u8 - 1, |(station, _)| station)
+    }
+
+    /// Whether it is at a station for longer than an instant.
+    pub fn is_a_stop(&self, station: u8) -> bool {
+        !self.stations[station as usize].is_midway
+            && (!self.loops || self.legs.iter().any(|leg| leg.from == station && leg.follows_a_pause))
     }
 
     /// The stations that it comes by once it is set off.

@@ -17,6 +17,9 @@ use crate::text::quoted;
 /// A shorter ride, climb or swim than this many metres is not worth a step.
 const MIN_TRAVEL: f32 = 1.0;
 
+/// After a break of more ticks than this, it is another.
+const MAX_BREAK_TICKS: usize = 60;
+
 /// A player looks where the body will be in this many ticks, and at a target from the next many before using it.
 const LOOK_AHEAD_TICKS: usize = 30;
 const AIM_AHEAD_TICKS: usize = 25;
@@ -38,6 +41,13 @@ pub struct Step {
     pub tick: usize,
 }
 
+/// A ride, a climb or a swim that is under way.
+struct Stretch {
+    step: Step,
+    length: f32,
+    last_tick: usize,
+}
+
 /// What the player does to set a switch off, as in `press "Button"`.
 pub fn describe_switch(entity: &Entity) -> String {
     let behavior = &entity.behavior;
@@ -56,24 +66,26 @@ pub fn describe_switch(entity: &Entity) -> String {
 
 pub fn list_steps(level: &Level, wiring: &Wiring, run: &Run) -> Vec<Step> {
     let (mut sim, mut steps) = (Sim::new(run.start.clone(), TICK_RATE), Vec::<Step>::new());
-    // The ride, climb or swim that is under way, and how far it has gone.
-    let mut travel: Option<(Step, f32)> = None;
+    let mut travel: Option<Stretch> = None;
     for (tick, input) in run.inputs.iter().enumerate() {
         let before = sim.state.clone();
         sim.tick(level, input, &mut ());
         let step = |text| Step { text, position: before.position, tick };
         let mut texts: Vec<String> =
             sim.report.sensed.iter().filter_map(|id| deed(level, wiring, run, *id, &before, &sim)).collect();
-        if let Some((text, distance)) = travel_in(level, &before, &sim) {
-            let (first, so_far) = travel.take().filter(|(first, _)| first.text == text).unwrap_or((step(text), 0.0));
-            let min_travel = level.frame.units(MIN_TRAVEL);
-            if so_far < min_travel
-                && so_far + distance >= min_travel
-                && steps.last().is_none_or(|last| last.text != first.text)
-            {
-                steps.push(first.clone());
+        let now = travel_in(level, &before, &sim).filter(|(_, distance)| *distance > 0.0);
+        travel.take_if(|stretch| {
+            tick > stretch.last_tick + MAX_BREAK_TICKS
+                || now.as_ref().is_some_and(|(text, _)| *text != stretch.step.text)
+        });
+        if let Some((text, distance)) = now {
+            let stretch = travel.get_or_insert(Stretch { step: step(text), length: 0.0, last_tick: tick });
+            let was_short = stretch.length < level.frame.units(MIN_TRAVEL);
+            stretch.length += distance;
+            stretch.last_tick = tick;
+            if was_short && stretch.length >= level.frame.units(MIN_TRAVEL) {
+                steps.insert(steps.partition_point(|other| other.tick <= stretch.step.tick), stretch.step.clone());
             }
-            travel = Some((first, so_far + distance));
         }
         texts.extend(harm_at(level, &sim.state));
         for text in texts {

@@ -69,9 +69,18 @@ struct Finder<'a> {
     ticks: u64,
 }
 
-/// Returns the findings, and the ticks that they took.
-pub async fn find_near_misses(search: &Search<'_>, report_progress: impl Fn(f64)) -> (Vec<Finding>, u64) {
+/// Returns the findings from the places that `is_a_seed` accepts, and the ticks that they took.
+pub async fn find_near_misses(
+    search: &Search<'_>,
+    is_a_seed: impl Fn(PlaceId) -> bool,
+    report_progress: impl Fn(f64),
+) -> (Vec<Finding>, u64) {
     let mut finder = Finder { search, ticks: 0 };
+    let is_there = |id: &PlaceId| {
+        search.graph[*id].kind == PlaceKind::Ground
+            && search.graph.footing(*id).needs.are_met_at(&search.layout.stations)
+    };
+    let places: Vec<PlaceId> = search.graph.reached().filter(|id| is_a_seed(*id)).filter(is_there).collect();
     let size = search.settings.walker.size();
     // No easing changes what a step onto a launcher or into lava leads to.
     let is_thrown_or_killed = |edge: &Edge| {
@@ -80,10 +89,12 @@ pub async fn find_near_misses(search: &Search<'_>, report_progress: impl Fn(f64)
             && (edge.kind >= Travel::Launch
                 || (edge.to == search.graph.death() && !search.field.level.entities.is_empty()))
     };
-    let rim: Vec<PlaceId> = seeds(search)
+    let rim: Vec<PlaceId> = places
+        .iter()
+        .copied()
         .filter(|id| search.graph[*id].is_on_a_rim() && !search.graph.edges_but_beside(*id).any(is_thrown_or_killed))
         .collect();
-    let take_offs = hopeful_take_offs(search).await;
+    let take_offs = hopeful_take_offs(search, &places).await;
     let mut misses = Vec::new();
     for (done, &limit) in Limit::VARIANTS.iter().enumerate() {
         report_progress(done as f64 / Limit::VARIANTS.len() as f64);
@@ -120,18 +131,12 @@ pub async fn find_near_misses(search: &Search<'_>, report_progress: impl Fn(f64)
     (findings, finder.ticks)
 }
 
-/// The reached places that exist in the search's layout.
-fn seeds(search: &Search) -> impl Iterator<Item = PlaceId> {
-    let is_there = |id: &PlaceId| search.graph.footing(*id).needs.are_met_at(&search.layout.stations);
-    search.graph.reached().filter(|id| search.graph[*id].kind == PlaceKind::Ground).filter(is_there)
-}
-
 /// The places from which a body with all its limits eased might fly to new ground.
-async fn hopeful_take_offs(search: &Search<'_>) -> Vec<PlaceId> {
+async fn hopeful_take_offs(search: &Search<'_>, places: &[PlaceId]) -> Vec<PlaceId> {
     let size = [Limit::Height, Limit::JumpHeight]
         .iter()
         .fold(search.settings.walker.size(), |size, limit| limit.eased(size, MAX_EASING));
-    let squares = search.by_square(&seeds(search).collect::<Vec<_>>());
+    let squares = search.by_square(places);
     let aims = search
         .aims(
             &squares,

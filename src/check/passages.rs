@@ -44,7 +44,7 @@ impl PassageFinder {
         for (index, rule) in wiring.rules.iter().enumerate() {
             let is_opened = |from: PlaceId, need: Need| {
                 let is_underfoot = survey.sites.switches_at(from).contains(&rule.switch);
-                rule.gives_for_a_while(need) && !rule.gives_for_good(need) && !is_underfoot && is_unmet(from, need)
+                rule.gives_at_all(need) && !rule.gives_for_good(need) && !is_underfoot && is_unmet(from, need)
             };
             let edges: Vec<_> = gated
                 .iter()
@@ -137,7 +137,7 @@ impl RuleFinder<'_> {
         let (survey, rule) = (self.survey, &self.survey.wiring.rules[index]);
         let of_hops = hops.iter().flat_map(|hop| hop.edge.needs.iter().map(|need| (hop.from, need)));
         let unmet = of_hops.filter(|(from, need)| {
-            !rule.gives_for_a_while(*need) && !survey.is_met_underfoot(*from, *need, &survey.wiring.at_the_start)
+            !rule.gives_at_all(*need) && !survey.is_met_underfoot(*from, *need, &survey.wiring.at_the_start)
         });
         let needs: Needs = unmet.map(|(_, need)| need).chain(site.needs.iter()).collect();
         let of_the_deed = if let Deed::Cross(edge) = &site.deed { edge.kind } else { Travel::Walk };

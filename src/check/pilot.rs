@@ -115,7 +115,17 @@ impl Pilot<'_> {
     /// From a start to the end of `witness`. `None` if the walker does not bear the claim out.
     pub fn run(&self, witness: &Witness) -> Option<Run> {
         self.ways.needs(witness.place)?;
-        let start = self.ways.back_from(witness.place).last()?;
+        // The start with the easiest way may lack a key, or be unable to miss one.
+        let nearest = self.ways.back_from(witness.place).last()?;
+        let mut tried = FxHashSet::from_iter([self.routes.map.region_of(nearest)]);
+        let is_new = |start: &PlaceId| {
+            *start != nearest && (tried.insert(self.routes.map.region_of(*start)) || !witness.left_behind.is_empty())
+        };
+        let others = (0..self.survey.graph.start_count).filter(is_new);
+        std::iter::once(nearest).chain(others).find_map(|start| self.run_from(start, witness))
+    }
+
+    fn run_from(&self, start: PlaceId, witness: &Witness) -> Option<Run> {
         let mut setbacks = Setbacks::default();
         setbacks.bans.switches.extend(&witness.left_behind);
         let mut best = None;
@@ -131,9 +141,9 @@ impl Pilot<'_> {
         best
     }
 
-    /// In a level with no gates, every way in the graph has been made just as it would be played.
-    pub fn is_borne_out(&self, witness: &Witness) -> bool {
-        self.survey.wiring.gates.is_empty() || self.run(witness).is_some()
+    /// The first of some witnesses that the walker bears out. With no gates, every way in the graph has been made as it would be played.
+    pub fn first_borne_out<'b>(&self, mut witnesses: impl Iterator<Item = &'b Witness>) -> Option<&'b Witness> {
+        witnesses.find(|witness| self.survey.wiring.gates.is_empty() || self.run(witness).is_some())
     }
 
     fn run_once(&self, start: PlaceId, witness: &Witness, setbacks: &mut Setbacks) -> Option<Run> {
@@ -191,10 +201,10 @@ impl Pilot<'_> {
         let Survey { level, wiring, sites, .. } = self.survey;
         let (map, limit) = (&self.routes.map, setbacks.count() + MAX_SETBACKS);
         let mut errands: Vec<Errand> = Vec::new();
-        let mut is_planned = false;
+        let mut keeps_the_plan = false;
         while setbacks.count() < limit {
             let unlocked = wiring.unlocked_in(level, runner.level_state());
-            let is_fresh = !std::mem::replace(&mut is_planned, true);
+            let is_fresh = !std::mem::replace(&mut keeps_the_plan, true);
             if is_fresh {
                 errands = self.plan(runner, targets, needs, &unlocked, setbacks)?;
                 runner.visited.extend(errands.iter().map(|errand| errand.switch));
@@ -221,7 +231,7 @@ impl Pilot<'_> {
             let Some(way) =
                 find(hardest).or_else(|| if hardest < Travel::Teleport { find(Travel::Teleport) } else { None })
             else {
-                is_planned = false;
+                keeps_the_plan = false;
                 if is_fresh && !self.ban_what_has_failed(errand, setbacks) {
                     return None;
                 }
@@ -230,8 +240,8 @@ impl Pilot<'_> {
             if let Err(hop) = runner.follow(&way, &self.routes.passages) {
                 // Something on the way may have shut a gate for good, and then the hop is not at fault.
                 let now = wiring.unlocked_in(level, runner.level_state());
-                is_planned = now == unlocked;
-                if is_planned || self.survey.can_take(hop, &self.routes.passages, &now) {
+                keeps_the_plan = now == unlocked;
+                if keeps_the_plan || self.survey.can_take(hop, &self.routes.passages, &now) {
                     setbacks.hops.insert(([hop.from, hop.edge.to], hop.passage));
                 }
                 continue;
@@ -308,7 +318,10 @@ impl Pilot<'_> {
                 && (runner.avoided.is_empty()
                     || !survey.sites.switches_at(hop.edge.to).iter().any(|id| runner.avoided.contains(id)))
         };
-        let mut search = HopSearch::new(survey.graph, ends.iter().take(1).map(|_| runner.at));
+        if ends.is_empty() {
+            return None;
+        }
+        let mut search = HopSearch::new(survey.graph, [runner.at]);
         loop {
             let (place, _) = search.pop()?;
             if ends.contains(&place) {

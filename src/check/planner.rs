@@ -195,7 +195,7 @@ impl Planner<'_> {
         let (at_best, reached) = self.closure(&[from], unlocked.clone());
         reached.into_iter().find(|region| is_goal(*region, &at_best))?;
         let mut trial = Trial { is_goal, errands: Vec::new(), choices: Vec::new() };
-        self.go_on(&mut trial, from, unlocked.clone()).then_some(trial.errands)
+        self.search_from(&mut trial, from, unlocked.clone()).then_some(trial.errands)
     }
 
     /// For each region, whether some run gets there. `None` if there are too many choices.
@@ -208,12 +208,12 @@ impl Planner<'_> {
             left == 0
         };
         let mut trial = Trial { is_goal: is_the_last, errands: Vec::new(), choices: Vec::new() };
-        let has_all = starts.iter().any(|start| self.go_on(&mut trial, *start, first.clone()));
+        let has_all = starts.iter().any(|start| self.search_from(&mut trial, *start, first.clone()));
         (has_all || trial.choices.len() < MAX_CHOICES).then_some(is_reached)
     }
 
     /// Returns whether a goal can be got to. If so, the trial has the errands.
-    fn go_on(
+    fn search_from(
         &self,
         trial: &mut Trial<impl FnMut(RegionId, &Unlocked) -> bool>,
         mut region: RegionId,
@@ -248,7 +248,7 @@ impl Planner<'_> {
                     let mut after = unlocked.clone();
                     self.survey.wiring.set_off(errand.switch, &mut after);
                     trial.errands.push(errand);
-                    if self.go_on(trial, errand.to, after) {
+                    if self.search_from(trial, errand.to, after) {
                         return true;
                     }
                     trial.errands.pop();

@@ -1,5 +1,6 @@
 //! A whole check, and what can be asked of its result.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -46,6 +47,9 @@ use crate::text::{area, counted, grouped, quoted};
 const EXPLORED: f64 = 0.6;
 const WAYS_TRIED: f64 = 0.7;
 
+/// How many places at a goal the pilot tries to get to.
+const WAYS_TO_A_GOAL: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Complete,
@@ -62,6 +66,8 @@ pub struct Report {
     /// By kind, and then the largest first. Only a complete search has traps, dead ends and near misses.
     pub findings: Vec<Finding>,
     pub exits: Vec<Exit>,
+    /// Those that the graph has a way into, but that the pilot has not got into.
+    unproved_traps: usize,
     /// `None` unless the search is complete.
     pub coverage: Option<Coverage>,
     pub ticks: u64,
@@ -114,8 +120,26 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     let ways = routes.ways(search.survey());
     keep_what_is_reached(&mut search, &ways);
 
+    let (mut claims, mut coverage) = (Vec::new(), None);
+    if frontier.is_none() && !monitor.is_stopped() {
+        let stage = progress.begin("near misses");
+        coverage = Some(measure_coverage(&field, &search.layout, &settings, &search.graph).await);
+        claims =
+            near_misses_in_each_layout(&mut search, |done| stage.reach(WAYS_TRIED + (1.0 - WAYS_TRIED) * done)).await;
+        coverage.take_if(|_| monitor.is_stopped());
+    }
+
     let pilot = Pilot { survey: search.survey(), routes: &routes, ways: &ways };
-    let mut findings = find_falls(&field, &search.layout, &pilot, &search.falls);
+    let (mut findings, mut unproved_traps) = (Vec::new(), 0);
+    if coverage.is_some() {
+        claims.extend(find_traps(&pilot));
+        claims.extend(
+            find_strandings(pilot.survey, &routes).iter().flat_map(|stranding| describe_stranding(&pilot, stranding)),
+        );
+        (findings, unproved_traps) = keep_borne_out(&pilot, &claims).await;
+    }
+    findings.extend(frontier.iter().flat_map(|frontier| find_ways_onto_the_plain(&pilot, frontier)));
+    findings.extend(find_falls(&field, &search.layout, &pilot, &search.falls));
     findings.extend(find_faults(&search));
     findings.extend(
         settings.forbidden.iter().filter_map(|spot| forbidden_finding(&pilot, &search.layout, spot, &search.falls)),
@@ -125,25 +149,6 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
         exits.push(judge_exit(&pilot, place, *id));
         yield_now().await;
     }
-    let (mut ticks, mut coverage) = (search.ticks, None);
-    if let Some(frontier) = &frontier {
-        findings.extend(find_ways_onto_the_plain(&pilot, frontier));
-    } else if !monitor.is_stopped() {
-        let stage = progress.begin("near misses");
-        let measured = measure_coverage(&field, &search.layout, &settings, &search.graph).await;
-        let (mut claims, more_ticks) =
-            find_near_misses(&search, |done| stage.reach(WAYS_TRIED + (1.0 - WAYS_TRIED) * done)).await;
-        ticks += more_ticks;
-        claims.extend(find_traps(&pilot));
-        claims.extend(
-            find_strandings(pilot.survey, &routes).iter().flat_map(|stranding| describe_stranding(&pilot, stranding)),
-        );
-        let borne_out = keep_borne_out(&pilot, claims).await;
-        if !monitor.is_stopped() {
-            findings.extend(borne_out);
-            coverage = Some(measured);
-        }
-    }
     findings.sort_by(|a, b| a.kind.cmp(&b.kind).then(b.size().total_cmp(&a.size())));
     let ending = match (frontier, &coverage) {
         (Some(_), _) => Ending::TooLarge,
@@ -151,12 +156,13 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
         (None, Some(_)) if wiring.is_over_the_limit || routes.has_too_many_choices => Ending::TooManySwitches,
         (None, Some(_)) => Ending::Complete,
     };
-    let Search { graph, sites, layout, .. } = search;
+    let Search { graph, sites, layout, ticks, .. } = search;
     Report {
         settings,
         ending,
         findings,
         exits,
+        unproved_traps,
         coverage,
         ticks,
         time: started.elapsed(),
@@ -213,12 +219,49 @@ fn keep_what_is_reached(search: &mut Search, ways: &Ways) {
     search.suspects.retain(|suspect| ways.needs(suspect.from).is_some());
 }
 
-async fn keep_borne_out(pilot: &Pilot<'_>, claims: Vec<Finding>) -> Vec<Finding> {
-    let mut findings = Vec::new();
+/// Returns the claims that the pilot bears out, and how many traps it does not. A key may be one that cannot be left behind.
+async fn keep_borne_out(pilot: &Pilot<'_>, claims: &[Finding]) -> (Vec<Finding>, usize) {
+    let prove = |claim: &Finding| {
+        let witness = pilot.first_borne_out([&claim.witness].into_iter().chain(&claim.spare_witnesses))?;
+        let position = if *witness == claim.witness { claim.position } else { pilot.survey.graph[witness.place].feet };
+        Some(Finding { witness: witness.clone(), position, ..claim.clone() })
+    };
+    let mut proved: Vec<Option<Finding>> = Vec::new();
     for part in claims.chunks(slice_length(1)) {
-        findings.par_extend(part.par_iter().filter(|claim| pilot.is_borne_out(&claim.witness)).cloned());
+        proved.par_extend(part.par_iter().map(prove));
         yield_now().await;
     }
+    let is_a_lost_trap = |(claim, finding): &(&Finding, &Option<Finding>)| {
+        finding.is_none() && claim.kind == FindingKind::Trap && claim.witness.left_behind.is_empty()
+    };
+    let unproved = claims.iter().zip(&proved).filter(is_a_lost_trap).count();
+    (proved.into_iter().flatten().collect(), unproved)
+}
+
+/// Looks for near misses with the doors open, and then from the lifts and platforms where they stop.
+async fn near_misses_in_each_layout(search: &mut Search<'_>, report_progress: impl Fn(f64)) -> Vec<Finding> {
+    let (mut findings, ticks) = find_near_misses(search, |_| true, report_progress).await;
+    search.ticks += ticks;
+    let (usual, gates) = (Arc::clone(&search.layout), &search.wiring.gates);
+    let carriers = search.graph.reached().filter_map(|id| search.graph.footing(id).carrier);
+    let is_a_stop =
+        |(gate, station): &(usize, u8)| *station != usual.stations[*gate] && gates[*gate].is_a_stop(*station);
+    let mut stops: BTreeSet<(usize, u8)> = carriers.filter(is_a_stop).collect();
+    while !stops.is_empty() {
+        let mut stations = usual.stations.clone();
+        stops.iter().for_each(|(gate, station)| stations[*gate] = *station);
+        let chosen: Vec<(usize, u8)> = stops.extract_if(.., |(gate, station)| stations[*gate] == *station).collect();
+        search.layout = Arc::new(Layout::new(search.field.level, gates, stations));
+        let is_aboard = |id: PlaceId| search.graph.footing(id).carrier.is_some_and(|carrier| chosen.contains(&carrier));
+        let (more, ticks) = find_near_misses(search, is_aboard, |_| {}).await;
+        search.ticks += ticks;
+        for finding in more {
+            if !findings.iter().any(|known| known.extent.grown(search.graph.grid.cell).encloses(finding.extent)) {
+                findings.push(finding);
+            }
+        }
+    }
+    search.layout = usual;
     findings
 }
 
@@ -226,8 +269,8 @@ fn reached<'a>(Survey { level, settings, wiring, graph, sites }: Survey<'a>, lay
     Reached { level, settings, graph, sites, gates: &wiring.gates, layout }
 }
 
-/// The witness that takes the least, and of those the nearest to `point`.
-fn easiest<'a>(pilot: &Pilot, witnesses: &'a [Witness], point: Vec3) -> Option<(Travel, &'a Witness)> {
+/// The witnesses that take the least come first, and of those the nearest to `point`.
+fn easiest_first<'a>(pilot: &Pilot, witnesses: &'a [Witness], point: Vec3) -> Vec<(Travel, &'a Witness)> {
     let of_finale = |witness: &Witness| match &witness.finale {
         Finale::Play(tape) if tape.iter().any(|controls| controls.jump) => Travel::Jump,
         Finale::SetOff(_, site) => {
@@ -243,14 +286,16 @@ fn easiest<'a>(pilot: &Pilot, witnesses: &'a [Witness], point: Vec3) -> Option<(
     let with_needs = witnesses
         .iter()
         .filter_map(|witness| Some((pilot.ways.needs(witness.place)?.max(of_finale(witness)), witness)));
-    with_needs.min_by_key(|(needs, witness)| {
+    let mut sorted: Vec<_> = with_needs.collect();
+    sorted.sort_by_key(|(needs, witness)| {
         (*needs, !graph.footing(witness.place).needs.is_empty(), graph[witness.place].feet.distance(point).to_bits())
-    })
+    });
+    sorted
 }
 
 fn forbidden_finding(pilot: &Pilot, layout: &Layout, spot: &Spot, falls: &[Fall]) -> Option<Finding> {
     let witnesses = spot.witnesses_as_forbidden(&reached(pilot.survey, layout), falls);
-    let (needs, witness) = easiest(pilot, &witnesses, pilot.survey.level.frame.local(spot.position))?;
+    let (needs, witness) = *easiest_first(pilot, &witnesses, pilot.survey.level.frame.local(spot.position)).first()?;
     let what = spot.name.as_deref().map_or("this point".into(), quoted);
     let summary = format!("The player gets to {what}, which is forbidden. {}", needs.sentence());
     let feet = |witness: &Witness| pilot.survey.graph[witness.place].feet;
@@ -324,7 +369,12 @@ impl Report {
     pub fn warning(&self, level: &Level) -> Option<String> {
         let reached = area(level.frame.square_metres(self.reached_area()));
         match self.ending {
-            Ending::Complete => None,
+            Ending::Complete => (self.unproved_traps > 0).then(|| {
+                let traps = counted(self.unproved_traps, "trap");
+                format!(
+                    "The search found a way into {traps} more, which the walker could not play in the running level."
+                )
+            }),
             Ending::Stopped => Some("The check was stopped, so it may have missed any kind of finding.".into()),
             Ending::TooManySwitches => Some(format!(
                 "The level has more keys and switches than a check can follow, so it may have missed any kind of finding. \
@@ -348,25 +398,32 @@ impl Report {
 
     /// The least that it takes to get to a goal, by the graph alone. It is quick enough for every frame.
     pub fn reach(&self, level: &Level, goal: &Spot) -> Option<Reach> {
+        self.ways_to(level, goal).into_iter().next()
+    }
+
+    /// The easiest way, and a few others.
+    fn ways_to(&self, level: &Level, goal: &Spot) -> Vec<Reach> {
         let (pilot, regions) = (self.pilot(level), &self.routes.regions);
         let mut witnesses = goal.witnesses_as_a_goal(&reached(pilot.survey, &self.layout));
         witnesses.retain(|witness| self.ways.needs(witness.place).is_some());
         // A goal at the rim of a pit is not in the pit.
         let returns = witnesses.iter().any(|witness| regions.returns(witness.place));
         witnesses.retain(|witness| regions.returns(witness.place) == returns);
-        let (needs, witness) = easiest(&pilot, &witnesses, level.frame.local(goal.position))?;
-        let goes_on = self.routes.goes_on(pilot.survey)(&regions.list[regions.of_place(witness.place)?]);
-        Some(Reach { needs, returns, goes_on, witness: witness.clone() })
+        let has_a_way_on = self.routes.goes_on(pilot.survey);
+        let reach = |&(needs, witness): &(Travel, &Witness)| {
+            let goes_on = regions.of_place(witness.place).is_some_and(|region| has_a_way_on(&regions.list[region]));
+            Reach { needs, returns, goes_on, witness: witness.clone() }
+        };
+        let sorted = easiest_first(&pilot, &witnesses, level.frame.local(goal.position));
+        sorted.iter().step_by(sorted.len() / WAYS_TO_A_GOAL + 1).map(reach).collect()
     }
 
-    /// The same, with only what the pilot bears out. In a level with no gates it need only be asked `with_routes`.
+    /// What the pilot bears out of the ways to a goal. In a level with no gates it need only be asked `with_routes`.
     pub fn prove(&self, level: &Level, goal: &Spot, with_routes: bool) -> Option<Proof> {
-        let (mut reach, has_gates) = (self.reach(level, goal)?, !self.wiring.gates.is_empty());
+        let has_gates = !self.wiring.gates.is_empty();
         let route = |witness: &Witness| if has_gates || with_routes { self.route(level, witness) } else { None };
-        let there = route(&reach.witness);
-        if has_gates && there.is_none() {
-            return None;
-        }
+        let mut tries = self.ways_to(level, goal).into_iter().map(|reach| (route(&reach.witness), reach));
+        let (there, mut reach) = tries.find(|(there, _)| there.is_some() || !has_gates)?;
         let and_back = if reach.returns { route(&reach.witness.and_back()) } else { None };
         reach.returns &= !has_gates || and_back.is_some();
         Some(Proof { reach, there, and_back })

@@ -20,7 +20,7 @@ pub struct Routes {
     pub map: RegionMap,
     /// All that the player can achieve.
     pub unlocked: Unlocked,
-    /// For a player who has.
+    /// For a player who has achieved all that. Each is made of one or more regions of the map.
     pub regions: Regions,
     /// For each region of the map.
     is_reached: Vec<bool>,

@@ -172,12 +172,12 @@ impl<'a> Runner<'a> {
             while runner.level_state().clock < end.min(runner.deadline) && !runner.driver.has_ended() {
                 runner.wait(RETRY_TICKS);
                 let state = runner.level_state();
-                let goes_on = !state.signals().is_empty() || gates.iter().any(|gate| gate.is_under_way(level, state));
+                let is_moving = !state.signals().is_empty() || gates.iter().any(|gate| gate.is_under_way(level, state));
                 let has_moved = std::mem::replace(&mut tried, poses(state)) != tried;
                 if has_moved && runner.attempt(|runner| runner.go_straight_to(runner.at) && act(runner)) {
                     return true;
                 }
-                if !goes_on {
+                if !is_moving {
                     break;
                 }
             }
@@ -297,7 +297,7 @@ impl<'a> Runner<'a> {
                 return self.has_ended_at(to);
             } else if let Some((_, station)) = self.carrier_of(to).filter(|_| self.is_aboard(to)) {
                 // Where it does not stop, the next move must be tried from a little before the station on.
-                let stops_there = !gate.stations[station as usize].is_passed && !gate.loops;
+                let stops_there = !gate.stations[station as usize].is_midway && !gate.loops;
                 let is_there = self.position_of(to).distance(place.feet) < ADRIFT * self.driver.size.radius;
                 if gate.station_in(level, state) == station && (is_there || !stops_there || is_over) {
                     return self.chase(to, place.crouched);

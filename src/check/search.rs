@@ -206,7 +206,7 @@ impl<'a> Search<'a> {
                 _ if self.reached.is_none() => {
                     sources.retain(|id| {
                         self.graph[*id].is_on_a_rim()
-                            && !self.survey().is_in_passing(*id)
+                            && !self.survey().is_midway(*id)
                             && seed_of(&self.graph[*id]).is_multiple_of(WANDER_SPACING)
                     });
                     self.wander(&sources).await;

@@ -54,10 +54,12 @@ pub fn find_strandings(survey: Survey, routes: &Routes) -> Vec<Stranding> {
     let mut stranded: BTreeMap<KeySet, Vec<RegionId>> = BTreeMap::new();
     for (id, region) in routes.map.regions.list.iter().enumerate().filter(|_| !taken.is_empty()) {
         if routes.is_reached(region.places[0]) && survey.graph[region.places[0]].kind != PlaceKind::Ending {
-            finder
-                .keys_that_strand(id, &taken)
-                .into_iter()
-                .for_each(|missing| stranded.entry(missing).or_default().push(id));
+            // Two doors in a row strand a player twice over.
+            let mut keys = taken.clone();
+            while let Some(missing) = finder.keys_that_strand(id, &keys) {
+                stranded.entry(missing).or_default().push(id);
+                keys.retain(|key| key & missing == 0);
+            }
         }
     }
     let stranding = |(missing, regions): (KeySet, Vec<RegionId>)| Stranding {
@@ -137,7 +139,9 @@ pub fn describe_stranding(pilot: &Pilot, Stranding { left_behind, regions, .. }:
         let ground: Vec<PlaceId> = places.clone().flatten().copied().collect();
         let mut finding =
             describe_trap(pilot, FindingKind::Trap, places.max_by_key(|places| places.len())?, &ground, &outcome);
-        finding.witness.left_behind.clone_from(left_behind);
+        for witness in finding.spare_witnesses.iter_mut().chain([&mut finding.witness]) {
+            witness.left_behind.clone_from(left_behind);
+        }
         Some(finding)
     };
     pieces.sets().into_iter().filter_map(finding).collect()

@@ -17,7 +17,7 @@ const STUNT_COST: f32 = 5.0;
 
 /// A walk along a wall or an edge costs this many times its length, and one on a lift between its ends the next many.
 const RIM_FACTOR: f32 = 1.4;
-const PASSING_FACTOR: f32 = 5.0;
+const MIDWAY_FACTOR: f32 = 5.0;
 
 #[derive(Clone, Copy)]
 pub struct Survey<'a> {
@@ -64,15 +64,15 @@ impl Survey<'_> {
     /// Whether a switch that goes off at a place meets a need.
     pub fn is_met_underfoot(&self, place: PlaceId, need: Need, unlocked: &Unlocked) -> bool {
         let mut rules = self.sites.switches_at(place).iter().flat_map(|switch| self.wiring.rules_of(*switch));
-        rules.any(|rule| rule.is_ready(unlocked) && rule.gives_for_a_while(need))
+        rules.any(|rule| rule.is_ready(unlocked) && rule.gives_at_all(need))
     }
 
     /// Whether a place is on a door or a lift that is between its ends.
-    pub fn is_in_passing(&self, place: PlaceId) -> bool {
+    pub fn is_midway(&self, place: PlaceId) -> bool {
         self.graph
             .footing(place)
             .carrier
-            .is_some_and(|(gate, station)| self.wiring.gates[gate].stations[station as usize].is_passed)
+            .is_some_and(|(gate, station)| self.wiring.gates[gate].stations[station as usize].is_midway)
     }
 
     pub fn are_met(&self, place: PlaceId, needs: &Needs, unlocked: &Unlocked) -> bool {
@@ -118,7 +118,7 @@ impl Survey<'_> {
         }
         let is_on_a_rim = self.graph[to].is_on_a_rim();
         match hop.edge.kind {
-            Travel::Walk | Travel::Swim if self.is_in_passing(to) => PASSING_FACTOR * self.length_of(hop),
+            Travel::Walk | Travel::Swim if self.is_midway(to) => MIDWAY_FACTOR * self.length_of(hop),
             Travel::Walk | Travel::Swim => self.length_of(hop) * if is_on_a_rim { RIM_FACTOR } else { 1.0 },
             Travel::Crouch => 2.0 * self.length_of(hop),
             _ => self.length_of(hop) + stunt * if is_on_a_rim { 2.0 } else { 1.0 },

@@ -9,6 +9,9 @@ use super::regions::{Region, RegionId};
 use super::targets::NOTABLE_AREA;
 use crate::text::area;
 
+/// If the pilot does not get to one place of a trap, it tries this many others.
+const SPARE_WITNESSES: usize = 3;
+
 /// The traps and the dead ends. A small region belongs to the finding that it leads into.
 pub fn find_traps(pilot: &Pilot) -> Vec<Finding> {
     let (survey, regions, goes_on) = (pilot.survey, &pilot.routes.regions, pilot.routes.goes_on(pilot.survey));
@@ -62,11 +65,16 @@ pub fn describe_trap(pilot: &Pilot, kind: FindingKind, core: &[PlaceId], ground:
     let depth = frame.metres(graph.grid.height(approach - graph[place].feet));
     let is_deep = depth > frame.metres(pilot.survey.settings.walker.size().step_height);
     let below = if is_deep { format!(", {depth:.1} m below the way in,") } else { String::new() };
-    let summary = format!("The player can get into {}{below} and {outcome}.", area(frame.square_metres(size)));
-    let points = ground.iter().map(|id| graph[*id].feet).collect();
+    let verb = if ground.iter().any(|id| *id < graph.start_count) { "start in" } else { "get into" };
+    let summary = format!("The player can {verb} {}{below} and {outcome}.", area(frame.square_metres(size)));
+    let (points, witness) =
+        (ground.iter().map(|id| graph[*id].feet).collect(), |place| Witness::new(place, Finale::Stand));
+    let spare_witnesses =
+        ground.iter().rev().step_by(ground.len() / SPARE_WITNESSES + 1).copied().map(witness).collect();
     Finding {
         approach,
         area: Some(size),
-        ..Finding::new(kind, graph[place].feet, points, summary, Witness::new(place, Finale::Stand))
+        spare_witnesses,
+        ..Finding::new(kind, graph[place].feet, points, summary, witness(place))
     }
 }

@@ -136,7 +136,7 @@ impl Unlocker {
         {
             let is_other_ground = |station: &u8| {
                 *station != usual[id]
-                    && !gate.stations[*station as usize].is_passed
+                    && !gate.stations[*station as usize].is_midway
                     && self.is_stood_on(search, id, *station)
             };
             for station in stations_in(self.unlocked.open[id]).filter(is_other_ground) {
@@ -176,7 +176,7 @@ impl Unlocker {
     }
 
     fn apply(&mut self, search: &Search, Change { gate: id, lasting, passing }: Change) {
-        let resting = search.wiring.gates[id].stations_where(|station| !station.is_passed);
+        let resting = search.wiring.gates[id].stations_where(|station| !station.is_midway);
         let new = passing & !self.unlocked.open[id] & resting;
         self.unlocked.open[id] |= passing;
         if new.is_power_of_two() && (lasting == new || !self.is_stood_on(search, id, self.usual[id])) {
@@ -238,10 +238,11 @@ fn visit_of(search: &Search, gate: &Gate, id: GateId, station: u8, places: &[Pla
             places.iter().copied().filter(|place| graph.footing(*place).carrier == Some((id, leg.from))).collect();
         visit.rides.extend(riders.iter().step_by(riders.len() / MAX_RIDERS + 1).map(|place| (*place, id, *leg)));
     }
-    let is_passed = gate.stations[station as usize].is_passed;
-    for &place in places.iter().filter(|place| {
-        !is_passed && !search.survey().is_in_passing(**place) && exists_at(search, **place, id, station)
-    }) {
+    let is_midway = gate.stations[station as usize].is_midway;
+    for &place in places
+        .iter()
+        .filter(|place| !is_midway && !search.survey().is_midway(**place) && exists_at(search, **place, id, station))
+    {
         let found_at = search.layouts[graph.footing(place).layout][id];
         let both = [station, found_at].map(|station| gate.stations[station as usize].bounds);
         if found_at == station {
@@ -255,7 +256,7 @@ fn visit_of(search: &Search, gate: &Gate, id: GateId, station: u8, places: &[Pla
         }
     }
     // A flight is only worth making again if it lands on the gate, or passes where that has been.
-    let ends = gate.stations.iter().filter(|other| !other.is_passed && other.run_time.is_some());
+    let ends = gate.stations.iter().filter(|other| !other.is_midway && other.run_time.is_some());
     visit.zones.extend(ends.map(|other| walking_zone(search, other.bounds)));
     (visit.rides.len() + visit.walks.len() + visit.flights.len() > 0).then_some(visit)
 }

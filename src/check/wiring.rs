@@ -73,7 +73,7 @@ impl Rule {
         self.after.iter().all(|switch| unlocked.done[*switch as usize])
     }
 
-    pub fn gives_for_a_while(&self, need: Need) -> bool {
+    pub fn gives_at_all(&self, need: Need) -> bool {
         self.changes.iter().any(|change| change.gate == need.gate() && change.passing & need.stations != 0)
     }
 
@@ -107,7 +107,7 @@ impl Wiring {
         let changes =
             Bench { level, gates: &gates, watched: &all_gates }.run(&mut settled_start, start_the_level).changes;
         let mut open: Vec<StationSet> =
-            gates.iter().map(|gate| 1 << gate.first | outlook(level, gate, &settled_start)).collect();
+            gates.iter().map(|gate| 1 << gate.first | dependable_stations(level, gate, &settled_start)).collect();
         changes.iter().for_each(|change| open[change.gate] |= change.lasting);
 
         let (mut rules, mut is_over_the_limit) = (Vec::new(), false);
@@ -177,7 +177,8 @@ impl Wiring {
     pub fn unlocked_in(&self, level: &Level, state: &LevelState) -> Unlocked {
         let (watched, mut settled): (Vec<GateId>, _) = ((0..self.gates.len()).collect(), state.clone());
         let changes = Bench { level, gates: &self.gates, watched: &watched }.run(&mut settled, |_| {}).changes;
-        let mut open: Vec<StationSet> = self.gates.iter().map(|gate| outlook(level, gate, &settled)).collect();
+        let mut open: Vec<StationSet> =
+            self.gates.iter().map(|gate| dependable_stations(level, gate, &settled)).collect();
         changes.iter().for_each(|change| open[change.gate] |= change.lasting);
         let is_done = |(id, entity): (EntityId, &Entity)| {
             settled.record(id).is_some_and(|record| !(is_a_key(entity) && record.status == Status::Removed))
@@ -203,7 +204,7 @@ fn is_a_switch(entity: &Entity) -> bool {
 }
 
 /// Where a gate can be counted on, in a level that has come to rest.
-fn outlook(level: &Level, gate: &Gate, settled: &LevelState) -> StationSet {
+fn dependable_stations(level: &Level, gate: &Gate, settled: &LevelState) -> StationSet {
     if gate.is_under_way(level, settled) { gate.whole_way() } else { 1 << gate.station_in(level, settled) }
 }
 
@@ -345,20 +346,20 @@ impl Bench<'_> {
             for (gate, passing) in
                 gates().zip(&mut passing).filter(|(gate, _)| now.record(gate.entity) != before.record(gate.entity))
             {
-                *passing |= outlook(level, gate, now);
+                *passing |= dependable_stations(level, gate, now);
             }
             let Some(next) = now.signals().first() else { break };
             now.clock = now.clock.max(next.time);
         }
         *level_state = state.level;
-        let (goes_on, last_signal) = (!level_state.signals().is_empty(), level_state.clock - before.clock);
+        let (never_ends, last_signal) = (!level_state.signals().is_empty(), level_state.clock - before.clock);
         level_state.clock += SETTLING_SECONDS;
         while level_state.take_due_signal().is_some() {}
 
         let mut rule = Rule::default();
         for ((gate, &id), passing) in gates().zip(self.watched).zip(passing) {
-            let [was, is] = [&before, &*level_state].map(|state| outlook(level, gate, state));
-            let lasting = if is == was { 0 } else { is } | if goes_on { passing } else { 0 };
+            let [was, is] = [&before, &*level_state].map(|state| dependable_stations(level, gate, state));
+            let lasting = if is == was { 0 } else { is } | if never_ends { passing } else { 0 };
             if lasting != 0 || passing & !was != 0 {
                 rule.changes.push(Change { gate: id, lasting, passing: passing | lasting });
                 rule.seconds = rule.seconds.max(last_signal + gate.cycle_seconds);

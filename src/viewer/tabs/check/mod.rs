@@ -70,7 +70,14 @@ impl CheckTab {
         match command {
             CheckCommand::Show(subject) => {
                 selected.ask(Some(subject), level, context.check);
-                if let Some([spot, approach]) = place_of(subject, level, context.check) {
+                let exit = if let Subject::Exit(index) = subject {
+                    report.and_then(|report| report.exits.get(index))
+                } else {
+                    None
+                };
+                if exit.is_some_and(|exit| exit.is_reached()) {
+                    overview.show_all();
+                } else if let Some([spot, approach]) = place_of(subject, level, context.check) {
                     overview.show_spot(level, context.check.ground().map(Arc::as_ref), spot, approach);
                 }
             }
