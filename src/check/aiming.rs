@@ -16,7 +16,7 @@ use super::openings::SQUARE;
 use super::regions::{RegionId, Regions};
 use super::search::{FLIGHT_BATCH, Search, slice_length};
 use crate::Capsule;
-use crate::entity::{Effect, EntityId, Sensor};
+use crate::entity::{Effect, Entity, EntityId, Hull, Sensor, corners_of};
 use crate::geom::Aabb;
 use crate::sim::rules::Controls;
 use crate::task::yield_now;
@@ -146,7 +146,7 @@ impl Search<'_> {
     pub async fn aims(&self, squares: &Squares, arc: FlightArc, wanted: Wanted<'_>, prunes: bool) -> Vec<Aim> {
         let squares: Vec<&Vec<PlaceId>> = squares.values().collect();
         let prunes = prunes && self.reached.is_none();
-        let mut aims = Vec::new();
+        let (mut aims, kill_planes) = (Vec::new(), self.kill_planes());
         for part in squares.chunks(slice_length(1)).take_while(|_| !self.monitor.is_stopped()) {
             aims.par_extend(part.par_iter().flat_map_iter(|sources| {
                 let mut targets = WantedSpans {
@@ -155,6 +155,7 @@ impl Search<'_> {
                     prunes,
                     driver: Driver::new(self.field.level, &self.settings, &self.layout),
                     reader: self.field.reader(&self.layout),
+                    kill_planes: &kill_planes,
                 };
                 let take_offs = (prunes && matches!(wanted, Wanted::NewGround) && self.flight_zones.is_empty())
                     .then(|| self.openings.take_offs(&self.graph, sources, arc));
@@ -173,6 +174,27 @@ impl Search<'_> {
         let mut targets = FxHashSet::default();
         aims.retain(|aim| targets.insert(aim.target));
         aims
+    }
+
+    /// The boxes that kill and lie under all the reached ground, less a margin that a body may get round.
+    fn kill_planes(&self) -> Vec<Aabb> {
+        let (level, grid) = (self.field.level, self.graph.grid);
+        let kills = |(id, entity): &(EntityId, &Entity)| {
+            entity.behavior.effect == Effect::Kill
+                && entity.behavior.sensor == Sensor::Touch
+                && entity.is_on(*id, &self.layout.state)
+        };
+        let is_a_box =
+            |hull: &&Hull| corners_of(hull.bounds.grown(-0.1 * grid.cell)).iter().all(|corner| hull.contains(*corner));
+        let hulls =
+            level.entities.with_ids().filter(kills).flat_map(|(_, entity)| entity.hulls.iter()).filter(is_a_box);
+        let (graph, margin) =
+            (self.reached.unwrap_or(&self.graph), grid.flattened(Vec3::splat(LONG_FLIGHT as f32 * grid.cell)));
+        let is_under_all = |hull: &&Hull| graph.reached().all(|id| grid.height(graph[id].feet - hull.bounds.max) > 0.0);
+        hulls
+            .filter(is_under_all)
+            .map(|hull| Aabb { min: hull.bounds.min + margin, max: hull.bounds.max - margin })
+            .collect()
     }
 
     fn is_still_wanted(&self, aim: &Aim, wanted: Wanted, found: &FxHashSet<WayOut>) -> bool {
@@ -258,11 +280,15 @@ struct WantedSpans<'a> {
     prunes: bool,
     driver: Driver<'a>,
     reader: SpanReader<'a>,
+    kill_planes: &'a [Aabb],
 }
 
 impl WantedSpans<'_> {
     fn foothold(&mut self, id @ (column, _): SpanId, point: Vec3) -> Option<Vec3> {
-        if self.reader.tile_of(column).has_no_foothold(id) {
+        let up = self.search.graph.grid.up;
+        let is_under =
+            |lid: &Aabb| lid.contains(point + up * (lid.center() - point).dot(up)) && (lid.max - point).dot(up) > 0.0;
+        if self.reader.tile_of(column).has_no_foothold(id) || self.kill_planes.iter().any(is_under) {
             return None;
         }
         let foothold = self.driver.foothold_near(point).filter(|_| !self.is_in_a_known_volume());

@@ -117,7 +117,9 @@ impl Gate {
         } else {
             let acts_on_the_body =
                 behavior.effect.moves_bodies() || matches!(behavior.effect, Effect::Kill | Effect::Exit { .. });
-            if entity.hulls.is_empty() || !acts_on_the_body || !(can_vanish || behavior.need.is_some()) {
+            // Only what has a name can be switched.
+            let is_switched = (can_vanish && !behavior.tags.is_empty()) || behavior.need.is_some();
+            if entity.hulls.is_empty() || !acts_on_the_body || !is_switched {
                 return None;
             }
             gate.stations = vec![Station { run_time: Some(0.0), bounds: shape, ..Station::GONE }, Station::GONE];

@@ -67,7 +67,7 @@ impl<'a> Runner<'a> {
             let rides_on = rest.first().is_some_and(|next| next.edge.kind == Travel::Ride && next.passage.is_none());
             let has_arrived = shortcut.is_some()
                 || match hop.passage {
-                    Some(index) => self.pass(&passages.list[index]),
+                    Some(index) => self.pass(&passages.list[index], passages),
                     // Only the last leg of a ride is waited for. The mover may have passed the others during a walk on it.
                     None if hop.edge.kind == Travel::Ride && rides_on && self.is_aboard(hop.edge.to) => true,
                     None => self.take(hop.from, &hop.edge),
@@ -82,14 +82,15 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    pub fn pass(&mut self, passage: &Passage) -> bool {
+    pub fn pass(&mut self, passage: &Passage, passages: &Passages) -> bool {
         let rule = &self.survey.wiring.rules[passage.rule];
+        let outer_deadline = self.deadline;
         let has_passed = self.attempt(|runner| {
             let is_set_off = runner.set_off(rule.switch, &passage.site);
             runner.deadline = runner.level_state().clock + rule.seconds + JUST_PRESSED;
-            is_set_off && runner.follow(&passage.hops, &Passages::default()).is_ok()
+            is_set_off && runner.follow(&passage.hops, passages).is_ok()
         });
-        self.deadline = f64::INFINITY;
+        self.deadline = outer_deadline;
         has_passed
     }
 

@@ -36,7 +36,8 @@ pub struct Hop {
     pub passage: Option<usize>,
 }
 
-/// A way through a gate that is only open for a while: set off a switch, and hurry.
+/// A way through a gate that is only open for a while: set off a switch, and hurry. Its last hop may be another passage,
+/// whose switch the gate has brought into sight.
 #[derive(Clone, Debug)]
 pub struct Passage {
     /// An index into the wiring's rules.
