@@ -7,7 +7,7 @@ use glam::{IVec2, IVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aims::{Aim, FlightArc, SpanId, Targets, find_aims};
+use super::aims::{Aim, FlightArc, LONG_FLIGHT, SpanId, Targets, find_aims};
 use super::driver::Driver;
 use super::graph::{PlaceId, PlaceKind};
 use super::heightfield::{NEIGHBOURS, Span, SpanReader};
@@ -25,8 +25,7 @@ use crate::task::yield_now;
 const AIM_ROUNDS: usize = 3;
 const RETRY_CELLS: i32 = 3;
 
-/// A flight over this many cells is long. In a round, only the likeliest few of those are flown into one cube of the next many.
-const LONG_FLIGHT: usize = 16;
+/// In a round, only the likeliest few long flights are flown into one cube of this many cells.
 const CUBE_CELLS: f32 = 8.0;
 const LONG_FLIGHTS_A_CUBE: u8 = 2;
 
@@ -77,7 +76,7 @@ impl Search<'_> {
             loop {
                 let is_open = |aim: &&Aim| self.is_still_wanted(aim, wanted, &found);
                 let has_room = |aim: &&Aim| {
-                    let Some(landing) = aim.landing.filter(|_| aim.path.len() > LONG_FLIGHT) else { return true };
+                    let Some(landing) = aim.landing.filter(|_| aim.is_long()) else { return true };
                     let count =
                         cubes.entry((landing / (CUBE_CELLS * self.graph.grid.cell)).floor().as_ivec3()).or_default();
                     *count = count.saturating_add(1);

@@ -22,6 +22,9 @@ const OVERHANGS: f32 = 3.0;
 /// Heights that differ by less than this many radii are alike.
 const HEIGHT_SLACK: f32 = 0.05;
 
+/// A flight over more than this many cells is long.
+pub const LONG_FLIGHT: usize = 16;
+
 /// A column, and the index of a span in it. Its narrow ledges count on from its spans.
 pub type SpanId = (IVec2, usize);
 
@@ -43,6 +46,12 @@ pub struct Aim {
     pub path: Vec<Waypoint>,
     /// Of several aims at one target, the one with the most is the likeliest to succeed.
     pub spare_height: f32,
+}
+
+impl Aim {
+    pub fn is_long(&self) -> bool {
+        self.path.len() > LONG_FLIGHT
+    }
 }
 
 /// What a flood is after.

@@ -264,9 +264,13 @@ impl<'a> Mover<'a> {
                 for &runs_up in runs_up {
                     let earlier_moves = self.moves.len();
                     self.begin(aim.from);
-                    self.leap(steering.clone(), jumps, runs_up, crouch);
+                    let has_taken_off = self.leap(steering.clone(), jumps, runs_up, crouch);
                     if self.moves[earlier_moves..].iter().any(|made| is_wanted(&made.end)) {
                         return true;
+                    }
+                    // Where a long jump from the very edge fails, one from further back does too.
+                    if has_taken_off && aim.is_long() {
+                        break;
                     }
                 }
             }
@@ -274,7 +278,8 @@ impl<'a> Mover<'a> {
         false
     }
 
-    fn leap(&mut self, mut steering: Steering, jump: bool, runs_up: bool, crouch: bool) {
+    /// Returns false if the run-up has met no edge.
+    fn leap(&mut self, mut steering: Steering, jump: bool, runs_up: bool, crouch: bool) -> bool {
         let grid = self.world.graph.grid;
         let mut controls = |driver: &Driver, jump| Controls {
             direction: steering.direction(driver, &grid, jump).unwrap_or_default(),
@@ -283,13 +288,14 @@ impl<'a> Mover<'a> {
             sprint: false,
         };
         if runs_up && !self.run_to_the_edge(|driver| controls(driver, false), jump) {
-            return;
+            return false;
         }
         self.last_ground = self.driver.feet();
         if jump {
             self.driver.tick(controls(&self.driver, true));
         }
         self.fly(crouch, |driver| steering.direction(driver, &grid, false));
+        true
     }
 
     /// Flies an aim with another take-off, a swerve and another landing, all at random.
