@@ -22,8 +22,9 @@ impl Aabb {
     }
 
     /// Whether `other` lies inside this box. Every box encloses [`EMPTY`](Self::EMPTY).
+    #[cfg(feature = "program")]
     #[inline]
-    pub(crate) fn contains(self, point: Vec3) -> bool {
+    pub fn contains(self, point: Vec3) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 
