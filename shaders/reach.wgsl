@@ -98,9 +98,10 @@ fn reached(world: vec3f, normal: vec3f) -> Reached {
         let weights = mix(1.0 - fract(at), fract(at), vec2f(offset));
         let weight = weights.x * weights.y;
         let column = reach_column(vec2i(floor(at)) + offset - reach.origin, world.y);
+        // WebGL has no `select` of whole numbers.
         let is_this_one = vec4i(corner) == vec4i(0, 1, 2, 3);
-        accesses = select(accesses, vec4u(column.access), is_this_one);
-        own_shares = select(own_shares, vec4f(weight * f32(column.gap < max_gap)), is_this_one);
+        accesses += vec4u(is_this_one) * column.access;
+        own_shares += vec4f(is_this_one) * weight * f32(column.gap < max_gap);
         roof += weight * f32(column.top > -FAR && world.y > column.top + reach.roof_height);
     }
     // A wall only goes if there is reached ground all round under it, as under the side of a beam.
