@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from driver import TIMEOUT
 from levels import ROOM, magenta_room, shows_magenta, write, zipped
+from playwright.sync_api import expect
 
 
 @pytest.mark.parametrize("backend", ["webgpu", "gl"])
@@ -108,5 +110,7 @@ def test_texture_that_its_host_fails_to_send_leaves_the_level_plain(unchecked_vi
     viewer.page.route("**/paint.png", lambda route: route.fulfill(status=500))
     viewer.page.goto(f"{viewer.address}#file=flaky/room.obj")
     viewer.page.wait_for_selector("#cover", state="hidden")
-    viewer.wait_for_level("room.obj")
+    # The browser itself logs the failure as an error, which would end any of the driver's waits.
+    expect(viewer.page).to_have_title("room.obj - bspwalk", timeout=TIMEOUT * 1000)
+    assert all("500" in error for error in viewer.errors)
     assert any("paint.png" in line and "status 500" in line for line in viewer.lines)
