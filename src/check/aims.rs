@@ -75,6 +75,10 @@ pub struct FlightArc {
 }
 
 impl FlightArc {
+    pub fn of_a_jump(size: WalkerSize, speed: f32) -> Self {
+        Self { size, speed, jumps: true, max_length: f32::MAX }
+    }
+
     pub fn apex(&self) -> f32 {
         if self.jumps { self.size.jump_height } else { 0.0 }
     }

@@ -47,7 +47,7 @@ impl Search<'_> {
     /// Some places from which a jump might get into a box, each with a point to make for.
     fn approaches(&self, bounds: Aabb, sources: &[PlaceId]) -> Vec<(PlaceId, Vec3)> {
         let (graph, size) = (&self.graph, self.settings.walker.size());
-        let arc = FlightArc { size, speed: self.settings.speed, jumps: true, max_length: f32::MAX };
+        let arc = FlightArc::of_a_jump(size, self.settings.speed);
         let center = |id: PlaceId| graph[id].feet + graph.grid.up * size.height / 2.0;
         let nearest = |id: PlaceId| center(id).clamp(bounds.min, bounds.max);
         let is_in_range = |id: &PlaceId| {

@@ -35,8 +35,7 @@ pub(super) struct Reached<'a> {
 impl Reached<'_> {
     /// The places that a move can be made from in the layout.
     fn take_offs(&self) -> impl Iterator<Item = PlaceId> {
-        let is_there = |id: &PlaceId| self.graph.footing(*id).needs.are_met_at(&self.layout.stations);
-        self.graph.reached().filter(|id| self.graph[*id].kind == PlaceKind::Ground).filter(is_there)
+        self.graph.ground_at(&self.layout.stations)
     }
 }
 
@@ -165,7 +164,7 @@ impl Object {
     /// The straight jumps that pass through the hull, from each place in range.
     fn flights_into(&self, reached: &Reached) -> Vec<Witness> {
         let (size, grid) = (reached.settings.walker.size(), reached.graph.grid);
-        let flight = FlightArc { size, speed: reached.settings.speed, jumps: true, max_length: f32::MAX };
+        let flight = FlightArc::of_a_jump(size, reached.settings.speed);
         let bottom = grid.height(self.bounds.min).min(grid.height(self.bounds.max)) - size.height;
         let mut driver = Driver::new(reached.level, reached.settings, reached.layout);
         let mut witnesses = Vec::new();

@@ -230,6 +230,11 @@ impl Graph {
         self.ids().filter(|id| self[*id].is_reached && self[*id].kind != PlaceKind::Ending)
     }
 
+    /// The reached places on dry ground that exist with the gates at these stations.
+    pub fn ground_at(&self, stations: &[u8]) -> impl Iterator<Item = PlaceId> {
+        self.reached().filter(|id| self[*id].kind == PlaceKind::Ground && self.footing(*id).needs.are_met_at(stations))
+    }
+
     pub fn footing(&self, id: PlaceId) -> &Footing {
         &self.footings[self[id].footing as usize]
     }

@@ -11,7 +11,7 @@ use super::aiming::Wanted;
 use super::aims::FlightArc;
 use super::driver::Driver;
 use super::finding::{Finding, FindingKind};
-use super::graph::{Edge, Graph, Place, PlaceId, PlaceKind, Travel};
+use super::graph::{Edge, Graph, Place, PlaceId, Travel};
 use super::heightfield::MAX_EASING;
 use super::limit::{Limit, describe_obstacle};
 use super::pilot::{Finale, Witness};
@@ -76,11 +76,7 @@ pub async fn find_near_misses(
     report_progress: impl Fn(f64),
 ) -> (Vec<Finding>, u64) {
     let mut finder = Finder { search, ticks: 0 };
-    let is_there = |id: &PlaceId| {
-        search.graph[*id].kind == PlaceKind::Ground
-            && search.graph.footing(*id).needs.are_met_at(&search.layout.stations)
-    };
-    let places: Vec<PlaceId> = search.graph.reached().filter(|id| is_a_seed(*id)).filter(is_there).collect();
+    let places: Vec<PlaceId> = search.graph.ground_at(&search.layout.stations).filter(|id| is_a_seed(*id)).collect();
     let size = search.settings.walker.size();
     // No easing changes what a step onto a launcher or into lava leads to.
     let is_thrown_or_killed = |edge: &Edge| {
@@ -137,14 +133,7 @@ async fn hopeful_take_offs(search: &Search<'_>, places: &[PlaceId]) -> Vec<Place
         .iter()
         .fold(search.settings.walker.size(), |size, limit| limit.eased(size, MAX_EASING));
     let squares = search.by_square(places);
-    let aims = search
-        .aims(
-            &squares,
-            FlightArc { size, speed: search.settings.speed, jumps: true, max_length: f32::MAX },
-            Wanted::NewGround,
-            true,
-        )
-        .await;
+    let aims = search.aims(&squares, FlightArc::of_a_jump(size, search.settings.speed), Wanted::NewGround, true).await;
     let best = aims.iter().filter(|aim| aim.landing.is_some()).map(|aim| aim.from);
     let mut places: Vec<PlaceId> = best.flat_map(|id| search.graph[id].beside().chain([id])).collect();
     places.sort_unstable();

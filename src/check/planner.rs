@@ -85,9 +85,9 @@ impl RegionMap {
             }
         }
         let (mut errands, mut seen) = (vec![Vec::new(); regions.list.len()], FxHashSet::default());
-        for rules in survey.wiring.rules.chunk_by(|a, b| a.switch == b.switch) {
-            for (index, site) in survey.sites.of(rules[0].switch).iter().enumerate() {
-                let errand = Errand { switch: rules[0].switch, from: region_of(site.place), to: region_of(site.end()) };
+        for switch in survey.wiring.switches() {
+            for (index, site) in survey.sites.of(switch).iter().enumerate() {
+                let errand = Errand { switch, from: region_of(site.place), to: region_of(site.end()) };
                 if seen.insert((errand, &site.needs)) {
                     errands[errand.from].push((errand, index));
                 }

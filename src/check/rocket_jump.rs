@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::aims::FlightArc;
 use super::arrival::can_touch_goal;
 use super::driver::Driver;
-use super::graph::{PlaceId, PlaceKind};
+use super::graph::PlaceId;
 use super::layout::Layout;
 use super::settings::MAX_FLIGHT_TICKS;
 use super::survey::Survey;
@@ -24,21 +24,13 @@ pub fn rocket_jump_to(Survey { level, settings, graph, .. }: Survey, layout: &La
     let size = settings.walker.size();
     let speed = (2.0 * size.gravity * size.jump_height).sqrt() + BLAST_SPEED;
     let jump_height = speed.powi(2) / (2.0 * size.gravity);
-    let arc = FlightArc {
-        size: WalkerSize { jump_height, ..size },
-        speed: settings.speed,
-        jumps: true,
-        max_length: f32::MAX,
-    };
+    let arc = FlightArc::of_a_jump(WalkerSize { jump_height, ..size }, settings.speed);
     let is_in_range = |id: &PlaceId| {
-        let (offset, footing) = (goal - graph[*id].feet, graph.footing(*id));
+        let offset = goal - graph[*id].feet;
         let depth = jump_height + size.height - graph.grid.height(offset);
-        graph[*id].kind == PlaceKind::Ground
-            && footing.needs.are_met_at(&layout.stations)
-            && depth > 0.0
-            && graph.grid.flattened(offset).length() < arc.carry(depth)
+        depth > 0.0 && graph.grid.flattened(offset).length() < arc.carry(depth)
     };
-    let mut take_offs: Vec<PlaceId> = graph.reached().filter(is_in_range).collect();
+    let mut take_offs: Vec<PlaceId> = graph.ground_at(&layout.stations).filter(is_in_range).collect();
     take_offs.sort_by_cached_key(|id| graph[*id].feet.distance(goal).to_bits());
     take_offs.truncate(20 * MAX_TAKE_OFFS);
 

@@ -58,9 +58,13 @@ impl Routes {
         if exits.is_empty() { (0..survey.graph.start_count).collect() } else { exits }
     }
 
+    pub fn reaches_an_exit(&self, survey: Survey) -> bool {
+        survey.graph.exit_places().any(|exit| self.is_reached(exit))
+    }
+
     /// The test of whether a region has a way on.
     pub fn goes_on(&self, survey: Survey) -> fn(&Region) -> bool {
-        match survey.graph.exit_places().any(|exit| self.is_reached(exit)) {
+        match self.reaches_an_exit(survey) {
             true => |region| region.can_exit,
             false => |region| region.returns,
         }
@@ -70,12 +74,12 @@ impl Routes {
     pub fn ways(&self, survey: Survey) -> Ways {
         let wiring = survey.wiring;
         let mut sites_at: FxHashMap<PlaceId, Vec<(EntityId, &Site)>> = FxHashMap::default();
-        for rules in wiring.rules.chunk_by(|a, b| a.switch == b.switch) {
+        for switch in wiring.switches() {
             survey
                 .sites
-                .of(rules[0].switch)
+                .of(switch)
                 .iter()
-                .for_each(|site| sites_at.entry(site.place).or_default().push((rules[0].switch, site)));
+                .for_each(|site| sites_at.entry(site.place).or_default().push((switch, site)));
         }
         let (mut search, mut unlocked) = (WaySearch::new(survey.graph), wiring.at_the_start.clone());
         let mut locked_hops: Vec<Hop> = Vec::new();

@@ -37,7 +37,7 @@ pub fn find_traps(pilot: &Pilot) -> Vec<Finding> {
             grounds[owner].extend(&region.places);
         }
     }
-    let has_an_exit = survey.graph.exit_places().any(|exit| pilot.routes.is_reached(exit));
+    let has_an_exit = pilot.routes.reaches_an_exit(survey);
     let finding = |(region, ground): (&Region, &Vec<PlaceId>)| {
         let (kind, outcome) = match (region.can_die, has_an_exit) {
             (true, _) if survey.level.entities.is_empty() => {

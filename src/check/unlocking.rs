@@ -59,7 +59,7 @@ fn walking_zone(search: &Search, bounds: Aabb) -> Aabb {
 /// The same for a jump.
 fn flying_zone(search: &Search, bounds: Aabb) -> Aabb {
     let size = search.settings.walker.size();
-    let arc = FlightArc { size, speed: search.settings.speed, jumps: true, max_length: f32::MAX };
+    let arc = FlightArc::of_a_jump(size, search.settings.speed);
     walking_zone(search, bounds).grown(arc.carry(size.jump_height + size.height))
 }
 

@@ -142,6 +142,11 @@ impl Wiring {
         self.rules[first..].iter().take_while(move |rule| rule.switch == switch)
     }
 
+    /// Each once, in order.
+    pub fn switches(&self) -> impl Iterator<Item = EntityId> {
+        self.rules.chunk_by(|a, b| a.switch == b.switch).map(|rules| rules[0].switch)
+    }
+
     pub fn is_a_switch(&self, id: EntityId) -> bool {
         self.rules_of(id).next().is_some()
     }
