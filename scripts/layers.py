@@ -12,11 +12,11 @@ SOURCE = Path(__file__).parent.parent / "src"
 
 # A module uses only those before it.
 CORE = "task geom bsp world solver body"
-PROGRAM = "scenes text names panics files mesh entity formats level sweep sim verify soak check setup playtest inspect render viewer cli"
+PROGRAM = "scenes text names panics files mesh entity formats level sweep sim verify soak check setup playtest inspect report render viewer cli"
 LAYERS = f"{CORE} {PROGRAM}".split()
 
 # The renderer is handed plain data, so it knows nothing of these earlier layers.
-HIDDEN_FROM = {"render": ["files", "formats", "sim", "verify", "check", "setup"]}
+HIDDEN_FROM = {"render": ["files", "formats", "sim", "verify", "check", "setup", "report"]}
 
 DISK_OR_THREAD = re.compile(r"\bfs::|\bFile::|\bthread::(spawn|scope)|\bDisk\b")
 MAY_USE_DISK_OR_THREAD = [("files",), ("playtest",), ("cli",), ("viewer", "platform")]

@@ -67,6 +67,8 @@ mod files;
 #[cfg(feature = "program")]
 mod formats;
 #[cfg(feature = "program")]
+mod inspect;
+#[cfg(feature = "program")]
 mod level;
 #[cfg(feature = "program")]
 mod mesh;
@@ -74,6 +76,8 @@ mod mesh;
 mod names;
 #[cfg(feature = "program")]
 mod panics;
+#[cfg(feature = "program")]
+mod report;
 #[cfg(feature = "program")]
 mod setup;
 #[cfg(feature = "program")]
@@ -85,8 +89,6 @@ mod text;
 #[cfg(feature = "program")]
 mod verify;
 
-#[cfg(feature = "viewer")]
-mod inspect;
 #[cfg(feature = "viewer")]
 mod render;
 #[cfg(feature = "viewer")]

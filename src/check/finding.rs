@@ -7,6 +7,7 @@ use super::pilot::Witness;
 use crate::geom::Aabb;
 use crate::level::Level;
 use crate::sim::WalkerSetting;
+use crate::text::{area, printable};
 
 /// In metres.
 const WAIST: f32 = 1.0;
@@ -95,6 +96,49 @@ impl Finding {
     /// What findings of one kind are sorted by.
     pub fn size(&self) -> f32 {
         self.area.unwrap_or(self.extent.min.distance(self.extent.max))
+    }
+
+    /// As in "Trap, 7.2 m², stable".
+    pub fn headline(&self, level: &Level) -> String {
+        let size = match self.area {
+            Some(size) => Some(area(level.frame.square_metres(size))),
+            None => self.span.map(|span| format!("{:.0} m", level.frame.metres(span))),
+        };
+        let parts = [Some(self.kind.title().into()), size, self.object(level).map(printable)];
+        parts.into_iter().flatten().collect::<Vec<String>>().join(", ")
+    }
+
+    /// What to change in the level.
+    pub fn advice(&self) -> String {
+        match self.kind {
+            FindingKind::Fall if self.span.is_some() => {
+                "Put a wall or an invisible barrier along the edge, or a kill volume below it."
+            }
+            FindingKind::Fall => "Close the gap, or put a kill volume below it.",
+            FindingKind::Escape => "Close this way out, or make the land beyond it not solid.",
+            FindingKind::Trap if !self.witness.left_behind.is_empty() => {
+                "Give the player a way back to the key, or put the key where nobody gets here without it."
+            }
+            FindingKind::Trap => "Add a way out, such as steps, a ramp or a ladder, or close the way in.",
+            FindingKind::Forbidden => "Block the route: remove what the player climbs on, or add an invisible wall.",
+            FindingKind::Fault => {
+                "Fill in the narrow gap or the sharp corner here, or cover it with a simpler collider."
+            }
+            FindingKind::DeadEnd => {
+                "Nothing, if the player is meant to die here. Otherwise add a way out, or close the way in."
+            }
+            FindingKind::NearMiss => {
+                let change = match self.eased {
+                    Some((WalkerSetting::Radius, _)) => "widen the opening",
+                    Some((WalkerSetting::StepHeight, _)) => "lower the step",
+                    Some((WalkerSetting::MaxSlope, _)) => "flatten the slope",
+                    Some((WalkerSetting::JumpHeight, _)) => "bring the ledge lower or nearer",
+                    _ => "raise the opening",
+                };
+                return format!("If the player is meant to get there, {change}. If not, make it plainly impossible.");
+            }
+        }
+        .into()
     }
 
     /// The name of the object that the player stands on or is stopped by, if the level names its objects.

@@ -294,6 +294,11 @@ impl Graph {
         (self.grid.height(self[id].feet) - height).abs() < self.same_ground
     }
 
+    /// One place for each cell of the reached ground.
+    pub fn ground(&self) -> impl Iterator<Item = PlaceId> {
+        self.reached().filter(|id| self.is_first_on_its_ground(*id))
+    }
+
     fn is_first_on_its_ground(&self, id: PlaceId) -> bool {
         self.place_in(self[id].column, self.grid.height(self[id].feet)) == Some(id)
     }

@@ -69,7 +69,8 @@ impl GroundMap {
     /// The words fit into a square texture of this side, which every GPU has.
     const MAX_SIDE: usize = 2048;
 
-    pub(super) fn of(graph: &Graph, frame: &Frame, access: impl Fn(PlaceId) -> Access) -> Self {
+    /// A place with no access is left out.
+    pub(super) fn of(graph: &Graph, frame: &Frame, access: impl Fn(PlaceId) -> Option<Access>) -> Self {
         let mut maps = (1..).filter_map(|stride| Self::of_every_nth_column(graph, frame, &access, stride));
         maps.next().expect("a long enough stride leaves a single column")
     }
@@ -78,7 +79,7 @@ impl GroundMap {
     fn of_every_nth_column(
         graph: &Graph,
         frame: &Frame,
-        access: impl Fn(PlaceId) -> Access,
+        access: impl Fn(PlaceId) -> Option<Access>,
         stride: i32,
     ) -> Option<Self> {
         let coarse = |column: IVec2| column.div_euclid(IVec2::splat(stride));
@@ -87,8 +88,9 @@ impl GroundMap {
         let fits = |words: usize| (words <= Self::MAX_SIDE.pow(2)).then_some(words);
         let mut words = vec![0; fits(size.x as usize * size.y as usize)?];
         let height = |place: &Place| frame.metres(graph.grid.height(place.feet));
-        let entry =
-            |id: PlaceId| height(&graph[id]).to_bits() >> FLAG_WIDTH << FLAG_WIDTH | IS_ENTRY | access(id).index();
+        let entry = |id: PlaceId| {
+            Some(height(&graph[id]).to_bits() >> FLAG_WIDTH << FLAG_WIDTH | IS_ENTRY | access(id)?.index())
+        };
         for column in graph.columns() {
             let IVec2 { x, y } = coarse(column) - origin;
             let index = (y * size.x + x) as usize;
@@ -96,13 +98,16 @@ impl GroundMap {
                 continue;
             }
             let list = words.len();
-            words.extend(graph.in_column(column).map(|id| entry(id) | HAS_NEXT));
+            words.extend(graph.in_column(column).filter_map(entry).map(|entry| entry | HAS_NEXT));
+            if words.len() == list {
+                continue;
+            }
             *words.last_mut()? &= !HAS_NEXT;
             words[index] = if words.len() == list + 1 { words.pop()? } else { (list as u32) << FLAG_WIDTH };
         }
         fits(words.len())?;
         let heights = || graph.reached().map(|id| height(&graph[id]));
-        let used = graph.reached().fold(0u32, |used, id| used | 1 << access(id).index());
+        let used = graph.reached().filter_map(&access).fold(0u32, |used, access| used | 1 << access.index());
         Some(Self {
             origin,
             size,
@@ -114,9 +119,18 @@ impl GroundMap {
         })
     }
 
-    /// The highest reached ground under a point of world space: its height, and what it takes.
-    pub fn under(&self, point: Vec3) -> Option<(f32, Access)> {
-        let column = (point.xz() / self.cell).floor().as_ivec2().saturating_sub(self.origin);
+    /// Each column that may have ground, in cells from the world's origin.
+    pub fn columns(&self) -> impl Iterator<Item = IVec2> {
+        (0..self.size.y).flat_map(move |y| (0..self.size.x).map(move |x| self.origin + IVec2::new(x, y)))
+    }
+
+    /// The height of each reached ground in a column, and what it takes.
+    pub fn in_column(&self, column: IVec2) -> impl Iterator<Item = (f32, Access)> {
+        let entries = self.entries(column.saturating_sub(self.origin)).unwrap_or_default();
+        entries.iter().map(|entry| (f32::from_bits(*entry), Access::ALL[(entry & ACCESS_MASK) as usize]))
+    }
+
+    fn entries(&self, column: IVec2) -> Option<&[u32]> {
         if column.min_element() < 0 || column.cmpge(self.size).any() {
             return None;
         }
@@ -126,8 +140,12 @@ impl GroundMap {
             word if word & IS_ENTRY != 0 => index,
             word => (word >> FLAG_WIDTH) as usize,
         };
-        let list = self.words[first..].split_inclusive(|entry| entry & HAS_NEXT == 0).next()?;
-        let entries = list.iter().map(|entry| (f32::from_bits(*entry), Access::ALL[(entry & ACCESS_MASK) as usize]));
+        self.words[first..].split_inclusive(|entry| entry & HAS_NEXT == 0).next()
+    }
+
+    /// The highest reached ground under a point of world space.
+    pub fn under(&self, point: Vec3) -> Option<(f32, Access)> {
+        let entries = self.in_column((point.xz() / self.cell).floor().as_ivec2());
         entries.filter(|(height, _)| *height <= point.y).max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }

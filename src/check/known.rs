@@ -17,7 +17,7 @@ const MAX_BOXES: usize = 1000;
 const EXTENT_MARGIN: f32 = 0.75;
 
 /// Its lowest corner and its highest.
-type FileBox = [DVec3; 2];
+pub type FileBox = [DVec3; 2];
 
 /// A finding in the file's coordinates, since a reload may move the level's origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,9 @@ pub struct KnownFinding {
     pub position: DVec3,
     #[serde(default)]
     pub summary: String,
+    /// Why the designer has accepted it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub note: String,
     /// The ground or the edge that it had.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ground: Vec<FileBox>,
@@ -49,21 +52,41 @@ impl Matches {
     pub fn unmet(&self) -> impl Iterator<Item = usize> {
         (0..self.met.len()).filter(|index| self.met[*index].is_empty())
     }
+
+    /// The indices of the known findings that cover some of a finding.
+    pub fn meeting(&self, finding: usize) -> impl Iterator<Item = usize> {
+        (0..self.met.len()).filter(move |index| self.met[*index].contains(&finding))
+    }
+
+    /// The first note among the known findings that cover some of a finding, or an empty one.
+    pub fn note<'a>(&self, finding: usize, known: &'a [KnownFinding]) -> &'a str {
+        self.meeting(finding).map(|index| known[index].note.as_str()).find(|note| !note.is_empty()).unwrap_or("")
+    }
 }
 
 impl KnownFinding {
     /// `width` is the body's.
     pub fn new(finding: &Finding, frame: &Frame, width: f32) -> Self {
-        let cells = std::iter::successors(Some(width), |cell| Some(cell * 2.0));
-        let boxes = cells.map(|cell| rows(&finding.ground, frame, cell)).find(|boxes| boxes.len() <= MAX_BOXES);
-        let in_file = |row: Aabb| [row.min, row.max].map(|corner| frame.rounded_in_file(corner));
         Self {
             kind: ByName(finding.kind),
             position: frame.rounded_in_file(finding.position),
             summary: finding.summary.clone(),
-            ground: boxes.into_iter().flatten().map(in_file).collect(),
+            note: String::new(),
+            ground: boxes_around(&finding.ground, frame, width, MAX_BOXES).0,
             extent: None,
         }
+    }
+}
+
+/// At most `max_boxes` boxes that hold all the points, and how wide they may be: `width`, or more if that takes too many.
+pub(super) fn boxes_around(points: &[Vec3], frame: &Frame, mut width: f32, max_boxes: usize) -> (Vec<FileBox>, f32) {
+    loop {
+        let boxes = rows(points, frame, width);
+        if boxes.len() <= max_boxes {
+            let in_file = |row: Aabb| [row.min, row.max].map(|corner| frame.rounded_in_file(corner));
+            return (boxes.into_iter().map(in_file).collect(), width);
+        }
+        width *= 2.0;
     }
 }
 
@@ -141,6 +164,6 @@ fn within_extent(kind: FindingKind, extent: Aabb, findings: &[Finding], frame: &
         .collect()
 }
 
-fn local(frame: &Frame, corners: &FileBox) -> Aabb {
+pub(super) fn local(frame: &Frame, corners: &FileBox) -> Aabb {
     Aabb::around(corners.map(|corner| frame.local(corner)))
 }

@@ -8,6 +8,7 @@ mod arrival;
 #[cfg(feature = "cli")]
 pub mod audit;
 mod ball_drop;
+mod baseline;
 mod coverage;
 mod driver;
 mod exits;
@@ -40,6 +41,7 @@ mod report;
 mod ride;
 mod rocket_jump;
 mod routes;
+mod run;
 mod runner;
 mod search;
 #[cfg(test)]
@@ -60,14 +62,17 @@ mod unlocking;
 mod ways;
 mod wiring;
 
+pub use baseline::{Baseline, Changes, KnownGround, KnownTarget, Piece};
 pub use coverage::Unreached;
 pub use exits::Exit;
 pub use finding::{Finding, FindingKind};
 pub use graph::Travel;
 pub use ground_map::{Access, GroundMap};
-pub use known::{KnownFinding, Matches};
+pub use itinerary::Step;
+pub use known::{FileBox, KnownFinding, Matches};
 pub use monitor::Monitor;
 pub use pilot::Witness;
-pub use report::{Ending, Proof, Reach, Report, check_level, describe_reach};
+pub use report::{Ending, Itinerary, Proof, Reach, Report, describe_reach};
+pub use run::check_level;
 pub use settings::CheckSettings;
 pub use targets::{Spot, spots_of};

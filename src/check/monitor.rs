@@ -71,7 +71,7 @@ impl Monitor {
         }
         let started = Instant::now();
         if self.latest().next_due.is_some_and(|due| due <= started) {
-            let map = Some(Arc::new(GroundMap::of(graph, frame, |id| Access::of(graph[id].first_travel, false))));
+            let map = Some(Arc::new(GroundMap::of(graph, frame, |id| Some(Access::of(graph[id].first_travel, false)))));
             let mut latest = self.latest();
             latest.map = map;
             latest.next_due = Some(started + MIN_INTERVAL.max(started.elapsed() * WORK_PER_MAP));

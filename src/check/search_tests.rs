@@ -156,6 +156,7 @@ fn acceptance_of_version_1_covers_the_traps_in_its_box() {
             kind,
             position: extent[0],
             summary: String::new(),
+            note: String::new(),
             ground: Vec::new(),
             extent: Some(extent),
         };

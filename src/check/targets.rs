@@ -42,6 +42,9 @@ impl Target {
     pub fn spots(&self, level: &Level) -> Result<Vec<Spot>> {
         let name = match self {
             Self::Point(point) => return Ok(vec![Spot::at(*point)]),
+            Self::NamedPoint { name, position } => {
+                return Ok(vec![Spot { name: Some(name.clone()), ..Spot::at(*position) }]);
+            }
             Self::Name(name) => name,
         };
         let mesh = &level.mesh;

@@ -15,7 +15,7 @@ pub fn level_help() -> String {
     format!("An {}, a setup, or a built-in scene's name", describe_level_files())
 }
 
-#[derive(Default, PartialEq, clap::Args)]
+#[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Level options")]
 pub struct LevelOptions {
     /// The file's axis that points up [default: the file's, or a guess]

@@ -4,7 +4,7 @@ mod audit;
 mod body_args;
 mod build;
 mod check;
-mod check_output;
+mod check_recordings;
 #[cfg(feature = "viewer")]
 mod drawing;
 mod info;

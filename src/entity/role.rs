@@ -18,10 +18,24 @@ pub type Roles = BTreeMap<String, Role>;
 
 /// A place as the user gives it. A point is in the file's coordinates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "three numbers, or the name of an object or a node")]
+#[serde(untagged, expecting = "three numbers, the name of an object or a node, or a `name` with a `position`")]
 pub enum Target {
     Point(DVec3),
     Name(String),
+    /// A point with a name of the user's own.
+    NamedPoint {
+        name: String,
+        position: DVec3,
+    },
+}
+
+impl Target {
+    pub fn point(&self) -> Option<DVec3> {
+        match self {
+            Self::Point(position) | Self::NamedPoint { position, .. } => Some(*position),
+            Self::Name(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
@@ -197,7 +211,7 @@ impl Role {
             let is_in_range = value.is_none_or(|value| (least..=MAX_NUMBER).contains(&value));
             ensure!(is_in_range, "`{name}` must be from {least} to {MAX_NUMBER}");
         }
-        if let Some(Target::Point(point)) = self.to {
+        if let Some(point) = self.to.as_ref().and_then(Target::point) {
             ensure!(point.abs().max_element() <= 1e12, "`to` has a number beyond 1e12");
         }
         let has_travel = self.rise.is_some() || self.to.is_some();

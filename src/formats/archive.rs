@@ -65,8 +65,8 @@ pub fn choose_level(files: &ArchiveFiles, archive: &Path, wanted: Option<&Path>)
 }
 
 /// A name that starts with a dot never matches, since macOS packs a `._` file beside each real one.
-pub fn has_extension(path: &Path, mut extensions: impl Iterator<Item = &'static str>) -> bool {
+pub fn has_extension(path: &Path, extensions: impl IntoIterator<Item = &'static str>) -> bool {
     let extension = path.extension().unwrap_or_default();
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !is_hidden && extensions.any(|known| extension.eq_ignore_ascii_case(known))
+    !is_hidden && extensions.into_iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -29,11 +29,47 @@ pub fn draw_marker(frame: &Frame, foot: Vec3, label: String, color: Color, list:
     list.label(head, label, color);
 }
 
-/// They are numbered from 1, as in the list.
-pub fn draw_findings(frame: &Frame, findings: &[Finding], list: &mut DrawList) {
-    for (number, finding) in (1..).zip(findings) {
-        let label = format!("{number}  {}", finding.kind.title());
-        draw_marker(frame, finding.position, label, palette::of_finding(finding.kind), list);
+/// A small pin with no label, for what needs no attention.
+pub fn draw_quiet_marker(frame: &Frame, foot: Vec3, color: Color, list: &mut DrawList) {
+    let head = marker_head(frame, foot);
+    list.line(foot, head, color, 1.0);
+    list.dot(head, color, 7.0);
+}
+
+/// How much attention a finding needs, from the most to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    New,
+    Open,
+    Accepted,
+}
+
+impl Standing {
+    pub fn color(self, finding: &Finding) -> Color {
+        if self == Self::Accepted { palette::ACCEPTED } else { palette::of_finding(finding.kind) }
+    }
+}
+
+/// They are numbered from 1, as in the list. Those that are over the height `ceiling` are left out.
+pub fn draw_findings(
+    frame: &Frame,
+    findings: &[Finding],
+    standing: impl Fn(usize) -> Standing,
+    ceiling: f32,
+    list: &mut DrawList,
+) {
+    let is_shown = |index: &usize| findings[*index].position.dot(frame.up.vector()) <= ceiling;
+    let mut order: Vec<usize> = (0..findings.len()).filter(is_shown).collect();
+    // The first labels get the best places.
+    order.sort_by_key(|index| standing(*index));
+    for index in order {
+        let (finding, standing) = (&findings[index], standing(index));
+        let new = if standing == Standing::New { "NEW  " } else { "" };
+        let label = format!("{new}{}  {}", index + 1, finding.kind.title());
+        match standing {
+            Standing::Accepted => draw_quiet_marker(frame, finding.position, standing.color(finding), list),
+            _ => draw_marker(frame, finding.position, label, standing.color(finding), list),
+        }
     }
 }
 

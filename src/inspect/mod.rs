@@ -12,6 +12,7 @@ pub mod entity_words;
 pub mod explain;
 pub mod findings;
 pub mod held_up;
+pub mod label_layout;
 pub mod navigator;
 pub mod palette;
 pub mod partition;

@@ -69,7 +69,7 @@ impl BuiltIn {
         },
         Self {
             name: "keep",
-            about: "a small castle with a leak, a trap and a near miss, to try `check` on",
+            about: "a small castle with a leak, a trap and a near miss, to try a check on",
             eye: dvec3(-1.0, 1.7, 11.5),
             look_at: dvec3(0.6, 4.0, -2.0),
             geometry: Geometry::Obj {

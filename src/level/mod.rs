@@ -231,6 +231,15 @@ impl Level {
         items.map(|item| (item.name.as_str(), self.item_position(item)))
     }
 
+    /// A sentence on what is guessed of the up axis and the unit, if either is.
+    pub fn describe_guesses(&self) -> Option<String> {
+        let up = (self.up_basis == Basis::Guessed).then(|| format!("{:?} is up", self.frame.up));
+        let unit = (self.scale_basis == Basis::Guessed).then(|| format!("its unit is {} m", self.frame.scale));
+        let guesses: Vec<String> = up.into_iter().chain(unit).collect();
+        (!guesses.is_empty())
+            .then(|| format!("The file does not say so, but it is guessed that {}.", guesses.join(" and ")))
+    }
+
     pub fn item_position(&self, item: &Marker) -> glam::DVec3 {
         self.floor_under_item(self.frame.local(item.position)).map_or(item.position, |floor| self.frame.in_file(floor))
     }

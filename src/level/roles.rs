@@ -81,7 +81,9 @@ impl<'a> Names<'a> {
 
     fn place(&self, target: &Target) -> Result<Aabb> {
         let name = match target {
-            Target::Point(point) => return Ok(Aabb::around([(*point - self.mesh.origin).as_vec3()])),
+            Target::Point(position) | Target::NamedPoint { position, .. } => {
+                return Ok(Aabb::around([(*position - self.mesh.origin).as_vec3()]));
+            }
             Target::Name(name) => name,
         };
         let matches = self.matching(name);

@@ -125,8 +125,8 @@ impl Setup {
         }
         for (field, targets) in [("goals", &self.goals), ("forbidden", &self.forbidden)] {
             for (index, target) in targets.iter().enumerate() {
-                if let Target::Point(point) = target {
-                    check_point(*point).with_context(|| format!("{field}[{index}]"))?;
+                if let Some(point) = target.point() {
+                    check_point(point).with_context(|| format!("{field}[{index}]"))?;
                 }
             }
         }

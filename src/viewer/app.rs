@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use glam::DVec3;
 use image::RgbImage;
 
 use super::command::{Command, open_lesson};
@@ -16,6 +17,7 @@ use super::linking::link_to;
 use super::loader::{FinishedLoad, LaunchFlags, LoadPurpose, Loader};
 use super::notices::Notices;
 use super::platform::{self, FILES, Job};
+use super::report_saving::save_report;
 use super::sandbox::SandboxCommand;
 use super::saves::Saves;
 use super::settings::Settings;
@@ -40,6 +42,9 @@ pub enum Start {
     /// A level, with a logged path in the inspector.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a path"))]
     Path { level: Box<LevelRequest>, flags: LaunchFlags, file: PathBuf, mode: Mode, options: PathOptions },
+    /// A level, checked from `start` or its own starts, with the finding at a point shown.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a finding"))]
+    Finding { level: Box<LevelRequest>, flags: LaunchFlags, finding: DVec3, start: Option<DVec3> },
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a lesson"))]
     Lesson(OpenLesson),
 }
@@ -67,6 +72,9 @@ impl Viewer {
             Start::Level(request, flags) => viewer.loader.start(*request, flags, Vec::new()),
             Start::Path { level, flags, file, mode, options } => {
                 viewer.loader.start(*level, Some(flags), Command::open_path(file, mode, options))
+            }
+            Start::Finding { level, flags, finding, start } => {
+                viewer.loader.start(*level, Some(flags), Command::show_finding(finding, start))
             }
             Start::Lesson(lesson) => viewer.apply(open_lesson(&lesson.course, lesson.index)),
         }
@@ -165,6 +173,10 @@ impl Viewer {
             Command::ChooseLevel(index) => self.loader.choose(index),
             Command::Browse => _ = self.file_dialog.get_or_insert_with(platform::choose_file),
             Command::SaveSetup(path) => self.save_setup(path),
+            Command::SaveReport(path) => {
+                let workspace = self.workspace.as_ref().context("no level is open")?;
+                save_report(workspace, self.memory.setup_file(), path, &mut self.saves)?;
+            }
             Command::ForgetSetup => {
                 if let Some(opened) = self.memory.opened() {
                     self.loader.start_forgetting(opened.clone());

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 
 use super::document::DocumentCommand;
 use super::lessons::{Course, OpenLesson};
-use super::level_check::LevelCheckCommand;
+use super::level_check::{CheckStart, LevelCheckCommand};
 use super::link::Link;
 use super::play::PlayCommand;
 use super::sandbox::SandboxCommand;
@@ -38,6 +38,8 @@ pub enum Command {
     ChooseLevel(usize),
     Browse,
     SaveSetup(PathBuf),
+    /// Writes the last check as a page or as Markdown.
+    SaveReport(PathBuf),
     /// Deletes the remembered setup, and opens the level again without it.
     ForgetSetup,
     CancelLoad,
@@ -129,6 +131,15 @@ impl Command {
     /// The commands that show a logged path in the inspector.
     pub fn open_path(file: PathBuf, mode: Mode, options: PathOptions) -> Vec<Self> {
         vec![Self::switch_tab(TabId::Inspect), Self::inspect(InspectCommand::OpenPath(file, mode, options))]
+    }
+
+    /// The commands that check the level, and then show the finding at a point. Both points are in the file's coordinates.
+    pub fn show_finding(finding: DVec3, start: Option<DVec3>) -> Vec<Self> {
+        vec![
+            Self::level_check(LevelCheckCommand::Start(start.map_or(CheckStart::Spawn, CheckStart::At))),
+            Self::switch_tab(TabId::Check),
+            Self::check(CheckCommand::ShowWhenChecked(finding)),
+        ]
     }
 
     pub const fn learn(command: LearnCommand) -> Self {

@@ -9,9 +9,11 @@ use super::document::{ChangeKind, Document, LevelChange};
 use super::notices::Notices;
 use super::platform::Job;
 use crate::check::{
-    CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot, check_level, spots_of,
+    Baseline, Changes, CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot,
+    check_level, spots_of,
 };
 use crate::entity::{RoleKind, Target};
+use crate::inspect::findings::Standing;
 use crate::level::{Frame, Level, Start, starts_of_a_check};
 use crate::setup::Setup;
 use crate::sim::{Bodies, WalkerConfig};
@@ -26,22 +28,24 @@ pub enum CheckStart {
     At(DVec3),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum LevelCheckCommand {
     Start(CheckStart),
     /// Ends the search, and keeps what it has found.
     Stop,
     /// Drops the check, so that it is neither shown nor run again.
     Clear,
-    AddGoal(DVec3),
+    AddGoal(Target),
     /// By its index in the setup's list, as the next one.
     RemoveGoal(usize),
     RemoveForbidden(usize),
-    AddForbidden(DVec3),
+    AddForbidden(Target),
     /// Makes a goal of each of the map's items.
     AddItems,
     /// Accepts the finding at this index of the report, or takes that back.
     ToggleAccepted(usize),
+    /// Says why the finding at this index of the report is accepted.
+    SetNote(usize, String),
     /// Takes back the acceptance at this index of the setup's list.
     RemoveAccepted(usize),
     ToggleShownInPlay,
@@ -54,8 +58,8 @@ struct Request {
     speed: f32,
 }
 
-/// The last complete check.
-struct Baseline {
+#[derive(Clone)]
+struct CompleteCheck {
     report: Arc<Report>,
     frame: Frame,
     /// `None` once the user has switched what is solid, which mends nothing.
@@ -77,6 +81,16 @@ pub struct CheckResult {
     pub acceptances: Matches,
     /// `None` unless this check has run by itself, after a complete one.
     pub changes: Option<Changes>,
+}
+
+impl CheckResult {
+    pub fn standing(&self, finding: usize) -> Standing {
+        match &self.changes {
+            _ if self.acceptances.is_covered[finding] => Standing::Accepted,
+            Some(changes) if changes.is_new[finding] => Standing::New,
+            _ => Standing::Open,
+        }
+    }
 }
 
 pub struct GoalSpot {
@@ -102,7 +116,7 @@ pub struct LevelCheck {
     pub is_shown_in_play: bool,
     request: Option<Request>,
     status: Status,
-    baseline: Option<Baseline>,
+    last_complete: Option<CompleteCheck>,
 }
 
 impl LevelCheck {
@@ -116,7 +130,7 @@ impl LevelCheck {
             is_shown_in_play: true,
             request: None,
             status: Status::Idle,
-            baseline: None,
+            last_complete: None,
         };
         check.answer_goals(level);
         check
@@ -146,6 +160,17 @@ impl LevelCheck {
         if let Status::Done(result) = &self.status { Some(result) } else { None }
     }
 
+    /// Whether no check has been started, or the last one was cleared.
+    pub fn is_idle(&self) -> bool {
+        self.request.is_none()
+    }
+
+    /// Why the level fails, once the check has ended.
+    pub fn reasons_to_fail(&self) -> Option<Vec<String>> {
+        let missed = self.goal_spots.iter().filter(|goal| goal.reach.is_none()).count() + self.missing_goals.len();
+        self.result().map(|result| result.report.reasons_to_fail(&result.acceptances, &[], missed))
+    }
+
     /// `Some` while the check runs.
     pub fn progress(&self) -> Option<&TaskProgress> {
         if let Status::Running { job, .. } = &self.status { Some(job.progress()) } else { None }
@@ -167,7 +192,7 @@ impl LevelCheck {
     pub fn apply(&mut self, command: LevelCheckCommand, document: &Document, bodies: Bodies) {
         match command {
             LevelCheckCommand::Start(start) => {
-                self.baseline = None;
+                self.last_complete = None;
                 self.start(Request { start, walker: bodies.walker, speed: bodies.speed }, document);
             }
             LevelCheckCommand::Stop => {
@@ -178,19 +203,20 @@ impl LevelCheck {
             LevelCheckCommand::Clear => {
                 self.request = None;
                 self.status = Status::Idle;
-                self.baseline = None;
+                self.last_complete = None;
             }
             LevelCheckCommand::ToggleAccepted(index) => self.toggle_accepted(index),
             LevelCheckCommand::RemoveAccepted(index) => self.remove_accepted(&[index]),
-            LevelCheckCommand::AddGoal(goal) => self.goals.push(Target::Point(goal)),
-            LevelCheckCommand::AddForbidden(point) => {
-                self.edit_forbidden(document, |list| list.push(Target::Point(point)))
-            }
+            LevelCheckCommand::AddGoal(goal) => self.goals.push(goal),
+            LevelCheckCommand::SetNote(index, note) => return self.set_note(index, &note),
+            LevelCheckCommand::AddForbidden(target) => self.edit_forbidden(document, |list| list.push(target)),
             LevelCheckCommand::RemoveForbidden(index) => self.edit_forbidden(document, |list| remove(list, &[index])),
             LevelCheckCommand::AddItems => {
-                let items: Vec<Target> = document.level.items().map(|(_, position)| Target::Point(position)).collect();
-                self.goals.retain(|goal| !items.contains(goal));
-                self.goals.extend(items);
+                for item in document.level.items().map(|(name, _)| Target::Name(name.into())) {
+                    if !self.goals.contains(&item) {
+                        self.goals.push(item);
+                    }
+                }
             }
             LevelCheckCommand::RemoveGoal(index) => remove(&mut self.goals, &[index]),
             LevelCheckCommand::ToggleShownInPlay => self.is_shown_in_play ^= true,
@@ -201,7 +227,7 @@ impl LevelCheck {
     fn edit_forbidden(&mut self, document: &Document, edit: impl FnOnce(&mut Vec<Target>)) {
         edit(&mut self.forbidden);
         if let Some(request) = self.request {
-            self.baseline = None;
+            self.last_complete = None;
             self.start(request, document);
         }
     }
@@ -209,18 +235,31 @@ impl LevelCheck {
     /// A finding that has outgrown its acceptance gets a new one in its place.
     fn toggle_accepted(&mut self, index: usize) {
         let Status::Done(CheckResult { report, frame, acceptances, .. }) = &self.status else { return };
-        let Some(finding) = report.findings.get(index) else { return };
-        let outdated: Vec<usize> =
-            (0..self.accepted.len()).filter(|known| acceptances.met[*known].contains(&index)).collect();
+        if index >= report.findings.len() {
+            return;
+        }
+        let outdated: Vec<usize> = acceptances.meeting(index).collect();
         // One acceptance may cover several findings, and the others stay accepted.
         let mut renewed: Vec<usize> = outdated.iter().flat_map(|known| &acceptances.met[*known]).copied().collect();
         renewed.sort_unstable();
         renewed.dedup();
         renewed.retain(|other| *other != index && acceptances.is_covered[*other]);
-        let own = (!acceptances.is_covered[index]).then_some(finding);
-        let findings = renewed.iter().map(|other| &report.findings[*other]).chain(own);
-        self.accepted.extend(findings.map(|finding| report.known_finding(finding, frame)));
+        renewed.extend((!acceptances.is_covered[index]).then_some(index));
+        let renew = |index: usize| KnownFinding {
+            note: acceptances.note(index, &self.accepted).into(),
+            ..report.known_finding(&report.findings[index], frame)
+        };
+        let renewed: Vec<KnownFinding> = renewed.into_iter().map(renew).collect();
+        self.accepted.extend(renewed);
         self.remove_accepted(&outdated);
+    }
+
+    fn set_note(&mut self, finding: usize, note: &str) {
+        if let Status::Done(result) = &self.status {
+            for known in result.acceptances.meeting(finding) {
+                self.accepted[known].note = note.into();
+            }
+        }
     }
 
     fn remove_accepted(&mut self, indices: &[usize]) {
@@ -248,8 +287,8 @@ impl LevelCheck {
     }
 
     pub fn on_level_change(&mut self, change: &LevelChange, document: &Document, bodies: Bodies) {
-        if let Some(baseline) = self.baseline.as_mut().filter(|_| change.is_a_switch_of_solids(&document.level)) {
-            baseline.request = None;
+        if let Some(last) = self.last_complete.as_mut().filter(|_| change.is_a_switch_of_solids(&document.level)) {
+            last.request = None;
         }
         match (change.kind, self.request) {
             // With another unit or up axis, the old start and the old findings mean nothing.
@@ -267,7 +306,15 @@ impl LevelCheck {
         let forbidden = self.forbidden.clone();
         let monitor = Arc::new(Monitor::default());
         let shared = Arc::clone(&monitor);
-        let job = Job::start(async move |progress| run(&level, request, &forbidden, spawn, progress, &shared).await);
+        let last = self.last_complete.clone();
+        let job = Job::start(async move |progress| {
+            let mut result = run(&level, request, &forbidden, spawn, progress, &shared).await?;
+            if let Some(last) = last.filter(|_| result.report.ending == Ending::Complete) {
+                result.changes =
+                    Some(Changes::since(&Baseline::of(&last.report, &last.frame), &result.report, &level.frame));
+            }
+            Ok(result)
+        });
         self.request = Some(request);
         self.status = Status::Running { job, monitor, ground: None };
     }
@@ -290,7 +337,7 @@ impl LevelCheck {
         result.acceptances = result.report.matches(&self.accepted, &result.frame);
         let mut mended = Vec::new();
         if result.report.ending == Ending::Complete
-            && let Some(before) = self.baseline.replace(Baseline {
+            && let Some(before) = self.last_complete.replace(CompleteCheck {
                 report: Arc::clone(&result.report),
                 frame: result.frame,
                 request: self.request,
@@ -301,11 +348,12 @@ impl LevelCheck {
                 let met_before = before.report.matches(&self.accepted, &before.frame).met;
                 mended = result.acceptances.unmet().filter(|index| !met_before[*index].is_empty()).collect();
             }
-            let changes = Changes::between(&before.report.known_findings(&before.frame), &result);
+        }
+        if let Some(changes) = &result.changes {
+            let summary = describe_changes(changes, &result.frame);
             let note = if mended.is_empty() { "" } else { " What is gone is no longer accepted." };
-            notices.show_notice(&format!("{}{note}", changes.summary()));
-            log::debug!("{}", changes.summary());
-            result.changes = Some(changes);
+            notices.show_notice(&format!("{summary}{note}"));
+            log::debug!("{summary}");
         }
         self.status = Status::Done(result);
         // The acceptance of a mended finding would cover a new one in the same place.
@@ -341,27 +389,6 @@ async fn run(
     })
 }
 
-/// Which findings are new since the check before, and which are gone.
-#[derive(Clone, Debug)]
-pub struct Changes {
-    /// For each finding of the later check.
-    pub is_new: Vec<bool>,
-    pub gone: Vec<KnownFinding>,
-}
-
-impl Changes {
-    fn between(before: &[KnownFinding], now: &CheckResult) -> Self {
-        let matches = now.report.matches(before, &now.frame);
-        Self {
-            is_new: matches.is_covered.iter().map(|is_covered| !is_covered).collect(),
-            gone: matches.unmet().map(|index| before[index].clone()).collect(),
-        }
-    }
-
-    pub fn summary(&self) -> String {
-        match (self.is_new.iter().filter(|is_new| **is_new).count(), self.gone.len()) {
-            (0, 0) => "The findings are the same as in the check before.".into(),
-            (new, gone) => format!("Since the check before: {new} new, {gone} gone."),
-        }
-    }
+pub fn describe_changes(changes: &Changes, frame: &Frame) -> String {
+    format!("Since the check before: {}.", changes.summary(frame))
 }

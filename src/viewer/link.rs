@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use glam::{DVec3, vec2};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned};
@@ -20,12 +20,11 @@ use crate::formats::CollisionRules;
 use crate::level::{BuiltIn, Frame, Switches, TreeChoice, format_point, parse_point};
 use crate::mesh::{FloorPlan, GameMode, Up};
 use crate::names::{ByName, Named};
+use crate::report::{format_body, link_fields};
 use crate::sim::{BodyOverrides, Mode};
 use crate::text::{printable, printable_error, quoted};
 
 const MAX_LINK_BYTES: usize = 200_000;
-
-const DEFAULT_BODY: &str = "default";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
@@ -59,11 +58,11 @@ pub struct LinkedView {
     pub name: Option<String>,
     pub eye: Option<DVec3>,
     pub look_at: Option<DVec3>,
+    /// The level is checked, and the finding at this point is shown.
+    pub finding: Option<DVec3>,
+    /// Where that check starts, if not at the level's own starts.
+    pub start: Option<DVec3>,
 }
-
-/// What stays as it is keeps numbers and addresses readable. Mail and chat programs take it as a part of a link.
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b',').remove(b';').remove(b'/').remove(b':');
 
 /// The link that the user means by typing `text`, if that is a page's address with a link, or a file's address.
 /// With `may_be_relative`, any text is an address.
@@ -88,6 +87,7 @@ impl FromStr for Link {
         let has_other_level = link.file.is_some() || link.lesson.is_some();
         ensure!(link.scene.is_none() || !has_other_level, "it names a scene, and also a file or a lesson; keep one");
         ensure!(link.entry.is_none() || link.file.is_some(), "it names an entry, but no file");
+        ensure!(link.view.start.is_none() || link.view.finding.is_some(), "it names a start, but no finding");
         Ok(link)
     }
 }
@@ -116,6 +116,8 @@ impl Link {
             "view" => self.view.name = Some(value.into()),
             "eye" => self.view.eye = Some(point(value)?),
             "look-at" => self.view.look_at = Some(point(value)?),
+            "finding" => self.view.finding = Some(point(value)?),
+            "start" => self.view.start = Some(point(value)?),
             _ => bail!("no field has this name; a link starts with scene=, lesson=, walls= or file="),
         }
         Ok(())
@@ -128,7 +130,7 @@ impl fmt::Display for Link {
             self;
         let TreeChoice { builder, cut_weight, unbalance_weight } = tree;
         let LearnProgress { tool, picks, prediction } = progress;
-        let LinkedView { tab, mode, body, name, eye, look_at } = view;
+        let LinkedView { tab, mode, body, name, eye, look_at, finding, start } = view;
         let wall = |[from, to]: &[glam::Vec2; 2]| format!("{},{},{},{}", from.x, from.y, to.x, to.y);
         let pick = |pick: &WallPick| Some(format!("{},{},{}", pick.wall, pick.point?.x, pick.point?.z));
         let picks: Vec<String> = picks.iter().filter_map(pick).collect();
@@ -158,11 +160,10 @@ impl fmt::Display for Link {
             ("view", name.clone()),
             ("eye", eye.map(format_point)),
             ("look-at", look_at.map(format_point)),
+            ("start", start.map(format_point)),
+            ("finding", finding.map(format_point)),
         ];
-        let field =
-            |(name, value): (_, Option<String>)| Some(format!("{name}={}", utf8_percent_encode(&value?, ESCAPED)));
-        let fields = level_fields.into_iter().chain(switches).chain(view_fields);
-        f.write_str(&fields.filter_map(field).collect::<Vec<_>>().join("&"))
+        f.write_str(&link_fields(level_fields.into_iter().chain(switches).chain(view_fields)))
     }
 }
 
@@ -185,19 +186,11 @@ fn to_word(value: impl Serialize) -> Option<String> {
 /// As in `radius:0.3;height:1.2`, with the names of a setup's `body`.
 fn body(text: &str) -> Result<BodyOverrides> {
     let mut fields = Map::new();
-    for field in text.split(';').filter(|_| text != DEFAULT_BODY) {
+    for field in text.split(';').filter(|_| text != "default") {
         let (name, value) = field.split_once(':').context("it must be `default`, or as in radius:0.3;height:1.2")?;
         fields.insert(name.into(), numbers(value).map_or_else(|_| value.into(), |[number]| number.into()));
     }
     serde_json::from_value(fields.into()).map_err(printable_error)
-}
-
-fn format_body(body: BodyOverrides) -> String {
-    let sizes = body.walker.given().map(|(setting, value)| format!("{}:{}", setting.name(), setting.written(value)));
-    let others = [("sphere_radius", body.sphere_radius), ("speed", body.speed)];
-    let others = others.into_iter().filter_map(|(name, value)| Some(format!("{name}:{}", value?)));
-    let fields: Vec<String> = sizes.chain(others).collect();
-    if fields.is_empty() { DEFAULT_BODY.into() } else { fields.join(";") }
 }
 
 fn point(text: &str) -> Result<DVec3> {

@@ -84,6 +84,9 @@ impl Link {
             commands.push(Command::learn(LearnCommand::Restore(self.progress)));
         }
         commands.extend(self.view.tab.map(Command::switch_tab));
+        if let Some(finding) = self.view.finding {
+            commands.extend(Command::show_finding(finding, self.view.start));
+        }
         Ok(commands)
     }
 }
@@ -170,7 +173,14 @@ fn view_of(Workspace { document, play, tabs, .. }: &Workspace, opens_in_learn: b
     let frame = &document.level.frame;
     let Viewpoint { eye, look_at } = Viewpoint::of(play.player.pose(&document.level), frame);
     let body = Some(own_sizes(play.bodies(), &document.level));
-    LinkedView { tab, mode: Some(play.bodies().mode), body, name: None, eye: Some(eye), look_at: Some(look_at) }
+    LinkedView {
+        tab,
+        mode: Some(play.bodies().mode),
+        body,
+        eye: Some(eye),
+        look_at: Some(look_at),
+        ..LinkedView::default()
+    }
 }
 
 /// In metres, the settings that differ from those that the level starts with.

@@ -27,6 +27,7 @@ mod orbit;
 mod overlay;
 mod platform;
 mod play;
+mod report_saving;
 mod sandbox;
 mod saves;
 mod settings;

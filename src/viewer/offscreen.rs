@@ -24,6 +24,11 @@ pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// egui measures its panels in the first frames, and has them in place by this one.
 pub const LAYOUT_FRAMES: u32 = 4;
 
+/// Below this many pixels, panels that could be read would cover most of the picture.
+const SMALLEST_WITH_CARDS: UVec2 = UVec2::new(800, 450);
+
+const MIN_PIXELS_PER_POINT: f32 = 0.75;
+
 pub struct Offscreen {
     pub viewer: Viewer,
     pub painter: Painter,
@@ -35,7 +40,8 @@ impl Offscreen {
     pub fn new(loaded: LoadedLevel, size: UVec2, view: ViewOptions) -> Result<Self> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let gpu = pollster::block_on(Gpu::new(&instance, None))?;
-        let viewer = Viewer::with_level(loaded, ViewOptions { movement_hint: false, ..view });
+        let has_room_for_cards = size.cmpge(SMALLEST_WITH_CARDS).all();
+        let viewer = Viewer::with_level(loaded, ViewOptions { movement_hint: false, has_room_for_cards, ..view });
         Ok(Self { viewer, painter: Painter::new(Renderer::new(gpu, FORMAT)), size, frames: 0 })
     }
 
@@ -43,8 +49,8 @@ impl Offscreen {
     ///
     /// egui's own clock goes on by a second, so that no panel is seen half unfolded.
     pub fn next_input(&mut self) -> FrameInput {
-        // A large picture is the window on a sharper screen, not a window with tiny text.
-        let pixels_per_point = (self.size.as_vec2() / Vec2::new(1280.0, 720.0)).min_element().max(1.0);
+        // A picture is the usual window on a sharper or a coarser screen, so its panels take about the same share.
+        let pixels_per_point = (self.size.as_vec2() / Vec2::new(1280.0, 720.0)).min_element().max(MIN_PIXELS_PER_POINT);
         let points = egui::vec2(self.size.x as f32, self.size.y as f32) / pixels_per_point;
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points));
         let mut egui = egui::RawInput { screen_rect, time: Some(self.frames.into()), ..Default::default() };

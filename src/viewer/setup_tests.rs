@@ -16,6 +16,7 @@ use super::sandbox::{SandboxCommand, UndoScope};
 use super::settings::Settings;
 use super::setup_store::SetupStore;
 use super::testing::TestViewer;
+use crate::entity::Target;
 use crate::level::{LevelRequest, Source, Viewpoint};
 use crate::mesh::Up;
 use crate::setup::{NamedView, Setup};
@@ -50,7 +51,7 @@ fn set_up(viewer: &mut Viewer) {
         Command::document(DocumentCommand::SetVisible(vec!["yard".into()], false)),
         Command::document(DocumentCommand::SetStart(Some(START))),
         Command::document(DocumentCommand::AddView(view)),
-        Command::level_check(LevelCheckCommand::AddGoal(dvec3(100_300.0, 50.0, 0.0))),
+        Command::level_check(LevelCheckCommand::AddGoal(Target::Point(dvec3(100_300.0, 50.0, 0.0)))),
         Command::play(PlayCommand::SetMode(Mode::Walk)),
         Command::play(PlayCommand::SetSpeed(7.0)),
     ] {
@@ -98,7 +99,7 @@ fn saved_setup_opens_the_same_in_another_folder() {
 }
 
 fn add_goal(viewer: &mut Viewer, x: f64) {
-    viewer.apply(Command::level_check(LevelCheckCommand::AddGoal(dvec3(x, 0.0, 0.0))));
+    viewer.apply(Command::level_check(LevelCheckCommand::AddGoal(Target::Point(dvec3(x, 0.0, 0.0)))));
     viewer.finish_saves();
 }
 

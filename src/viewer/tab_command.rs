@@ -88,6 +88,8 @@ pub enum PickCommand {
 pub enum CheckCommand {
     /// Selects it, and turns the view to it.
     Show(Subject),
+    /// Shows the finding or the exit at this point of the file, or else the point, once the check has ended.
+    ShowWhenChecked(DVec3),
     NextFinding,
     /// Selects nothing, and frames all the reached ground.
     ShowAll,
@@ -98,7 +100,7 @@ pub enum CheckCommand {
     ToggleCut,
     /// Whether the selection's route goes on back to a start.
     ToggleWayBack,
-    /// Plays the way to the selection in the inspector.
+    /// Plays the way to the selection.
     Watch,
     /// Puts the player at the selection, on foot.
     TryIt,
@@ -110,8 +112,6 @@ pub struct Replay {
     /// Never empty.
     pub history: Arc<History>,
     pub first_tick: usize,
-    /// The way that the camera starts out looking.
-    pub facing: Vec3,
     /// Whether it is seen through the player's eyes.
     pub is_first_person: bool,
 }
@@ -172,6 +172,8 @@ pub struct InspectOptions {
     /// As a fraction of real time.
     pub play_speed: f32,
     pub is_first_person: bool,
+    /// Whether only a player's bar is shown, and none of the tick's rows and arrows.
+    pub is_plain_player: bool,
     pub looks_at_contact: bool,
     /// Arrows are drawn this many times as long as the moves that they stand for.
     pub exaggeration: f32,

@@ -21,6 +21,8 @@ pub struct ViewOptions {
     /// The only part that is remembered between runs.
     pub settings: Settings,
     pub panels: bool,
+    /// A small screenshot has none. It keeps the labels and the pick.
+    pub has_room_for_cards: bool,
     pub help: bool,
     pub third_person: bool,
     pub wireframe: bool,
@@ -36,6 +38,7 @@ impl ViewOptions {
         Self {
             settings,
             panels: true,
+            has_room_for_cards: true,
             help: false,
             third_person: false,
             wireframe: false,

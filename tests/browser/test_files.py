@@ -38,7 +38,6 @@ def test_picked_level_has_its_texture_and_its_setup_is_back_after_a_reload(viewe
     viewer.pick(sorted(tmp_path.iterdir()))
     viewer.wait_for_level("room.obj")
     wait_for_magenta(viewer)
-    viewer.click("Body section")
     viewer.click("Place section")
     viewer.click("Keep view button")
     viewer.wait_for("setup remembered, with 0 goals and 1 views")
@@ -62,7 +61,6 @@ def test_changes_to_a_setup_outlast_its_download_and_a_damaged_level_does_not_st
     def open_files():
         viewer.drop(files)
         viewer.wait_for_level("room.obj")
-        viewer.click("Body section")
 
     viewer.open("scene=spike", "spike")
     open_files()
@@ -92,7 +90,6 @@ def test_mended_level_that_is_dropped_again_is_checked_again(viewer):
     viewer.drop({"room.obj": room.removesuffix(b"f 4/1 1/1 5/1 8/1\n")})
     viewer.wait_for_level("room.obj")
     viewer.page.keyboard.press("k")
-    viewer.page.keyboard.press("Enter")
     viewer.wait_for("check ended with 1 findings")
     viewer.drop({"room.obj": room})
     viewer.wait_for("0 new, 1 gone")

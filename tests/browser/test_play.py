@@ -93,7 +93,6 @@ def cancel(viewer):
 @pytest.mark.parametrize("backend", ["webgpu", "gl"])
 def test_check_finds_the_keeps_three_faults(viewer):
     viewer.open("scene=keep&tab=check", "keep")
-    viewer.page.keyboard.press("Enter")
     assert viewer.wait_for("check ended") == "check ended with 3 findings"
 
 
@@ -101,7 +100,6 @@ def test_check_shows_progress_and_can_be_cancelled(viewer, site):
     # A software adapter draws only two or three frames while the keep is checked. This plain takes minutes.
     (site / "plain.obj").write_bytes(shards(0))
     viewer.open("file=plain.obj&up=y&scale=1&tab=check", "plain.obj")
-    viewer.page.keyboard.press("Enter")
     wait_for_progress(viewer)
     cancel(viewer)
 

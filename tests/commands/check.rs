@@ -72,10 +72,56 @@ fn accept_all_makes_a_setup_pass_and_keeps_the_rest_of_it() {
     let folder = Folder::with(&[("maps/floor.obj", FAR_FLOOR), ("a.setup.json", setup)]);
     folder.expect_refusal("check maps/floor.obj --accept-all", &["setup"]);
     folder.expect_failure(1, "check a.setup.json", "", &["1 fall"]);
-    folder.expect_failure(0, "check a.setup.json --accept-all", "", &["accepts 1 finding"]);
+    folder.expect_failure(0, "check a.setup.json --accept-all --note scenery", "", &["accepts 1 finding"]);
+    folder.expect_failure(0, "check a.setup.json --accept-all --note other", "", &["accepts 1 finding"]);
     let report = &folder.json("check a.setup.json --json", "")[0];
     assert_eq!([&report["findings"][0]["accepted"], &report["goals"][0]["reached"]], [true, true]);
+    assert_eq!(report["findings"][0]["note"], "scenery");
     assert_eq!(report["start_basis"], "guessed");
     folder.expect_failure(1, "check a.setup.json --forbid 1000004,5,4", "", &["1 forbidden place"]);
     folder.expect_refusal("check a.setup.json --goal Chest", &["goal", "\"Chest\""]);
+}
+
+#[test]
+fn recordings_of_an_earlier_run_are_deleted_and_other_files_stay() {
+    let folder = Folder::with(&[("floor.obj", FAR_FLOOR), ("out/trap-1.run.json", "notes"), ("out/notes.txt", "")]);
+    folder.json(&format!("{CHECK} --allow fall --goal 1000008,5,8 --json -o out"), "");
+    folder.write("out/mine.run.json", folder.read("out/goal-1.run.json"));
+    folder.json(&format!("{CHECK} --allow fall --json -o out"), "");
+    assert_eq!(folder.list("out"), ["fall-1.run.json", "mine.run.json", "notes.txt", "trap-1.run.json"]);
+}
+
+#[test]
+fn baseline_says_what_an_edit_has_changed_in_the_json_and_in_both_reports() {
+    let annex = "v 1000010 5 0\nv 1000010 5 10\nv 1000018 5 10\nv 1000018 5 0\no annex\nf 5 6 7 8\n";
+    let folder = Folder::with(&[("floor.obj", FAR_FLOOR), ("README.md", "# Mine")]);
+    let line = format!("{CHECK} --allow fall --json");
+    folder.write("before.json", folder.run(&format!("{line} --goal 1000015,5,5"), "").stdout);
+    folder.write("floor.obj", [FAR_FLOOR, annex].concat());
+
+    let line = format!("{line} --goal 1000015,5,5 --baseline before.json");
+    let report = &folder.json(&format!("{line} --report out/a.md --report out/a.html -o out"), "")[0];
+    let gained = &report["changes"]["gained"][0];
+    assert_eq!([&gained["object"], &gained["recording"]], ["annex", "out/gained-1.run.json"]);
+    assert!((65.0..90.0).contains(&gained["area"].as_f64().unwrap()), "{gained}");
+    assert_eq!([&report["findings"][0]["new"], &report["goals"][0]["was_reached"]], [true, false]);
+    let [comment, page] = ["out/a.md", "out/a.html"].map(|name| String::from_utf8(folder.read(name)).unwrap());
+    assert!(comment.contains("on `annex`"), "{comment}");
+    assert!(comment.contains("`bspwalk floor.obj --up y --scale 1 --start 1000002,5,2 --finding "), "{comment}");
+    assert!(page.contains("Gained: "));
+
+    // A report replaces a report, and nothing else.
+    folder.json(&format!("{line} --report out/a.md --report out/a.html"), "");
+    folder.expect_refusal(&format!("{line} --report README.md"), &["README.md", "no report"]);
+    folder.expect_refusal(&format!("{line} --report floor.obj"), &[".html or .md"]);
+    folder.expect_refusal(&format!("{line} --report a.md --site javascript:alert(1)"), &["https://"]);
+    folder.expect_refusal(&format!("{CHECK} --baseline gone.json"), &["gone.json"]);
+    assert_eq!(folder.read("README.md"), b"# Mine");
+}
+
+#[test]
+fn baseline_of_version_1_is_read() {
+    let folder = Folder::with(&[("floor.obj", FAR_FLOOR), ("a.json", include_str!("../fixtures/baseline-v1.json"))]);
+    let report = &folder.json(&format!("{CHECK} --allow fall --json --baseline a.json"), "")[0];
+    assert_eq!(report["changes"]["summary"], "the same findings; the same ground");
 }

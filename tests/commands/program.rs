@@ -27,6 +27,13 @@ impl Folder {
         std::fs::read(self.0.path().join(name)).unwrap()
     }
 
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path().join(folder)).unwrap();
+        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     pub fn make_read_only(&self, name: &str) {
         let path = self.0.path().join(name);
         let mut permissions = std::fs::metadata(&path).unwrap().permissions();

@@ -116,7 +116,7 @@ fn window_survives_any_size_and_remembers_its_settings() {
 #[ignore = "needs a screen: run it under scripts/headless"]
 fn keys_check_the_level_and_put_the_player_at_its_open_edge() {
     let mut window = Window::open("tiled-floor", &[], "vulkan");
-    window.xdotool("key k key Return");
+    window.xdotool("key k");
     let found = window.wait_for("check ended with");
     assert_eq!(found, [1.0], "the floor's edges are one finding");
     window.xdotool("key n");
@@ -139,7 +139,7 @@ fn level_that_was_set_up_comes_back_as_it_was() {
         std::fs::remove_file(window.path("pond.setup.json")).unwrap();
         serde_json::from_slice::<serde_json::Value>(&saved).unwrap()
     };
-    for control in ["Body section at", "Place section at", "Start here button at", "Keep view button at"] {
+    for control in ["Place section at", "Start here button at", "Keep view button at"] {
         window.click_on(control);
     }
     let before = save_setup(&mut window);
@@ -153,4 +153,34 @@ fn level_that_was_set_up_comes_back_as_it_was() {
     window.xdotool("keydown w");
     let at = window.wait_until("body at", |at| at[1] < 340.0);
     assert!((at[0] - 100_050.0).abs() < 1.0, "the body did not set out from the start, but is at {at:?}");
+}
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
+fn right_button_turns_the_view_while_it_is_held() {
+    // The camera starts out looking along -z.
+    let mut window = Window::open("tiled-floor", &[], "vulkan");
+    window.xdotool("mousedown 3 mousemove_relative 10 0");
+    window.wait_for("mouse captured: true");
+    window.xdotool("mousemove_relative 200 0 mousemove_relative 200 0 mouseup 3");
+    window.wait_for("mouse captured: false");
+    window.xdotool("keydown w");
+    let start = window.wait_for("body at");
+    let end = window.wait_until("body at", |at| (at[0] - start[0]).hypot(at[2] - start[2]) > 1.0);
+    assert!(end[0] - start[0] > 0.3, "the body went from {start:?} to {end:?}");
+}
+
+#[test]
+#[ignore = "needs a screen: run it under scripts/headless"]
+fn command_of_a_report_opens_its_finding() {
+    let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_bspwalk"));
+    let folder = tempfile::tempdir().unwrap();
+    let comment = folder.path().join("a.md");
+    program.args("check stairs --preset unreal --start 5,1.8,1 --report".split(' ')).arg(&comment).output().unwrap();
+    let comment = std::fs::read_to_string(comment).unwrap();
+    let arguments = comment.split('`').find_map(|code| code.strip_prefix("bspwalk ")).unwrap();
+    let mut window = Window::open(arguments, &[], "vulkan");
+    if window.all("showing Finding(0)").is_empty() {
+        window.wait_for("showing Finding(0)");
+    }
 }

@@ -2,12 +2,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
+use glam::DVec3;
 
 use super::view_args::CameraOptions;
 use crate::cli::body_args::BodyOptions;
 use crate::cli::level_args::{LevelOptions, level_help};
 use crate::cli::output::{Failure, Outcome, print_message};
 use crate::cli::path_args::PathArguments;
+use crate::cli::values::point;
 use crate::files::Disk;
 use crate::formats::{FileKind, identify};
 use crate::viewer::{self, LoadedLevel, OpenLesson, Start, Stop};
@@ -27,6 +29,12 @@ pub struct Arguments {
     /// Show a path that a game has logged, in the inspector
     #[arg(long, value_name = "FILE", conflicts_with = "lesson")]
     path: Option<PathBuf>,
+    /// Check the level, and show the finding at this point. A report has this command for each of its findings
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point, conflicts_with_all = ["lesson", "path"])]
+    finding: Option<DVec3>,
+    /// Where the feet start in that check [default: the level's own starts, or under the spawn]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point, requires = "finding")]
+    start: Option<DVec3>,
     #[command(flatten)]
     camera: CameraOptions,
     #[command(flatten)]
@@ -38,7 +46,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { level, lesson, path, camera, options, body, fit } = arguments;
+    let Arguments { level, lesson, path, finding, start, camera, options, body, fit } = arguments;
     let has_path = path.is_some();
     if !has_path && fit != PathArguments::default() {
         return Err(Failure::Refused(anyhow!("the path options need a path; give --path FILE")));
@@ -56,10 +64,11 @@ pub fn run(arguments: Arguments) -> Outcome {
         Ok(())
     };
     let (level, flags) = (options.request_for(level.as_deref(), body.preset()).into(), Arc::new(apply_flags));
-    let start = match (lesson, path.zip(body.mode)) {
-        (Some(lesson), _) => Start::Lesson(lesson),
-        (None, Some((file, mode))) => Start::Path { level, flags, file, mode, options: fit.options() },
-        (None, None) => Start::Level(level, Some(flags)),
+    let start = match (lesson, path.zip(body.mode), finding) {
+        (Some(lesson), ..) => Start::Lesson(lesson),
+        (None, Some((file, mode)), _) => Start::Path { level, flags, file, mode, options: fit.options() },
+        (None, None, Some(finding)) => Start::Finding { level, flags, finding, start },
+        (None, None, None) => Start::Level(level, Some(flags)),
     };
     viewer::run_window(start).map_err(|stop| match stop {
         Stop::Level(error) => Failure::Refused(error),

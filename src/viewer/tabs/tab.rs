@@ -88,8 +88,10 @@ impl TabScene {
     pub fn with_check(mut self, TabView { document, check, .. }: &TabView) -> Self {
         if check.is_shown_in_play {
             self.ground = check.ground().map(|ground| ground_colors(ground));
-            let findings = check.result().map_or(&[][..], |result| &result.report.findings);
-            draw_findings(&document.level.frame, findings, &mut self.shapes);
+            if let Some(result) = check.result() {
+                let (frame, findings) = (&document.level.frame, &result.report.findings);
+                draw_findings(frame, findings, |index| result.standing(index), f32::INFINITY, &mut self.shapes);
+            }
         }
         self
     }

@@ -100,7 +100,8 @@ pub fn legend(ui: &mut Ui, entries: &[(Color, String)]) {
 pub fn progress_with_cancel(ui: &mut Ui, fraction: f32, about_cancel: &str) -> bool {
     log::trace!("progress at {fraction}");
     let row = ui.horizontal(|ui| {
-        let bar = ProgressBar::new(fraction).desired_width(COLUMN_WIDTH - 70.0).show_percentage();
+        let bar =
+            ProgressBar::new(fraction).desired_width(COLUMN_WIDTH.min(ui.available_width()) - 70.0).show_percentage();
         ui.add(bar).on_hover_text("An estimate of how much of the work is done.");
         button(ui, "Cancel", about_cancel)
     });

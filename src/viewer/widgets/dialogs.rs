@@ -3,7 +3,7 @@
 use egui::{Align2, Grid, ScrollArea, Ui};
 
 use super::controls::button;
-use super::layout::pinned_in_front;
+use super::layout::{between_columns, dialog};
 use crate::level::{Basis, Level, Source, unit_name};
 use crate::text::printable;
 use crate::viewer::command::Command;
@@ -14,11 +14,8 @@ use crate::viewer::view::ViewCommand;
 
 const LIST_HEIGHT: f32 = 320.0;
 
-/// How far over the bottom of the view the question of the unit is, which leaves room for the hint.
-const ABOVE_THE_HINT: f32 = 44.0;
-
 pub fn level_choice(ui: &Ui, LevelChoice { heading, sources, .. }: &LevelChoice, commands: &mut Vec<Command>) {
-    pinned_in_front(ui, "level choice", Align2::CENTER_CENTER, 0.0, |ui| {
+    dialog(ui, "level choice", |ui| {
         ui.heading(heading);
         let list = ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
         list.show_rows(ui, ui.spacing().interact_size.y, sources.len(), |ui, rows| {
@@ -46,12 +43,14 @@ pub fn unit_question(ui: &Ui, level: &Level, scales: &[f64], commands: &mut Vec<
     } else {
         "The file states no unit, and the guess is unsure. Which is right?"
     };
-    pinned_in_front(ui, "unit question", Align2::CENTER_BOTTOM, ABOVE_THE_HINT, |ui| {
+    between_columns(ui, "unit question", Align2::CENTER_BOTTOM, |ui| {
         ui.colored_label(ui.visuals().warn_fg_color, question);
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             for &scale in scales {
                 let text = format!("{}: {} across", unit_name(scale), level.width_at(scale));
-                let response = ui.add(egui::Button::new(text).selected(scale == level.frame.scale));
+                let response = ui.add(
+                    egui::Button::new(text).wrap_mode(egui::TextWrapMode::Extend).selected(scale == level.frame.scale),
+                );
                 if response.on_hover_text("Use this unit. The Level panel has all the others.").clicked() {
                     commands.push(Command::document(DocumentCommand::SetScale(scale)));
                 }
@@ -64,7 +63,7 @@ pub fn unit_question(ui: &Ui, level: &Level, scales: &[f64], commands: &mut Vec<
 pub fn help_panel(ui: &mut Ui, tab: &str, held: &[(&str, &str)], own: &[Shortcut], commands: &mut Vec<Command>) {
     let steering = held.iter().map(|&(keys, about)| (keys.to_owned(), about));
     let shortcuts = own.iter().chain(GLOBAL_SHORTCUTS).map(|shortcut| (shortcut.keys.join(", "), shortcut.about));
-    pinned_in_front(ui, "help", Align2::CENTER_CENTER, 0.0, |ui| {
+    dialog(ui, "help", |ui| {
         ui.heading(format!("Controls: {tab}"));
         Grid::new("controls").spacing([20.0, 3.0]).show(ui, |ui| {
             for (keys, about) in steering.chain(shortcuts) {

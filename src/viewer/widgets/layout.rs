@@ -1,8 +1,9 @@
 //! Cards over the view, and the sections and tables in them.
 
-use egui::{Align2, Area, CollapsingHeader, Grid, Id, Order, Rect, RichText, ScrollArea, Ui, vec2};
+use egui::{Align, Align2, Area, CollapsingHeader, Grid, Id, Order, Rect, RichText, ScrollArea, Ui, vec2};
 
 use super::theme::card;
+use crate::inspect::label_layout::Corners;
 
 pub const COLUMN_WIDTH: f32 = 250.0;
 pub const NAME_WIDTH: f32 = 76.0;
@@ -13,20 +14,81 @@ pub const GAP: f32 = 8.0;
 /// The key of a flag in egui's memory.
 const ALL_OPEN: &str = "every section starts open";
 
+/// Of a card between the columns. If there is less room than the first, it lies over them.
+const MIN_WIDTH_BETWEEN: f32 = 180.0;
+const MAX_WIDTH_BETWEEN: f32 = 620.0;
+
+/// A column that ends this far over a card's lower edge leaves that card its whole width.
+const TALLEST_BETWEEN: f32 = 130.0;
+
+/// The cards that this frame has so far. Each later one keeps clear of them.
+#[derive(Clone, Default)]
+struct Cards {
+    columns: Vec<Rect>,
+    others: Vec<Rect>,
+}
+
+fn with_cards<T>(ui: &Ui, edit: impl FnOnce(&mut Cards) -> T) -> T {
+    ui.data_mut(|data| edit(data.get_temp_mut_or_default(Id::unique("cards"))))
+}
+
+/// Call at the start of a frame.
+pub fn forget_cards(ui: &Ui) {
+    with_cards(ui, std::mem::take);
+}
+
+pub fn card_places(ui: &Ui) -> Vec<Rect> {
+    with_cards(ui, |cards| [&cards.columns[..], &cards.others].concat())
+}
+
+pub fn corners(rect: Rect) -> Corners {
+    [rect.min, rect.max].map(|corner| glam::vec2(corner.x, corner.y))
+}
+
 /// A card that is pinned to a corner or an edge of the view. Returns where it is.
 pub fn pinned(ui: &Ui, name: &str, anchor: Align2, contents: impl FnOnce(&mut Ui)) -> Rect {
-    card_at(ui, name, anchor, vec2(GAP, GAP), Order::Middle, contents)
+    let place = card_at(ui, name, anchor, -GAP * anchor.to_sign(), Order::Middle, contents);
+    with_cards(ui, |cards| cards.others.push(place));
+    place
 }
 
-/// As [`pinned`], but `inset` further from the top or the bottom. No panel can cover it, even one that was clicked last.
-pub fn pinned_in_front(ui: &Ui, name: &str, anchor: Align2, inset: f32, contents: impl FnOnce(&mut Ui)) -> Rect {
-    card_at(ui, name, anchor, vec2(GAP, GAP + inset), Order::Foreground, contents)
+/// A card in the middle of the view. No panel can cover it, even one that was clicked last.
+pub fn dialog(ui: &Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+    card_at(ui, name, Align2::CENTER_CENTER, egui::Vec2::ZERO, Order::Foreground, contents);
 }
 
-/// A card in a bottom corner of the room between the columns, clear of the hint. It never lengthens a column.
-pub fn beside_column(ui: &Ui, name: &str, anchor: Align2, contents: impl FnOnce(&mut Ui)) {
-    const HINT_HEIGHT: f32 = 64.0;
-    beside_column_above(ui, name, anchor, ui.content_rect().bottom() - HINT_HEIGHT - GAP, contents);
+/// A card at the top or the bottom of the room that the cards so far leave. Its text wraps.
+pub fn between_columns(ui: &Ui, name: &str, anchor: Align2, contents: impl FnOnce(&mut Ui)) {
+    let (window, Cards { columns, others }) = (ui.content_rect(), with_cards(ui, |cards| cards.clone()));
+    let is_at_top = anchor.y() == Align::TOP;
+    let mut room = window;
+    for other in others {
+        if other.top() < window.center().y {
+            room.min.y = room.min.y.max(other.bottom());
+        } else {
+            room.max.y = room.max.y.min(other.top());
+        }
+    }
+    let clear_below = room.bottom() - TALLEST_BETWEEN;
+    for column in columns.iter().filter(|column| is_at_top || column.bottom() > clear_below) {
+        if column.left() < 2.0 * GAP {
+            room.min.x = column.right();
+        } else {
+            room.max.x = column.left();
+        }
+    }
+    let margins = card(ui).total_margin().sum().x + 2.0 * GAP;
+    let width = (room.width() - margins).clamp(MIN_WIDTH_BETWEEN, MAX_WIDTH_BETWEEN);
+    // It stays in the middle of the window if it can.
+    let half = (width + margins) / 2.0;
+    let middle = window.center().x.min(room.right() - half).max(room.left() + half);
+    let down = if is_at_top { room.top() - window.top() + GAP } else { room.bottom() - window.bottom() - GAP };
+    let place = card_at(ui, name, anchor, vec2(middle - window.center().x, down), Order::Foreground, |ui| {
+        ui.set_max_width(width);
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
+        contents(ui);
+    });
+    with_cards(ui, |cards| cards.others.push(place));
 }
 
 /// How much of the window's width a column takes, with its margins and a gap on each side.
@@ -34,26 +96,15 @@ pub fn column_inset(ui: &Ui) -> f32 {
     COLUMN_WIDTH + card(ui).total_margin().sum().x + 2.0 * GAP
 }
 
-pub fn beside_column_above(ui: &Ui, name: &str, anchor: Align2, floor: f32, contents: impl FnOnce(&mut Ui)) {
-    card_at(
-        ui,
-        name,
-        anchor,
-        vec2(column_inset(ui), ui.content_rect().bottom() - floor + GAP),
-        Order::Middle,
-        contents,
-    );
-}
-
 fn card_at(
     ui: &Ui,
     name: &str,
     anchor: Align2,
-    inset: egui::Vec2,
+    offset: egui::Vec2,
     order: Order,
     contents: impl FnOnce(&mut Ui),
 ) -> Rect {
-    let area = Area::new(Id::unique(name)).anchor(anchor, -inset * anchor.to_sign()).order(order).fade_in(false);
+    let area = Area::new(Id::unique(name)).anchor(anchor, offset).order(order).fade_in(false);
     area.show(ui, |ui| card(ui).show(ui, contents)).response.rect
 }
 
@@ -72,7 +123,7 @@ pub fn bottom_bar_from(ui: &Ui, name: &str, left: f32, contents: impl FnOnce(&mu
     .top()
 }
 
-/// A stack of sections in a top corner. It scrolls if the window is too low for it.
+/// A stack of sections in a top corner. It is narrow while they are all folded, and scrolls if the window is too low for it.
 pub fn column(ui: &Ui, anchor: Align2, contents: impl FnOnce(&mut Ui)) {
     column_above(ui, anchor, ui.content_rect().bottom(), contents);
 }
@@ -82,15 +133,17 @@ pub fn column_above(ui: &Ui, anchor: Align2, floor: f32, contents: impl FnOnce(&
 }
 
 pub fn wide_column_above(ui: &Ui, anchor: Align2, width: f32, floor: f32, contents: impl FnOnce(&mut Ui)) {
-    let height = (floor - 2.0 * GAP - card(ui).total_margin().sum().y).max(0.0);
-    pinned(ui, &format!("column {anchor:?}"), anchor, |ui| {
-        ui.set_width(width);
-        ScrollArea::vertical()
-            .min_scrolled_height(height)
-            .max_height(height)
-            .auto_shrink([false, true])
-            .show(ui, contents);
+    let (window, margin) = (ui.content_rect(), card(ui).total_margin().sum());
+    let widest = anchor.align_size_within_rect(vec2(width + margin.x + 2.0 * GAP, 2.0 * GAP), window);
+    let above = with_cards(ui, |cards| cards.others.iter().copied().find(|other| other.intersects(widest)));
+    let top = above.map_or(0.0, |above| above.bottom()) + GAP;
+    let height = (floor - top - GAP - margin.y).max(0.0);
+    let offset = vec2(-GAP * anchor.to_sign().x, top);
+    let place = card_at(ui, &format!("column {anchor:?}"), anchor, offset, Order::Middle, |ui| {
+        ui.set_max_width(width);
+        ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, contents);
     });
+    with_cards(ui, |cards| cards.columns.push(place));
 }
 
 /// Makes everything that folds start open.
@@ -108,6 +161,7 @@ pub fn section(ui: &mut Ui, title: &str, about: &str, starts_open: bool, content
         .id_salt((title, starts_open))
         .default_open(starts_open || all_start_open(ui));
     let shown = header.show_unindented(ui, |ui| {
+        ui.set_min_width(ui.available_width());
         contents(ui);
         ui.add_space(4.0);
     });

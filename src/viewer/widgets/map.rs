@@ -1,10 +1,12 @@
 //! A canvas that shows the level from above, and that the user pans and zooms.
 
-use egui::{Align2, Color32, FontId, Id, Painter, Pos2, Rect, Response, Sense, Shape, Slider, Stroke, Ui, vec2};
-use glam::{Mat3, Vec3};
+use egui::{Align2, Color32, FontId, Id, Painter, Pos2, Rect, Response, Sense, Shape, Slider, Stroke, Ui, pos2, vec2};
+use glam::{Mat3, Vec2, Vec3};
 
+use super::layout::corners;
 use super::theme::CanvasColors;
 use crate::geom::Aabb;
+use crate::inspect::label_layout::LabelLayout;
 use crate::level::Frame;
 
 /// A line has no more dashes than this, however far the map is zoomed in.
@@ -145,13 +147,25 @@ impl MapCanvas {
         self.painter.add(mesh);
     }
 
-    /// A dot with a number or a letter in it. Returns whether it was clicked.
-    pub fn badge(&self, point: Vec3, text: &str, color: Color32) -> bool {
+    pub fn label_layout(&self) -> LabelLayout {
+        LabelLayout::new(corners(self.response.rect), Vec::new())
+    }
+
+    /// A dot with a number or a letter in it, which moves aside for those before it. With no text or no room, it is
+    /// a small dot. Returns whether it was clicked.
+    pub fn badge(&self, layout: &mut LabelLayout, point: Vec3, text: &str, color: Color32) -> bool {
         const RADIUS: f32 = 8.0;
-        let at = self.on_screen(point);
-        self.painter.circle(at, RADIUS, color, Stroke::new(1.0, Color32::BLACK));
-        self.painter.text(at, Align2::CENTER_CENTER, text, FontId::proportional(11.0), Color32::BLACK);
-        self.response.clicked() && self.response.hover_pos().is_some_and(|pointer| pointer.distance(at) < RADIUS)
+        const SMALL_RADIUS: f32 = 2.5;
+        let (foot, outline) = (self.on_screen(point), Stroke::new(1.0, Color32::BLACK));
+        let has_text = !text.is_empty() && self.response.rect.contains(foot);
+        let placed = has_text.then(|| layout.place(glam::vec2(foot.x, foot.y), Vec2::splat(2.0 * RADIUS))).flatten();
+        let (at, radius) = placed.map_or((foot, SMALL_RADIUS), |middle| (pos2(middle.x, middle.y), RADIUS));
+        self.painter.line_segment([foot, at], Stroke::new(1.5, color));
+        self.painter.circle(at, radius, color, outline);
+        if placed.is_some() {
+            self.painter.text(at, Align2::CENTER_CENTER, text, FontId::proportional(11.0), Color32::BLACK);
+        }
+        self.response.clicked() && self.response.hover_pos().is_some_and(|pointer| pointer.distance(at) < radius + 1.0)
     }
 
     /// The middle of the text's lower edge is `offset` points from `point`.

@@ -20,8 +20,8 @@ pub use fields::{open_field, save_field, text_field, with_draft};
 #[cfg(feature = "cli")]
 pub use layout::open_every_section;
 pub use layout::{
-    COLUMN_WIDTH, GAP, all_start_open, beside_column, beside_column_above, bottom_bar, bottom_bar_from, column,
-    column_above, column_inset, pinned, pinned_in_front, section, table, wide_column_above,
+    COLUMN_WIDTH, GAP, all_start_open, between_columns, bottom_bar, bottom_bar_from, card_places, column, column_above,
+    column_inset, corners, forget_cards, pinned, section, table, wide_column_above,
 };
 pub use map::{MapCamera, MapCanvas, height_slider};
 #[cfg(test)]

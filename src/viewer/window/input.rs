@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{DVec2, UVec2, Vec2};
+use winit::dpi::PhysicalPosition;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
@@ -37,8 +38,17 @@ pub struct WindowInput {
     /// In pixels, while the cursor is over the window.
     pub cursor: Option<Vec2>,
     is_captured: bool,
-    /// While the left button turns an orbit camera, how many pixels it has been dragged.
-    drag: Option<f32>,
+    drag: Option<Drag>,
+}
+
+/// A button that is held over the scene. It turns an orbit camera, and the right one turns the player's view too.
+#[derive(Clone, Copy)]
+struct Drag {
+    button: MouseButton,
+    /// Where the cursor was when it was pressed.
+    start: Option<Vec2>,
+    /// How far the cursor has gone since.
+    pixels: f32,
 }
 
 impl WindowInput {
@@ -128,21 +138,12 @@ impl WindowInput {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 self.key(&event, panels_took_it || is_synthetic, viewer)
             }
-            WindowEvent::MouseInput { state: ElementState::Released, button: MouseButton::Left, .. } => {
-                self.end_drag(viewport, viewer)
+            WindowEvent::MouseInput { state: ElementState::Released, button, .. } => {
+                self.end_drag(button, viewport, viewer)
             }
             _ if panels_took_it => {}
-            WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. }
-                if self.is_captured && !viewer.has_orbit_camera() =>
-            {
-                self.click(MouseEvent::Click, viewport, viewer)
-            }
-            WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Left, .. } => {
-                self.drag = viewer.has_orbit_camera().then_some(0.0);
-                self.set_captured(self.drag.is_none());
-            }
-            WindowEvent::MouseInput { state: ElementState::Pressed, button: MouseButton::Right, .. } => {
-                self.click(MouseEvent::RightClick, viewport, viewer)
+            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
+                self.press(button, viewport, viewer)
             }
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
@@ -248,16 +249,38 @@ impl WindowInput {
         }
     }
 
-    fn cursor_moved(&mut self, to: Vec2, viewer: &mut Viewer) {
-        if let (Some(from), Some(pixels)) = (self.cursor.replace(to), &mut self.drag) {
-            *pixels += from.distance(to);
-            viewer.apply(Command::mouse(MouseEvent::Drag((to - from) / self.window.scale_factor() as f32)));
+    fn press(&mut self, button: MouseButton, viewport: Option<UVec2>, viewer: &mut Viewer) {
+        let Some(click) = click_of(button) else { return };
+        if self.is_captured && !viewer.has_orbit_camera() {
+            self.click(click, viewport, viewer);
+        } else if button == MouseButton::Left && !viewer.has_orbit_camera() {
+            self.set_captured(true);
+        } else {
+            self.drag = Some(Drag { button, start: self.cursor, pixels: 0.0 });
         }
     }
 
-    fn end_drag(&mut self, viewport: Option<UVec2>, viewer: &mut Viewer) {
-        if self.drag.take().is_some_and(|pixels| pixels < CLICK_PIXELS) {
-            self.click(MouseEvent::Click, viewport, viewer);
+    fn cursor_moved(&mut self, to: Vec2, viewer: &mut Viewer) {
+        let (Some(from), Some(drag)) = (self.cursor.replace(to), &mut self.drag) else { return };
+        let was_a_click = drag.pixels < CLICK_PIXELS;
+        drag.pixels += from.distance(to);
+        if viewer.has_orbit_camera() {
+            viewer.apply(Command::mouse(MouseEvent::Drag((to - from) / self.window.scale_factor() as f32)));
+        } else if was_a_click && drag.pixels >= CLICK_PIXELS {
+            self.set_captured(true);
+        }
+    }
+
+    fn end_drag(&mut self, button: MouseButton, viewport: Option<UVec2>, viewer: &mut Viewer) {
+        let Some(Drag { start, pixels, .. }) = self.drag.take_if(|drag| drag.button == button) else { return };
+        if let Some(click) = click_of(button).filter(|_| pixels < CLICK_PIXELS) {
+            self.click(click, viewport, viewer);
+        } else if self.is_captured {
+            self.set_captured(false);
+            // X11 only confines the cursor, so it has wandered off. A platform that locks it may refuse this.
+            if let Some(Vec2 { x, y }) = start {
+                _ = self.window.set_cursor_position(PhysicalPosition::new(x, y));
+            }
         }
     }
 
@@ -270,6 +293,14 @@ impl WindowInput {
             self.egui.egui_ctx().memory_mut(|memory| memory.stop_text_input());
             self.egui.egui_input_mut().events.push(egui::Event::PointerGone);
         }
+    }
+}
+
+fn click_of(button: MouseButton) -> Option<MouseEvent> {
+    match button {
+        MouseButton::Left => Some(MouseEvent::Click),
+        MouseButton::Right => Some(MouseEvent::RightClick),
+        _ => None,
     }
 }
 

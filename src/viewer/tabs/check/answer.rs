@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::Vec3;
 
-use crate::check::{Reach, Spot, Witness};
+use crate::check::{Itinerary, Reach, Spot, Witness};
 use crate::level::Level;
 use crate::sim::history::History;
 use crate::viewer::latest::Latest;
@@ -24,7 +24,7 @@ pub struct Answer {
     /// Whether the route goes on back to a start, where there is a way.
     pub goes_back: bool,
     witness: Option<Witness>,
-    route: Latest<Option<(Witness, History)>>,
+    route: Latest<Option<(Witness, Itinerary)>>,
 }
 
 impl Answer {
@@ -49,7 +49,7 @@ impl Answer {
             && let Some((witness, report)) = witness.clone().zip(report.cloned())
         {
             let level = level.clone();
-            self.route.request_in_background(move || report.route(&level, &witness).map(|route| (witness, route)));
+            self.route.request_in_background(move || report.itinerary(&level, &witness).map(|route| (witness, route)));
         }
         self.witness = witness;
     }
@@ -62,14 +62,18 @@ impl Answer {
     }
 
     /// `None` until the subject's own route is ready.
-    pub fn route(&self) -> Option<&History> {
+    pub fn itinerary(&self) -> Option<&Itinerary> {
         let (witness, route) = self.route.get().as_ref()?;
         (Some(witness) == self.witness.as_ref()).then_some(route)
     }
 
+    pub fn route(&self) -> Option<&History> {
+        self.itinerary().map(|itinerary| &itinerary.history)
+    }
+
     /// The last route that was found, which may be that of an earlier subject. It does not flicker as the pointer moves.
     pub fn latest_route(&self) -> Option<&History> {
-        self.witness.as_ref().and(self.route.get().as_ref()).map(|(_, route)| route)
+        self.witness.as_ref().and(self.route.get().as_ref()).map(|(_, itinerary)| &itinerary.history)
     }
 
     pub fn poll(&mut self, timeout: Duration) -> Result<()> {

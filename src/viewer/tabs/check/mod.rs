@@ -14,15 +14,16 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
-use self::state::{CheckState, place_of};
+use self::state::{CheckState, place_of, subject_at};
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
-use crate::entity::Phase;
 use crate::inspect::body::draw_body;
+use crate::inspect::cutaway::Cutaway;
 use crate::inspect::draw::DrawList;
-use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_route, ground_colors};
+use crate::inspect::findings::{draw_extent, draw_findings, draw_marker, draw_quiet_marker, draw_route, ground_colors};
 use crate::inspect::palette;
 use crate::level::{Frame, Level};
 use crate::render::Camera;
+use crate::text::printable;
 use crate::viewer::command::Command;
 use crate::viewer::document::{ChangeKind, Document, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
@@ -44,7 +45,7 @@ pub static KIND: TabKind = TabKind {
     shortcuts: &[
         Shortcut::once(
             &["Enter"],
-            "Check from the spawn",
+            "Check again, from the spawn",
             Command::level_check(LevelCheckCommand::Start(CheckStart::Spawn)),
         ),
         Shortcut::once(&["N"], "The next finding", Command::check(CheckCommand::NextFinding)),
@@ -55,8 +56,16 @@ pub static KIND: TabKind = TabKind {
         Shortcut::once(&["X"], "Cut away what is over the storey", Command::check(CheckCommand::ToggleCut)),
     ],
     steering_keys: SteeringKeys::All,
-    open: |context| Box::new(CheckTab { state: CheckState::new(context.document, context.check) }),
+    open: |context| {
+        if context.check.is_idle() {
+            context.check.apply(LevelCheckCommand::Start(CheckStart::Spawn), context.document, context.play.bodies());
+        }
+        Box::new(CheckTab { state: CheckState::new(context.document, context.check) })
+    },
 };
+
+/// Of more goals or starts than this, only those that need attention have labels.
+const MAX_PLAIN_LABELS: usize = 6;
 
 pub struct CheckTab {
     state: CheckState,
@@ -66,7 +75,7 @@ impl CheckTab {
     fn apply_own(&mut self, command: CheckCommand, context: &mut TabContext) {
         let level = &context.document.level;
         let report = context.check.result().map(|result| &result.report);
-        let CheckState { overview, selected, .. } = &mut self.state;
+        let CheckState { overview, selected, awaited, .. } = &mut self.state;
         match command {
             CheckCommand::Show(subject) => {
                 selected.ask(Some(subject), level, context.check);
@@ -77,10 +86,15 @@ impl CheckTab {
                 };
                 if exit.is_some_and(|exit| exit.is_reached()) {
                     overview.show_all();
-                } else if let Some([spot, approach]) = place_of(subject, level, context.check) {
-                    overview.show_spot(level, context.check.ground().map(Arc::as_ref), spot, approach);
+                } else if let Some(place) = place_of(subject, level, context.check) {
+                    let extent = match (subject, report) {
+                        (Subject::Finding(index), Some(report)) => &report.findings[index].ground[..],
+                        _ => &[],
+                    };
+                    overview.show_spot(level, context.check.ground().map(Arc::as_ref), place, extent);
                 }
             }
+            CheckCommand::ShowWhenChecked(point) => *awaited = Some(point),
             CheckCommand::NextFinding => {
                 let next = if let Some(Subject::Finding(index)) = selected.subject { index + 1 } else { 0 };
                 match next.checked_rem(report.map_or(0, |report| report.findings.len())) {
@@ -119,9 +133,7 @@ impl CheckTab {
             };
             return context.notices.show_notice(advice);
         };
-        if as_a_replay && route.end().level.phase == Phase::Exited {
-            visit::watch_as_the_player(route, context);
-        } else if as_a_replay {
+        if as_a_replay {
             visit::watch(route, approach, context);
         } else {
             visit::try_on_foot(route, approach, context);
@@ -177,6 +189,39 @@ impl CheckTab {
             _ => {}
         }
     }
+
+    /// Those that matter most come first, and so get the best places for their labels. None is over the height `ceiling`.
+    fn draw_markers(&self, TabView { document, check, .. }: &TabView, ceiling: f32, shapes: &mut DrawList) {
+        let (level, frame) = (&document.level, &document.level.frame);
+        let is_shown = |point: Vec3| point.dot(frame.up.vector()) <= ceiling;
+        if let Some(result) = check.result() {
+            let (report, starts) = (&result.report, &result.report.settings.starts);
+            draw_findings(frame, &report.findings, |index| result.standing(index), ceiling, shapes);
+            for exit in report.exits.iter().filter(|exit| is_shown(exit.position)) {
+                draw_marker(frame, exit.position, "Exit".into(), palette::EXIT, shapes);
+            }
+            for start in starts.iter().filter(|start| is_shown(start.position)) {
+                draw_body(level, start, palette::WHITE, shapes);
+                if starts.len() <= MAX_PLAIN_LABELS {
+                    draw_marker(frame, start.position, "Start".into(), palette::WHITE, shapes);
+                }
+            }
+        }
+        for (index, goal) in check.goal_spots.iter().enumerate() {
+            let foot = frame.local(goal.spot.position);
+            let is_missed = check.result().is_some() && goal.reach.is_none();
+            let is_chosen = [&self.state.selected, &self.state.pointed]
+                .map(|answer| answer.subject)
+                .contains(&Some(Subject::Goal(index)));
+            let name = goal.spot.name.as_deref().map_or("Goal".into(), printable);
+            let color = if is_missed { palette::LOST } else { palette::GOAL };
+            if is_shown(foot) && (is_missed || is_chosen || check.goal_spots.len() <= MAX_PLAIN_LABELS) {
+                draw_marker(frame, foot, format!("G{}  {name}", index + 1), color, shapes);
+            } else if is_shown(foot) {
+                draw_quiet_marker(frame, foot, color, shapes);
+            }
+        }
+    }
 }
 
 fn draw_nearest(frame: &Frame, target: Vec3, closest: Vec3, shapes: &mut DrawList) {
@@ -222,6 +267,13 @@ impl Tab for CheckTab {
         let level = &context.document.level;
         self.state.overview.advance(steering, seconds, &level.frame, context.check.ground().map(Arc::as_ref));
         self.state.update(level, context.check);
+        if let Some(result) = context.check.result()
+            && let Some(point) = self.state.awaited.take()
+        {
+            let subject = subject_at(point, level, &result.report);
+            log::debug!("showing {subject:?}");
+            self.apply_own(CheckCommand::Show(subject), context);
+        }
         true
     }
 
@@ -245,26 +297,8 @@ impl Tab for CheckTab {
         let (level, check) = (&view.document.level, view.check);
         let mut shapes = DrawList::default();
         self.draw_answers(view, &mut shapes);
-        if let Some(report) = check.result().map(|result| &result.report) {
-            for start in &report.settings.starts {
-                draw_body(level, start, palette::WHITE, &mut shapes);
-                draw_marker(&level.frame, start.position, "Start".into(), palette::WHITE, &mut shapes);
-            }
-            for exit in &report.exits {
-                draw_marker(&level.frame, exit.position, "Exit".into(), palette::EXIT, &mut shapes);
-            }
-            draw_findings(&level.frame, &report.findings, &mut shapes);
-        }
-        for (number, goal) in (1..).zip(&check.goal_spots) {
-            draw_marker(
-                &level.frame,
-                level.frame.local(goal.spot.position),
-                format!("Goal {number}"),
-                palette::GOAL,
-                &mut shapes,
-            );
-        }
         let cutaway = self.state.overview.cutaway(&level.frame);
+        self.draw_markers(view, if let Cutaway::Above(height) = cutaway { height } else { f32::INFINITY }, &mut shapes);
         TabScene {
             shapes,
             focus: None,

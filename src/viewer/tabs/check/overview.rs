@@ -5,15 +5,13 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{UVec2, Vec3, Vec3Swizzles};
 
 use crate::check::GroundMap;
-use crate::inspect::cutaway::Cutaway;
-use crate::level::{Frame, Level, raycast};
+use crate::geom::Aabb;
+use crate::inspect::cutaway::{Cutaway, STOREY_HEIGHT, SpotCut};
+use crate::level::{Frame, Level};
 use crate::render::Camera;
 use crate::viewer::keys::Steering;
 use crate::viewer::orbit::{FIELD_OF_VIEW, Orbit};
 use crate::viewer::tab_command::MouseEvent;
-
-/// How far over its floor a storey ends, in metres.
-pub const STOREY_HEIGHT: f32 = 2.2;
 
 /// Steep enough to see into rooms, and flat enough to see their walls.
 const PITCH: f32 = -1.1;
@@ -78,15 +76,27 @@ impl Overview {
         self.orbit.pitch = -FRAC_PI_2;
     }
 
-    /// Glides to `spot`, which is come to from `approach`, and cuts away whatever covers the two.
-    pub fn show_spot(&mut self, level: &Level, ground: Option<&GroundMap>, spot: Vec3, approach: Vec3) {
-        let (frame, up) = (&level.frame, level.frame.up.vector());
-        let top = level.bounds().max.distance(level.bounds().min);
-        let is_covered = |point: Vec3| raycast(&level.tree, point + up * frame.units(0.5), up, top).is_some();
-        self.storey = spot.dot(up).max(approach.dot(up));
-        self.is_cut = is_covered(spot) || is_covered(approach);
+    /// Glides to `spot`, which is come to from `approach`, and cuts away whatever covers it. `extent` has points all over it.
+    pub fn show_spot(
+        &mut self,
+        level: &Level,
+        ground: Option<&GroundMap>,
+        [spot, approach]: [Vec3; 2],
+        extent: &[Vec3],
+    ) {
+        let frame = &level.frame;
+        let cut = SpotCut::of(level, spot, approach, extent);
+        self.storey = cut.height - frame.units(STOREY_HEIGHT);
+        self.is_cut = cut.is_covered;
+        let bounds = Aabb::around(extent.iter().copied().chain([spot]));
+        let spot = if extent.is_empty() {
+            spot
+        } else {
+            spot + (bounds.center() - spot).reject_from_normalized(frame.up.vector())
+        };
+        let distance = distance_to_show(bounds.max.distance(bounds.min)).max(frame.units(SPOT_DISTANCE));
         // From straight above, the camera also sees into a narrow gap.
-        let (direction, distance) = (frame.direction(self.orbit.yaw, self.orbit.pitch), frame.units(SPOT_DISTANCE));
+        let direction = frame.direction(self.orbit.yaw, self.orbit.pitch);
         let eye = spot - direction * distance;
         let first_seen = self.cutaway(frame).raycast(level, ground, eye, direction);
         if first_seen.is_some_and(|hit| hit.point.distance(eye) < distance - frame.units(1.0)) {
@@ -143,6 +153,10 @@ pub fn square_around(frame: &Frame, ground: &GroundMap) -> (Vec3, f32) {
 fn framing(frame: &Frame, ground: &GroundMap) -> (Vec3, f32) {
     let (middle, width) = square_around(frame, ground);
     let depth = frame.units(ground.heights[1] - ground.heights[0]);
-    let distance = 0.6 * width / (FIELD_OF_VIEW.to_radians() / 2.0).tan() + depth / 2.0;
+    let distance = distance_to_show(width) + depth / 2.0;
     (middle, distance.max(frame.units(SPOT_DISTANCE)))
+}
+
+fn distance_to_show(width: f32) -> f32 {
+    0.6 * width / (FIELD_OF_VIEW.to_radians() / 2.0).tan()
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use anyhow::Result;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::answer::Answer;
 use super::overview::Overview;
@@ -22,6 +22,9 @@ use crate::viewer::tab_command::{Pointer, Subject};
 /// The plan shows the walls at this many metres over the storey's floor.
 const PLAN_HEIGHT: f32 = 1.0;
 
+/// A link names a finding that is within this many metres of its point.
+const SAME_PLACE: f32 = 1.0;
+
 /// The pointer is on a marker within this fraction of the view's height.
 const MARKER_REACH: f32 = 0.035;
 
@@ -29,6 +32,8 @@ pub struct CheckState {
     pub overview: Overview,
     pub selected: Answer,
     pub pointed: Answer,
+    /// The point whose finding is shown once the check has ended.
+    pub awaited: Option<DVec3>,
     pub walls: Latest<SliceLines>,
     /// The storey that `walls` was asked for.
     sliced_storey: Option<f32>,
@@ -48,6 +53,7 @@ impl CheckState {
             overview: Overview::new(&level.frame, start, check.ground().map(Arc::as_ref)),
             selected: Answer::default(),
             pointed: Answer::default(),
+            awaited: None,
             walls: Latest::default(),
             sliced_storey: None,
             report: Weak::new(),
@@ -128,6 +134,16 @@ impl CheckState {
             || self.pointed.is_busy()
             || self.walls.is_busy()
     }
+}
+
+/// The finding or the exit at a point of the file, or else that point.
+pub fn subject_at(point: DVec3, level: &Level, report: &Report) -> Subject {
+    let findings =
+        report.findings.iter().enumerate().map(|(index, finding)| (Subject::Finding(index), finding.position));
+    let exits = report.exits.iter().enumerate().map(|(index, exit)| (Subject::Exit(index), exit.position));
+    let distances = findings.chain(exits).map(|(subject, at)| (subject, at.distance(level.frame.local(point))));
+    let near = distances.filter(|(_, distance)| level.frame.metres(*distance) < SAME_PLACE);
+    near.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Subject::Point(point), |(subject, _)| subject)
 }
 
 /// Where a subject is, and the ground from which the player comes to it.

@@ -1,3 +1,5 @@
+use egui::accesskit::Role;
+use egui_kittest::kittest::Queryable;
 use glam::{Vec3, dvec3};
 
 use super::*;
@@ -51,6 +53,15 @@ fn new_user_checks_the_keep_and_watches_and_tries_its_findings() {
     let (before, report) = (overlay.state().body_state(), Arc::clone(&result(overlay.state()).report));
     click(&mut overlay, "Watch");
     assert_eq!(overlay.state().active_tab().name, "Inspect");
+    assert_tooltips(&mut overlay);
+    assert!(overlay.query_by_label("Inside the tick").is_none());
+    let from_behind = overlay.state().camera().eye;
+    click(&mut overlay, "Eyes");
+    let walker = overlay.state().tab::<InspectTab>().shown_state();
+    assert!(overlay.state().camera().eye.distance(walker.eye(Vec3::Y)) < 0.2);
+    assert!(from_behind.distance(walker.eye(Vec3::Y)) > 2.0);
+    click(&mut overlay, "Inspect the tick");
+    assert_shows(&overlay, "Inside the tick");
     // The first tick has so few rows that none is scrolled half out of view.
     apply(&mut overlay, Command::inspect(InspectCommand::Seek(0)));
     assert_tooltips(&mut overlay);
@@ -218,19 +229,19 @@ fn check_runs_again_after_a_reload_or_a_change_of_the_walker_and_says_what_chang
     }
     catch_up(&mut viewer);
     assert_eq!(kinds(&viewer), []);
-    assert_eq!(result(&viewer).changes.as_ref().unwrap().summary(), "Since the check before: 0 new, 1 gone.");
+    let summary = |viewer: &Viewer| result(viewer).changes.as_ref().unwrap().summary(&viewer.level().frame);
+    assert!(summary(&viewer).starts_with("0 new, 1 gone"), "{}", summary(&viewer));
 
     let jumper = WalkerConfig::new(crate::WalkerSize { jump_height: 5.5, ..Default::default() }).unwrap();
     viewer.apply(Command::play(PlayCommand::SetWalker(jumper)));
     catch_up(&mut viewer);
-    assert_eq!(result(&viewer).changes.as_ref().unwrap().summary(), "Since the check before: 1 new, 0 gone.");
+    assert!(summary(&viewer).starts_with("1 new, 0 gone"), "{}", summary(&viewer));
 }
 
 #[test]
 fn clicked_floor_is_answered_and_can_be_kept_as_a_goal() {
     let mut overlay = overlay("stairs");
     click(&mut overlay, "Check");
-    click(&mut overlay, "the spawn");
     catch_up(overlay.state_mut());
     let landing = overlay.state().level().frame.local(dvec3(5.0, 1.8, 2.0));
     let pointer = Pointer::OverScene(overlay.state().camera().project(landing).unwrap());
@@ -239,8 +250,8 @@ fn clicked_floor_is_answered_and_can_be_kept_as_a_goal() {
     assert_shows(&overlay, "The player gets here by walking, and can get back.");
     let end = overlay.state().tab::<CheckTab>().state.selected.route().unwrap().end().position;
     assert!(end.distance(landing) < 0.5, "the route ends at {end}, and not at {landing}");
-    click(&mut overlay, "Keep as a goal");
-    assert_shows(&overlay, "Goal: walking");
+    type_into(&mut overlay, "Keep as a goal", "Landing");
+    assert_shows(&overlay, "Landing: walking");
     click(&mut overlay, "And the way back");
     settle(&mut overlay);
     let route = overlay.state().tab::<CheckTab>().state.selected.route().unwrap();
@@ -252,7 +263,7 @@ fn clicked_floor_is_answered_and_can_be_kept_as_a_goal() {
     click(&mut overlay, "Walker");
     set_slider(&mut overlay, "Step height", 0.1);
     settle(&mut overlay);
-    assert_shows(&overlay, "Goal: jumping");
+    assert_shows(&overlay, "Landing: jumping");
 }
 
 #[test]
@@ -261,4 +272,71 @@ fn start_with_no_floor_is_explained() {
     click(&mut overlay, "Check");
     apply(&mut overlay, Command::level_check(LevelCheckCommand::Start(CheckStart::At(dvec3(50.0, 0.0, 0.0)))));
     assert_shows(&overlay, "there is no floor under the start");
+}
+
+/// The yard in a file, with the Check tab open and its check ended.
+fn checked_yard(folder: &std::path::Path) -> Overlay {
+    let path = folder.join("yard.obj");
+    std::fs::write(&path, format!("# units: m\no yard\n{YARD}")).unwrap();
+    let mut overlay = overlay("stairs");
+    apply(
+        &mut overlay,
+        Command::load(LevelRequest { up: Some(crate::mesh::Up::Y), ..LevelRequest::new(Source::File(path)) }),
+    );
+    click(&mut overlay, "Check");
+    settle(&mut overlay);
+    overlay
+}
+
+#[test]
+fn tab_opens_with_the_verdict_and_saves_a_report_with_the_note_on_an_accepted_finding() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut overlay = checked_yard(folder.path());
+    assert_shows(&overlay, "The level fails the check: 1 fall.");
+    click(&mut overlay, "Fall, yard");
+    let accept_box = |overlay: &Overlay| overlay.get_by_role_and_label(Role::CheckBox, "Accept this finding").rect();
+    let before_the_route = accept_box(&overlay);
+    settle(&mut overlay);
+    assert_eq!(accept_box(&overlay), before_the_route);
+
+    click(&mut overlay, "Accept this finding");
+    type_into(&mut overlay, "Accept this finding", "The well");
+    assert_shows(&overlay, "The level passes the check.");
+    assert_eq!(overlay.state().parts().setup().accepted[0].note, "The well");
+    click(&mut overlay, "Save report as");
+    settle(&mut overlay);
+    let page = std::fs::read_to_string(folder.path().join("yard.report.html")).unwrap();
+    assert!(page.contains("<blockquote><p>The well</p>"));
+    assert!(page.contains("bspwalk yard.obj --up y --finding "));
+}
+
+#[test]
+fn object_that_is_pointed_at_is_forbidden_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut overlay = checked_yard(folder.path());
+    apply(&mut overlay, Command::check(CheckCommand::Show(Subject::Point(dvec3(3.0, 0.0, 3.0)))));
+    click(&mut overlay, "Forbid object");
+    settle(&mut overlay);
+    assert_shows(&overlay, "Forbidden: yard");
+    assert_eq!(kinds(overlay.state()), [FindingKind::Fall, FindingKind::Forbidden]);
+}
+
+#[test]
+fn link_of_a_report_opens_its_finding_with_the_walker_and_the_start_of_its_check() {
+    let mut viewer = viewer_on("stairs");
+    let thin = WalkerConfig::new(crate::WalkerSize { radius: 0.25, ..Default::default() }).unwrap();
+    viewer.apply(Command::play(PlayCommand::SetWalker(thin)));
+    viewer.apply(Command::level_check(LevelCheckCommand::Start(CheckStart::At(dvec3(5.0, 1.8, 1.0)))));
+    viewer.finish_jobs();
+    let (level, report) = (viewer.level(), &result(&viewer).report);
+    let opener = crate::report::Opener { source: level.source.clone(), site: Some(PAGE.into()), ..Default::default() };
+    let opener = opener.with_check(level, &report.settings, crate::sim::Bodies::first_in(level));
+    let link = opener.link_to(level, level.frame.rounded_in_file(report.findings[0].position)).unwrap();
+
+    let mut colleague = viewer_on("spike");
+    colleague.apply(Command::LoadNamed(link.into()));
+    catch_up(&mut colleague);
+    assert_eq!(colleague.tab::<CheckTab>().state.selected.subject, Some(Subject::Finding(0)));
+    assert_eq!(result(&colleague).report.settings.walker, thin);
+    assert!(result(&colleague).report.settings.first_start().distance(report.settings.first_start()) < 0.01);
 }

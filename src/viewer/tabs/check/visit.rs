@@ -1,9 +1,10 @@
-//! Going to see a finding or a point: as a replay in the inspector, or on foot.
+//! Going to see a finding or a point: as a replay, or on foot.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
+use crate::entity::Phase;
 use crate::level::Level;
 use crate::sim::State;
 use crate::sim::history::History;
@@ -33,24 +34,13 @@ pub fn watch(route: &History, approach: Vec3, context: &mut TabContext) {
     if route.end().body != route.start().body {
         context.notices.show_notice("At the obstacle, the walker changes to one that only just gets past it");
     }
-    let first_tick = tick_before(route, approach, WATCH_LEAD);
-    let facing = approach - route.before(first_tick).position;
+    // The way to an exit is the level itself, so it is seen whole, and as the player sees it.
+    let is_first_person = route.end().level.phase == Phase::Exited;
+    let first_tick = if is_first_person { 0 } else { tick_before(route, approach, WATCH_LEAD) };
     context.then.push(WorkspaceCommand::Watch(Replay {
         history: Arc::new(route.clone()),
         first_tick,
-        facing,
-        is_first_person: false,
-    }));
-}
-
-/// Plays a whole route through the player's eyes.
-pub fn watch_as_the_player(route: &History, context: &mut TabContext) {
-    let facing = route.last_look(0).unwrap_or(Vec3::X);
-    context.then.push(WorkspaceCommand::Watch(Replay {
-        history: Arc::new(route.clone()),
-        first_tick: 0,
-        facing,
-        is_first_person: true,
+        is_first_person,
     }));
 }
 

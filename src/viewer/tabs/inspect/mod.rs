@@ -54,6 +54,9 @@ pub static KIND: TabKind = TabKind {
     open: |context| Box::new(InspectTab::open(context)),
 };
 
+/// In radians.
+const FROM_BEHIND_PITCH: f32 = -0.45;
+
 pub struct InspectTab {
     review: Review,
     /// The log that `review` shows, if it does not show the player's own history.
@@ -61,6 +64,7 @@ pub struct InspectTab {
     path_job: Option<Job<JudgedPath>>,
     /// Whether `review` shows a finding's route, which the player has no part in.
     is_watching: bool,
+    /// While watching, its yaw is measured from where the walker looks.
     orbit: Orbit,
     /// The yaw and the pitch of the first-person view, for ticks that do not say where the player looked.
     look: (f32, f32),
@@ -80,12 +84,14 @@ impl InspectTab {
         Self::of(review, (play.player.yaw, play.player.pitch), context)
     }
 
-    pub fn watching(Replay { history, first_tick, facing, is_first_person }: Replay, context: &TabContext) -> Self {
+    pub fn watching(Replay { history, first_tick, is_first_person }: Replay, context: &TabContext) -> Self {
         let level = &context.document.level;
         let mut review = Review::new(history, level);
-        review.options.is_first_person = is_first_person;
         review.play_from(level, first_tick);
-        Self { is_watching: true, ..Self::of(review, level.frame.angles(facing), context) }
+        review.options.is_first_person = is_first_person;
+        review.options.is_plain_player = true;
+        let orbit = Orbit { yaw: 0.0, pitch: FROM_BEHIND_PITCH, distance: viewing_distance(&review) };
+        Self { is_watching: true, orbit, ..Self::of(review, (0.0, 0.0), context) }
     }
 
     fn of(review: Review, look: (f32, f32), TabContext { document, saves, .. }: &TabContext) -> Self {
@@ -242,12 +248,13 @@ impl Tab for InspectTab {
 
     fn camera(&self, view: &TabView, viewport: UVec2) -> Camera {
         let (review, level) = (&self.review, &view.document.level);
+        let look = review.history.last_look(review.cursor.tick).map_or(self.look, |look| level.frame.angles(look));
         if let Some(focus) = self.focus(level) {
-            return self.orbit.camera(focus, level.frame, viewport);
+            let yaw = self.orbit.yaw + if self.is_watching { look.0 } else { 0.0 };
+            return Orbit { yaw, ..self.orbit }.camera(focus, level.frame, viewport);
         }
         let mut camera = eye_camera(view.play, level, view.options, viewport);
-        let look = review.history.last_look(review.cursor.tick);
-        (camera.yaw, camera.pitch) = look.map_or(self.look, |look| level.frame.angles(look));
+        (camera.yaw, camera.pitch) = look;
         let Trace { before, after, .. } = &review.cursor.trace;
         let eye = |state: &State| state.eye(level.frame.up.vector());
         camera.eye = eye(before).lerp(eye(after), if review.is_playing { review.tick_fraction } else { 1.0 });
@@ -267,10 +274,12 @@ impl Tab for InspectTab {
             if let Some(comparison) = comparison {
                 comparison.draw(level, history, *tick, *whose == Whose::Body, &mut shapes);
             }
-            if *whose == Whose::Ghost {
+            if *whose == Whose::Ghost || options.is_plain_player {
                 draw_body(level, &cursor.trace.after, palette::BODY, &mut shapes);
             }
-            cursor.trace_of(*whose).draw(level, *row, options.exaggeration, whose.color(), &mut shapes);
+            if !options.is_plain_player {
+                cursor.trace_of(*whose).draw(level, *row, options.exaggeration, whose.color(), &mut shapes);
+            }
         }
         let Trace { before, after, .. } = &cursor.trace_of(*whose);
         let fraction = if options.is_first_person && self.review.is_playing { self.review.tick_fraction } else { 1.0 };

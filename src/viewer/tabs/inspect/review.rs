@@ -45,6 +45,7 @@ impl Review {
             options: InspectOptions {
                 play_speed: 0.25,
                 is_first_person: false,
+                is_plain_player: false,
                 looks_at_contact: false,
                 exaggeration: 1.0,
                 checks_brute_force: false,

@@ -59,7 +59,7 @@ fn classic_fault_is_marked_its_passes_are_listed_and_the_robust_ghost_rests() {
 #[test]
 fn robust_run_agrees_with_brute_force_and_parts_from_the_2006_original() {
     let mut overlay = paused_in_corner(Solver::Robust);
-    for label in ["Brute force", "With the 2006 original"] {
+    for label in ["Show", "Brute force", "With the 2006 original"] {
         click(&mut overlay, label);
         settle(&mut overlay);
     }

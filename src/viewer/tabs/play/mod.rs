@@ -38,6 +38,7 @@ pub static KIND: TabKind = TabKind {
     about: "Move through the level. From Inspect, this resumes at the cursor.",
     held_controls: &[
         ("Click", "Capture the mouse, to look around; then the same as F"),
+        ("Right button", "Look around, while held"),
         ("Esc", "Free the mouse, to use the panels"),
         ("W A S D, arrows", "Move"),
         ("Space, E", "Up, jump, or let go of a ladder"),

@@ -21,11 +21,6 @@ use crate::{BuildOptions, Builder, Solver};
 const PIN: Command = Command::mouse(MouseEvent::RightClick);
 
 /// For a label that the tab bar or the Build section has too.
-fn click_last(overlay: &mut Overlay, label: &str) {
-    overlay.get_all_by_label(label).last().unwrap().click();
-    overlay.run();
-}
-
 #[test]
 fn rebuild_shows_the_new_figures_beside_the_old() {
     let mut overlay = overlay("courtyard");
@@ -91,11 +86,12 @@ fn going_to_a_picked_floor_stands_on_it() {
 #[test]
 fn body_panel_sets_the_body_and_counts_its_contacts() {
     let mut overlay = overlay("acute-corner");
+    click(&mut overlay, "Body");
     set_slider(&mut overlay, "Radius", 0.25);
     overlay.state_mut().steer(Vec3::Z, 3.0);
     overlay.run();
     assert_shows(&overlay, "2 faces");
-    click_last(&mut overlay, "Classic");
+    click(&mut overlay, "Classic");
     let body = overlay.state().parts().play.player.body();
     assert_eq!((body.radius(), body.solver()), (0.25, Solver::Classic));
 }
@@ -104,7 +100,8 @@ fn body_panel_sets_the_body_and_counts_its_contacts() {
 fn walker_takes_a_preset_and_sizes_that_stay_possible() {
     let size = |overlay: &Overlay| overlay.state().parts().play.bodies().walker.size();
     let mut overlay = overlay("stairs");
-    click_last(&mut overlay, "Walk");
+    click(&mut overlay, "Body");
+    click(&mut overlay, "Walk");
     choose(&mut overlay, "Preset", "unreal");
     click(&mut overlay, "Show walkable ground");
     settle(&mut overlay);
@@ -159,7 +156,7 @@ fn level_panel_changes_the_frame_and_what_is_solid() {
 #[test]
 fn file_panel_opens_a_scene_and_shows_why_a_typed_path_fails() {
     let mut overlay = overlay("spike");
-    for label in ["Level", "File", "Built-in scenes", "wedge"] {
+    for label in ["Level", "File", "Built-in levels", "Small scenes ⏵", "wedge"] {
         click(&mut overlay, label);
     }
     settle(&mut overlay);
@@ -345,6 +342,7 @@ fn collision_view_draws_only_what_is_solid_and_the_pick_names_both() {
 fn level_panel_names_the_convention_and_switches_it_and_a_whole_search() {
     let folder = tempfile::tempdir().unwrap();
     let mut overlay = yard_with_bushes(&folder);
+    click(&mut overlay, "Level");
     assert_shows(&overlay, "Solid: Godot's suffixes");
     click(&mut overlay, "7 objects");
     overlay.ctx.data_mut(|data| _ = data.insert_temp(egui::Id::unique(("search", "object")), String::from("bush*")));

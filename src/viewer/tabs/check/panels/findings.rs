@@ -1,69 +1,103 @@
-//! The lists of findings and of goals.
+//! The lists of exits, of findings and of goals.
 
-use egui::{Button, Label, RichText, Ui};
+use egui::{Button, CollapsingHeader, Label, RichText, Ui};
 
-use crate::check::{Access, Ending, Exit, Finding, Unreached};
+use crate::check::{Access, Changes, Ending, Exit, Unreached};
 use crate::entity::Target;
 use crate::inspect::draw::Color;
+use crate::inspect::findings::Standing;
 use crate::inspect::palette;
 use crate::level::Level;
 use crate::text::{area, printable};
 use crate::viewer::command::Command;
-use crate::viewer::level_check::{CheckResult, GoalSpot, LevelCheck, LevelCheckCommand};
+use crate::viewer::level_check::{CheckResult, GoalSpot, LevelCheck, LevelCheckCommand, describe_changes};
 use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::widgets::{button, color32, vector};
 
 pub const ABOUT: &str =
-    "What is wrong or doubtful, by kind, and each kind with its largest first. N selects the next one.";
+    "What is wrong or doubtful. New findings come first, and accepted ones last. N selects the next one.";
 
 pub const ABOUT_GOALS: &str =
-    "What the player must get to, and what it must not. A setup can name objects and nodes too.";
+    "What the player must get to, and what it must not. Click any floor or object in the view to add one.";
 
 pub const ABOUT_UNREACHED: &str =
     "The largest floors that the body could stand on, but does not get to. Many are only scenery.";
 
-pub const ABOUT_EXITS: &str =
-    "Whether the level can be finished. Select an exit for the steps that lead there, or for what is missing.";
+/// A longer list of reached goals starts folded, and one of changed ground is cut short.
+const MAX_ROWS: usize = 6;
 
-pub fn exits_panel(ui: &mut Ui, exits: &[Exit], selected: Option<Subject>, commands: &mut Vec<Command>) {
+/// The steps are those to the selected exit, or else to the first that is reached.
+pub fn exit_rows(ui: &mut Ui, exits: &[Exit], selected: Option<Subject>, commands: &mut Vec<Command>) {
+    let listed =
+        if let Some(Subject::Exit(index)) = selected { Some(index) } else { exits.iter().position(Exit::is_reached) };
     for (index, exit) in exits.iter().enumerate() {
         let (verdict, color) =
-            if exit.is_reached() { ("reached", palette::EXIT) } else { ("not reached", palette::UNREACHED) };
-        let row = Row { number: index + 1, color, subject: Subject::Exit(index) };
-        row.show(ui, &format!("{}: {verdict}", printable(&exit.name)), &exit.summary, selected, commands);
+            if exit.is_reached() { ("reached", palette::EXIT) } else { ("not reached", palette::LOST) };
+        let row = Row { badge: "E".into(), color, subject: Subject::Exit(index) };
+        row.show(ui, format!("{}: {verdict}", printable(&exit.name)), &exit.summary, selected, commands);
+        if listed.is_none() && index == 0 {
+            ui.add(Label::new(&exit.summary).wrap());
+        }
+        for (number, step) in (1..).zip(&exit.steps).filter(|_| listed == Some(index)) {
+            ui.add(Label::new(format!("{number}. {}", step.text)).wrap());
+        }
     }
 }
 
 pub fn findings_panel(
     ui: &mut Ui,
     level: &Level,
-    CheckResult { report, changes, acceptances, .. }: &CheckResult,
+    result: &CheckResult,
     selected: Option<Subject>,
     commands: &mut Vec<Command>,
 ) {
+    let CheckResult { report, changes, .. } = result;
     if let Some(changes) = changes {
-        ui.strong(changes.summary());
+        ui.strong(describe_changes(changes, &level.frame));
     }
     if report.findings.is_empty() {
         ui.label(if report.ending == Ending::Complete { "No fall, no trap and no near miss." } else { "None so far." });
     }
-    for (index, finding) in report.findings.iter().enumerate() {
-        let is_new = changes.as_ref().is_some_and(|changes| changes.is_new[index]);
-        let status = match (acceptances.is_covered[index], is_new) {
-            (true, _) => "Accepted: ",
-            (false, true) => "New: ",
-            (false, false) => "",
+    let mut order: Vec<usize> = (0..report.findings.len()).collect();
+    order.sort_by_key(|index| result.standing(*index));
+    for index in order {
+        let (finding, standing) = (&report.findings[index], result.standing(index));
+        let headline = finding.headline(level);
+        let text = match standing {
+            Standing::New => RichText::new(format!("New: {headline}")).color(ui.visuals().warn_fg_color),
+            Standing::Open => RichText::new(headline),
+            Standing::Accepted => RichText::new(format!("Accepted: {headline}")).weak(),
         };
-        let text = format!("{status}{}", headline(level, finding));
-        let row = Row { number: index + 1, color: palette::of_finding(finding.kind), subject: Subject::Finding(index) };
-        row.show(ui, &text, &finding.summary, selected, commands);
+        let row =
+            Row { badge: (index + 1).to_string(), color: standing.color(finding), subject: Subject::Finding(index) };
+        row.show(ui, text, &finding.summary, selected, commands);
     }
-    for gone in changes.iter().flat_map(|changes| &changes.gone) {
+    if let Some(changes) = changes {
+        change_rows(ui, level, changes, selected, commands);
+    }
+}
+
+fn change_rows(ui: &mut Ui, level: &Level, changes: &Changes, selected: Option<Subject>, commands: &mut Vec<Command>) {
+    let sides = [("+", "Gained", palette::GAINED, &changes.gained), ("−", "Lost", palette::LOST, &changes.lost)];
+    for (sign, change, color, pieces) in sides {
+        for piece in pieces.iter().take(MAX_ROWS) {
+            let position = level.frame.in_file(piece.position);
+            let text = format!("{change}: {}", describe_ground(level, piece.area, piece.object(level)));
+            let row = Row { badge: sign.into(), color, subject: Subject::Point(position) };
+            row.show(ui, text, &format!("Ground around {}", vector(position)), selected, commands);
+        }
+    }
+    for gone in &changes.gone {
         let text = RichText::new(format!("Gone: {} at {}", gone.kind.0.title(), vector(gone.position))).weak();
         if ui.add(Button::new(text).frame(false).truncate()).on_hover_text(&gone.summary).clicked() {
             commands.push(Command::check(CheckCommand::Show(Subject::Point(gone.position))));
         }
     }
+}
+
+/// As in "12 m², roof".
+fn describe_ground(level: &Level, size: f32, object: Option<&str>) -> String {
+    area(level.frame.square_metres(size)) + &object.map(|name| format!(", {}", printable(name))).unwrap_or_default()
 }
 
 /// The accepted findings that this check has not found.
@@ -83,25 +117,32 @@ pub fn unused_acceptances(ui: &mut Ui, check: &LevelCheck, commands: &mut Vec<Co
     }
 }
 
-/// As in "Trap, 7.2 m², stable".
-fn headline(level: &Level, finding: &Finding) -> String {
-    let size = match finding.area {
-        Some(size) => Some(area(level.frame.square_metres(size))),
-        None => finding.span.map(|span| format!("{:.0} m", level.frame.metres(span))),
-    };
-    let parts = [Some(finding.kind.title().into()), size, finding.object(level).map(printable)];
-    parts.into_iter().flatten().collect::<Vec<String>>().join(", ")
-}
-
 pub fn goals_panel(ui: &mut Ui, check: &LevelCheck, selected: Option<Subject>, commands: &mut Vec<Command>) {
-    for (index, GoalSpot { spot, reach, .. }) in check.goal_spots.iter().enumerate() {
-        let text = check.result().map_or("not checked", |CheckResult { report, .. }| {
-            let is_complete = report.ending == Ending::Complete;
-            reach.as_ref().map_or("not reached", |reach| Access::of(reach.needs, is_complete && !reach.goes_on).title())
-        });
-        let name = spot.name.as_deref().map_or("Goal".into(), printable);
-        let row = Row { number: index + 1, color: palette::GOAL, subject: Subject::Goal(index) };
-        row.show(ui, &format!("{name}: {text}"), &format!("At {}", vector(spot.position)), selected, commands);
+    let mut rows = |ui: &mut Ui, is_reached: bool| {
+        let goals = check.goal_spots.iter().enumerate().filter(|(_, goal)| goal.reach.is_some() == is_reached);
+        for (index, GoalSpot { spot, reach, .. }) in goals {
+            let (text, color) = match (check.result(), reach) {
+                (None, _) => ("not checked", palette::GOAL),
+                (Some(_), None) => ("not reached", palette::LOST),
+                (Some(result), Some(reach)) => {
+                    let is_trapped = result.report.ending == Ending::Complete && !reach.goes_on;
+                    (Access::of(reach.needs, is_trapped).title(), palette::GOAL)
+                }
+            };
+            let name = spot.name.as_deref().map_or("Goal".into(), printable);
+            let row = Row { badge: format!("G{}", index + 1), color, subject: Subject::Goal(index) };
+            row.show(ui, format!("{name}: {text}"), &format!("At {}", vector(spot.position)), selected, commands);
+        }
+    };
+    rows(ui, false);
+    match check.goal_spots.iter().filter(|goal| goal.reach.is_some()).count() {
+        ..=MAX_ROWS => rows(ui, true),
+        reached => {
+            let list = CollapsingHeader::new(format!("{reached} are reached")).id_salt("reached goals");
+            list.show_unindented(ui, |ui| rows(ui, true))
+                .header_response
+                .on_hover_text("Each is a white dot in the view.");
+        }
     }
     let mut removable = |text: String, command| {
         ui.horizontal(|ui| {
@@ -117,7 +158,7 @@ pub fn goals_panel(ui: &mut Ui, check: &LevelCheck, selected: Option<Subject>, c
     for (index, target) in check.forbidden.iter().enumerate() {
         let what = match target {
             Target::Point(point) => vector(*point),
-            Target::Name(name) => printable(name),
+            Target::Name(name) | Target::NamedPoint { name, .. } => printable(name),
         };
         removable(format!("Forbidden: {what}"), LevelCheckCommand::RemoveForbidden(index));
     }
@@ -132,25 +173,31 @@ pub fn unreached_panel(
 ) {
     for (number, piece) in (1..).zip(pieces) {
         let position = level.frame.in_file(piece.position);
-        let object = piece.object(level).map(|name| format!(", {}", printable(name))).unwrap_or_default();
-        let text = area(level.frame.square_metres(piece.area)) + &object;
-        let row = Row { number, color: palette::UNREACHED, subject: Subject::Point(position) };
-        row.show(ui, &text, &format!("Around {}", vector(position)), selected, commands);
+        let row = Row { badge: format!("{number}"), color: palette::UNREACHED, subject: Subject::Point(position) };
+        let text = describe_ground(level, piece.area, piece.object(level));
+        row.show(ui, text, &format!("Around {}", vector(position)), selected, commands);
     }
 }
 
 struct Row {
-    number: usize,
+    badge: String,
     color: Color,
     subject: Subject,
 }
 
 impl Row {
-    fn show(self, ui: &mut Ui, text: &str, about: &str, selected: Option<Subject>, commands: &mut Vec<Command>) {
+    fn show(
+        self,
+        ui: &mut Ui,
+        text: impl Into<RichText>,
+        about: &str,
+        selected: Option<Subject>,
+        commands: &mut Vec<Command>,
+    ) {
         ui.horizontal(|ui| {
-            let number = RichText::new(format!(" {} ", self.number)).monospace();
-            ui.label(number.color(egui::Color32::BLACK).background_color(color32(self.color)));
-            let row = Button::selectable(selected == Some(self.subject), text).truncate();
+            let badge = RichText::new(format!(" {} ", self.badge)).monospace();
+            ui.label(badge.color(egui::Color32::BLACK).background_color(color32(self.color)));
+            let row = Button::selectable(selected == Some(self.subject), text.into()).truncate();
             if ui.add(row).on_hover_text(about).clicked() {
                 commands.push(Command::check(CheckCommand::Show(self.subject)));
             }

@@ -19,13 +19,12 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
     let TabView { document, play, check, .. } = *view;
     let (level, selected) = (&document.level, state.selected.subject);
     column(ui, Align2::LEFT_TOP, |ui| {
-        section(ui, "Check", run::ABOUT, true, |ui| run::run_panel(ui, level, play, check, commands));
+        section(ui, "Verdict", run::ABOUT_VERDICT, true, |ui| {
+            run::verdict_panel(ui, level, check, commands);
+            let exits = check.result().map_or(&[][..], |result| &result.report.exits);
+            findings::exit_rows(ui, exits, selected, commands);
+        });
         if let Some(result) = check.result() {
-            if !result.report.exits.is_empty() {
-                section(ui, "Exits", findings::ABOUT_EXITS, true, |ui| {
-                    findings::exits_panel(ui, &result.report.exits, selected, commands)
-                });
-            }
             section(ui, "Findings", findings::ABOUT, true, |ui| {
                 findings::findings_panel(ui, level, result, selected, commands);
                 findings::unused_acceptances(ui, check, commands);
@@ -38,10 +37,11 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
         }
         let coverage = check.result().and_then(|result| result.report.coverage.as_ref());
         if let Some(pieces) = coverage.map(|coverage| &coverage.unreached).filter(|pieces| !pieces.is_empty()) {
-            section(ui, "Not reached", findings::ABOUT_UNREACHED, true, |ui| {
+            section(ui, "Not reached", findings::ABOUT_UNREACHED, false, |ui| {
                 findings::unreached_panel(ui, level, pieces, selected, commands)
             });
         }
+        section(ui, "Run and save", run::ABOUT, true, |ui| run::run_panel(ui, level, play, check, commands));
     });
     column(ui, Align2::RIGHT_TOP, |ui| {
         section(ui, "Plan", plan::ABOUT, true, |ui| {

@@ -3,17 +3,18 @@
 use egui::{Color32, Ui, vec2};
 use glam::Vec3;
 
-use crate::check::GroundMap;
+use crate::check::{Access, GroundMap};
 use crate::geom::Aabb;
-use crate::inspect::findings::route_points;
+use crate::inspect::cutaway::STOREY_HEIGHT;
+use crate::inspect::findings::{Standing, route_points};
 use crate::inspect::palette;
 use crate::level::{Frame, Level};
 use crate::viewer::command::Command;
 use crate::viewer::level_check::LevelCheck;
 use crate::viewer::tab_command::{CheckCommand, Subject};
-use crate::viewer::tabs::check::overview::{STOREY_HEIGHT, square_around};
+use crate::viewer::tabs::check::overview::square_around;
 use crate::viewer::tabs::check::state::CheckState;
-use crate::viewer::widgets::{MapCamera, MapCanvas, button, color32, height_slider, switch};
+use crate::viewer::widgets::{MapCamera, MapCanvas, button, color32, height_slider, legend, switch};
 
 pub const ABOUT: &str = "One storey from above. Lower ground and the markers of other storeys are dim. \
                          Drag to pan, scroll to zoom, and click to go there.";
@@ -65,6 +66,10 @@ pub fn plan_panel(
             commands.push(Command::check(CheckCommand::ShowAll));
         }
     });
+    if let Some(ground) = check.ground() {
+        let entry = |access: &Access| (palette::of_access(*access), access.title().into());
+        legend(ui, &ground.accesses.iter().map(entry).collect::<Vec<_>>());
+    }
 }
 
 /// A box from the lowest reached ground to the highest, or else the level's.
@@ -95,30 +100,32 @@ fn draw(canvas: &MapCanvas, frame: &Frame, state: &CheckState, check: &LevelChec
         let height = check.ground().and_then(|ground| under(ground, point)).map_or(floor, |(height, _)| height);
         Subject::Point(frame.in_file(point + frame.up.vector() * frame.units(height - floor)))
     });
+    let mut layout = canvas.label_layout();
     let mut badge = |point: Vec3, text: &str, color, subject| {
-        if canvas.badge(point, text, fade(color, (frame.world() * point).y)) {
+        if canvas.badge(&mut layout, point, text, fade(color, (frame.world() * point).y)) {
             clicked = Some(subject);
         }
     };
-    for (index, goal) in check.goal_spots.iter().enumerate() {
-        badge(frame.local(goal.spot.position), &format!("G{}", index + 1), palette::GOAL, Subject::Goal(index));
-    }
-    if let Some(report) = check.result().map(|result| &result.report) {
-        for start in &report.settings.starts {
-            badge(start.position, "S", palette::WHITE, Subject::Point(frame.in_file(start.position)));
+    if let Some(result) = check.result() {
+        let report = &result.report;
+        for (index, finding) in report.findings.iter().enumerate() {
+            let standing = result.standing(index);
+            let text = if standing == Standing::Accepted { String::new() } else { (index + 1).to_string() };
+            badge(finding.position, &text, standing.color(finding), Subject::Finding(index));
         }
         for (index, exit) in report.exits.iter().enumerate() {
             badge(exit.position, "E", palette::EXIT, Subject::Exit(index));
         }
-        // The first finding is drawn last, so that it lies on top.
-        for (index, finding) in report.findings.iter().enumerate().rev() {
-            badge(
-                finding.position,
-                &(index + 1).to_string(),
-                palette::of_finding(finding.kind),
-                Subject::Finding(index),
-            );
+        for (index, start) in report.settings.starts.iter().enumerate() {
+            let text = if index == 0 { "S" } else { "" };
+            badge(start.position, text, palette::WHITE, Subject::Point(frame.in_file(start.position)));
         }
+    }
+    for (index, goal) in check.goal_spots.iter().enumerate() {
+        let is_missed = check.result().is_some() && goal.reach.is_none();
+        let (text, color) =
+            if is_missed { (format!("G{}", index + 1), palette::LOST) } else { (String::new(), palette::GOAL) };
+        badge(frame.local(goal.spot.position), &text, color, Subject::Goal(index));
     }
     commands.extend(clicked.map(|subject| Command::check(CheckCommand::Show(subject))));
 }

@@ -1,33 +1,42 @@
-//! Starting and stopping the check, and the key to its colours.
+//! The verdict, and starting, stopping and saving the check.
 
-use egui::Ui;
+use egui::{RichText, Ui};
 
 use crate::inspect::palette;
 use crate::level::{BuiltIn, Level, LevelRequest, Source};
+use crate::report::ReportFormat;
 use crate::text::area;
 use crate::viewer::command::Command;
 use crate::viewer::level_check::{CheckStart, LevelCheck, LevelCheckCommand};
 use crate::viewer::play::Play;
+use crate::viewer::saves::SavePath;
 use crate::viewer::tab_command::TabId;
-use crate::viewer::widgets::{button, duration, legend, progress_with_cancel, shown_in_play_switch};
+use crate::viewer::widgets::{
+    CanvasColors, button, color32, duration, progress_with_cancel, save_field, shown_in_play_switch, with_draft,
+};
 
-pub const ABOUT: &str = "The walker is sent everywhere that it can get to: on foot, through doors, and by all that moves it. \
-                         The check runs again by itself when the level's file, the walker or what is solid changes.";
+pub const ABOUT_VERDICT: &str = "The walker is sent everywhere that it can get to: on foot, through doors, and by all \
+                                 that moves it. The verdict is that of `bspwalk check` on the saved setup.";
 
-pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, commands: &mut Vec<Command>) {
-    start_buttons(ui, level, play, commands);
-    let reached = check.ground().map(|ground| area(ground.area));
+pub const ABOUT: &str = "The check runs again by itself when the level's file, the walker or what is solid changes.";
+
+#[derive(Clone, Default)]
+struct TypedReport(String);
+
+pub fn verdict_panel(ui: &mut Ui, level: &Level, check: &LevelCheck, commands: &mut Vec<Command>) {
     if let Some(progress) = check.progress() {
-        ui.label(format!("{} so far; {}", reached.as_deref().unwrap_or("Nothing"), progress.stage_name()));
+        let reached = check.ground().map_or("Nothing".into(), |ground| area(ground.area));
+        ui.label(format!("{reached} so far; {}", progress.stage_name()));
         if progress_with_cancel(ui, progress.fraction(), "Stop the check, and keep what it has found.") {
             commands.push(Command::level_check(LevelCheckCommand::Stop));
         }
-    } else if let Some(result) = check.result() {
+    } else if let Some((result, reasons)) = check.result().zip(check.reasons_to_fail()) {
+        let passed = CanvasColors::of(ui).ink(color32(palette::EXIT));
+        let color = if reasons.is_empty() { passed } else { ui.visuals().error_fg_color };
+        ui.label(RichText::new(result.report.verdict(&reasons)).size(15.0).color(color));
+        let time = duration(result.report.time);
         ui.strong(format!("The player reaches {}.", result.report.describe_coverage(&level.frame))).on_hover_text(
-            format!(
-                "The ground that the feet get to, of all that they could stand on. The check took {}.",
-                duration(result.report.time)
-            ),
+            format!("The ground that the feet get to, of all that they could stand on. The check took {time}."),
         );
         if let Some(warning) = result.report.warning(level) {
             ui.colored_label(ui.visuals().warn_fg_color, warning);
@@ -35,19 +44,25 @@ pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, co
     } else if let Some(error) = check.error() {
         ui.colored_label(ui.visuals().error_fg_color, format!("The check cannot start: {error}."));
     } else {
-        ui.label(
-            "Sends the walker everywhere, to find where it can fall out or be trapped, and what it only just misses.",
-        );
+        ui.label("Press Enter to find where the player can fall out or be trapped, and what is only just missed.");
     }
-    if let Some(ground) = check.ground() {
-        legend(
-            ui,
-            &ground
-                .accesses
-                .iter()
-                .map(|access| (palette::of_access(*access), access.title().into()))
-                .collect::<Vec<_>>(),
-        );
+}
+
+pub fn run_panel(ui: &mut Ui, level: &Level, play: &Play, check: &LevelCheck, commands: &mut Vec<Command>) {
+    if check.result().is_some() {
+        with_draft(ui, &level.source, |ui, TypedReport(text)| {
+            let about =
+                "Save a page to hand over, with plans and pictures. A name that ends in .md gives a short comment.";
+            let suggested = level.source.beside("report.html");
+            let chosen = save_field(ui, "Save report as", about, text, &suggested, &ReportFormat::EXTENSIONS);
+            commands.extend(chosen.map(|chosen| match chosen {
+                SavePath::Typed(path) => Command::SaveReport(path),
+                SavePath::Suggested => Command::SaveReport(suggested),
+            }));
+        });
+    }
+    start_buttons(ui, level, play, commands);
+    if check.ground().is_some() {
         ui.horizontal(|ui| {
             shown_in_play_switch(ui, "Keep on while walking", check.is_shown_in_play, commands);
             if button(ui, "Clear", "Drop this check, so that it is neither shown nor run again.") {

@@ -1,80 +1,88 @@
 //! What the check says of the selected finding or point, and of the one under the pointer.
 
-use egui::{Align2, Label, RichText, Ui};
+use egui::{Align2, Label, RichText, TextEdit, Ui};
 use glam::DVec3;
 
 use crate::check::{Ending, describe_reach};
 use crate::entity::Target;
 use crate::level::Level;
-use crate::text::printable;
+use crate::text::{printable, quoted};
 use crate::viewer::command::Command;
 use crate::viewer::level_check::{CheckStart, LevelCheck, LevelCheckCommand};
 use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::tabs::check::answer::Answer;
-use crate::viewer::widgets::{button, figure, pinned, switch, table, vector};
+use crate::viewer::widgets::{between_columns, button, figure, switch, table, text_field, vector, with_draft};
 
 pub const ABOUT: &str = "Click a finding, a marker or any floor. The white line is the way there from the start.";
 
+/// A clicked point is on an object that is within this many metres of it.
+const ON_THE_OBJECT: f32 = 0.1;
+
+#[derive(Clone, Default)]
+struct GoalName(String);
+
+/// The controls come first, so that they stay where they are while the rest is filled in.
 pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &LevelCheck, commands: &mut Vec<Command>) {
     let Some(subject) = answer.subject else {
-        ui.label("Click a finding, or any floor.");
+        ui.label("Click a finding. Or click any floor or object, to see the way there, make it a goal or forbid it.");
         return;
     };
-    if let Some(sentence) = sentence(answer, check) {
-        ui.strong(sentence);
-    }
-    table(ui, "selection", 2, |ui| rows(ui, level, subject, answer, check));
-    ui.add_enabled_ui(answer.route().is_some(), |ui| {
-        ui.horizontal(|ui| {
-            if button(
-                ui,
-                "Watch",
-                "Play the last seconds of the way there in the inspector, or all the way to an exit. The key is V.",
-            ) {
-                commands.push(Command::check(CheckCommand::Watch));
-            }
-            if button(ui, "Try it", "Stand there on foot, facing the way that the walker went. The key is T.") {
-                commands.push(Command::check(CheckCommand::TryIt));
-            }
-        });
+    ui.horizontal(|ui| {
+        ui.add_enabled_ui(answer.route().is_some(), |ui| visit_buttons(ui, commands));
+        let about = "Go on from there to a start, in the white line and in Watch.";
+        if answer.reach.as_ref().is_some_and(|reach| reach.returns)
+            && switch(ui, "And the way back", about, answer.goes_back)
+        {
+            commands.push(Command::check(CheckCommand::ToggleWayBack));
+        }
     });
-    if answer.reach.as_ref().is_some_and(|reach| reach.returns)
-        && switch(
-            ui,
-            "And the way back",
-            "Go on from there to a start, in the white line and in Watch.",
-            answer.goes_back,
-        )
-    {
-        commands.push(Command::check(CheckCommand::ToggleWayBack));
-    }
     match subject {
-        Subject::Point(point) => _ = ui.horizontal_wrapped(|ui| point_buttons(ui, point, check, commands)),
+        Subject::Point(point) => point_controls(ui, level, point, check, commands),
         Subject::Goal(index) => {
             if let Some(spot) = check.goal_spots.get(index).filter(|spot| spot.goal < check.goals.len())
-                && button(ui, "Remove goal", "Stop checking it.")
+                && button(ui, "Remove goal", "Stop checking it, and any other that the setup names with it.")
             {
                 commands.push(Command::level_check(LevelCheckCommand::RemoveGoal(spot.goal)));
             }
         }
-        Subject::Exit(index) => {
-            let steps = check
-                .result()
-                .and_then(|result| result.report.exits.get(index))
-                .into_iter()
-                .flat_map(|exit| &exit.steps);
-            for (number, step) in (1..).zip(steps) {
-                ui.add(Label::new(format!("{number}. {}", step.text)).wrap());
-            }
-        }
-        Subject::Finding(index) => {
-            let is_accepted =
-                check.result().is_some_and(|result| result.acceptances.is_covered.get(index) == Some(&true));
-            let about =
-                "This is meant to be so. It stays in the list, but does not fail `bspwalk check` on the saved setup.";
-            if switch(ui, "Accept this finding", about, is_accepted) {
-                commands.push(Command::level_check(LevelCheckCommand::ToggleAccepted(index)));
-            }
+        Subject::Finding(index) => acceptance_controls(ui, index, check, commands),
+        Subject::Exit(_) => {}
+    }
+    if let Some(sentence) = sentence(answer, check) {
+        ui.strong(sentence);
+    }
+    if let Subject::Finding(index) = subject
+        && let Some(finding) = check.result().and_then(|result| result.report.findings.get(index))
+    {
+        ui.label(finding.advice());
+    }
+    table(ui, "selection", 2, |ui| rows(ui, level, subject, answer, check));
+}
+
+fn visit_buttons(ui: &mut Ui, commands: &mut Vec<Command>) {
+    if button(ui, "Watch", "Play the last seconds of the way there, or all the way to an exit. The key is V.") {
+        commands.push(Command::check(CheckCommand::Watch));
+    }
+    if button(ui, "Try it", "Stand there on foot, facing the way that the walker went. The key is T.") {
+        commands.push(Command::check(CheckCommand::TryIt));
+    }
+}
+
+fn acceptance_controls(ui: &mut Ui, index: usize, check: &LevelCheck, commands: &mut Vec<Command>) {
+    let Some(acceptances) = check.result().map(|result| &result.acceptances) else { return };
+    let is_accepted = acceptances.is_covered.get(index) == Some(&true);
+    let about = "This is meant to be so. It stays in the list, but does not fail `bspwalk check` on the saved setup.";
+    let accept = ui.checkbox(&mut { is_accepted }, "Accept this finding").on_hover_text(about);
+    log::trace!("Accept box at {:?}", accept.rect);
+    if accept.changed() {
+        commands.push(Command::level_check(LevelCheckCommand::ToggleAccepted(index)));
+    }
+    if is_accepted {
+        let mut note = acceptances.note(index, &check.accepted).to_owned();
+        let field = TextEdit::singleline(&mut note).id_salt(index).hint_text("why it is meant to be so");
+        let field = ui.add(field.desired_width(f32::INFINITY)).labelled_by(accept.id);
+        if field.on_hover_text("Your note is kept in the setup, and the report shows it.").changed() {
+            commands.push(Command::level_check(LevelCheckCommand::SetNote(index, note)));
         }
     }
 }
@@ -82,8 +90,8 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
 /// One line under the scene, on what is pointed at.
 pub fn pointer_hint(ui: &Ui, pointed: &Answer, check: &LevelCheck) {
     if let Some(sentence) = sentence(pointed, check) {
-        pinned(ui, "pointed", Align2::CENTER_BOTTOM, |ui| {
-            _ = ui.add(Label::new(RichText::new(sentence).strong()).extend())
+        between_columns(ui, "pointed", Align2::CENTER_BOTTOM, |ui| {
+            _ = ui.add(Label::new(RichText::new(sentence).strong()))
         });
     }
 }
@@ -118,7 +126,12 @@ fn rows(ui: &mut Ui, level: &Level, subject: Subject, answer: &Answer, check: &L
                 figure(ui, "Exit", about, vector(level.frame.in_file(exit.position)));
             }
         }
-        Subject::Point(point) => figure(ui, "Point", about, vector(point)),
+        Subject::Point(point) => {
+            figure(ui, "Point", about, vector(point));
+            if let Some(object) = object_at(level, point) {
+                figure(ui, "Object", "The object or group of the file that it lies on.", printable(object));
+            }
+        }
         Subject::Finding(index) => {
             let Some(finding) = check.result().and_then(|result| result.report.findings.get(index)) else { return };
             figure(ui, finding.kind.title(), about, vector(level.frame.in_file(finding.position)));
@@ -127,27 +140,51 @@ fn rows(ui: &mut Ui, level: &Level, subject: Subject, answer: &Answer, check: &L
             }
         }
     }
-    if let Some(route) = answer.route() {
-        let length =
-            (0..route.len()).map(|tick| route.before(tick).position.distance(route.after(tick).position)).sum();
-        let seconds = route.len() as f32 / route.tick_rate;
-        let about = "The way that the check took from the start. There may be a shorter one.";
-        figure(ui, "Route", about, format!("{:.0} m in {seconds:.1} s", level.frame.metres(length)));
-    }
+    let route = answer.itinerary().map_or("-".into(), |itinerary| itinerary.describe(&level.frame));
+    figure(ui, "Route", "The way that the check took from the start. There may be a shorter one.", route);
 }
 
-fn point_buttons(ui: &mut Ui, point: DVec3, check: &LevelCheck, commands: &mut Vec<Command>) {
-    // A button that has been used stays in its place, so that a second click does not land on the next.
-    let mut offer = |targets: &[Target], text, about, command| {
-        if ui.add_enabled_ui(!targets.contains(&Target::Point(point)), |ui| button(ui, text, about)).inner {
-            commands.push(Command::level_check(command));
+fn point_controls(ui: &mut Ui, level: &Level, point: DVec3, check: &LevelCheck, commands: &mut Vec<Command>) {
+    let mut add = |command| commands.push(Command::level_check(command));
+    // A control that has been used stays in its place, so that a second click does not land on the next.
+    let has_point = |targets: &[Target]| targets.iter().any(|target| target.point() == Some(point));
+    ui.add_enabled_ui(!has_point(&check.goals), |ui| {
+        with_draft(ui, &level.source, |ui, GoalName(name)| {
+            let about =
+                "List this point under the name beside, and say after every check whether the player gets to it.";
+            if text_field(ui, "Keep as a goal", about, name, "its name") {
+                add(LevelCheckCommand::AddGoal(match std::mem::take(name).trim() {
+                    "" => Target::Point(point),
+                    name => Target::NamedPoint { name: name.into(), position: point },
+                }));
+            }
+        })
+    });
+    let offer =
+        |ui: &mut Ui, is_free: bool, text, about: &str| ui.add_enabled_ui(is_free, |ui| button(ui, text, about)).inner;
+    ui.horizontal(|ui| {
+        if offer(ui, !has_point(&check.forbidden), "Forbid", "Make it a finding if the player gets to this point.") {
+            add(LevelCheckCommand::AddForbidden(Target::Point(point)));
         }
-    };
-    let about = "List this point, and say after every check whether the player gets to it.";
-    offer(&check.goals, "Keep as a goal", about, LevelCheckCommand::AddGoal(point));
-    let about = "Make it a finding if the player gets to this point.";
-    offer(&check.forbidden, "Forbid", about, LevelCheckCommand::AddForbidden(point));
-    if button(ui, "Start from here", "Check the level from this point.") {
-        commands.push(Command::level_check(LevelCheckCommand::Start(CheckStart::At(point))));
-    }
+        if button(ui, "Start from here", "Check the level from this point.") {
+            add(LevelCheckCommand::Start(CheckStart::At(point)));
+        }
+    });
+    let Some(name) = object_at(level, point) else { return };
+    let object = Target::Name(name.into());
+    ui.horizontal(|ui| {
+        let about = format!("The player must get to {}, wherever it is moved.", quoted(name));
+        if offer(ui, !check.goals.contains(&object), "Object as a goal", &about) {
+            add(LevelCheckCommand::AddGoal(object.clone()));
+        }
+        let about = format!("The player must never stand on {}, wherever it is moved.", quoted(name));
+        if offer(ui, !check.forbidden.contains(&object), "Forbid object", &about) {
+            add(LevelCheckCommand::AddForbidden(object));
+        }
+    });
+}
+
+fn object_at(level: &Level, point: DVec3) -> Option<&str> {
+    let nearest = level.tree.closest_point(level.frame.local(point), level.frame.units(ON_THE_OBJECT))?;
+    Some(level.names(nearest.triangle).0).filter(|name| !name.is_empty())
 }

@@ -3,6 +3,7 @@
 mod compare;
 mod keep;
 mod path;
+mod player;
 mod rows;
 mod show;
 mod side;
@@ -16,11 +17,9 @@ pub use path::Log;
 
 use super::review::Review;
 use crate::viewer::command::Command;
-use crate::viewer::tab_command::{InspectCommand, TabId};
+use crate::viewer::tab_command::InspectCommand;
 use crate::viewer::tabs::tab::TabView;
-use crate::viewer::widgets::{
-    COLUMN_WIDTH, beside_column_above, button, column_above, section, wide_column_above, with_draft,
-};
+use crate::viewer::widgets::{COLUMN_WIDTH, button, column_above, section, wide_column_above, with_draft};
 
 /// The left column's width while it has the ghost's rows too.
 const TWO_TRACES_WIDTH: f32 = 440.0;
@@ -40,6 +39,9 @@ pub fn show(
     let level = &view.document.level;
     let mut options = review.options.clone();
     let mut own = Vec::new();
+    if options.is_plain_player {
+        return player::player_bar(ui, review, commands);
+    }
     let floor =
         with_draft(ui, &level.source, |ui, zoom| timeline::timeline(ui, level, review, zoom, &mut options, &mut own));
     let width = if review.cursor.ghost_trace.is_some() { TWO_TRACES_WIDTH } else { COLUMN_WIDTH };
@@ -47,15 +49,13 @@ pub fn show(
         let title = format!("Inside the {}", review.history.noun());
         section(ui, &title, tick::ABOUT, true, |ui| tick::tick_panel(ui, level, review, floor, &mut own));
     });
-    beside_column_above(ui, "side view", Align2::RIGHT_BOTTOM, floor, |ui| {
-        section(ui, "From the side", side::ABOUT, true, |ui| side::side_panel(ui, level, review));
-    });
     column_above(ui, Align2::RIGHT_TOP, floor, |ui| {
         if is_watching {
             section(ui, "Watching", ABOUT_WATCHING, true, |ui| {
-                if button(ui, "Back to the check", "Close this replay. The key is K.") {
-                    commands.push(Command::switch_tab(TabId::Check));
-                }
+                ui.horizontal(|ui| {
+                    options.is_plain_player |= button(ui, "Only play it", "Put the rows and the plots away again.");
+                    player::back_button(ui, commands);
+                });
             });
         }
         if log.open.is_some() || log.progress.is_some() {
@@ -69,7 +69,8 @@ pub fn show(
                 compare::compare_panel(ui, level, review, can_resume, settings, &mut options, &mut own)
             })
         });
-        section(ui, "Show", show::ABOUT, log.open.is_none(), |ui| show::show_panel(ui, review, &mut options));
+        section(ui, "From the side", side::ABOUT, true, |ui| side::side_panel(ui, level, review));
+        section(ui, "Show", show::ABOUT, false, |ui| show::show_panel(ui, review, &mut options));
         if log.open.is_none() {
             section(ui, "Keep", keep::ABOUT, true, |ui| {
                 keep::range_buttons(ui, review, &mut options.range);

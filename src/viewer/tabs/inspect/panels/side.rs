@@ -13,7 +13,6 @@ use crate::viewer::widgets::{CanvasColors, color32};
 pub const ABOUT: &str = "The level, cut upright through the body's middle. The body goes to the right. \
                          The wheel zooms in on the selected row's contact, or else on the body's lowest point.";
 
-const WIDTH: f32 = 190.0;
 const HEIGHT: f32 = 140.0;
 
 /// How many ticks of the path are drawn on each side of the cursor.
@@ -23,7 +22,7 @@ const MAX_ZOOM: f32 = 300.0;
 const ARC_POINTS: usize = 48;
 
 pub fn side_panel(ui: &mut Ui, level: &Level, Review { cursor, history, .. }: &Review) {
-    let (response, painter) = ui.allocate_painter(vec2(WIDTH, HEIGHT), Sense::hover());
+    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let colors = CanvasColors::of(ui);
     painter.rect_filled(response.rect, 4, colors.background());
     let (view, up) = (&cursor.side_view, level.frame.up.vector());

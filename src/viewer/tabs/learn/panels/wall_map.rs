@@ -57,8 +57,9 @@ pub fn draw_walls(canvas: &MapCanvas, state: &LearnState) {
     }
     if let Subject::Painting(painting) = &state.explanation.subject {
         let painted = &painting.by_tree.pieces[..state.explanation.painted_by(state.step_index())];
+        let mut layout = canvas.label_layout();
         for (number, piece) in (1..).zip(painted).filter(|_| painted.len() <= MAX_NAMED_PIECES) {
-            canvas.badge(beside(canvas, piece, 1.5 * TICK_LENGTH), &number.to_string(), Color32::WHITE);
+            canvas.badge(&mut layout, beside(canvas, piece, 1.5 * TICK_LENGTH), &number.to_string(), Color32::WHITE);
         }
     }
 }

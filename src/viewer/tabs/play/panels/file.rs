@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use egui::{RichText, Ui};
 
-use crate::formats::{SETUP_FORMAT, describe_level_files};
-use crate::level::{BuiltIn, LevelRequest, Source};
+use crate::formats::SETUP_FORMAT;
+use crate::level::Source;
 use crate::viewer::command::Command;
 use crate::viewer::document::DocumentCommand;
 use crate::viewer::platform::{can_reopen, files_note, full_path};
@@ -21,22 +21,7 @@ struct TypedPaths {
 }
 
 pub fn file_panel(ui: &mut Ui, source: &Source, memory: &SetupMemory, commands: &mut Vec<Command>) {
-    ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        let about = format!("Choose an {}, a setup or a recording. The key is O.", describe_level_files());
-        if button(ui, "Browse...", &about) {
-            commands.push(Command::Browse);
-        }
-        recent_menu(ui, memory.recent_levels(), commands);
-        let menu = ui.menu_button("Built-in scenes", |ui| {
-            for scene in BuiltIn::ALL {
-                if button(ui, scene.name, scene.about) {
-                    commands.push(Command::load(LevelRequest::new(Source::BuiltIn(scene))));
-                }
-            }
-        });
-        menu.response.on_hover_text("The courtyard, and small scenes that each hold one hard case.");
-    });
+    recent_menu(ui, memory.recent_levels(), commands);
     ui.label(RichText::new(files_note()).size(11.0));
     with_draft(ui, source, |ui, typed| path_fields(ui, source, memory, typed, commands));
     if memory.is_remembering() {

@@ -7,19 +7,17 @@ use crate::inspect::clearance::Clearance;
 use crate::inspect::entity_words::waits_for;
 use crate::inspect::palette;
 use crate::level::{Level, Pose};
+use crate::names::Named;
 use crate::sim::sensors::senses;
 use crate::sim::{Mode, State};
 use crate::text::{printable, quoted};
 use crate::viewer::play::Player;
-use crate::viewer::widgets::{color32, pinned, vector};
-
-/// In a narrower window the hint would lie over the panels.
-const MIN_WIDTH_FOR_HINT: f32 = 900.0;
+use crate::viewer::widgets::{between_columns, color32, vector};
 
 /// The most held keys that are named.
 const MAX_KEYS: usize = 5;
 
-const FIRST_KEYS: &str = "WASD moves  ·  Space up, C down  ·  M changes mode  ·  F1 all controls";
+const FIRST_KEYS: &str = "WASD moves  ·  M walks or flies  ·  F1 all controls";
 
 pub fn crosshair(ui: &Ui) {
     let center = ui.content_rect().center();
@@ -40,21 +38,19 @@ pub fn status_card(
 ) {
     let state = &player.sim.state;
     let line = match (shows_keys, is_captured) {
-        (true, _) if ui.content_rect().width() < MIN_WIDTH_FOR_HINT => return,
-        (true, false) => format!("Click to look around  ·  {FIRST_KEYS}"),
+        (true, false) => format!("Click or hold the right button to look  ·  {FIRST_KEYS}"),
         (true, true) => format!("Esc frees the mouse  ·  {FIRST_KEYS}"),
-        (false, false) => format!("Click to look around  ·  {}", place(level, state)),
-        (false, true) => place(level, state),
+        (false, _) => place(level, state),
     };
-    pinned(ui, "hint", Align2::CENTER_BOTTOM, |ui| {
+    between_columns(ui, "hint", Align2::CENTER_BOTTOM, |ui| {
         if let Some(keys) = keys_held(level, state) {
-            ui.add(Label::new(RichText::new(keys).size(15.0).color(color32(palette::TRAVEL))).extend());
+            ui.add(Label::new(RichText::new(keys).size(15.0).color(color32(palette::TRAVEL))));
         }
         let of_entity = what_is_aimed_at(level, player).or_else(|| what_stays_shut(level, player));
         if let Some(reason) = of_entity.as_deref().or(why_held_up) {
-            ui.add(Label::new(RichText::new(reason).size(15.0).color(ui.visuals().warn_fg_color)).extend());
+            ui.add(Label::new(RichText::new(reason).size(15.0).color(ui.visuals().warn_fg_color)));
         }
-        ui.add(Label::new(RichText::new(line).strong()).extend());
+        ui.add(Label::new(RichText::new(line).strong()));
     });
 }
 
@@ -94,5 +90,6 @@ fn place(level: &Level, state: &State) -> String {
     let Clearance { head_room, width } = Clearance::at(level, state);
     let [head_room, width] = [head_room, width]
         .map(|metres| metres.map_or("open".into(), |metres| level.frame.length(level.frame.units(metres))));
-    format!("{}  ·  head room {head_room}  ·  width {width}", vector(level.frame.in_file(state.position)))
+    let (mode, position) = (state.body.mode().name(), vector(level.frame.in_file(state.position)));
+    format!("{mode}  ·  {position}  ·  head room {head_room}  ·  width {width}")
 }

@@ -2,10 +2,10 @@ use egui::{ComboBox, DragValue, Ui};
 
 use super::parts::{part_list, warning_list};
 use crate::formats::CollisionRules;
-use crate::level::{Basis, Frame, Level, UNITS, unit_name};
+use crate::level::{Basis, Frame, UNITS, unit_name};
 use crate::mesh::{Game, GameMode, Up};
 use crate::names::Named;
-use crate::text::grouped;
+use crate::text::{counted, grouped};
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};
 use crate::viewer::widgets::{choice, figure, table};
@@ -67,7 +67,6 @@ pub fn level_panel(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>
         ui.label(format!("Not understood: {classes}"))
             .on_hover_text("Entities of these classes do nothing here. That is no fault of the map.");
     }
-    guess_warning(ui, level);
     part_list(ui, "object", &level.mesh.objects, document, commands);
     part_list(ui, "material", &document.parts.material_names, document, commands);
     warning_list(ui, &document.warnings);
@@ -106,7 +105,12 @@ fn collision_rows(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>)
     ui.end_row();
 }
 
-fn guess_warning(ui: &mut Ui, level: &Level) {
+/// What is worth opening the Level panel for. It shows while that is folded too.
+pub fn cautions(ui: &mut Ui, Document { level, warnings, .. }: &Document) {
+    if !warnings.is_empty() {
+        ui.colored_label(ui.visuals().warn_fg_color, counted(warnings.len(), "warning"))
+            .on_hover_text("They are listed at the end of the Level panel.");
+    }
     let guessed = match (level.up_basis, level.scale_basis) {
         (Basis::Guessed, Basis::Guessed) => "up axis and unit",
         (Basis::Guessed, _) => "up axis",

@@ -18,7 +18,7 @@ use super::picks::Picks;
 use super::surroundings::Surroundings;
 use crate::viewer::command::Command;
 use crate::viewer::tabs::{FrameInfo, TabView};
-use crate::viewer::widgets::{beside_column, build_section, column, section, shown_in_play_switch, view_section};
+use crate::viewer::widgets::{build_section, column, section, shown_in_play_switch, view_section};
 
 pub fn show(
     ui: &mut Ui,
@@ -34,42 +34,43 @@ pub fn show(
     if info.is_captured {
         hint::crosshair(ui);
     }
-    hint::status_card(ui, level, &play.player, options.movement_hint, info.is_captured, surroundings.why_held_up());
+    // These all start folded, which keeps the column narrow.
     column(ui, Align2::LEFT_TOP, |ui| {
         section(ui, "File", file::ABOUT, false, |ui| file::file_panel(ui, &level.source, info.memory, commands));
-        let is_users_level = level.source.file().is_some();
-        section(ui, "Level", level::ABOUT, is_users_level, |ui| level::level_panel(ui, document, commands));
-        section(ui, "Roles", roles::ABOUT, !level.assignments.is_empty(), |ui| {
+        section(ui, "Level", level::ABOUT, false, |ui| level::level_panel(ui, document, commands));
+        level::cautions(ui, document);
+        section(ui, "Roles", roles::ABOUT, false, |ui| {
             roles::roles_panel(ui, document, picks, selected_role, commands)
         });
-        section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, level, document.previous_tree));
-        build_section(ui, document, true, commands);
-    });
-    column(ui, Align2::RIGHT_TOP, |ui| {
-        section(ui, "Pick", pick::ABOUT, true, |ui| pick::pick_panel(ui, document, picks.current.as_ref(), commands));
-        if !level.map.blueprints.is_empty() {
-            section(ui, "Entity", entity::ABOUT, true, |ui| {
-                entity::entity_panel(ui, level, &picks.level_state, picks.entity(level))
-            });
-        }
-        section(ui, "Body", body::ABOUT, true, |ui| {
+        section(ui, "Body", body::ABOUT, false, |ui| {
             body::body_panel(ui, level, play, info.frame_time, commands);
             body::switches(ui, options.third_person, tints, play.bodies().walker.size().max_slope, commands);
-            if check.ground().is_some() {
-                shown_in_play_switch(ui, "Show the check", check.is_shown_in_play, commands);
-            }
         });
         section(ui, "Place", place::ABOUT, false, |ui| {
             place::place_panel(ui, document, &play.player, info.memory.setup_file(), surroundings.shows_plan, commands);
         });
         view_section(ui, options, commands);
+        if check.ground().is_some() {
+            shown_in_play_switch(ui, "Show the check", check.is_shown_in_play, commands);
+        }
     });
-    if !picks.pins.is_empty() {
-        beside_column(ui, "pins", Align2::LEFT_BOTTOM, |ui| pick::pins_panel(ui, level, &picks.pins, commands));
-    }
-    if surroundings.shows_plan {
-        beside_column(ui, "plan", Align2::RIGHT_BOTTOM, |ui| {
-            plan::plan(ui, level, play, &check.goal_spots, surroundings.walls.get())
-        });
-    }
+    column(ui, Align2::RIGHT_TOP, |ui| {
+        if surroundings.shows_plan {
+            section(ui, "Plan", plan::ABOUT, true, |ui| {
+                plan::plan(ui, level, play, &check.goal_spots, surroundings.walls.get())
+            });
+        }
+        section(ui, "Pick", pick::ABOUT, true, |ui| pick::pick_panel(ui, document, picks.current.as_ref(), commands));
+        if !picks.pins.is_empty() {
+            section(ui, "Pins", pick::ABOUT_PINS, true, |ui| pick::pins_panel(ui, level, &picks.pins, commands));
+        }
+        if !level.map.blueprints.is_empty() {
+            section(ui, "Entity", entity::ABOUT, true, |ui| {
+                entity::entity_panel(ui, level, &picks.level_state, picks.entity(level))
+            });
+        }
+        section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, level, document.previous_tree));
+        build_section(ui, document, true, commands);
+    });
+    hint::status_card(ui, level, &play.player, options.movement_hint, info.is_captured, surroundings.why_held_up());
 }

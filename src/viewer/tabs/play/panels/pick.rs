@@ -7,11 +7,13 @@ use crate::text::{counted, printable, quoted};
 use crate::viewer::command::Command;
 use crate::viewer::document::{Document, DocumentCommand};
 use crate::viewer::tab_command::PickCommand;
-use crate::viewer::widgets::{COLUMN_WIDTH, button, figure, table, vector};
+use crate::viewer::widgets::{button, figure, table, vector};
 
 pub const ABOUT: &str = "A ray goes from the eye through the crosshair, or through the cursor when that is free. \
                          This is the first triangle that it hits. A right click pins the hit, or a corner \
                          or an edge near it.";
+
+pub const ABOUT_PINS: &str = "Right-click two points to measure between them.";
 
 const MAX_NAME_CHARS: usize = 23;
 
@@ -58,7 +60,6 @@ fn part_menu(ui: &mut Ui, action: &str, about: &str, parts: [(&str, &str); 2]) -
 }
 
 pub fn pins_panel(ui: &mut Ui, level: &Level, pins: &[Pick], commands: &mut Vec<Command>) {
-    ui.set_width(COLUMN_WIDTH);
     for (number, pin) in (1..).zip(pins) {
         let header = egui::CollapsingHeader::new(format!("Pin {number}")).id_salt((number, pins.len()));
         let rows = |ui: &mut Ui| table(ui, "pin", 2, |ui| pick_rows(ui, level, Some(pin)));

@@ -5,7 +5,8 @@ use egui::{TextEdit, Ui};
 use crate::formats::CollisionRules;
 use crate::level::{Basis, Level, Pose, Source, Viewpoint, format_point, parse_point};
 use crate::names::Named;
-use crate::setup::NamedView;
+use crate::report::Opener;
+use crate::setup::{NamedView, Setup};
 use crate::sim::Mode;
 use crate::text::printable;
 use crate::viewer::command::Command;
@@ -108,22 +109,17 @@ fn view_rows(ui: &mut Ui, document: &Document, index: usize, commands: &mut Vec<
 
 /// The command line that opens the same view again. `opened` is the path of the level or of its setup. The words are quoted for a POSIX shell.
 fn command_line(opened: &Path, level: &Level, view: Viewpoint, mode: Mode) -> String {
-    // A control character would act as a key when it is pasted, even between quotes.
-    let name = printable(&opened.to_string_lossy());
-    let mut line = format!("bspwalk {}", shlex::try_quote(&name).unwrap_or_default());
-    if level.up_basis != Basis::Stated {
-        line += &format!(" --up {:?}", level.frame.up).to_lowercase();
-    }
-    if level.scale_basis != Basis::Stated {
-        line += &format!(" --scale {}", level.frame.scale);
-    }
-    if level.read_options.collision != CollisionRules::Auto {
-        line += &format!(" --collision {:?}", level.read_options.collision).to_lowercase();
-    }
-    if let Some(game_mode) = level.read_options.game_mode {
-        line += &format!(" --game-mode {}", game_mode.name());
-    }
-    line + &format!(" --mode {} --eye {} --look-at {}", mode.name(), format_point(view.eye), format_point(view.look_at))
+    let choices = Setup {
+        up: (level.up_basis != Basis::Stated).then_some(level.frame.up),
+        scale: (level.scale_basis != Basis::Stated).then_some(level.frame.scale),
+        collision: Some(level.read_options.collision).filter(|rules| *rules != CollisionRules::Auto),
+        game_mode: level.read_options.game_mode,
+        ..Setup::default()
+    };
+    let flags =
+        [("mode", mode.name().into()), ("eye", format_point(view.eye)), ("look-at", format_point(view.look_at))];
+    let opener = Opener { source: Source::File(opened.into()), choices, ..Opener::default() };
+    opener.command(&flags.map(|(name, value)| (name, Some(value))))
 }
 
 #[cfg(test)]

@@ -10,7 +10,9 @@ use crate::viewer::level_check::GoalSpot;
 use crate::viewer::play::Play;
 use crate::viewer::widgets::{MapCamera, MapCanvas, color32, with_draft};
 
-const SIDE: f32 = 220.0;
+pub const ABOUT: &str = "The level, cut at the middle of your body. Scroll to zoom. N hides it.";
+
+const SIDE: f32 = 236.0;
 
 /// How many metres across the plan is, until the user zooms it.
 const FIRST_WIDTH: f32 = 24.0;
@@ -37,8 +39,9 @@ pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[GoalSpot], walls: 
     for &(_, ends) in walls {
         canvas.line(ends, 1.0, Color32::from_gray(200));
     }
+    let mut layout = canvas.label_layout();
     for (number, goal) in (1..).zip(goals) {
-        canvas.badge(frame.local(goal.spot.position), &format!("G{number}"), color32(palette::GOAL));
+        canvas.badge(&mut layout, frame.local(goal.spot.position), &format!("G{number}"), color32(palette::GOAL));
     }
     let edge_of_view = |turn: f32| -> Vec3 {
         state.position + frame.direction(play.player.yaw + turn, 0.0) * frame.units(22.0 / zoom)
@@ -48,5 +51,5 @@ pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[GoalSpot], walls: 
     }
     canvas.circle(state.position, state.body.radius(), color32(palette::YOU));
     canvas.title(&format!("{:.0} m across", SIDE / zoom));
-    canvas.response.on_hover_text("The level, cut at the middle of your body. Scroll to zoom. N hides it.");
+    canvas.response.on_hover_text(ABOUT);
 }

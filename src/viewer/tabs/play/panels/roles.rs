@@ -177,7 +177,7 @@ impl Editor<'_> {
         let text = match (&role.to, self.pin) {
             (to, Some(pin)) if *to != Some(Target::Point(pin)) => "To the pin".into(),
             (Some(Target::Point(point)), _) => vector(*point),
-            (Some(Target::Name(name)), _) => printable(name),
+            (Some(Target::Name(name) | Target::NamedPoint { name, .. }), _) => printable(name),
             (None, _) => "Right-click a place".into(),
         };
         let response = ui.add_enabled(self.pin.is_some(), Button::new(text).truncate());
