@@ -71,7 +71,8 @@ pub fn run() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("bspwalk=warn")).init();
     let mut command = Arguments::command().after_help(closing_help());
     let matches = command.get_matches_mut();
-    let has_window_arguments = matches.ids().next().is_some();
+    let has_window_arguments =
+        matches.ids().any(|id| matches.value_source(id.as_str()) == Some(clap::parser::ValueSource::CommandLine));
     if let Some(name) = matches.subcommand_name()
         && has_window_arguments
     {

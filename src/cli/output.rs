@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::sim::marks::{Marks, Verdict};
 use crate::task::{TaskProgress, run_to_end};
 use crate::text::printable;
 
@@ -29,6 +30,21 @@ impl<E: Into<anyhow::Error>> From<E> for Failure {
 }
 
 pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// What the JSON of a marked tick or sample has beside its `marks`.
+#[derive(serde::Serialize)]
+pub struct MarksOutput {
+    /// One for each mark.
+    sizes: Vec<f32>,
+    faults: Marks,
+}
+
+impl MarksOutput {
+    pub fn of(verdict: &Verdict) -> Option<Self> {
+        let sizes = verdict.marks.iter().map(|mark| verdict.size(mark));
+        verdict.marks.any().then(|| Self { sizes: sizes.collect(), faults: verdict.faults })
+    }
+}
 
 /// Writes a line to standard error. Unlike `eprintln!`, this does not panic if the stream is closed.
 pub fn print_message(kind: &str, message: &str) {

@@ -7,19 +7,19 @@ use serde::Serialize;
 
 use super::body_args::BodyOptions;
 use super::level_args::open;
-use super::output::{Failure, Outcome, print_message, write_json};
+use super::output::{Failure, MarksOutput, Outcome, print_message, write_json};
+use super::path_args::FaultArguments;
 use super::values::{distance, one_of, point};
 use crate::Solver;
 use crate::files::Disk;
 use crate::level::{Length, Level, Source};
+use crate::names::Named;
 use crate::sim::checker::{CSV_HEADER, TickChecker, write_csv_row};
-use crate::sim::marks::Marks;
+use crate::sim::marks::{Mark, Marks};
 use crate::sim::recording::{Recording, Script};
+use crate::sim::tally::{Judged, Tally};
 use crate::sim::{self, Sim, State};
 use crate::text::{counted, length, printable};
-
-/// The summary lists this many runs of marked ticks.
-const MAX_LISTED_RUNS: usize = 20;
 
 /// Run a recording with no window, and list the ticks that look wrong
 ///
@@ -38,12 +38,11 @@ pub struct Arguments {
     /// Print each tick as a row of CSV
     #[arg(long)]
     csv: bool,
-    /// Exit with 1 if the collision fails in any tick, or the body falls out of the level
+    /// Exit with 1 if any tick has a fault. --strict implies it
     #[arg(long)]
     check: bool,
-    /// As --check, and also if the body hovers, or is slowed or kicked on open ground
-    #[arg(long)]
-    strict: bool,
+    #[command(flatten)]
+    faults: FaultArguments,
     /// Exit with 1 unless the run ends at X,Y,Z, or where it was `recorded` to
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true, value_parser = end)]
     expect_end: Option<End>,
@@ -80,42 +79,14 @@ struct Tick {
     grounded: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     marks: Vec<&'static str>,
+    #[serde(flatten)]
+    details: Option<MarksOutput>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     events: Vec<String>,
 }
 
-/// The marked ticks. Consecutive ticks with the same marks make one run.
-#[derive(Default)]
-struct MarkedTicks {
-    count: usize,
-    /// The first tick, the last tick and the marks of each run.
-    runs: Vec<(usize, usize, Marks)>,
-    unlisted: usize,
-}
-
-impl MarkedTicks {
-    fn add(&mut self, tick: usize, marks: Marks) {
-        self.count += 1;
-        let is_full = self.runs.len() == MAX_LISTED_RUNS;
-        match self.runs.last_mut() {
-            Some((_, last, same)) if *last + 1 == tick && *same == marks => *last = tick,
-            _ if is_full => self.unlisted += 1,
-            _ => self.runs.push((tick, tick, marks)),
-        }
-    }
-
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{} marked", counted(self.count, "tick"))?;
-        for (first, last, marks) in &self.runs {
-            let ticks = if first == last { format!("tick {first}") } else { format!("ticks {first} to {last}") };
-            writeln!(out, "  {ticks}: {}", marks.names().join(", "))?;
-        }
-        if self.unlisted > 0 { writeln!(out, "  and {} more, which --csv lists", self.unlisted) } else { Ok(()) }
-    }
-}
-
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { file, level, check, strict, within, .. } = &arguments;
+    let Arguments { file, level, check, faults, within, .. } = &arguments;
     let refuse = |error: anyhow::Error| Failure::Refused(error.context(file.display().to_string()));
     let recording = Recording::read(&Disk, file).map_err(refuse)?;
     let expected_end = match arguments.expect_end {
@@ -143,7 +114,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         print_message("warning", &warning);
     }
     let fail = |message: String| Err(anyhow!("{}: {message}", file.display()).into());
-    if let Some((tick, marks)) = first_fault.filter(|_| *check || *strict) {
+    if let Some((tick, marks)) = first_fault.filter(|_| *check || faults.strict) {
         return fail(format!("tick {tick} is the first to break a rule: {}", marks.names().join(", ")));
     }
     match expected_end.map(|expected| level.frame.local(expected).distance(end.position)) {
@@ -189,32 +160,32 @@ fn override_bodies(
 
 /// Prints the ticks or their summary. Returns the last state, and the first tick with marks that fail a check.
 fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Result<(State, Option<(usize, Marks)>)> {
-    let Arguments { json, csv, strict, brute_force, .. } = *arguments;
+    let Arguments { json, csv, ref faults, brute_force, .. } = *arguments;
+    let (strict, allowed) = (Mark::all().filter(|_| faults.strict).collect(), faults.allowed());
     let mut out = BufWriter::new(io::stdout().lock());
     let mut sim = Sim::new(script.start.clone(), script.tick_rate);
     let mut checker = TickChecker::new(level, brute_force);
     let mut tick = 0;
-    let mut marked = MarkedTicks::default();
+    let mut tally = Tally::new(level);
     let mut first_fault = None;
     if csv {
         writeln!(out, "{}", CSV_HEADER)?;
     }
     for input in script.inputs() {
-        let stats = checker.tick(&mut sim, &input);
-        let marks = stats.verdict.marks;
+        let mut stats = checker.tick(&mut sim, &input);
+        stats.verdict.choose_faults(strict, allowed);
         tick += 1;
-        if marks.any() {
-            marked.add(tick, marks);
-        }
-        let failing = if strict { marks } else { marks.faults() };
-        first_fault = first_fault.or(failing.any().then_some((tick, failing)));
+        let (verdict, time) = (stats.verdict, tick as f64 / f64::from(sim.tick_rate));
+        tally.add(&Judged { number: tick, time, state: &sim.state, velocity: input.velocity, verdict });
+        first_fault = first_fault.or(verdict.faults.any().then_some((tick, verdict.faults)));
         let events: Vec<String> = sim.report.events.iter().map(|event| event.describe(level)).collect();
         if !json && !csv {
             events.iter().try_for_each(|event| writeln!(out, "tick {tick}: {}", printable(event)))?;
         }
         if json {
             let position = level.frame.in_file(sim.state.position);
-            write_json(&mut out, &Tick { tick, position, grounded: sim.state.grounded, marks: marks.names(), events })?;
+            let (marks, details) = (verdict.marks.names(), MarksOutput::of(&verdict));
+            write_json(&mut out, &Tick { tick, position, grounded: sim.state.grounded, marks, details, events })?;
         } else if csv {
             write_csv_row(&mut out, &level.frame, tick, sim.tick_rate, &sim.state, &stats)?;
         }
@@ -222,7 +193,8 @@ fn run_ticks(script: &Script, level: &Level, arguments: &Arguments) -> io::Resul
     if !json && !csv {
         let [from, to] = [&script.start, &sim.state].map(|state| level.frame.in_file(state.position));
         writeln!(out, "{} in {}, from {from:.4} to {to:.4}", counted(tick, "tick"), level.source)?;
-        marked.write(&mut out)?;
+        writeln!(out, "{}", tally.summary())?;
+        tally.write(&mut out, "tick")?;
     }
     out.flush()?;
     Ok((sim.state, first_fault))

@@ -19,7 +19,7 @@ pub use archive::{ArchiveFiles, PAK_SIGNATURE};
 pub use disk::{Disk, write_atomically};
 pub use finder::FileFinder;
 pub use memory::MemoryFiles;
-pub use text::decode_text;
+pub use text::{decode_stream, decode_text};
 
 /// What a path names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

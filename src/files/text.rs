@@ -1,11 +1,27 @@
 //! Bytes to text. Every reader goes through this.
 
 use std::borrow::Cow;
+use std::io::Read;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// Decodes UTF-8, UTF-16 with its byte-order mark, or a legacy encoding. The mark is dropped.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    guess_encoding(bytes).decode(bytes).0
+}
+
+/// The same as UTF-8, for a file that is too large to hold. `first_lines` are its start, and decide the encoding.
+pub fn decode_stream<R: Read>(first_lines: &[u8], file: R) -> impl Read + use<R> {
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(guess_encoding(first_lines)))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(file)
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // The detector reads under 10 MB a second, so it is only given the lines that can change its answer.
     if str::from_utf8(bytes).is_err() {
@@ -14,7 +30,7 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
         }
     }
     detector.feed(&[], true);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 #[cfg(test)]

@@ -19,6 +19,7 @@ pub const PICKED: Color = YELLOW;
 pub const PINNED: Color = PURPLE;
 pub const BODY: Color = SKY_BLUE;
 pub const CONTACT: Color = VERMILION;
+pub const NOTE: Color = YELLOW;
 pub const GROUND: Color = GREEN;
 pub const WALKABLE: Color = SKY_BLUE;
 pub const TOO_STEEP: Color = VERMILION;

@@ -14,6 +14,7 @@ use crate::files::{Files, decode_text};
 use crate::formats::{FileKind, SETUP_FORMAT, check_replaces_only, identify};
 use crate::level::{LevelRequest, Source};
 use crate::text::printable_error;
+use crate::verify::PathOptions;
 
 /// If `request` names a setup file, returns that setup, and the request with the setup's level as its source.
 pub fn resolve_setup(request: LevelRequest, files: &dyn Files) -> Result<(LevelRequest, Option<Setup>)> {
@@ -53,6 +54,7 @@ struct EachFieldOnce {
     solid: Option<IgnoredAny>,
     roles: Option<IgnoredAny>,
     body: Option<IgnoredAny>,
+    verify: Option<IgnoredAny>,
 }
 
 fn parse(json: &str) -> Result<(PathBuf, Setup)> {
@@ -95,6 +97,7 @@ pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<(
         forbidden,
         views,
         accepted,
+        verify,
     } = setup;
     let fields = [
         ("format", line(&SETUP_FORMAT.name)?),
@@ -113,8 +116,10 @@ pub fn write_setup(setup: &Setup, level: &Path, out: &mut dyn Write) -> Result<(
         ("forbidden", lines(forbidden)?),
         ("views", lines(views)?),
         ("accepted", lines(accepted)?),
+        ("verify", line(&Some(verify).filter(|verify| **verify != PathOptions::default()))?),
     ];
-    let is_written = |(name, value): &(&str, String)| value != "null" || !matches!(*name, "collision" | "game_mode");
+    let is_written =
+        |(name, value): &(&str, String)| value != "null" || !matches!(*name, "collision" | "game_mode" | "verify");
     let fields: Vec<_> =
         fields.into_iter().filter(is_written).map(|(name, value)| format!("  \"{name}\": {value}")).collect();
     let text = format!("{{\n{}\n}}\n", fields.join(",\n"));

@@ -13,6 +13,7 @@ use crate::level::{Frame, Level, LevelRequest, Switches, Viewpoint};
 use crate::mesh::{GameMode, Up};
 use crate::sim::{Bodies, BodyOverrides, Mode, Quantity, WalkerSetting};
 use crate::text::quoted;
+use crate::verify::PathOptions;
 
 /// In metres.
 const MAX_BODY_LENGTH: f32 = 10_000.0;
@@ -35,6 +36,8 @@ pub struct Setup {
     pub views: Vec<NamedView>,
     /// Findings that are meant to be there, and so fail no check.
     pub accepted: Vec<KnownFinding>,
+    /// How a logged path is read and judged.
+    pub verify: PathOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +98,7 @@ impl Setup {
             forbidden: newer(&self.forbidden, &base.forbidden, other.forbidden),
             views: newer(&self.views, &base.views, other.views),
             accepted: newer(&self.accepted, &base.accepted, other.accepted),
+            verify: newer(&self.verify, &base.verify, other.verify),
         }
     }
 
@@ -114,6 +118,7 @@ impl Setup {
         if let Some(body) = self.body {
             check_body(body).context("body")?;
         }
+        self.verify.validate().context("verify")?;
         if let Some(start) = self.start {
             check_viewpoint(start).context("start")?;
         }

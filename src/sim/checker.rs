@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use super::judge::{Judge, Move, Tolerances};
 use super::marks::{Mark, Verdict};
 use super::surroundings::{Surroundings, true_gap};
-use super::{Input, Mode, Sim, State};
+use super::{BodyConfig, Input, Mode, Sim, State};
 use crate::body::WalkObserver;
 use crate::bsp::SearchObserver;
 use crate::level::{Frame, Level};
@@ -15,7 +15,7 @@ use crate::names::Named;
 use crate::solver::{SolverObserver, StepKind};
 use crate::{Contact, Solver};
 
-pub const CSV_HEADER: &str = "tick,seconds,x,y,z,mode,solver,grounded,asked_speed,speed,depth,passes,marks";
+pub const CSV_HEADER: &str = "tick,seconds,x,y,z,mode,solver,grounded,asked_speed,speed,depth,passes,marks,crouched,sphere_radius,teleport,pushed";
 
 /// In the file's units. A sample of a logged path has only the verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +24,9 @@ pub struct TickStats {
     /// The deepest overlap that a pass found.
     pub depth: f32,
     pub passes: u32,
+    /// Whether the body was put somewhere before it moved, and whether more than its own wish has moved it.
+    pub was_placed: bool,
+    pub was_moved: bool,
     /// From the body's surface to the nearest of all triangles, if brute force was asked for.
     pub true_gap: Option<f32>,
 }
@@ -86,33 +89,49 @@ impl<'a> TickChecker<'a> {
         let crossed = self.surroundings.first_crossed(self.level, &after.level, observer.steps.iter().copied());
         let steering = Input { look: None, ..*input };
         let last_input = self.last_input.replace(steering.held());
+        let (radius, is_forced) = (after.body.radius(), sim.report.is_forced() || before.level.has_ended());
+        let was_moved = is_forced || sim.report.ride.carried != Vec3::ZERO || after.momentum != Vec3::ZERO;
         let mut verdict = self.judge.judge(&Move {
-            is_forced: sim.report.is_forced() || before.level.has_ended(),
+            is_forced,
+            velocity: Some(asked_velocity(&before, input, self.level.frame.up.vector())),
             carried: sim.report.ride.carried,
             before,
             after: after.clone(),
             seconds: 1.0 / sim.tick_rate,
-            velocity: Some(input.velocity),
             uncertainty: 0.0,
             is_same_input: last_input == Some(steering),
             was_placed: last_input.is_none() || input.body.is_some() || input.teleport.is_some(),
             crossed: crossed.map(|hit| hit.triangle),
         });
-        verdict.marks.add_if(Mark::Unresolved, sim.report.is_stuck || sim.report.ride.crushed_by.is_some());
-        let mut stats =
-            TickStats { verdict, depth: observer.max_depth as f32, passes: sim.report.passes, true_gap: None };
+        if sim.report.is_stuck || sim.report.ride.crushed_by.is_some() {
+            verdict.add(Mark::Unresolved, 0.0, radius);
+        }
+        let (depth, passes) = (observer.max_depth as f32, sim.report.passes);
+        let was_placed = input.body.is_some() || input.teleport.is_some();
+        let mut stats = TickStats { verdict, depth, passes, was_placed, was_moved, true_gap: None };
         if let (Some(one_leaf), Some(mut brute_force_sim)) = (&self.brute_force, brute_force_sim)
             && after.body.mode() != Mode::Noclip
         {
             brute_force_sim.tick(one_leaf, input, &mut ());
-            let (true_gap, radius) = (true_gap(self.level, after), after.body.radius());
+            let true_gap = true_gap(self.level, after);
             let path_differs = after.body.solver() == Solver::Robust && brute_force_sim.state != *after;
             let gap_differs = (true_gap.min(Tolerances::OWN.reach * radius) - verdict.gap).abs() > 1e-5 * radius;
-            stats.verdict.marks.add_if(Mark::Disagrees, path_differs || gap_differs);
+            if path_differs || gap_differs {
+                stats.verdict.add(Mark::Disagrees, 0.0, radius);
+            }
             stats.true_gap = Some(true_gap);
         }
         stats
     }
+}
+
+/// As another engine would log it: our walker ignores the upward part of a velocity, and has a key for jumping.
+fn asked_velocity(before: &State, input: &Input, up: Vec3) -> Vec3 {
+    let BodyConfig::Walk(walker) = before.body else { return input.velocity };
+    let size = walker.size();
+    // It may have to crouch first.
+    let height = if input.jump && before.grounded { size.jump_height.min(size.crouch_jump_height) } else { 0.0 };
+    input.velocity.reject_from_normalized(up) + up * (2.0 * size.gravity * height).sqrt()
 }
 
 /// `tick` counts from 1. No field holds a comma, or any text from a user's file.
@@ -128,12 +147,15 @@ pub fn write_csv_row(
     let DVec3 { x, y, z } = frame.in_file(state.position);
     let mode = state.body.mode().name();
     let solver = state.body.solver().name();
-    let grounded = state.grounded;
-    let TickStats { verdict: Verdict { asked_speed, speed, marks, .. }, depth, passes, .. } = stats;
+    let State { grounded, crouched, .. } = state;
+    let sphere_radius = if state.body.mode() == Mode::Walk { String::new() } else { state.body.radius().to_string() };
+    let TickStats { verdict: Verdict { asked_speed, speed, marks, .. }, depth, passes, was_placed, was_moved, .. } =
+        stats;
     let marks = marks.names().join("; ");
     writeln!(
         out,
-        "{tick},{seconds},{x},{y},{z},{mode},{solver},{grounded},{asked_speed},{speed},{depth},{passes},{marks}"
+        "{tick},{seconds},{x},{y},{z},{mode},{solver},{grounded},{asked_speed},{speed},{depth},{passes},{marks},\
+         {crouched},{sphere_radius},{was_placed},{was_moved}"
     )
 }
 
@@ -205,9 +227,7 @@ mod tests {
     fn fall_out_of_the_level_is_marked_but_is_no_fault_of_the_solver() {
         let walker = Bodies::default_for(&Default::default()).for_mode(Mode::Walk);
         assert_eq!(marks("stairs", walker, dvec3(-900.0, 0.0, 0.0), Vec3::ZERO), ["fell out of the level"]);
-        let mut fall = Marks::default();
-        fall.add_if(Mark::FellOut, true);
-        assert_eq!(fall.solver_faults(), Marks::default());
+        assert_eq!(Marks::from_iter([Mark::FellOut]).solver_faults(), Marks::default());
     }
 
     #[test]

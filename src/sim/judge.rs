@@ -5,11 +5,13 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
+use super::contacts::Contacts;
+pub use super::lasting::JUMP_SPEED;
+use super::lasting::{Facts, LastingRules};
 use super::marks::{Mark, Verdict};
-use super::surroundings::{Surroundings, Touch, rounding_error};
+use super::surroundings::{Surroundings, rounding_error};
 use super::{BodyConfig, Mode, State};
 use crate::WalkerSize;
-use crate::geom::Feature;
 use crate::level::Level;
 
 /// How deep a body may end in a triangle, in radii, unless the user says otherwise.
@@ -44,11 +46,13 @@ pub struct Tolerances {
     pub reach: f32,
     /// How far a logged position may be from the true one.
     pub rounding: f32,
+    /// Whether the body may keep its speed for a while when it is asked for less.
+    pub has_inertia: bool,
 }
 
 impl Tolerances {
     /// Our solver keeps no skin, but a walker's ground may be a little way off.
-    pub const OWN: Self = Self { depth: MAX_PENETRATION, skin: 0.01, reach: 0.01, rounding: 0.0 };
+    pub const OWN: Self = Self { depth: MAX_PENETRATION, skin: 0.01, reach: 0.01, rounding: 0.0, has_inertia: false };
 }
 
 /// One tick of ours, or the way from one sample of a log to the next.
@@ -83,16 +87,22 @@ impl Move {
 /// Judges moves one after another.
 pub struct Judge<'a> {
     level: &'a Level,
-    tolerances: Tolerances,
+    pub tolerances: Tolerances,
     surroundings: Surroundings,
     /// The last few displacements, all made under one input.
     recent: VecDeque<Vec3>,
     previous: Option<Move>,
+    /// Where that move ended.
+    contacts: Contacts,
+    /// How fast the body was rightly going then.
+    sound_speed: f32,
+    lasting: LastingRules,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(level: &'a Level, tolerances: Tolerances) -> Self {
-        Self { level, tolerances, surroundings: Surroundings::default(), recent: VecDeque::new(), previous: None }
+        let (surroundings, recent, contacts, lasting) = Default::default();
+        Self { level, tolerances, surroundings, recent, previous: None, contacts, sound_speed: 0.0, lasting }
     }
 
     pub fn judge(&mut self, step: &Move) -> Verdict {
@@ -100,8 +110,9 @@ impl<'a> Judge<'a> {
         let asked = self.asked(step);
         let moved = self.steerable(after, step.own_displacement());
         let speed = |displacement: Vec3| if seconds > 0.0 { displacement.length() / seconds } else { 0.0 };
-        let mut verdict = Verdict { asked_speed: speed(asked), speed: speed(moved), ..Verdict::default() };
-        let shakes = self.shakes(step);
+        let mut verdict = Verdict::default();
+        verdict.asked_speed = speed(asked);
+        verdict.speed = speed(moved);
         let previous = self.previous.replace(step.clone());
         if after.body.mode() == Mode::Noclip {
             return verdict;
@@ -115,29 +126,60 @@ impl<'a> Judge<'a> {
         verdict.crossed = step.crossed.map(|triangle| triangle as u32);
         let is_asked = asked.length() > 10.0 * rounding_error(after) + step.uncertainty && !before.is_coasting();
         verdict.is_held_up = is_asked && moved.length() < HELD_UP * asked.length();
+        if verdict.gap < -self.tolerances.depth * radius - rounding_error(after) {
+            verdict.add(Mark::InsideWall, -verdict.gap, radius);
+        }
+        if step.crossed.is_some() {
+            verdict.add(Mark::ThroughWall, 0.0, radius);
+        }
+        if after.has_fallen_out(self.level) {
+            verdict.add(Mark::FellOut, 0.0, radius);
+        }
 
-        let is_walker = after.body.mode() == Mode::Walk;
-        let stands_still = is_asked && moved.length() < 0.01 * asked.length();
-        let marks = &mut verdict.marks;
-        marks.add_if(Mark::InsideWall, verdict.gap < -self.tolerances.depth * radius - rounding_error(after));
-        marks.add_if(Mark::ThroughWall, step.crossed.is_some());
-        marks.add_if(Mark::FellOut, after.has_fallen_out(self.level));
+        let earlier = previous.filter(|previous| !step.was_placed && !previous.is_forced && previous.after == *before);
+        let contacts_before =
+            if earlier.is_some() { std::mem::take(&mut self.contacts) } else { self.contacts_of(before) };
+        self.contacts = self.contacts_of(after);
+        if earlier.is_none() || step.is_forced {
+            self.lasting = LastingRules::default();
+            self.recent.clear();
+        }
         if step.is_forced {
+            self.sound_speed = verdict.speed;
             return verdict;
         }
-        marks.add_if(Mark::Thrown, self.is_thrown(step, asked, moved));
-        marks.add_if(Mark::Shaking, shakes);
-        // A jump can carry the body away from what has held it up, so the move's start counts too.
-        marks.add_if(Mark::Stopped, stands_still && !self.is_blocked(after, asked) && !self.is_blocked(before, asked));
-        // An engine may learn a frame late that the ground is gone, so one end of the move is not enough.
-        marks.add_if(Mark::Hovering, is_walker && self.hovers(after, nearest) && self.hovers(before, None));
-        if let Some(mark) = previous
-            .filter(|previous| !stands_still && !previous.is_forced)
-            .and_then(|previous| self.jolt(&previous, step))
-        {
-            marks.add_if(mark, true);
+        let sudden = [
+            self.overshoot(step, asked, moved).map(|size| (Mark::Thrown, size)),
+            self.shake(step, &contacts_before).map(|size| (Mark::Shaking, size)),
+            earlier.as_ref().filter(|_| !verdict.is_held_up).and_then(|earlier| self.jolt(earlier, step)),
+        ];
+        let facts = Facts {
+            seconds,
+            metre: self.level.frame.units(1.0),
+            radius,
+            up: self.level.frame.up.vector(),
+            walker: if let BodyConfig::Walk(walker) = after.body { Some(walker.size()) } else { None },
+            velocity: step.velocity,
+            earlier_velocity: earlier.and_then(|earlier| earlier.velocity),
+            asked,
+            moved,
+            rise: step.own_displacement().dot(self.level.frame.up.vector()),
+            uncertainty: 10.0 * rounding_error(after) + step.uncertainty,
+            rounding: self.tolerances.rounding * radius + rounding_error(after),
+            is_coasting: before.is_coasting(),
+            grounded: [before.grounded, after.grounded],
+            contacts: [&contacts_before, &self.contacts],
+        };
+        let lasting = (seconds > 0.0).then(|| self.lasting.judge(&facts));
+        for (mark, size) in sudden.into_iter().flatten().chain(lasting.into_iter().flatten()) {
+            verdict.add(mark, size, radius);
         }
         verdict
+    }
+
+    fn contacts_of(&mut self, state: &State) -> Contacts {
+        let skin = self.tolerances.skin * state.body.radius() + rounding_error(state);
+        Contacts::of(state, self.surroundings.surfaces(self.level, state, skin), self.level.frame.up.vector())
     }
 
     /// The part of a vector that the player steers.
@@ -150,13 +192,15 @@ impl<'a> Judge<'a> {
         self.steerable(&step.after, step.velocity.unwrap_or_default()) * step.seconds
     }
 
-    fn is_thrown(&mut self, step: &Move, asked: Vec3, moved: Vec3) -> bool {
+    /// How much further the body has moved than anything explains, if it has.
+    fn overshoot(&mut self, step: &Move, asked: Vec3, moved: Vec3) -> Option<f32> {
         let radius = step.after.body.radius();
-        let Some(velocity) = step.velocity else { return false };
+        let velocity = step.velocity?;
         let up = self.level.frame.up.vector();
         let rise = step.own_displacement().dot(up);
         let coasted = if step.before.is_coasting() { step.before.air_velocity.length() * step.seconds } else { 0.0 };
-        let mut allowed = asked.length().max(coasted)
+        let kept = if self.tolerances.has_inertia { self.sound_speed * step.seconds } else { 0.0 };
+        let mut allowed = asked.length().max(coasted).max(kept)
             + step.before.momentum.length() * step.seconds
             + MAX_OVERSHOOT * radius
             + rounding_error(&step.after)
@@ -177,15 +221,19 @@ impl<'a> Judge<'a> {
             let climb = step_height + radius + asked.length() * max_slope.to_radians().tan().max(1.0);
             max_rise = climb + step.before.vertical_speed.max(jump_speed) * step.seconds;
         }
-        if moved.length() <= allowed && rise <= max_rise {
-            return false;
+        if step.seconds > 0.0 {
+            self.sound_speed = moved.length().min(allowed) / step.seconds;
         }
+        let overshoot = (moved.length() - allowed).max(rise - max_rise);
         // A body that was put down inside the level may have to move far to get out.
-        !(step.was_placed && self.surroundings.nearest(self.level, &step.before, -MIN_MOVE * radius).is_some())
+        let mut starts_inside =
+            || step.was_placed && self.surroundings.nearest(self.level, &step.before, -MIN_MOVE * radius).is_some();
+        (overshoot > 0.0 && !starts_inside()).then_some(overshoot)
     }
 
-    fn shakes(&mut self, step: &Move) -> bool {
-        if !step.is_same_input || step.is_forced {
+    /// How far the body goes to and fro, if it does.
+    fn shake(&mut self, step: &Move, contacts_before: &Contacts) -> Option<f32> {
+        if !step.is_same_input {
             self.recent.clear();
         }
         if self.recent.len() == SHAKE_MOVES {
@@ -196,47 +244,22 @@ impl<'a> Judge<'a> {
         let has_moved = moved.length() > least + rounding_error(&step.after);
         // A jump turns back too. But a body that jitters on a floor may well believe itself in the air.
         let counts =
-            has_moved && (!is_airborne(step) || (self.is_on_floor(&step.before) && self.is_on_floor(&step.after)));
+            has_moved && (!is_airborne(step) || (contacts_before.floor.is_some() && self.contacts.floor.is_some()));
         self.recent.push_back(if counts { moved } else { Vec3::ZERO });
         let pairs = self.recent.iter().zip(self.recent.iter().skip(1));
-        pairs.filter(|(a, b)| a.dot(**b) < -0.5 * a.length() * b.length()).count() >= 2
-    }
-
-    /// Whether ground that a walker can stand on is within the skin, whatever the walker believes.
-    fn is_on_floor(&mut self, state: &State) -> bool {
-        let BodyConfig::Walk(walker) = state.body else { return false };
-        let nearest = self.surroundings.nearest(self.level, state, self.tolerances.skin * state.body.radius());
-        let cosine = nearest.map_or(0.0, |touch| touch.contact.normal.dot(self.level.frame.up.vector()));
-        f64::from(cosine) >= walker.size().walkable_cosine()
-    }
-
-    /// Whether a surface within the skin faces the asked move. A face that the walker can climb does not count.
-    fn is_blocked(&mut self, state: &State, asked: Vec3) -> bool {
-        let up = self.level.frame.up.vector();
-        let is_climbable = |touch: &Touch| match state.body {
-            BodyConfig::Walk(walker) => {
-                touch.contact.feature == Feature::Face
-                    && f64::from(touch.contact.normal.dot(up)) >= walker.size().walkable_cosine()
-                    && state.grounded
-            }
-            BodyConfig::Fly(_) | BodyConfig::Noclip(_) => false,
-        };
-        let surfaces = self.surroundings.surfaces(self.level, state, self.tolerances.skin * state.body.radius());
-        surfaces.iter().any(|touch| touch.contact.normal.dot(asked.normalize()) < -0.001 && !is_climbable(touch))
-    }
-
-    /// `nearest` spares a second search where it is the ground, as it mostly is.
-    fn hovers(&mut self, state: &State, nearest: Option<Touch>) -> bool {
-        let skin = self.tolerances.skin * state.body.radius() + rounding_error(state);
-        let is_ground =
-            |touch: Touch| touch.gap <= skin && touch.contact.normal.dot(self.level.frame.up.vector()) > 0.5;
-        state.grounded && !nearest.is_some_and(is_ground) && !self.surroundings.is_supported(self.level, state, skin)
+        let turns = pairs.filter(|(a, b)| a.dot(**b) < -0.5 * a.length() * b.length());
+        // A shake is as large as the shorter move of its second largest turn, so that one bounce does not count.
+        let (mut largest, mut second) = (0.0f32, 0.0f32);
+        for size in turns.map(|(a, b)| a.length().min(b.length())) {
+            second = second.max(size.min(largest));
+            largest = largest.max(size);
+        }
+        (second > 0.0).then_some(second)
     }
 
     /// A sudden loss of speed or a kick sideways that the player did not ask for, along one plane with nothing else near.
-    fn jolt(&mut self, previous: &Move, step: &Move) -> Option<Mark> {
-        let is_steady = !step.was_placed && !previous.was_placed;
-        if !is_steady || is_airborne(previous) || is_airborne(step) || previous.seconds <= 0.0 {
+    fn jolt(&mut self, previous: &Move, step: &Move) -> Option<(Mark, f32)> {
+        if previous.was_placed || is_airborne(previous) || is_airborne(step) || previous.seconds <= 0.0 {
             return None;
         }
         let displacement = |of: &Move| self.steerable(&of.after, of.own_displacement());
@@ -262,11 +285,9 @@ impl<'a> Judge<'a> {
         let heading = asked.try_normalize()?;
         let limit = (SUDDEN * asked.length()).max(noise);
         let aside = |vector: Vec3| vector.reject_from_normalized(heading).length();
-        if expected.dot(heading).min(asked.length()) - moved.dot(heading) > limit {
-            Some(Mark::Slowed)
-        } else {
-            (aside(moved) - aside(expected) > limit).then_some(Mark::Kicked)
-        }
+        let (lost, kick) =
+            (expected.dot(heading).min(asked.length()) - moved.dot(heading), aside(moved) - aside(expected));
+        [(Mark::Slowed, lost), (Mark::Kicked, kick)].into_iter().find(|(_, size)| *size > limit)
     }
 
     /// The normal of the one plane that is within `reach` of the body in all these states, if nothing else is.

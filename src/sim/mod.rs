@@ -2,11 +2,13 @@
 
 mod body;
 pub mod checker;
+mod contacts;
 pub mod effects;
 mod gait;
 pub mod ghost;
 pub mod history;
 pub mod judge;
+mod lasting;
 #[cfg(test)]
 mod map_tests;
 pub mod marks;
@@ -18,6 +20,7 @@ pub mod rules;
 pub mod sensors;
 mod state;
 pub mod surroundings;
+pub mod tally;
 mod tick;
 #[cfg(test)]
 mod world_tests;

@@ -5,12 +5,12 @@ use std::fmt;
 use strum::VariantArray;
 
 use super::fit::{Anchor, Axes, PathFit};
-use super::verifier::{PathOptions, PathSettings};
+use super::settings::PathSettings;
 use crate::formats::path::Sample;
 use crate::level::{Level, UNITS};
 use crate::sim::rules::is_under_kill_plane;
 use crate::sim::surroundings::Surroundings;
-use crate::sim::{Mode, State};
+use crate::sim::{BodyConfig, Mode, State};
 use crate::task::yield_now;
 use crate::text::length;
 
@@ -68,11 +68,15 @@ impl fmt::Display for Advice {
 
 /// `None` if the path fits as it is. A flight need touch nothing, so it fits unless it is mostly outside the level.
 pub async fn advise(level: &Level, samples: &[Sample], settings: PathSettings) -> Option<Advice> {
-    let PathSettings { body, options: PathOptions { fit: own_fit, .. } } = settings;
-    let probes = probes(level, samples, settings);
+    // A log of several modes is fitted by the one in its middle.
+    let (body, own_fit) = (settings.body_of(&samples[samples.len() / 2]), settings.options.fit());
+    let probes = probes(level, samples, settings, body);
+    if probes.is_empty() || body.mode() == Mode::Noclip {
+        return None;
+    }
     let states = |fit: PathFit| probes.iter().map(move |sample| fit.state(sample, body, &level.frame));
     let mut surroundings = Surroundings::default();
-    let skin = settings.skin(level);
+    let skin = settings.skin(level, body);
     let mut resting_share = |fit: PathFit| {
         let rests = |state: &State| {
             let nearest = surroundings.nearest(level, state, skin);
@@ -93,7 +97,7 @@ pub async fn advise(level: &Level, samples: &[Sample], settings: PathSettings) -
     let speed = typical_speed(samples);
     let steady_height = steady_height(level, states(own_fit)).filter(|_| body.mode() == Mode::Walk);
     let mut fits = Vec::new();
-    for fit in candidates(level, speed, settings) {
+    for fit in candidates(level, speed, own_fit, body.mode()) {
         yield_now().await;
         // A path that follows the ground has the right axes and scale, and others could fit only by chance.
         if steady_height.is_none() || (fit.axes, fit.scale) == (own_fit.axes, own_fit.scale) {
@@ -111,16 +115,17 @@ pub async fn advise(level: &Level, samples: &[Sample], settings: PathSettings) -
 }
 
 /// Samples from all along the path. Those of a fall are left out, unless there are no others.
-fn probes<'a>(level: &Level, samples: &'a [Sample], settings: PathSettings) -> Vec<&'a Sample> {
-    let spread: Vec<&Sample> = samples.iter().step_by(samples.len().div_ceil(10 * PROBES)).collect();
+fn probes<'a>(level: &Level, samples: &'a [Sample], settings: PathSettings, body: BodyConfig) -> Vec<&'a Sample> {
+    let spread = samples.iter().step_by(samples.len().div_ceil(10 * PROBES));
+    let spread: Vec<&Sample> =
+        spread.filter(|sample| !sample.is_forced && settings.body_of(sample).mode() == body.mode()).collect();
     let is_falling = |sample: &Sample| {
-        let feet = settings.options.fit.state(sample, settings.body, &level.frame).position;
-        settings.body.mode() == Mode::Walk
-            && sample.grounded.map_or(is_under_kill_plane(level, feet), |grounded| !grounded)
+        let feet = settings.options.fit().state(sample, body, &level.frame).position;
+        body.mode() == Mode::Walk && sample.grounded.map_or(is_under_kill_plane(level, feet), |grounded| !grounded)
     };
     let standing: Vec<&Sample> = spread.iter().copied().filter(|sample| !is_falling(sample)).collect();
     let chosen = if standing.is_empty() { spread } else { standing };
-    chosen.iter().copied().step_by(chosen.len().div_ceil(PROBES)).collect()
+    chosen.iter().copied().step_by(chosen.len().div_ceil(PROBES).max(1)).collect()
 }
 
 /// In metres, from the ground to the feet, if most of the states have much the same.
@@ -142,14 +147,13 @@ fn steady_height(level: &Level, states: impl ExactSizeIterator<Item = State>) ->
 }
 
 /// `speed` is the path's, in its own units.
-fn candidates(level: &Level, speed: Option<f64>, settings: PathSettings) -> Vec<PathFit> {
-    let mut scales = vec![settings.options.fit.scale, 1.0];
+fn candidates(level: &Level, speed: Option<f64>, own: PathFit, mode: Mode) -> Vec<PathFit> {
+    let mut scales = vec![own.scale, 1.0];
     scales.extend(UNITS.map(|(_, metres)| metres / level.frame.scale));
     scales.retain(|scale| speed.is_none_or(|speed| PLAUSIBLE_SPEED.contains(&(speed * scale * level.frame.scale))));
     scales.sort_by(f64::total_cmp);
     scales.dedup();
-    let anchors =
-        if settings.body.mode() == Mode::Walk { Anchor::VARIANTS } else { &[settings.options.fit.anchor][..] };
+    let anchors = if mode == Mode::Walk { Anchor::VARIANTS } else { &[own.anchor][..] };
     let with_scale =
         |scale| anchors.iter().flat_map(move |&anchor| Axes::all().map(move |axes| PathFit { anchor, axes, scale }));
     scales.into_iter().flat_map(with_scale).collect()

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::formats::path::Sample;
@@ -22,7 +23,8 @@ pub enum Anchor {
 }
 
 /// For each of the level's axes, the index of the path's axis and whether it points the other way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Axes(pub [(usize, bool); 3]);
 
 impl Axes {
@@ -52,6 +54,20 @@ impl fmt::Display for Axes {
     }
 }
 
+impl From<Axes> for String {
+    fn from(axes: Axes) -> Self {
+        axes.to_string()
+    }
+}
+
+impl TryFrom<String> for Axes {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
 impl FromStr for Axes {
     type Err = &'static str;
 
@@ -67,12 +83,6 @@ pub struct PathFit {
     pub axes: Axes,
     /// The level's units in one of the path's.
     pub scale: f64,
-}
-
-impl Default for PathFit {
-    fn default() -> Self {
-        Self { anchor: Anchor::Feet, axes: Axes::SAME, scale: 1.0 }
-    }
 }
 
 impl PathFit {

@@ -4,8 +4,8 @@ use strum::VariantArray;
 
 use super::*;
 use crate::formats::path::Sample;
+use crate::level::Level;
 use crate::level::tests::level_of;
-use crate::level::{Length, Level};
 use crate::scenes;
 use crate::sim::marks::Mark;
 use crate::sim::surroundings::true_gap;
@@ -19,8 +19,8 @@ fn room() -> Level {
 }
 
 fn settings(level: &Level, mode: Mode) -> PathSettings {
-    let body = Bodies::default_for(&level.frame).for_mode(mode);
-    PathSettings { body, options: PathOptions::default() }
+    let bodies = Bodies { mode, ..Bodies::default_for(&level.frame) };
+    PathSettings { bodies, is_mode_chosen: false, options: PathOptions::default() }
 }
 
 /// A second's walk along x at 3 m/s, 2 cm over the floor. `change` is given each sample and its index.
@@ -109,21 +109,25 @@ fn faults_are_marked_in_the_air_and_in_a_turn() {
             sample.grounded = Some(index < 30);
         }
     };
-    assert_eq!(marks(in_the_air(dvec3(0.0, 0.1, 1.0))), [(Mark::Thrown, 30, 30)]);
-    assert_eq!(marks(in_the_air(dvec3(0.0, 1.0, 0.0))), [(Mark::Thrown, 30, 30)]);
+    for by in [dvec3(0.0, 0.1, 1.0), dvec3(0.0, 1.0, 0.0)] {
+        assert_eq!(marks(in_the_air(by)), [(Mark::Thrown, 30, 30), (Mark::HangingInTheAir, 48, 60)]);
+    }
     let jitter = |index, sample: &mut Sample| {
         sample.position = dvec3(0.0, 0.001 + 0.0301 * (index % 2) as f64, 0.0);
         sample.velocity = Some(Vec3::ZERO);
         sample.grounded = Some(index % 2 == 0);
     };
-    assert_eq!(marks(jitter), [(Mark::Shaking, 3, 60)]);
-    let snag_in_a_turn = |index, sample: &mut Sample| {
-        let velocity = |tick: usize| 3.0 * dvec3((tick as f64 / 30.0).cos(), 0.0, (tick as f64 / 30.0).sin());
-        let moves = (1..=index).map(|tick| velocity(tick) * if tick == 30 { 0.05 } else { 1.0 } / 60.0);
-        sample.position = dvec3(0.0, 0.02, 0.0) + moves.sum::<DVec3>();
-        sample.velocity = Some(velocity(index).as_vec3());
+    assert_eq!(marks(jitter), [(Mark::Shaking, 3, 60), (Mark::Flickering, 4, 60)]);
+    let snag_in_a_turn = |share: f64| {
+        move |index, sample: &mut Sample| {
+            let velocity = |tick: usize| 3.0 * dvec3((tick as f64 / 30.0).cos(), 0.0, (tick as f64 / 30.0).sin());
+            let moves = (1..=index).map(|tick| velocity(tick) * if tick == 30 { share } else { 1.0 } / 60.0);
+            sample.position = dvec3(0.0, 0.02, 0.0) + moves.sum::<DVec3>();
+            sample.velocity = Some(velocity(index).as_vec3());
+        }
     };
-    assert_eq!(marks(snag_in_a_turn), [(Mark::Slowed, 30, 30)]);
+    assert_eq!(marks(snag_in_a_turn(0.15)), [(Mark::Slowed, 30, 30)]);
+    assert_eq!(marks(snag_in_a_turn(0.05)), [(Mark::Stopped, 30, 30)]);
 }
 
 #[test]
@@ -168,20 +172,20 @@ fn tolerance_and_skin_move_the_limits() {
         marks_with(
             &level,
             &sunk,
-            PathSettings {
-                options: PathOptions { tolerance: Some(Length::Metres(0.011)), ..default.options },
-                ..default
-            }
+            PathSettings { options: PathOptions { tolerance: Some(0.011), ..default.options }, ..default }
         ),
         []
     );
-    let thin = PathSettings { options: PathOptions { skin: Some(Length::Metres(0.01)), ..default.options }, ..default };
-    assert_eq!(marks_with(&level, &walk(|_, _| {}), thin), [(Mark::Hovering, 0, 60)]);
+    let thin = PathSettings { options: PathOptions { skin: Some(0.01), ..default.options }, ..default };
+    assert_eq!(marks_with(&level, &walk(|_, _| {}), thin), [(Mark::Hovering, 1, 60)]);
 }
 
 /// Our own walker's way up the built-in stairs and off their side, with a jump.
 fn climb(level: &Level) -> Vec<Sample> {
-    let mut sim = Sim::new(State::at(level.frame.local(dvec3(-1.0, 0.0, 1.0)), settings(level, Mode::Walk).body), 60.0);
+    let mut sim = Sim::new(
+        State::at(level.frame.local(dvec3(-1.0, 0.0, 1.0)), settings(level, Mode::Walk).bodies.current()),
+        60.0,
+    );
     let sample = |tick: usize| {
         let velocity = Vec3::new(if tick < 100 { 2.0 } else { -2.0 }, 0.0, 0.2);
         sim.tick(level, &Input { velocity, jump: tick == 130, ..Input::default() }, &mut ());

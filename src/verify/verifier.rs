@@ -1,24 +1,24 @@
 //! Turns each sample of a log into a move, and hands it to the judge or keeps it as a history.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
-use super::fit::PathFit;
-use crate::Capsule;
-use crate::Progress;
+use super::settings::PathSettings;
 use crate::entity::{LevelState, Phase};
 use crate::formats::path::Sample;
 use crate::geom::Aabb;
-use crate::level::{Length, Level, Nearby};
+use crate::level::{KnownNames, Level, Nearby};
+use crate::names::Named;
 use crate::sim::checker::TickStats;
 use crate::sim::history::{History, Logged};
-use crate::sim::judge::{Judge, MAX_PENETRATION, Move, Tolerances};
-use crate::sim::marks::Verdict;
+use crate::sim::judge::{JUMP_SPEED, Judge, Move, Tolerances};
+use crate::sim::marks::{Mark, Marks, Verdict};
 use crate::sim::surroundings::{Surroundings, crossed_between};
-use crate::sim::{BodyConfig, Input, Mode, State};
+use crate::sim::{Input, Mode, State};
 use crate::task::report_and_yield;
-
-/// In radii. It covers the default skins of Jolt, Rapier, Godot, Unreal and Unity, whose 0.16 radii is the widest.
-const DEFAULT_SKIN: f32 = 0.2;
+use crate::text::quoted;
+use crate::{BuildError, Capsule, Progress};
 
 /// The coarsest rounding of positions that is allowed for, in radii. Rounder numbers are taken to be exact.
 const MAX_POSITION_STEP: f32 = 0.03;
@@ -38,35 +38,22 @@ const MAX_DECIMALS: i32 = 6;
 /// C# prints a `float` with seven digits, so the last one is between these shares of the number.
 const SEVENTH_DIGIT: std::ops::RangeInclusive<f64> = 1e-7..=1e-6;
 
-/// A body that leaves the ground upwards faster than this many metres a second has jumped.
-const JUMP_SPEED: f32 = 1.0;
-
-/// What the user says of a log.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct PathOptions {
-    pub fit: PathFit,
-    /// How deep the body may sink. By default, as deep as ours plus the log's rounding.
-    pub tolerance: Option<Length>,
-    /// By default [`DEFAULT_SKIN`] radii.
-    pub skin: Option<Length>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PathSettings {
-    pub body: BodyConfig,
-    pub options: PathOptions,
-}
-
-impl PathSettings {
-    /// In the file's units.
-    pub fn skin(&self, level: &Level) -> f32 {
-        self.options.skin.map_or(DEFAULT_SKIN * self.body.radius(), |skin| skin.units(&level.frame))
+/// The level without the objects that a log rides on, since they move, and a sentence that names them if there are any.
+pub async fn without_platforms(
+    level: &Level,
+    platforms: &BTreeSet<String>,
+) -> Result<(Level, Option<String>), BuildError> {
+    const MAX_NAMED: usize = 5;
+    let objects = KnownNames::among(level.mesh.objects.iter());
+    let names: BTreeSet<String> = platforms.iter().flat_map(|name| objects.best_matches(name)).collect();
+    if names.is_subset(&level.excluded) {
+        return Ok((level.clone(), None));
     }
-
-    /// In the file's units, and without the log's rounding.
-    pub fn tolerance(&self, level: &Level) -> f32 {
-        self.options.tolerance.map_or(MAX_PENETRATION * self.body.radius(), |depth| depth.units(&level.frame))
-    }
+    let listed: Vec<String> = names.iter().take(MAX_NAMED).map(|name| quoted(name)).collect();
+    let more = if names.len() > MAX_NAMED { ", and more" } else { "" };
+    let sentence = format!("Left out of the level, since the log rides on them: {}{more}.", listed.join(", "));
+    let without = Level { excluded: &level.excluded | &names, ..level.clone() };
+    Ok((without.rebuilt(level.tree.options(), &Progress::new()).await?, Some(sentence)))
 }
 
 /// For each sample, the move that ends on it and the verdict on that. The first sample is a move of no length.
@@ -75,27 +62,37 @@ pub fn verify<'a>(
     samples: &'a [Sample],
     settings: PathSettings,
 ) -> impl Iterator<Item = (Move, Verdict)> + 'a {
-    let PathSettings { body, options: PathOptions { fit, tolerance, .. } } = settings;
-    let radius = body.radius();
-    // Half a step on each of three axes.
-    let rounding = 0.87 * ((position_step(samples) * fit.scale) as f32).min(MAX_POSITION_STEP * radius);
+    let (options, fit) = (settings.options, settings.options.fit());
+    let position_step = (position_step(samples) * fit.scale) as f32;
     let time_step = time_step(samples).min(MAX_TIME_STEP) as f32;
-    let skin = settings.skin(level) + rounding;
-    let depth = settings.tolerance(level) + if tolerance.is_none() { rounding } else { 0.0 };
-    let mut judge = Judge::new(
-        level,
-        Tolerances { depth: depth / radius, skin: skin / radius, reach: 1.0, rounding: rounding / radius },
-    );
+    // A tolerance that the user has given is the line between sound and faulty.
+    let is_strict = |mark: &Mark| options.strict || (*mark == Mark::InsideWall && options.tolerance.is_some());
+    let strict: Marks = Mark::all().filter(is_strict).collect();
+    let mut judge = Judge::new(level, Tolerances::OWN);
     let mut surroundings = Surroundings::default();
     let unknown = if level.entities.is_empty() { LevelState::default() } else { LevelState::in_phase(Phase::Unknown) };
     let mut nearby = Nearby::default();
     let mut previous: Option<(&Sample, State)> = None;
     samples.iter().map(move |sample| {
+        let body = settings.body_of(sample);
+        let radius = body.radius();
+        // Half a step on each of three axes.
+        let rounding = 0.87 * position_step.min(MAX_POSITION_STEP * radius);
+        let skin = settings.skin(level, body) + rounding;
+        let depth = settings.tolerance(level, body) + if options.tolerance.is_none() { rounding } else { 0.0 };
+        judge.tolerances = Tolerances {
+            depth: depth / radius,
+            skin: skin / radius,
+            reach: 1.0,
+            rounding: rounding / radius,
+            has_inertia: true,
+        };
+
         let mut after = fit.state(sample, body, &level.frame).in_level(unknown.clone());
         if sample.grounded.is_none() && body.mode() == Mode::Walk {
             after.grounded = surroundings.is_supported(level, &after, skin);
         }
-        let start = previous.take().filter(|_| !sample.teleport);
+        let start = previous.take().filter(|(_, before)| !sample.teleport && before.body == body);
         let was_placed = start.is_none();
         let (earlier, before) = start.unwrap_or((sample, after.clone()));
         let seconds = (sample.time - earlier.time) as f32;
@@ -125,7 +122,7 @@ pub fn verify<'a>(
         let step = Move {
             crossed: crossed_between(level, &before, &after).map(|hit| hit.triangle),
             carried: Vec3::ZERO,
-            is_forced: nearby.ids.iter().any(moves_bodies),
+            is_forced: sample.is_forced || earlier.is_forced || nearby.ids.iter().any(moves_bodies),
             before,
             after,
             seconds,
@@ -135,7 +132,8 @@ pub fn verify<'a>(
                 && change.map_or(seconds < QUICKEST_TURN, |change| change <= SAME_VELOCITY * speed),
             was_placed,
         };
-        let verdict = judge.judge(&step);
+        let mut verdict = judge.judge(&step);
+        verdict.choose_faults(strict, options.allow);
         (step, verdict)
     })
 }
@@ -184,12 +182,15 @@ pub async fn history_of(
 ) -> (History, Vec<TickStats>) {
     let mut ticks: Vec<(Input, State)> = Vec::with_capacity(samples.len());
     let mut stats = Vec::with_capacity(samples.len());
-    for ((step, verdict), sample) in verify(level, samples, settings).zip(samples) {
+    for (step, verdict) in verify(level, samples, settings) {
         report_and_yield(progress, ticks.len(), samples.len()).await;
-        ticks.push((input_of(level, &step, sample.teleport), step.after));
+        let body = Some(step.after.body).filter(|body| ticks.last().is_some_and(|(_, last)| last.body != *body));
+        let input = Input { body, ..input_of(level, &step, step.was_placed && !ticks.is_empty()) };
+        ticks.push((input, step.after));
         stats.push(TickStats { verdict, ..TickStats::default() });
     }
-    let logged = Logged { times: samples.iter().map(|sample| sample.time).collect(), skin: settings.skin(level) };
+    let skin = settings.skin(level, settings.body_of(&samples[0]));
+    let logged = Logged { times: samples.iter().map(|sample| sample.time).collect(), skin };
     (History::of_log(ticks, logged), stats)
 }
 

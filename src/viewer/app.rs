@@ -28,7 +28,7 @@ use super::tabs::{self, TabKind};
 use super::view::{ViewCommand, ViewOptions};
 use super::workspace::Workspace;
 use crate::formats::{FileKind, identify};
-use crate::level::{LevelRequest, Source};
+use crate::level::{Length, LevelRequest, Source};
 use crate::render::{RenderMesh, write_png};
 use crate::sim::Mode;
 use crate::verify::PathOptions;
@@ -41,7 +41,13 @@ pub enum Start {
     Level(Box<LevelRequest>, Option<LaunchFlags>),
     /// A level, with a logged path in the inspector.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a path"))]
-    Path { level: Box<LevelRequest>, flags: LaunchFlags, file: PathBuf, mode: Mode, options: PathOptions },
+    Path {
+        level: Box<LevelRequest>,
+        flags: LaunchFlags,
+        file: PathBuf,
+        mode: Option<Mode>,
+        options: PathOptions<Length>,
+    },
     /// A level, checked from `start` or its own starts, with the finding at a point shown.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line names a finding"))]
     Finding { level: Box<LevelRequest>, flags: LaunchFlags, finding: DVec3, start: Option<DVec3> },
@@ -230,7 +236,7 @@ impl Viewer {
             (Some(FileKind::Lessons), Source::File(file)) => self.apply(open_lesson(&read_course(FILES, file)?, 0)),
             (Some(FileKind::Path), Source::File(file)) if self.workspace.is_some() => {
                 self.notices.clear();
-                self.apply_all(Command::open_path(file.clone(), Mode::Walk, PathOptions::default()));
+                self.apply_all(Command::open_path(file.clone(), None, PathOptions::default()));
             }
             _ => {
                 // The level may be opened again, and must then find its latest setup.

@@ -15,7 +15,7 @@ use super::tab_command::{
 };
 use super::view::ViewCommand;
 use crate::inspect::coloring::Coloring;
-use crate::level::{BuiltIn, LevelRequest, Source};
+use crate::level::{BuiltIn, Length, LevelRequest, Source};
 use crate::sim::Mode;
 use crate::verify::PathOptions;
 
@@ -129,7 +129,7 @@ impl Command {
     }
 
     /// The commands that show a logged path in the inspector.
-    pub fn open_path(file: PathBuf, mode: Mode, options: PathOptions) -> Vec<Self> {
+    pub fn open_path(file: PathBuf, mode: Option<Mode>, options: PathOptions<Length>) -> Vec<Self> {
         vec![Self::switch_tab(TabId::Inspect), Self::inspect(InspectCommand::OpenPath(file, mode, options))]
     }
 

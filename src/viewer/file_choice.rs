@@ -8,7 +8,6 @@ use super::command::Command;
 use crate::files::Files;
 use crate::formats::{FileKind, Role, has_extension, identify, level_extensions, openable_extensions};
 use crate::level::{LevelRequest, Source, references};
-use crate::sim::Mode;
 use crate::text::counted;
 use crate::verify::PathOptions;
 
@@ -32,7 +31,7 @@ pub fn choose_among(files: &dyn Files, paths: &[PathBuf]) -> Result<Opening> {
     let (mut openable, logs) = if paths.len() == 1 { (paths.to_vec(), Vec::new()) } else { sort_out(files, paths)? };
     let mut then = Vec::new();
     match &logs[..] {
-        [log] if !openable.is_empty() => then = Command::open_path(log.clone(), Mode::Walk, PathOptions::default()),
+        [log] if !openable.is_empty() => then = Command::open_path(log.clone(), None, PathOptions::default()),
         _ => openable.extend(logs),
     }
     openable.sort();

@@ -14,6 +14,7 @@ use crate::Builder;
 use crate::bsp::{NodeId, WallPick};
 use crate::inspect::draw::Color;
 use crate::inspect::palette;
+use crate::level::Length;
 use crate::sim::ghost::GhostSettings;
 use crate::sim::history::History;
 use crate::sim::{Mode, SphereConfig, WalkerConfig};
@@ -143,8 +144,8 @@ pub enum InspectCommand {
     StopComparing,
     SaveRecording(SavePath),
     SaveCsv(SavePath),
-    /// Shows a logged path in place of the player's history. Its body is the player's, in this mode.
-    OpenPath(PathBuf, Mode, PathOptions),
+    /// Shows a logged path in place of the player's history. The mode and the options win over the log's and the setup's.
+    OpenPath(PathBuf, Option<Mode>, PathOptions<Length>),
     /// Judges the open path again.
     SetPath(PathSettings),
     ClosePath,

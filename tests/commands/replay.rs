@@ -76,11 +76,12 @@ fn check_fails_on_a_classic_run_into_the_corner_and_passes_on_the_robust_one() {
         )
     };
     run("classic").expect_failure(1, "replay runs/run.json --check", "", &["run.json", "inside a wall"]);
+    run("classic").expect_failure(0, "replay runs/run.json --check --allow inside", "", &[]);
     let [classic, robust] = [
         run("classic").run("replay runs/run.json", ""),
         run("robust").run("replay runs/run.json --check --brute-force", ""),
     ];
-    for (output, expected) in [(classic, "to 120: inside a wall"), (robust, "0 ticks marked")] {
+    for (output, expected) in [(classic, "fault  inside a wall, "), (robust, "0 faults and 0 notes")] {
         let summary = String::from_utf8_lossy(&output.stdout);
         assert!(output.status.success(), "{output:?}");
         assert!(summary.contains(expected), "{summary}");

@@ -20,10 +20,15 @@ fn path_through_a_wall_is_listed_with_its_time_place_and_triangle() {
     let listing = String::from_utf8(output.stdout).unwrap();
     assert_eq!(output.status.code(), Some(1), "{listing}");
     assert!(
-        listing.contains("sample 1, at 0.500 s and 1,2,0.4: inside a wall; 100.0 mm deep in triangle"),
+        listing
+            .contains("inside a wall, 100.0 mm deep, met once\n         sample 1, at 0.500 s and 1,2,0.4; in triangle"),
         "{listing}"
     );
-    assert!(listing.contains("sample 2, at 1.000 s and 1,2,-1: through a wall; crosses triangle"), "{listing}");
+    assert!(
+        listing.contains("through a wall, met once\n         sample 2, at 1.000 s and 1,2,-1; crosses triangle"),
+        "{listing}"
+    );
+    assert!(listing.contains("Used: time, x, y, z.\nMissing: vx"), "{listing}");
 }
 
 #[test]
@@ -44,4 +49,30 @@ fn bad_table_is_refused_by_its_line() {
     ] {
         Folder::with(&[("path.csv", table)]).expect_refusal("verify thin-wall path.csv", &words);
     }
+}
+
+#[test]
+fn our_own_flight_is_judged_as_a_flight_of_its_own_sphere() {
+    let inputs = json!([{"ticks": 60, "velocity": [0, -3, -3]}, {"ticks": 60, "velocity": [0, 1, 0]}, {"ticks": 60}]);
+    let folder =
+        recording(json!({"level": "courtyard", "body": {"radius": 0.3}, "start": [0, 2, 15], "inputs": inputs}));
+    folder.write("path.csv", folder.run("replay runs/run.json --csv", "").stdout);
+    assert_eq!(folder.json("verify courtyard path.csv --json --strict", "").len(), 180);
+}
+
+#[test]
+fn setup_holds_the_options_of_a_log_and_the_marks_that_are_allowed() {
+    let rows: String = (0..60).map(|sample| format!("{},120,300,true\n", 5 * sample)).collect();
+    let setup = |allow: &str| {
+        let verify = json!({"anchor": "center", "path_scale": 0.01, "axes": "-x,y,z", "allow": [allow]});
+        json!({"format": "bspwalk-setup", "version": 2, "level": "thin-wall", "verify": verify}).to_string()
+    };
+    let (log, a, b, c) = (format!("x,y,z,is_on_floor\n{rows}"), setup("shaking"), setup("hovering"), setup("floating"));
+    let folder = Folder::with(&[("path.csv", &log), ("a.setup.json", &a), ("b.setup.json", &b), ("c.setup.json", &c)]);
+    folder.expect_failure(1, "verify a.setup.json path.csv", "", &["1 fault: hovering"]);
+    folder.expect_failure(0, "verify a.setup.json path.csv --allow hovering", "", &[]);
+    let last = &folder.json("verify b.setup.json path.csv --json", "")[59];
+    assert_eq!([&last["marks"], &last["faults"]], [&json!(["hovering"]), &json!([])]);
+    assert_near(&last["position"], [-2.95, 0.3, 3.0]);
+    folder.expect_refusal("verify c.setup.json path.csv", &["verify.allow", "floating", "hovering"]);
 }

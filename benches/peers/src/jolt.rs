@@ -66,26 +66,45 @@ impl Character {
 
     fn tick(&mut self, world: &mut PhysicsWorld, velocity: Vec3) -> Result<Moved> {
         self.fall += self.gravity * TICK;
-        world.character_mut(self.id)?.set_linear_velocity(to_jolt(velocity - Vec3::Y * self.fall))?;
+        let moved = self.move_at(world, velocity - Vec3::Y * self.fall)?;
+        self.fall = if moved.grounded { 0.0 } else { self.fall };
+        Ok(moved)
+    }
+
+    fn move_at(&self, world: &mut PhysicsWorld, velocity: Vec3) -> Result<Moved> {
+        world.character_mut(self.id)?.set_linear_velocity(to_jolt(velocity))?;
         world.update_character(self.id, TICK, to_jolt(Vec3::Y * -self.gravity), &self.update, &QueryFilter::new())?;
         let character = world.character(self.id)?;
         let grounded = character.ground_state() == GroundState::OnGround;
-        self.fall = if grounded { 0.0 } else { self.fall };
         // Jolt's position is of the shape before it is lifted by its padding.
         let position = character.position();
         Ok(Moved { position: Vec3::new(position.x, position.y, position.z), grounded })
     }
 }
 
+impl Jolt {
+    fn replace_character(&mut self, body: Body, start: Vec3) -> Result<Character> {
+        if let Some(earlier) = self.character.take() {
+            self.world.remove_character(earlier)?;
+        }
+        let character = Character::new(&mut self.world, body, start)?;
+        self.character = Some(character.id);
+        Ok(character)
+    }
+
+    /// A body whose game applies the gravity.
+    pub fn spawn_for_a_game(&mut self, body: Body, start: Vec3) -> Result<Mover<'_>> {
+        let character = self.replace_character(body, start)?;
+        Ok(Box::new(move |velocity| {
+            character.move_at(&mut self.world, velocity).expect("the inputs are in Jolt's range")
+        }))
+    }
+}
+
 impl Controller for Jolt {
     fn spawn(&mut self, body: Body, start: Vec3) -> Result<Mover<'_>> {
-        let world = &mut self.world;
-        if let Some(earlier) = self.character.take() {
-            world.remove_character(earlier)?;
-        }
-        let mut character = Character::new(world, body, start)?;
-        self.character = Some(character.id);
-        Ok(Box::new(move |velocity| character.tick(world, velocity).expect("the inputs are in Jolt's range")))
+        let mut character = self.replace_character(body, start)?;
+        Ok(Box::new(move |velocity| character.tick(&mut self.world, velocity).expect("the inputs are in Jolt's range")))
     }
 }
 

@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use bspwalk::geom::Triangle;
@@ -10,8 +10,10 @@ pub struct Level {
     pub name: String,
     pub vertices: Vec<Vec3>,
     pub indices: Vec<[u32; 3]>,
-    is_z_up: bool,
-    scale: f64,
+    /// Empty for a generated level.
+    pub file: PathBuf,
+    pub is_z_up: bool,
+    pub scale: f64,
     floor: DVec3,
 }
 
@@ -34,7 +36,15 @@ impl Level {
         };
         let usable = triangles.iter().filter(|triangle| !triangle.is_degenerate());
         let indices = usable.map(|triangle| triangle.corners.map(&mut number)).collect();
-        Self { name: name.into(), vertices, indices, is_z_up: false, scale: 1.0, floor: DVec3::ZERO }
+        Self {
+            name: name.into(),
+            vertices,
+            indices,
+            file: PathBuf::new(),
+            is_z_up: false,
+            scale: 1.0,
+            floor: DVec3::ZERO,
+        }
     }
 
     pub fn read_table(table: &Path) -> Result<Vec<Self>> {
@@ -60,7 +70,15 @@ impl Level {
     fn read(name: &str, path: &Path, is_z_up: bool, scale: f64, floor: DVec3) -> Result<Self> {
         let options =
             tobj::LoadOptions { triangulate: true, ignore_lines: true, ignore_points: true, ..Default::default() };
-        let mut level = Self { name: name.into(), vertices: Vec::new(), indices: Vec::new(), is_z_up, scale, floor };
+        let mut level = Self {
+            name: name.into(),
+            vertices: Vec::new(),
+            indices: Vec::new(),
+            file: path.into(),
+            is_z_up,
+            scale,
+            floor,
+        };
         for tobj::Model { mesh, .. } in tobj::load_obj(path, &options).with_context(|| path.display().to_string())?.0 {
             let first = level.vertices.len() as u32;
             let placed =

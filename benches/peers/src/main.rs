@@ -9,6 +9,8 @@ mod level;
 mod ours;
 mod parry;
 mod paths;
+#[cfg(feature = "jolt")]
+mod planted;
 mod queries;
 mod random;
 mod rapier;
@@ -54,6 +56,14 @@ struct Arguments {
     /// Time nothing, and write each controller's paths into this folder, for `bspwalk verify`
     #[arg(long, value_name = "FOLDER")]
     paths: Option<PathBuf>,
+    /// With --paths: log Jolt's ordinary play, plant faults in it, and count what this `bspwalk` finds
+    #[cfg(feature = "jolt")]
+    #[arg(long, value_name = "PROGRAM", requires = "paths")]
+    planted: Option<PathBuf>,
+    /// Of that play and those faults
+    #[cfg(feature = "jolt")]
+    #[arg(long, default_value_t = random::SEED, requires = "planted")]
+    seed: u64,
 }
 
 impl Arguments {
@@ -147,6 +157,10 @@ fn main() -> Result<()> {
         None if arguments.paths.is_some() => vec![Level::asset("courtyard")?],
         None => generated::levels()?,
     };
+    #[cfg(feature = "jolt")]
+    if let (Some(program), Some(folder)) = (&arguments.planted, &arguments.paths) {
+        return planted::run(&levels, program, folder, arguments.seed);
+    }
     let mut report = Report { is_json: arguments.json, ..Report::default() };
     for level in &levels {
         if let Some(folder) = &arguments.paths {

@@ -69,13 +69,13 @@ impl Obstacles {
 }
 
 /// Picks points of the ground that faces up, evenly by area.
-struct Floors {
+pub struct Floors {
     triangles: Vec<Triangle>,
     area_up_to: Vec<f64>,
 }
 
 impl Floors {
-    fn of(level: &Level) -> Self {
+    pub fn of(level: &Level) -> Self {
         let is_floor = |triangle: &Triangle| triangle.normal().y > 0.0 && is_level(triangle, 40.0);
         let triangles: Vec<Triangle> = level.triangles().filter(is_floor).collect();
         let add = |sum: &mut f64, triangle: &Triangle| {
@@ -85,7 +85,7 @@ impl Floors {
         Self { area_up_to: triangles.iter().scan(0.0, add).collect(), triangles }
     }
 
-    fn point(&self, rng: &mut Rng) -> Option<Vec3> {
+    pub fn point(&self, rng: &mut Rng) -> Option<Vec3> {
         let area = rng.f64() * self.area_up_to.last()?;
         Some(random::point_on(&self.triangles[self.area_up_to.partition_point(|sum| *sum < area)], rng))
     }

@@ -57,6 +57,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     {
         print_message("warning", "a lesson brings its own level, body and view, so the other options are not used");
     }
+    let mode = body.mode;
     let body = if has_path { body.for_path().map_err(Failure::Refused)? } else { body };
     let apply_flags = move |loaded: &mut LoadedLevel| {
         loaded.bodies = Some(body.applied_to(loaded.setup.bodies(&loaded.level)?, &loaded.level.frame)?);
@@ -64,9 +65,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         Ok(())
     };
     let (level, flags) = (options.request_for(level.as_deref(), body.preset()).into(), Arc::new(apply_flags));
-    let start = match (lesson, path.zip(body.mode), finding) {
+    let start = match (lesson, path, finding) {
         (Some(lesson), ..) => Start::Lesson(lesson),
-        (None, Some((file, mode)), _) => Start::Path { level, flags, file, mode, options: fit.options() },
+        (None, Some(file), _) => Start::Path { level, flags, file, mode, options: fit.options() },
         (None, None, Some(finding)) => Start::Finding { level, flags, finding, start },
         (None, None, None) => Start::Level(level, Some(flags)),
     };

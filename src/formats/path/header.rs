@@ -2,15 +2,11 @@
 
 use anyhow::{Result, anyhow, bail, ensure};
 
+use super::fields::{Field, Meaning, Names, meaning_of};
+
 /// At most this many lines of title may stand above the header.
 const MAX_TITLE_LINES: usize = 100;
 
-const TIME: &[&str] = &["time", "seconds", "t", "timestamp", "elapsed", "times", "timems"];
-const POSITION: [&[&str]; 3] = [&["x", "posx", "positionx"], &["y", "posy", "positiony"], &["z", "posz", "positionz"]];
-const VELOCITY: [&[&str]; 3] =
-    [&["vx", "velx", "velocityx"], &["vy", "vely", "velocityy"], &["vz", "velz", "velocityz"]];
-
-/// Each column is given by its index.
 #[derive(Debug)]
 pub struct Header {
     /// Where the row under the header starts, in bytes.
@@ -19,15 +15,9 @@ pub struct Header {
     pub line: u64,
     pub delimiter: u8,
     pub terminator: u8,
-    pub names: Vec<String>,
-    pub time: Option<usize>,
-    /// 0.001 where the header says that the times are in milliseconds.
+    /// One for each column.
+    pub names: Names,
     pub seconds_per_unit: f64,
-    pub position: [usize; 3],
-    pub velocity: Option<[usize; 3]>,
-    pub grounded: Option<usize>,
-    pub crouched: Option<usize>,
-    pub teleport: Option<usize>,
 }
 
 /// The header is the first line that names all of x, y and z, under any of the delimiters.
@@ -39,14 +29,17 @@ pub fn find_header(head: &str) -> Result<Header> {
         offset += text.len();
         for delimiter in *b",;\t" {
             let names = split(text, delimiter);
-            let columns = || Columns(names.iter().map(|name| key(name)).collect());
-            let found =
-                POSITION.iter().filter(|aliases| columns().0.iter().any(|key| aliases.contains(&&**key))).count();
+            let meanings: Vec<Option<Meaning>> = names.iter().map(|name| meaning_of(name)).collect();
+            let has_axis =
+                |axis: &usize| meanings.iter().flatten().any(|meaning| meaning.field == Field::Position(Some(*axis)));
+            let found = (0..3).filter(has_axis).count();
             if found < 2 {
                 continue;
             }
-            match columns().header(names.clone(), offset, line, delimiter, terminator) {
-                Ok(header) => return Ok(header),
+            match choose_columns(names, &meanings) {
+                Ok((names, seconds_per_unit)) => {
+                    return Ok(Header { offset, line, delimiter, terminator, names, seconds_per_unit });
+                }
                 Err(error) if found == 3 => bail!("line {line}: {error}"),
                 Err(error) => _ = nearest_miss.get_or_insert(anyhow!("line {line}: {error}")),
             }
@@ -63,53 +56,33 @@ fn split(line: &str, delimiter: u8) -> Vec<String> {
     record.iter().map(|field| field.trim().to_owned()).collect()
 }
 
-/// "Pos_X (cm)" as "posx".
-fn key(name: &str) -> String {
-    name.chars()
-        .take_while(|c| !matches!(c, '(' | '['))
-        .filter(|c| c.is_alphanumeric())
-        .collect::<String>()
-        .to_lowercase()
-}
-
-/// The key of each column.
-struct Columns(Vec<String>);
-
-impl Columns {
-    fn header(&self, names: Vec<String>, offset: usize, line: u64, delimiter: u8, terminator: u8) -> Result<Header> {
-        let time = self.find(TIME)?;
-        let is_in_milliseconds =
-            time.is_some_and(|column| names[column].to_lowercase().trim_end_matches([')', ']']).ends_with("ms"));
-        let has_velocity = VELOCITY.iter().any(|aliases| !matches!(self.find(aliases), Ok(None)));
-        Ok(Header {
-            offset,
-            line,
-            delimiter,
-            terminator,
-            names,
-            time,
-            seconds_per_unit: if is_in_milliseconds { 0.001 } else { 1.0 },
-            position: self.vector(POSITION)?,
-            velocity: has_velocity.then(|| self.vector(VELOCITY)).transpose()?,
-            grounded: self.find(&["grounded", "isgrounded", "onground", "onfloor"])?,
-            crouched: self.find(&["crouched", "crouching"])?,
-            teleport: self.find(&["teleport", "teleported"])?,
-        })
+/// Gives each field its best column. Returns the seconds in a unit of time too.
+fn choose_columns(names: Vec<String>, meanings: &[Option<Meaning>]) -> Result<(Names, f64)> {
+    let (mut chosen, mut seconds_per_unit) = (Names::default(), 1.0);
+    for (name, meaning) in names.into_iter().zip(meanings) {
+        let rivals = |own: &Meaning| {
+            meanings
+                .iter()
+                .flatten()
+                .filter(|other| other.field == own.field)
+                .map(|other| other.rank)
+                .collect::<Vec<_>>()
+        };
+        let is_one_cell = |own: &Meaning| !matches!(own.field, Field::Position(None) | Field::Velocity(None));
+        let best = meaning.filter(|own| is_one_cell(own) && rivals(own).iter().all(|rank| *rank >= own.rank));
+        if let Some(best) = best {
+            let equals = rivals(&best).into_iter().filter(|rank| *rank == best.rank).count();
+            ensure!(equals == 1, "the header has two columns {}; rename one", best.field.name());
+            if best.field == Field::Time {
+                seconds_per_unit = best.checked_seconds_per_unit(&name)?;
+            }
+        }
+        chosen.0.push((name, best.map(|best| best.field)));
     }
-
-    fn vector(&self, axes: [&[&str]; 3]) -> Result<[usize; 3]> {
-        let [x, y, z] =
-            axes.map(|aliases| self.find(aliases)?.ok_or_else(|| anyhow!("the header has no column {}", aliases[0])));
-        Ok([x?, y?, z?])
+    let has_velocity = chosen.has(|field| matches!(field, Field::Velocity(_)));
+    let velocity = (0..3).map(|axis| Field::Velocity(Some(axis))).filter(|_| has_velocity);
+    for needed in (0..3).map(|axis| Field::Position(Some(axis))).chain(velocity) {
+        ensure!(chosen.has(|field| field == needed), "the header has no column {}", needed.name());
     }
-
-    /// The column of the first alias that the header has.
-    fn find(&self, aliases: &[&str]) -> Result<Option<usize>> {
-        let Some(alias) = aliases.iter().find(|alias| self.0.iter().any(|key| key == *alias)) else { return Ok(None) };
-        ensure!(
-            self.0.iter().filter(|key| key == alias).count() == 1,
-            "the header has two columns {alias}; rename one"
-        );
-        Ok(self.0.iter().position(|key| key == alias))
-    }
+    Ok((chosen, seconds_per_unit))
 }

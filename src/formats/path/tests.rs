@@ -42,6 +42,15 @@ fn log_as_people_save_it_gives_the_same_samples() {
         r#"{"seconds": 0.5, "position": {"x": 1.5, "y": 2, "z": 3}, "velocity": [4, 0, 0], "grounded": 1}
            {"seconds": 0.75, "position": {"X": -1, "Y": 2, "Z": 3}, "velocity": [0, 0, 4.5], "grounded": 0}"#
             .into(),
+        "time (milliseconds),x,y,z,vx,vy,vz,is_on_floor\n500,1.5,2,3,4,0,0,1\n750,-1,2,3,0,0,4.5,0".into(),
+        "ticks,Ticks_usec,LocationX,LocationY,LocationZ,velocity.x,velocity.y,velocity.z,speed,bIsMovingOnGround\n\
+         1,500000,1.5,2,3,4,0,0,4,1\n2,750000,-1,2,3,0,0,4.5,4.5,0"
+            .into(),
+        r#"[{"Time_ms": 500, "Pos": [1.5, 2, 3], "Velocity": [4, 0, 0], "Grounded": true, "say": "}\"{"},
+            {"time_msec": 750, "X": -1, "Y": 2, "Z": 3,
+             "vx": 0, "vy": 0, "vz": 4.5, "isOnFloor": "False", "platform": null}
+           ]"#
+        .into(),
     ];
     for form in forms {
         let text = String::from_utf8_lossy(&form).into_owned();
@@ -81,11 +90,38 @@ fn bad_log_is_refused_by_its_line() {
         ("t,x,y,z\n2,0,0,0\n2,0,0,0\n1,0,0,0\n", "line 4: time runs backwards, from 2 to 1"),
         ("x,y,z\n1e300,0,0\n", "line 2: a number is beyond"),
         ("x,y,z\n0,0,0\n0,0,0\n0,0,0\n0,0,0\n", "over 3 samples"),
+        ("time (frames),x,y,z\n1,0,0,0\n", "the unit of \"time (frames)\" is not known"),
+        ("[{\"position\": [1, 2, 3]},\n{\"position\": [1, 2]}]", "line 2: \"position\" must have three numbers"),
+        ("{\"position\": [1, 2, 3]}\n{\"position\": [1, 2", "line 2 column 18; it is the last line"),
         ("x\0,\0y\0", "UTF-16"),
-        ("{\"position\": [1, 2, 3]}\n\n{\"time\": 1}", "line 3: missing field `position`"),
+        ("{\"position\": [1, 2, 3]}\n\n{\"time\": 1}", "line 3: it has no position"),
         ("{\"position\": [1, 2, 3]}\n{\"position\": [1, 2, 3], \"time\": 1}", "line 2: some samples have a time"),
     ] {
         let error = read(text).unwrap_err();
         assert!(error.contains(expected), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn log_says_which_columns_are_used_and_missing_and_what_it_rides_on() {
+    let text =
+        "Time (ms),x,y,z,hp,platform,pushed\n0,0,0,0,9,,0\n16,0,0,0,9,Lift,0\n32,0,0,0,9,<null>,1\n48,0,0,0,9,false,\n";
+    let files = MemoryFiles::default().with("log", text.as_bytes());
+    let log = run_to_end(read_path(&files, Path::new("log"), 9, &Progress::new())).unwrap();
+    assert_eq!(log.samples.iter().map(|sample| sample.is_forced).collect::<Vec<_>>(), [false, true, true, false]);
+    assert_eq!(Vec::from_iter(&log.platforms), ["Lift"]);
+    let remarks = log.remarks();
+    assert_eq!(remarks[0], "Used: \"Time (ms)\" as time, x, y, z, platform, pushed. Not used: \"hp\".");
+    assert!(remarks[1].starts_with("Missing: vx") && remarks[2].starts_with("Missing: grounded"), "{remarks:?}");
+}
+
+#[test]
+fn long_log_is_read_whole_in_any_encoding() {
+    let text = format!("x,y,z,note\n{}", "1,2,3,pièce détachée\n".repeat(5000));
+    let utf_16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.clone().into_bytes(), utf_16, encoding_rs::WINDOWS_1252.encode(&text).0.into_owned()] {
+        let files = MemoryFiles::default().with("log", bytes);
+        let log = run_to_end(read_path(&files, Path::new("log"), 9000, &Progress::new())).unwrap();
+        assert_eq!(log.samples.len(), 5000);
     }
 }

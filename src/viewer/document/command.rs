@@ -8,6 +8,7 @@ use crate::formats::CollisionRules;
 use crate::level::{Level, Viewpoint};
 use crate::mesh::{GameMode, Up};
 use crate::setup::NamedView;
+use crate::verify::PathOptions;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum DocumentCommand {
@@ -27,6 +28,7 @@ pub enum DocumentCommand {
     SetRole(String, Role),
     /// `None` goes back to the spawn that is found.
     SetStart(Option<Viewpoint>),
+    SetPathOptions(PathOptions),
     AddView(NamedView),
     /// Replaces the view at this index, or removes it.
     SetView(usize, Option<NamedView>),

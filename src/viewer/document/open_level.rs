@@ -21,6 +21,7 @@ use crate::mesh::FloorPlan;
 use crate::render::RenderMesh;
 use crate::setup::{NamedView, Setup};
 use crate::task::run_to_end;
+use crate::verify::PathOptions;
 use crate::viewer::fingerprint::Fingerprint;
 use crate::viewer::notices::Notices;
 use crate::viewer::platform::{self, FILES, FileWatch, Job};
@@ -34,6 +35,7 @@ pub struct Document {
     /// The names of the objects and materials that are not drawn.
     pub hidden: Arc<BTreeSet<String>>,
     pub views: Vec<NamedView>,
+    pub path_options: PathOptions,
     pub parts: Parts,
     /// The faces that are drawn but not solid, for the pick to name.
     pub scenery: Option<Bsp>,
@@ -95,6 +97,7 @@ impl Document {
             warnings: [level.mesh.warnings.as_slice(), &unmatched, &later_warnings].concat(),
             hidden: Arc::new(hidden),
             views: setup.views,
+            path_options: setup.verify,
             level,
             spawn,
             fingerprint,
@@ -186,6 +189,7 @@ impl Document {
             roles: self.request.roles.clone(),
             start: level.start,
             views: self.views.clone(),
+            verify: self.path_options,
             ..Setup::default()
         }
     }
@@ -272,6 +276,7 @@ impl Document {
                 }
             }
             DocumentCommand::SetStart(start) => self.set_start(start),
+            DocumentCommand::SetPathOptions(options) => self.path_options = options,
             DocumentCommand::AddView(view) => self.views.push(view),
             DocumentCommand::SetView(index, view) if index < self.views.len() => {
                 self.views.splice(index..=index, view);

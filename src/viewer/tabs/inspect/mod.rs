@@ -16,7 +16,7 @@ use anyhow::Result;
 use glam::{UVec2, Vec3};
 
 use self::cursor::Cursor;
-use self::path::{JudgedPath, OpenPath};
+use self::path::{JudgedPath, OpenPath, bodies_of_a_log};
 use self::review::Review;
 use super::tab::{FrameInfo, Tab, TabContext, TabKind, TabScene, TabView};
 use crate::entity::Moment;
@@ -28,8 +28,8 @@ use crate::level::Level;
 use crate::render::Camera;
 use crate::sim::State;
 use crate::verify::PathSettings;
-use crate::viewer::command::Command;
-use crate::viewer::document::{Document, LevelChange};
+use crate::viewer::command::{Command, WorkspaceCommand};
+use crate::viewer::document::{Document, DocumentCommand, LevelChange};
 use crate::viewer::keys::{Steering, SteeringKeys};
 use crate::viewer::orbit::Orbit;
 use crate::viewer::platform::Job;
@@ -127,7 +127,7 @@ impl InspectTab {
 
     /// Every command stops the playing, except for a change of the options.
     fn apply_own(&mut self, command: InspectCommand, context: &mut TabContext) {
-        let TabContext { document, play, notices, saves, .. } = context;
+        let TabContext { document, play, notices, saves, then, .. } = context;
         let (review, level) = (&mut self.review, &document.level);
         let was_playing = std::mem::take(&mut review.is_playing);
         match command {
@@ -154,7 +154,12 @@ impl InspectTab {
             }
             InspectCommand::SaveCsv(path) => export::save_csv(review, document, self.csv_path.resolve(path), saves),
             InspectCommand::OpenPath(file, mode, options) => {
-                let first = PathSettings { body: play.bodies().for_mode(mode), options };
+                let options = options.over(document.path_options, &level.frame);
+                let first = PathSettings {
+                    bodies: bodies_of_a_log(play.bodies(), mode, level),
+                    is_mode_chosen: mode.is_some(),
+                    options,
+                };
                 // The next log mostly comes from the same game as the last.
                 let settings = self.path.as_ref().map_or(first, |open| open.settings);
                 self.path_job = Some(OpenPath::start_reading(file, settings, level));
@@ -162,6 +167,7 @@ impl InspectTab {
             InspectCommand::SetPath(settings) => {
                 if let Some(path) = &mut self.path {
                     path.settings = settings;
+                    then.push(WorkspaceCommand::Document(DocumentCommand::SetPathOptions(settings.options)));
                     self.path_job = Some(path.start_judging(level));
                 }
             }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 
 use crate::formats::path::{PathLog, read_path};
 use crate::level::Level;
 use crate::sim::checker::TickStats;
 use crate::sim::history::{History, MAX_TICKS};
+use crate::sim::{Bodies, Mode, SphereConfig};
 use crate::task::TaskProgress;
-use crate::verify::{Advice, PathSettings, advise, history_of};
+use crate::verify::{Advice, PathSettings, advise, history_of, without_platforms};
 use crate::viewer::platform::{FILES, Job};
 
 #[derive(Clone)]
@@ -18,7 +19,7 @@ pub struct OpenPath {
     pub file: PathBuf,
     pub settings: PathSettings,
     pub advice: Option<Advice>,
-    pub caveats: Vec<&'static str>,
+    pub remarks: Vec<String>,
     log: Arc<PathLog>,
 }
 
@@ -34,15 +35,13 @@ impl OpenPath {
         Job::start(async move |progress| {
             let log = read_path(FILES, &file, MAX_TICKS, &progress.begin("reading the path")).await;
             let log = Arc::new(log.with_context(|| file.display().to_string())?);
-            Ok(Self { file, settings, advice: None, caveats: log.caveats().collect(), log }
-                .judge(level, progress)
-                .await)
+            Self { file, settings, advice: None, remarks: Vec::new(), log }.judge(level, progress).await
         })
     }
 
     pub fn start_judging(&self, level: &Level) -> Job<JudgedPath> {
         let (path, level) = (self.clone(), level.clone());
-        Job::start(async move |progress| Ok(path.judge(level, progress).await))
+        Job::start(async move |progress| path.judge(level, progress).await)
     }
 
     /// Whether both come from one reading of a file.
@@ -50,10 +49,19 @@ impl OpenPath {
         Arc::ptr_eq(&self.log, &other.log)
     }
 
-    async fn judge(self, level: Level, progress: &TaskProgress) -> JudgedPath {
+    async fn judge(self, level: Level, progress: &TaskProgress) -> Result<JudgedPath> {
+        let (level, left_out) = without_platforms(&level, &self.log.platforms).await?;
+        let remarks = self.log.remarks().into_iter().chain(left_out).collect();
         let (history, stats) =
             history_of(&level, &self.log.samples, self.settings, &progress.begin("judging the path")).await;
         let advice = advise(&level, &self.log.samples, self.settings).await;
-        JudgedPath { path: Self { advice, ..self }, history, stats }
+        Ok(JudgedPath { path: Self { advice, remarks, ..self }, history, stats })
     }
+}
+
+/// The bodies that `verify` would take. The window starts with a smaller sphere in a user's level, to get through its doors.
+pub fn bodies_of_a_log(own: Bodies, mode: Option<Mode>, level: &Level) -> Bodies {
+    let is_unchanged = (own.sphere.radius() / Bodies::first_in(level).sphere.radius() - 1.0).abs() < 1e-4;
+    let sphere = if is_unchanged { SphereConfig::default_for(&level.frame) } else { own.sphere };
+    Bodies { mode: mode.unwrap_or(Mode::Walk), sphere, ..own }
 }

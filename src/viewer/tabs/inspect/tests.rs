@@ -33,7 +33,7 @@ fn classic_fault_is_marked_its_passes_are_listed_and_the_robust_ghost_rests() {
     let mut overlay = paused_in_corner(Solver::Classic);
     click(&mut overlay, "Next mark");
     assert_shows(&overlay, "Marked: inside a wall");
-    assert_shows(&overlay, "deep in triangle 2");
+    assert_shows(&overlay, "; in triangle 2");
     assert_shows(&overlay, "left in face 2");
     let marked_tick = review(&overlay).cursor.tick;
     assert!(marked_tick < 100, "{marked_tick}");

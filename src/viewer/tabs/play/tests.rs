@@ -20,7 +20,6 @@ use crate::{BuildOptions, Builder, Solver};
 
 const PIN: Command = Command::mouse(MouseEvent::RightClick);
 
-/// For a label that the tab bar or the Build section has too.
 #[test]
 fn rebuild_shows_the_new_figures_beside_the_old() {
     let mut overlay = overlay("courtyard");
@@ -156,7 +155,7 @@ fn level_panel_changes_the_frame_and_what_is_solid() {
 #[test]
 fn file_panel_opens_a_scene_and_shows_why_a_typed_path_fails() {
     let mut overlay = overlay("spike");
-    for label in ["Level", "File", "Built-in levels", "Small scenes ⏵", "wedge"] {
+    for label in ["Level", "File", "Built-in levels", "Small scenes", "wedge"] {
         click(&mut overlay, label);
     }
     settle(&mut overlay);

@@ -60,7 +60,7 @@ pub fn show(
         }
         if log.open.is_some() || log.progress.is_some() {
             section(ui, "Path", path::ABOUT, true, |ui| {
-                path::path_panel(ui, &view.document.level, view.play.bodies(), log, &mut own)
+                path::path_panel(ui, &view.document.level, review.cursor.trace.after.body, log, &mut own)
             });
         }
         section(ui, "Compare", compare::ABOUT, true, |ui| {

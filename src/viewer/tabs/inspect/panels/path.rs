@@ -1,7 +1,7 @@
 use egui::{ComboBox, DragValue, Label, RichText, Slider, SliderClamping, Ui};
 
-use crate::level::{Frame, Length, Level};
-use crate::sim::{Bodies, BodyConfig, Mode};
+use crate::level::{Frame, Level};
+use crate::sim::{BodyConfig, Mode};
 use crate::task::TaskProgress;
 use crate::text::printable;
 use crate::verify::{Anchor, Axes, PathFit, PathSettings};
@@ -20,7 +20,8 @@ pub struct Log<'a> {
     pub progress: Option<&'a TaskProgress>,
 }
 
-pub fn path_panel(ui: &mut Ui, level: &Level, bodies: Bodies, log: Log, commands: &mut Vec<InspectCommand>) {
+/// `body` is that of the sample under the cursor.
+pub fn path_panel(ui: &mut Ui, level: &Level, body: BodyConfig, log: Log, commands: &mut Vec<InspectCommand>) {
     if let Some(path) = log.open {
         let mut settings = path.settings;
         ui.horizontal(|ui| {
@@ -30,21 +31,23 @@ pub fn path_panel(ui: &mut Ui, level: &Level, bodies: Bodies, log: Log, commands
             let name = printable(&path.file.file_name().unwrap_or_default().to_string_lossy());
             ui.add(Label::new(RichText::new(name).strong()).truncate());
         });
-        for caveat in &path.caveats {
-            ui.label(*caveat);
+        for remark in &path.remarks {
+            ui.label(RichText::new(remark).size(11.0));
         }
         if let Some(advice) = path.advice {
             ui.colored_label(ui.visuals().warn_fg_color, format!("{advice}."));
             if let Some((better, _)) = advice.better
                 && button(ui, "Use that", "Take this anchor, these axes and this scale.")
             {
-                settings.options.fit = better;
+                settings.options.set_fit(better);
             }
         }
-        table(ui, "fit", 2, |ui| fit_rows(ui, &mut settings.options.fit));
+        let mut fit = settings.options.fit();
+        table(ui, "fit", 2, |ui| fit_rows(ui, &mut fit));
+        settings.options.set_fit(fit);
         let header = egui::CollapsingHeader::new("Its body").default_open(all_start_open(ui));
         let shown = header
-            .show_unindented(ui, |ui| table(ui, "logged body", 2, |ui| body_rows(ui, level, bodies, &mut settings)));
+            .show_unindented(ui, |ui| table(ui, "logged body", 2, |ui| body_rows(ui, level, body, &mut settings)));
         shown.header_response.on_hover_text("The shape that the game's controller moves, and how much it is let off.");
         if settings != path.settings {
             commands.push(InspectCommand::SetPath(settings));
@@ -92,29 +95,35 @@ fn axis_menu(ui: &mut Ui, of_level: usize, axes: &mut Axes, about: &str) {
     shown.response.on_hover_text(about);
 }
 
-fn body_rows(ui: &mut Ui, level @ Level { frame, .. }: &Level, bodies: Bodies, settings: &mut PathSettings) {
-    let mut mode = settings.body.mode();
+fn body_rows(ui: &mut Ui, level @ Level { frame, .. }: &Level, shown: BodyConfig, settings: &mut PathSettings) {
+    // The sample under the cursor has the new body only once the path has been judged again.
+    let shown = if settings.is_mode_chosen || shown.mode() == Mode::Walk { settings.bodies.current() } else { shown };
+    let (mut mode, mut body) = (shown.mode(), shown);
     let shapes = [(Mode::Walk, "Capsule", "It walks."), (Mode::Fly, "Sphere", "It flies.")];
-    if choice(ui, "Shape", "What the game moves.", &mut mode, &shapes) {
-        settings.body = bodies.for_mode(mode);
+    if choice(ui, "Shape", "What the game moves. A choice here wins over the log's own `mode`.", &mut mode, &shapes) {
+        body = settings.bodies.for_mode(mode);
     }
-    match &mut settings.body {
+    match &mut body {
         BodyConfig::Walk(walker) => _ = walker_rows(ui, frame, walker),
         BodyConfig::Fly(sphere) | BodyConfig::Noclip(sphere) => {
             _ = radius_slider(ui, "The sphere's radius.", frame, 3, sphere)
         }
     }
+    if body != shown {
+        settings.is_mode_chosen |= body.mode() != Mode::Walk || shown.mode() != Mode::Walk;
+        settings.bodies.select(body);
+    }
     let about = "The widest gap that the controller keeps from what it touches.";
-    length_row(ui, "Skin", about, frame, settings.skin(level), &mut settings.options.skin);
+    length_row(ui, "Skin", about, frame, settings.skin(level, body), &mut settings.options.skin);
     let about = "How deep the body may sink. Until you set it, the log's rounding is added.";
-    length_row(ui, "Tolerance", about, frame, settings.tolerance(level), &mut settings.options.tolerance);
+    length_row(ui, "Tolerance", about, frame, settings.tolerance(level, body), &mut settings.options.tolerance);
 }
 
 /// `shown` is in the file's units.
-fn length_row(ui: &mut Ui, name: &str, about: &str, frame: &Frame, shown: f32, chosen: &mut Option<Length>) {
+fn length_row(ui: &mut Ui, name: &str, about: &str, frame: &Frame, shown: f32, chosen: &mut Option<f32>) {
     let mut metres = frame.metres(shown);
     let widget = Slider::new(&mut metres, 0.0..=0.2).clamping(SliderClamping::Edits).suffix(" m").max_decimals(4);
     if slider(ui, name, about, widget).changed() {
-        *chosen = Some(Length::Metres(metres));
+        *chosen = Some(metres);
     }
 }

@@ -3,7 +3,6 @@ use egui::{RichText, Ui};
 use super::rows::row_table;
 use crate::level::Level;
 use crate::sim::Mode;
-use crate::sim::marks::describe_marks;
 use crate::text::{length, printable};
 use crate::viewer::tab_command::InspectCommand;
 use crate::viewer::tabs::inspect::review::Review;
@@ -21,7 +20,8 @@ pub fn tick_panel(ui: &mut Ui, level: &Level, review: &Review, floor: f32, comma
     let stats = review.stats.get(cursor.tick);
     if let Some(verdict) = stats.map(|stats| stats.verdict) {
         if verdict.marks.any() {
-            ui.colored_label(ui.visuals().error_fg_color, format!("Marked: {}", describe_marks(level, &verdict)));
+            let color = if verdict.faults.any() { ui.visuals().error_fg_color } else { ui.visuals().warn_fg_color };
+            ui.colored_label(color, format!("Marked: {}", verdict.describe(level)));
         } else if verdict.is_held_up {
             ui.label("The body is held up.");
         }

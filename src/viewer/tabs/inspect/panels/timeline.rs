@@ -36,13 +36,15 @@ pub fn timeline(
         }
         let verdict = |tick: usize| review.stats.get(tick).map(|stats| stats.verdict).unwrap_or_default();
         plot.flags(Color32::GRAY, |tick| options.stops_at_hold_ups && verdict(tick).is_held_up);
-        plot.flags(color32(palette::CONTACT), |tick| verdict(tick).marks.any());
+        plot.flags(color32(palette::NOTE), |tick| verdict(tick).marks.any());
+        plot.flags(color32(palette::CONTACT), |tick| verdict(tick).faults.any());
         plot.dim_outside(ui, &review.options.range);
         plot.vertical_line(tick as f32 + 0.5, Stroke::new(2.0, Color32::from_gray(200)));
         if let Some(tick) = plot.pressed_tick() {
             commands.push(InspectCommand::Seek(tick));
         }
-        let about = "Drag to move the cursor, and use the wheel to zoom. Orange flags are ticks that look wrong.";
+        let about =
+            "Drag to move the cursor, and use the wheel to zoom. Orange flags are faults, and yellow ones notes.";
         plot.response.on_hover_text(about);
     })
 }
