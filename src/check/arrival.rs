@@ -43,7 +43,13 @@ impl Spot {
     /// The ways to get to this spot as a goal: to stand near a point, on a floor, or beside a smaller object.
     pub(super) fn witnesses_as_a_goal(&self, reached: &Reached) -> Vec<Witness> {
         let Some(object) = &self.object else {
-            return witnesses_near(reached, reached.level.frame.local(self.position));
+            let (graph, point) = (reached.graph, reached.level.frame.local(self.position));
+            let mut witnesses = witnesses_near(reached, point);
+            let stands_on_it = |witness: &Witness| graph.is_at_height(witness.place, graph.grid.height(point));
+            if self.is_ground && witnesses.iter().any(stands_on_it) {
+                witnesses.retain(stands_on_it);
+            }
+            return witnesses;
         };
         let reach = GOAL_REACH * reached.settings.walker.size().radius;
         object.witnesses(reached, |id| {

@@ -13,7 +13,7 @@ use super::known::{FileBox, KnownFinding, boxes_around, local};
 use super::report::{Ending, Report};
 use crate::geom::Aabb;
 use crate::level::{Frame, Level};
-use crate::text::area;
+use crate::text::{area, printable, quoted};
 
 /// The most boxes that the reached ground is kept in. Those of a vast level are coarser.
 const MAX_BOXES: usize = 20_000;
@@ -41,13 +41,21 @@ pub struct KnownTarget {
     pub name: Option<String>,
     pub position: DVec3,
     pub reached: bool,
+    #[serde(default)]
+    pub steps: Vec<KnownStep>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct KnownStep {
+    pub text: String,
 }
 
 /// A complete check, as a later one is compared with it.
 pub struct Baseline {
     pub findings: Vec<KnownFinding>,
     pub ground: KnownGround,
-    pub targets: Vec<KnownTarget>,
+    pub exits: Vec<KnownTarget>,
+    pub goals: Vec<KnownTarget>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,13 +66,16 @@ pub struct Changes {
     /// The largest first, as the next.
     pub gained: Vec<Piece>,
     pub lost: Vec<Piece>,
-    earlier_targets: Vec<KnownTarget>,
+    /// A sentence on each exit that is gone, or that takes other deeds than it did.
+    pub ways: Vec<String>,
+    earlier_exits: Vec<KnownTarget>,
+    pub earlier_goals: Vec<KnownTarget>,
 }
 
 /// Ground that only one of two checks has reached. It is in the level's units.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    /// On the piece, near its middle.
+    /// In the broadest part of the piece.
     pub position: Vec3,
     pub area: f32,
     pub ground: Vec<Vec3>,
@@ -102,11 +113,13 @@ impl Baseline {
             name: Some(exit.name.clone()),
             position: frame.in_file(exit.position),
             reached: exit.is_reached(),
+            steps: exit.steps.iter().map(|step| KnownStep { text: step.text.clone() }).collect(),
         });
         Self {
             findings: report.known_findings(frame),
             ground: KnownGround::of(report, frame),
-            targets: exits.collect(),
+            exits: exits.collect(),
+            goals: Vec::new(),
         }
     }
 }
@@ -123,7 +136,9 @@ impl Changes {
             gone: Vec::new(),
             gained: pieces(places.map(|point| (point, grid.cell.powi(2))), frame, report.body_width()),
             lost: Vec::new(),
-            earlier_targets: before.targets.clone(),
+            ways: before.exits.iter().flat_map(|exit| changes_of_way(exit, report, frame)).collect(),
+            earlier_exits: before.exits.clone(),
+            earlier_goals: before.goals.clone(),
         };
         if report.ending == Ending::Complete {
             let ground = KnownGround::of(report, frame);
@@ -135,12 +150,11 @@ impl Changes {
         changes
     }
 
-    /// Whether the earlier check reached this exit or goal, if it had it. A named one may have been moved.
+    /// Whether the earlier check reached this exit or goal, if it had it.
     pub fn was_reached(&self, name: Option<&str>, position: DVec3) -> Option<bool> {
-        let is_it =
-            |target: &&KnownTarget| target.name.as_deref() == name && (name.is_some() || target.position == position);
         let distance = |target: &&KnownTarget| target.position.distance(position).to_bits();
-        self.earlier_targets.iter().filter(is_it).min_by_key(distance).map(|target| target.reached)
+        let targets = self.earlier_exits.iter().chain(&self.earlier_goals);
+        targets.filter(|target| target.is(name, position)).min_by_key(distance).map(|target| target.reached)
     }
 
     /// As in "1 new, 0 gone; 12 m² gained".
@@ -156,8 +170,50 @@ impl Changes {
             (true, false) => format!("{} of ground lost", total(&self.lost)),
             (false, false) => format!("{} of ground gained, {} lost", total(&self.gained), total(&self.lost)),
         };
-        format!("{findings}; {ground}")
+        format!("{findings}; {ground}{}", if self.ways.is_empty() { "" } else { "; the way out has changed" })
     }
+}
+
+impl KnownTarget {
+    /// A named one may have been moved.
+    pub fn is(&self, name: Option<&str>, position: DVec3) -> bool {
+        self.name.as_deref() == name && (name.is_some() || self.position == position)
+    }
+}
+
+/// A gap that leads round a locked door changes no finding and hardly any ground, so the deeds on the way are compared.
+fn changes_of_way(earlier: &KnownTarget, report: &Report, frame: &Frame) -> Vec<String> {
+    let name = quoted(earlier.name.as_deref().unwrap_or_default());
+    let namesakes = report.exits.iter().filter(|exit| Some(&exit.name) == earlier.name.as_ref());
+    let Some(exit) = namesakes.min_by_key(|exit| frame.in_file(exit.position).distance(earlier.position).to_bits())
+    else {
+        return vec![format!("The exit {name} is gone.")];
+    };
+    match (earlier.reached, exit.is_reached()) {
+        (true, false) if report.ending == Ending::Complete => return vec![format!("{name} is no longer reached.")],
+        (false, true) => return vec![format!("{name} is now reached.")],
+        (true, true) => {}
+        _ => return Vec::new(),
+    }
+    let before: Vec<&str> = earlier.steps.iter().filter_map(|step| deed_in(&step.text)).collect();
+    let now: Vec<&str> = exit.steps.iter().filter_map(|step| deed_in(&step.text)).collect();
+    let sentence = |words: &str, own: &[&str], other: &[&str]| {
+        let only: Vec<&str> = own.iter().copied().filter(|deed| !other.contains(deed)).collect();
+        (!only.is_empty()).then(|| format!("To get to {name}, the player {words} {}.", printable(&only.join("; "))))
+    };
+    [sentence("no longer has to:", &before, &now), sentence("now has to:", &now, &before)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// The verb and the name of a step that unlocks something. Rides and swims come and go with the route.
+fn deed_in(step: &str) -> Option<&str> {
+    let (end, _) = step.match_indices('"').nth(1)?;
+    ["take ", "unlock ", "press ", "shoot ", "kill ", "pass "]
+        .iter()
+        .any(|verb| step.starts_with(verb))
+        .then(|| &step[..=end])
 }
 
 fn reached_points(report: &Report) -> Vec<Vec3> {
@@ -213,17 +269,22 @@ fn pieces(points: impl Iterator<Item = (Vec3, f32)>, frame: &Frame, spacing: f32
     }
     let (keys, cubes): (Vec<_>, Vec<_>) = cubes.into_iter().unzip();
     let mut sets = DisjointSet::with_len(keys.len());
+    let mut area_around = vec![0.0; keys.len()];
     for (index, key) in keys.iter().enumerate() {
         for offset in (0..27).map(|number| IVec3::new(number % 3, number / 3 % 3, number / 9) - 1) {
             if let Ok(other) = keys.binary_search(&IVec3::from(*key).saturating_add(offset).into()) {
                 sets.join(index, other);
+                area_around[index] += cubes[other].1;
             }
         }
     }
     let piece = |set: Vec<usize>| {
         let ground: Vec<Vec3> = set.iter().flat_map(|index| &cubes[*index].0).copied().collect();
-        let middle = Aabb::around(ground.iter().copied()).center();
-        let position = *ground.iter().min_by_key(|point| point.distance(middle).to_bits())?;
+        // The middle of a ring of wall tops is on none of them.
+        let most = set.iter().map(|index| area_around[*index]).fold(0.0, f32::max);
+        let broad = || set.iter().filter(|index| area_around[**index] >= 0.8 * most).flat_map(|index| &cubes[*index].0);
+        let middle = Aabb::around(broad().copied()).center();
+        let position = *broad().min_by_key(|point| point.distance(middle).to_bits())?;
         let area = set.iter().map(|index| cubes[*index].1).sum();
         (frame.square_metres(area) >= MIN_PIECE_AREA).then_some(Piece { position, area, ground })
     };

@@ -42,7 +42,8 @@ pub fn judge_exit(pilot: &Pilot, place: PlaceId, id: EntityId) -> Exit {
     let witness = Witness::new(place, Finale::Stand);
     if let Some(run) = pilot.run(&witness) {
         let steps = list_steps(survey.level, survey.wiring, &run);
-        let summary = format!("The player gets here in {:.0} s.", (run.inputs.len() as f32 / TICK_RATE).max(1.0));
+        let ticks = steps.last().map_or(run.inputs.len(), |step| step.tick);
+        let summary = format!("The player gets here in {:.0} s.", (ticks as f32 / TICK_RATE).max(1.0));
         return Exit { name, position, steps, closest: None, summary, witness };
     }
     let blocked = first_shut_gate(pilot, &[place]);

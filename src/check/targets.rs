@@ -24,6 +24,8 @@ pub struct Spot {
     /// In the file's coordinates. An object's is the middle of the underside of its bounds.
     pub position: DVec3,
     pub is_an_item: bool,
+    /// Whether it is a point of the ground, so that to touch it from below is not enough if it can be stood on.
+    pub(super) is_ground: bool,
     pub(super) object: Option<Arc<Object>>,
 }
 
@@ -89,7 +91,11 @@ pub fn spots_of(level: &Level, targets: &[Target], role: RoleKind) -> Result<Vec
 
 impl Spot {
     pub fn at(position: DVec3) -> Self {
-        Self { name: None, position, is_an_item: false, object: None }
+        Self { name: None, position, is_an_item: false, is_ground: false, object: None }
+    }
+
+    pub fn of_ground(position: DVec3) -> Self {
+        Self { is_ground: true, ..Self::at(position) }
     }
 
     pub fn of_item(name: &str, position: DVec3) -> Self {
@@ -111,6 +117,7 @@ impl Spot {
             name: Some(level.mesh.objects[number as usize].clone()),
             position: level.frame.in_file(bounds.center() - up * (bounds.max - bounds.min).dot(up) / 2.0),
             is_an_item: false,
+            is_ground: false,
             object: Some(Arc::new(Object { number, bounds, planes, is_solid: solids().next().is_some(), is_a_floor })),
         }
     }

@@ -69,7 +69,7 @@ enum Command {
 /// Runs the program on the process's arguments.
 pub fn run() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("bspwalk=warn")).init();
-    let mut command = Arguments::command().after_help(closing_help());
+    let mut command = Arguments::command().after_help(closing_help(false)).after_long_help(closing_help(true));
     let matches = command.get_matches_mut();
     let has_window_arguments =
         matches.ids().any(|id| matches.value_source(id.as_str()) == Some(clap::parser::ValueSource::CommandLine));
@@ -116,10 +116,15 @@ fn long_about() -> String {
     )
 }
 
-fn closing_help() -> String {
-    let scenes: String = BuiltIn::ALL.iter().map(|scene| format!("  {:16}{}\n", scene.name, scene.about)).collect();
+fn closing_help(is_long: bool) -> String {
+    let list = |of_levels: bool| -> String {
+        let chosen = BuiltIn::ALL.iter().filter(|scene| scene.is_a_level() == of_levels);
+        chosen.map(|scene| format!("  {:16}{}\n", scene.name, scene.about)).collect()
+    };
+    let levels = list(true);
+    let scenes = if is_long { format!("Test scenes:\n{}\n", list(false)) } else { String::new() };
     format!(
-        "Built-in scenes:\n{scenes}\n\
+        "Built-in levels:\n{levels}\n{scenes}\
          Examples:\n  \
            bspwalk check castle.obj --preset unreal -o findings\n  \
            bspwalk verify castle.obj path.csv --anchor center\n  \

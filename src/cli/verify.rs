@@ -14,8 +14,8 @@ use crate::formats::path::read_path;
 use crate::sim::SphereConfig;
 use crate::sim::tally::{Judged, Tally};
 use crate::task::run_to_end;
-use crate::text::counted;
-use crate::verify::{PathSettings, advise, verify, without_platforms};
+use crate::text::{counted, grouped};
+use crate::verify::{PathSettings, advise, remark_on_rounding, verify, without_platforms};
 
 /// The most samples in a path. They take about 320 MB.
 const MAX_SAMPLES: usize = 5_000_000;
@@ -70,7 +70,10 @@ pub fn run(Arguments { level, path, json, fit, options, body }: Arguments) -> Ou
     let settings = PathSettings { bodies, is_mode_chosen: body.mode.is_some(), options };
 
     let (mut out, mut tally, samples) = (BufWriter::new(io::stdout().lock()), Tally::new(&level), &log.samples);
+    let mut excused = 0;
     for (number, (step, verdict)) in verify(&level, samples, settings).enumerate() {
+        excused +=
+            usize::from(step.is_forced && !samples[number.saturating_sub(1)..=number].iter().any(|s| s.is_forced));
         let velocity = step.velocity.unwrap_or_default();
         tally.add(&Judged { number, time: samples[number].time, state: &step.after, velocity, verdict });
         if json {
@@ -86,7 +89,11 @@ pub fn run(Arguments { level, path, json, fit, options, body }: Arguments) -> Ou
             write_json(&mut out, &sample)?;
         }
     }
-    let remarks = log.remarks().into_iter().chain(left_out);
+    let excused = (excused > 0).then(|| {
+        format!("In {} of the samples it is at a mover or in a volume, and only its place is judged.", grouped(excused))
+    });
+    let remarks =
+        log.remarks().into_iter().chain(remark_on_rounding(&level, samples, settings)).chain(left_out).chain(excused);
     if json {
         remarks.for_each(|remark| print_message("note", &remark));
     } else {

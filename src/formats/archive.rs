@@ -54,7 +54,7 @@ pub fn choose_level(files: &ArchiveFiles, archive: &Path, wanted: Option<&Path>)
         (0, Some(wanted)) if !all.is_empty() => {
             bail!("it has no level named {}, but has {}", quoted(&wanted.to_string_lossy()), list(&all))
         }
-        (0, _) => match files.paths().find(|path| has_extension(path, ARCHIVE_EXTENSIONS.into_iter())) {
+        (0, _) => match files.paths().find(|path| has_extension(path, ARCHIVE_EXTENSIONS)) {
             Some(inner) => {
                 bail!("it holds another archive, {}; unpack it, and open that", quoted(&inner.to_string_lossy()))
             }

@@ -26,7 +26,7 @@ pub fn references(files: &dyn Files, path: &Path) -> Vec<PathBuf> {
 
 fn names_in(files: &dyn Files, path: &Path) -> Result<Vec<String>> {
     let bytes = || files.read(path, MAX_FILE_BYTES);
-    if has_extension(path, ["mtl"].into_iter()) {
+    if has_extension(path, ["mtl"]) {
         return Ok(textures_named_in(&bytes()?));
     }
     Ok(match identify(files, path)? {
@@ -46,7 +46,7 @@ fn file_of(name: &str) -> Option<PathBuf> {
     let name = name.trim_matches('"').replace('\\', "/");
     let is_absolute = name.starts_with('/') || name.contains(':');
     let path = Path::new(if is_absolute { name.rsplit(['/', ':']).next()? } else { &name });
-    let archive = path.ancestors().find(|ancestor| has_extension(ancestor, ARCHIVE_EXTENSIONS.into_iter()));
+    let archive = path.ancestors().find(|ancestor| has_extension(ancestor, ARCHIVE_EXTENSIONS));
     path.file_name().map(|_| archive.unwrap_or(path).into())
 }
 

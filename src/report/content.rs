@@ -17,7 +17,7 @@ use crate::names::{ByName, Named};
 use crate::sim::TICK_RATE;
 use crate::sim::history::History;
 use crate::task::yield_now;
-use crate::text::{area, printable, printable_error, quoted};
+use crate::text::{area, counted, printable, printable_error, quoted};
 
 /// The most pieces of gained ground that are listed, and of lost.
 const MAX_PIECES: usize = 20;
@@ -90,6 +90,9 @@ pub struct PieceEntry {
     pub area: f32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object: Option<String>,
+    /// Of gained ground.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Travel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recording: Option<String>,
 }
@@ -145,6 +148,8 @@ pub struct GoalEntry {
 #[derive(Serialize)]
 pub struct ChangesEntry {
     pub summary: String,
+    /// Sentences on exits and goals.
+    pub ways: Vec<String>,
     pub gone: Vec<GoneEntry>,
     pub gained: Vec<PieceEntry>,
     pub lost: Vec<PieceEntry>,
@@ -177,6 +182,7 @@ impl Content {
             position: frame.in_file(piece.position),
             area: piece.area,
             object: piece.object(level).map(String::from),
+            needs: None,
             recording: None,
         });
         Self {
@@ -356,14 +362,17 @@ impl Describer<'_> {
             position: self.in_file(piece.position),
             area: piece.area,
             object: piece.object(level).map(String::from),
+            needs: None,
             recording: None,
         };
         let gained = |(number, piece): (usize, &Piece)| {
+            let spot = Spot::of_ground(self.in_file(piece.position));
             let record = |recorder: Recorder| {
-                let route = report.prove(level, &Spot::at(self.in_file(piece.position)), true)?.there?;
+                let route = report.prove(level, &spot, true)?.there?;
                 recorder(&format!("gained-{number}"), Some(route))
             };
-            PieceEntry { recording: self.recorder.and_then(record), ..entry(piece) }
+            let needs = report.reach(level, &spot).map(|reach| reach.needs);
+            PieceEntry { needs, recording: self.recorder.and_then(record), ..entry(piece) }
         };
         let gone = |known: &KnownFinding| GoneEntry {
             kind: known.kind,
@@ -371,8 +380,16 @@ impl Describer<'_> {
             summary: known.summary.clone(),
             ground: Vec::new(),
         };
+        let is_gone =
+            |known: &&KnownTarget| !self.checked.goals.iter().any(|goal| known.is(goal.name.as_deref(), goal.position));
+        let sentence =
+            |goal: &KnownTarget| format!("The goal{} at {} is gone.", named(" ", &goal.name), place(goal.position));
+        let gone_goals: Vec<String> = changes.earlier_goals.iter().filter(is_gone).map(sentence).collect();
+        let on_goals =
+            if gone_goals.is_empty() { String::new() } else { format!("; {} gone", counted(gone_goals.len(), "goal")) };
         ChangesEntry {
-            summary: changes.summary(&level.frame),
+            summary: changes.summary(&level.frame) + &on_goals,
+            ways: changes.ways.iter().cloned().chain(gone_goals).collect(),
             gone: changes.gone.iter().map(gone).collect(),
             gained: (1..=MAX_PIECES).zip(&changes.gained).map(gained).collect(),
             lost: changes.lost.iter().take(MAX_PIECES).map(entry).collect(),
@@ -415,5 +432,5 @@ pub fn read_baseline(files: &dyn Files, path: &Path) -> Result<(Baseline, String
         extent: None,
     };
     let findings = earlier.findings.into_iter().map(known).collect();
-    Ok((Baseline { findings, ground, targets: [earlier.goals, earlier.exits].concat() }, level))
+    Ok((Baseline { findings, ground, exits: earlier.exits, goals: earlier.goals }, level))
 }

@@ -25,11 +25,13 @@ pub fn comment(checked: CheckedLevel, content: &Content, opener: &Opener) -> Str
         format!("**{}**", content.verdict),
         prose(&remarks.into_iter().flatten().collect::<Vec<_>>().join(" ")),
     ];
-    let linked = |point: DVec3| match opener.link_to(level, point).filter(|link| link.len() <= 2 * MAX_CHARS) {
-        Some(link) => format!(" [Open it]({link})"),
-        None => String::new(),
+    let ways_to_open = |point: DVec3| {
+        let point = frame.rounded_in_file(frame.local(point));
+        let link = opener.link_to(level, point).filter(|link| link.len() <= 2 * MAX_CHARS);
+        let link = link.map(|link| format!(" [Open it]({link})")).unwrap_or_default();
+        format!("{link}\n  {}", code(&opener.command_to(point)))
     };
-    parts.extend(content.changes.as_ref().map(|changes| changes_list(checked, changes, &linked)));
+    parts.extend(content.changes.as_ref().map(|changes| changes_list(checked, changes, &ways_to_open)));
 
     let exits = content.exits.iter().map(|exit| {
         let steps: Vec<&str> = exit.steps.iter().map(|step| step.text.as_str()).collect();
@@ -38,14 +40,12 @@ pub fn comment(checked: CheckedLevel, content: &Content, opener: &Opener) -> Str
     });
     parts.extend(list("**Exits**", exits));
 
-    let (accepted, mut open): (Vec<_>, Vec<_>) = content.findings.iter().partition(|finding| finding.accepted);
+    let (mut accepted, mut open): (Vec<_>, Vec<_>) = content.findings.iter().partition(|finding| finding.accepted);
     open.sort_by_key(|finding| (!finding.fails, finding.new != Some(true)));
     let finding = |finding: &&FindingEntry| {
-        let new = if finding.new == Some(true) { "**New:** " } else { "" };
         let remark = if finding.fails { "" } else { " (fails no check)" };
-        let command = code(&opener.command_to(frame.rounded_in_file(frame.local(finding.position))));
         let (summary, advice) = (prose(&finding.summary), &finding.advice);
-        format!("{new}{}{remark}. {summary} {advice}{}\n  {command}", heading(finding), linked(finding.position))
+        format!("{}{remark}. {summary} {advice}{}", heading(finding), ways_to_open(finding.position))
     };
     parts.extend(list("**Findings**", open.iter().map(finding)));
 
@@ -59,27 +59,36 @@ pub fn comment(checked: CheckedLevel, content: &Content, opener: &Opener) -> Str
 
     let note = |finding: &&FindingEntry| match finding.note.split_whitespace().collect::<Vec<_>>().join(" ").as_str() {
         "" => heading(finding),
-        note => format!("{}: {}", heading(finding), prose(note)),
+        note => format!("{}: {}", heading(finding), words_of(&[&shortened(note)])),
     };
-    let title = format!("<details><summary>{} accepted</summary>", accepted.len());
+    accepted.sort_by_key(|finding| finding.new != Some(true));
+    let unfolded = if accepted.first().is_some_and(|finding| finding.new == Some(true)) { " open" } else { "" };
+    let title = format!("<details{unfolded}><summary>{} accepted</summary>", accepted.len());
     parts.extend(list(&title, accepted.iter().map(note)).map(|list| list + "\n\n</details>"));
     parts.join("\n\n") + "\n"
 }
 
 fn heading(finding: &FindingEntry) -> String {
-    format!("**{}** at {}{}", finding.kind.0.title(), place(finding.position), prose(&named(", by ", &finding.object)))
+    let new = if finding.new == Some(true) { "**New:** " } else { "" };
+    format!(
+        "{new}**{}** at {}{}",
+        finding.kind.0.title(),
+        place(finding.position),
+        prose(&named(", by ", &finding.object))
+    )
 }
 
-fn changes_list(checked: CheckedLevel, changes: &ChangesEntry, linked: &dyn Fn(DVec3) -> String) -> String {
+fn changes_list(checked: CheckedLevel, changes: &ChangesEntry, ways_to_open: &dyn Fn(DVec3) -> String) -> String {
     let frame = &checked.level.frame;
     let title = format!("**Since the baseline:** {}.", changes.summary);
-    let gained = changes
-        .gained
-        .iter()
-        .map(|piece| format!("Gained: {}.{}", prose(&piece.describe(frame)), linked(piece.position)));
+    let gained = changes.gained.iter().map(|piece| {
+        let needs = piece.needs.map(|needs| format!(" {}", needs.sentence())).unwrap_or_default();
+        format!("Gained: {}.{needs}{}", prose(&piece.describe(frame)), ways_to_open(piece.position))
+    });
+    let ways = changes.ways.iter().map(|sentence| prose(sentence));
     let lost = changes.lost.iter().map(|piece| format!("Lost: {}.", prose(&piece.describe(frame))));
     let gone = changes.gone.iter().map(|gone| format!("Gone: {} at {}.", gone.kind.0.title(), place(gone.position)));
-    let rows = [first_rows(gained), first_rows(lost), first_rows(gone)].concat();
+    let rows = [first_rows(ways), first_rows(gained), first_rows(lost), first_rows(gone)].concat();
     if rows.is_empty() { title } else { format!("{title}\n{rows}") }
 }
 
@@ -112,8 +121,11 @@ fn code(text: &str) -> String {
 
 /// Sentences that may hold a user's words. Names in quotes become code, and so does any other word that is not plain.
 fn prose(text: &str) -> String {
-    let text = shortened(text);
-    let parts: Vec<&str> = text.split('"').collect();
+    words_of(&shortened(text).split('"').collect::<Vec<_>>())
+}
+
+/// Every second part is a name.
+fn words_of(parts: &[&str]) -> String {
     let mut runs: Vec<(bool, String)> = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         let is_a_name = index % 2 == 1 && index + 1 < parts.len();
@@ -136,9 +148,9 @@ fn prose(text: &str) -> String {
 
 /// Words and numbers, with the punctuation of a sentence after them.
 fn is_plain(word: &str) -> bool {
-    let word = word.trim_end_matches([' ', '.', ':', '?']);
+    let word = word.trim_end_matches([' ', '.', ':', '?', '!']);
     let is_a_number = word.chars().all(|c| c.is_ascii_digit() || "().,-°%;".contains(c));
-    is_a_number || word.chars().all(|c| c.is_alphanumeric() || "(),;'-".contains(c))
+    is_a_number || word.chars().all(|c| c.is_alphanumeric() || "(),;'\"/-".contains(c))
 }
 
 #[cfg(test)]
@@ -150,6 +162,7 @@ mod tests {
     fn names_become_code_and_plain_words_stay() {
         assert_eq!(prose(r#"Take "Key_Red", 2.5 m² (at -1.0,2)."#), "Take `Key_Red`, 2.5 m² (at -1.0,2).");
         assert_eq!(prose("ask @ann, see www.a.test or #12 <b>"), "ask `@ann,` see `www.a.test` or `#12 <b>`");
+        assert_eq!(words_of(&[r#"The "well" is 2" wide, w/ Ann!"#]), r#"The "well" is 2" wide, w/ Ann!"#);
         assert_eq!(prose(&quoted("a`b")), "`` a`b ``");
         assert_eq!(prose(&quoted("x\"![](y)\"`")), "`` x![](y)` ``");
     }

@@ -48,7 +48,9 @@ struct Place<'a> {
 pub async fn page(checked: CheckedLevel<'_>, content: &Content, opener: &Opener) -> String {
     let ground = &checked.report.ground_map(checked.level);
     let opener = Opener { site: opener.site.clone().or(Some(LOCAL_SITE.into())), ..opener.clone() };
-    let whole = Plan::of_storey(checked.level, ground, f32::MIN..f32::MAX);
+    let exits = checked.report.exits.iter().map(|exit| exit.position);
+    let lost = checked.changes.iter().flat_map(|changes| &changes.lost).map(|piece| piece.position);
+    let whole = Plan::of_storey(checked.level, ground, f32::MIN..f32::MAX, &exits.chain(lost).collect::<Vec<_>>());
     let page = Page { checked, content, opener, ground, whole };
 
     let mut order: Vec<usize> = (0..content.findings.len()).collect();
@@ -141,7 +143,7 @@ impl Page<'_> {
             }
             p.quiet {
                 "In the pictures, the ground's colour is the least that it takes to get there, and is lighter where the ground is higher. "
-                "A white line is the player's route. S is a start, E an exit, and a white dot a goal that is reached. " (axes) "."
+                "A white line is the player's route. S is a start, E an exit, N the nearest place to one that is not reached, and a white dot a goal that is reached. " (axes) "."
             }
         }
     }
@@ -290,7 +292,7 @@ impl Page<'_> {
                 if is_gained { ("+", "Gained", palette::GAINED) } else { ("−", "Lost", palette::LOST) };
             let title = format!("{word}: {}{}", area(level.frame.square_metres(piece.area)), named(", on ", object));
             let reach =
-                is_gained.then(|| report.reach(level, &Spot::at(level.frame.in_file(piece.position)))).flatten();
+                is_gained.then(|| report.reach(level, &Spot::of_ground(level.frame.in_file(piece.position)))).flatten();
             let shown = Place {
                 marker: plain_marker(piece.position, sign, color, title),
                 approach: piece.position,
@@ -315,7 +317,8 @@ impl Page<'_> {
         html! {
             section #changes {
                 h2 { "Since the baseline" }
-                p { "Findings and ground: " (entry.summary) "." }
+                p { "In short: " (entry.summary) "." }
+                @for sentence in &entry.ways { p { b { (sentence) } } }
                 ul { @for gone in &entry.gone { li { b { "Gone: " (gone.kind.0.title()) } " at " (place(gone.position)) ". " (gone.summary) } } }
                 @for (entry, gained) in gained { (piece(gained, true, &entry.object, &entry.recording)) }
                 @for (entry, lost) in lost { (piece(lost, false, &entry.object, &None)) }
@@ -357,7 +360,8 @@ impl Page<'_> {
         let CheckedLevel { level, report, .. } = self.checked;
         let goal = &self.content.goals[index];
         let closest = goal.closest.unwrap_or(goal.position);
-        let way = report.reach(level, &Spot::at(closest)).and_then(|reach| report.itinerary(level, &reach.witness));
+        let way =
+            report.reach(level, &Spot::of_ground(closest)).and_then(|reach| report.itinerary(level, &reach.witness));
         let shown = Place {
             marker: self.goal_marker(index),
             approach: level.frame.local(closest),
@@ -405,7 +409,8 @@ impl Page<'_> {
     fn storey(&self, storeys: &[Range<f32>], index: usize) -> Markup {
         let (level, content) = (self.checked.level, self.content);
         let (frame, up) = (&level.frame, level.frame.up.vector());
-        let plan = Plan::of_storey(level, self.ground, storeys[index].clone());
+        let own_plan = (storeys.len() > 1).then(|| Plan::of_storey(level, self.ground, storeys[index].clone(), &[]));
+        let plan = own_plan.as_ref().unwrap_or(&self.whole);
         let findings = (0..content.findings.len()).map(|index| self.finding_marker(index));
         let exits = (0..content.exits.len()).map(|index| self.exit_marker(index));
         let goals = (0..content.goals.len()).map(|index| self.goal_marker(index));
@@ -416,6 +421,7 @@ impl Page<'_> {
         let [low, high] = plan.ground_heights().map(|metres| frame.in_file(up * frame.units(metres)).dot(up.into()));
         // Adding zero turns -0 into 0.
         let [low, high] = [low, high].map(|height| (height * 10.0).round() / 10.0 + 0.0);
+        let heights = if low == high { format!("{low:.1}") } else { format!("{low:.1} to {high:.1}") };
         let name =
             if storeys.len() > 1 { format!("Storey {} of {}", index + 1, storeys.len()) } else { "The level".into() };
         let background = if storeys.len() > 1 {
@@ -425,7 +431,7 @@ impl Page<'_> {
         };
         html! {
             figure.storey {
-                figcaption { b { (name) } (format!(", with ground at heights from {low:.1} to {high:.1}")) }
+                figcaption { b { (name) } ", with ground at a height of " (heights) " in the file's units" }
                 (plan.svg(&name, background, &markers))
             }
         }

@@ -35,6 +35,9 @@ const LEDGE_HEIGHT: f32 = 0.4;
 const CUT_SPACING: f32 = 1.0;
 const KNEE_HEIGHT: f32 = 0.45;
 
+/// A wall is drawn this many metres past the ground beside it, or a hole in the floor would look like a doorway.
+const WALL_OVERRUN: f32 = 2.5;
+
 /// A face is a wall if the upward part of its normal is less than this.
 const WALL_COSINE: f32 = 0.6;
 
@@ -75,10 +78,13 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn of_storey(level: &'a Level, ground: &GroundMap, heights: Range<f32>) -> Self {
+    /// It has the storey's ground in view, and the points `beyond` it, which are in the level's coordinates.
+    pub fn of_storey(level: &'a Level, ground: &GroundMap, heights: Range<f32>, beyond: &[Vec3]) -> Self {
+        let beyond = beyond.iter().map(|point| ((level.frame.world() * *point).xz() / ground.cell).floor().as_ivec2());
         let is_its_own = |column: &IVec2| ground.in_column(*column).any(|(height, _)| heights.contains(&height));
         let grow = |[min, max]: [IVec2; 2], column| [min.min(column), max.max(column)];
-        let [min, max] = ground.columns().filter(is_its_own).fold([ground.origin + ground.size, ground.origin], grow);
+        let [min, max] =
+            ground.columns().filter(is_its_own).chain(beyond).fold([ground.origin + ground.size, ground.origin], grow);
         let size = (max - min).max(IVec2::ZERO) + 1;
         let least = IVec2::splat((CLOSE_UP_WIDTH / ground.cell) as i32).min(ground.size);
         let columns = size.max(least) + 8 + size.max_element() / 12;
@@ -228,7 +234,13 @@ impl<'a> Plan<'a> {
                 [-2.5, -1.5, 1.5, 2.5].map(|cells| self.height_in((middle + across * cells).floor().as_ivec2()));
             floors.into_iter().flatten().any(|floor| (0.0..CUT_SPACING).contains(&(height - floor - KNEE_HEIGHT)))
         };
-        let kept: Vec<u32> = (0..count as u32).filter(|index| is_beside_ground(*index)).collect();
+        let beside: Vec<u32> = (0..count as u32).filter(|index| is_beside_ground(*index)).collect();
+        let overrun = (WALL_OVERRUN / self.cell) as u32;
+        let is_kept = |index: &u32| {
+            let first = beside.partition_point(|other| other + overrun < *index);
+            beside.get(first).is_some_and(|other| *other <= index + overrun)
+        };
+        let kept: Vec<u32> = (0..count as u32).filter(is_kept).collect();
         let end = |index: u32| (from.lerp(to, index as f32 / count) * 10.0).round().as_ivec2().into();
         kept.chunk_by(|a, b| a + 1 == *b).map(|run| [end(run[0]), end(run[run.len() - 1] + 1)]).collect()
     }

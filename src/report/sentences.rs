@@ -64,6 +64,9 @@ fn write_finding(out: &mut impl Write, finding: &FindingEntry) -> io::Result<()>
 
 fn write_changes(out: &mut impl Write, changes: &ChangesEntry, frame: &Frame) -> io::Result<()> {
     writeln!(out, "\nSince the baseline: {}", changes.summary)?;
+    for sentence in &changes.ways {
+        writeln!(out, "  {sentence}")?;
+    }
     for gone in &changes.gone {
         writeln!(out, "  Gone: {} at {}", gone.kind.0.title(), place(gone.position))?;
     }

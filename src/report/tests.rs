@@ -2,7 +2,9 @@ use glam::{DVec3, Vec3};
 
 use super::storeys::storeys;
 use super::*;
-use crate::check::{Baseline, Changes, CheckSettings, KnownFinding, KnownGround, Monitor, Report, Spot, check_level};
+use crate::check::{
+    Baseline, Changes, CheckSettings, KnownFinding, KnownGround, Monitor, Report, Spot, Travel, check_level,
+};
 use crate::files::MemoryFiles;
 use crate::inspect::cutaway::SpotCut;
 use crate::level::tests::{Block, level_with_roles};
@@ -22,7 +24,11 @@ const YARD: [Block; 6] = [
 const CRATE: Block = ("crate", [7.0, 0.0, 3.0], [8.0, 0.9, 4.0]);
 
 fn checked(blocks: &[Block]) -> (Level, Report) {
-    let level = level_with_roles(blocks, "{}").unwrap();
+    checked_with_roles(blocks, "{}")
+}
+
+fn checked_with_roles(blocks: &[Block], roles: &str) -> (Level, Report) {
+    let level = level_with_roles(blocks, roles).unwrap();
     let Bodies { walker, speed, .. } = Bodies::first_in(&level);
     let start = Start::given(level.frame.local(DVec3::new(1.0, 0.1, 1.0)));
     let settings = CheckSettings::new(&level, &[start], walker, speed).unwrap();
@@ -62,6 +68,38 @@ fn crate_that_leads_onto_the_terrace_gains_its_ground_and_taking_it_away_loses_t
     assert_eq!(terrace.object(&level), Some("terrace"));
     assert!((20.0..36.0).contains(&terrace.area), "{}", terrace.area);
     assert_eq!(changes.gained.len(), 0);
+}
+
+#[test]
+fn point_of_the_ground_is_stood_on_though_a_goal_there_is_touched_from_below() {
+    let (level, report) = checked(&[&YARD[..], &[CRATE]].concat());
+    let on_the_crate = DVec3::new(7.1, 0.9, 3.5);
+    let needs = |spot| report.reach(&level, &spot).unwrap().needs;
+    assert_eq!([Spot::at, Spot::of_ground].map(|spot| needs(spot(on_the_crate))), [Travel::Walk, Travel::Jump]);
+}
+
+#[test]
+fn gap_round_a_locked_door_and_an_exit_that_is_gone_are_changes() {
+    const ROLES: &str =
+        r#"{"key": {"role": "key"}, "door": {"role": "door", "needs": "key"}, "exit": {"role": "exit"}}"#;
+    let with_inner_wall = |end: f32, roles: &str| {
+        let parts = [
+            ("wall", [6.0, 0.0, 2.0], [6.3, 9.0, end]),
+            ("door", [6.0, 0.0, 0.0], [6.3, 4.0, 2.0]),
+            ("key", [1.0, 0.0, 5.0], [1.4, 0.4, 5.4]),
+            ("exit", [10.0, 0.0, 3.0], [11.0, 2.0, 4.0]),
+        ];
+        checked_with_roles(&[&YARD[..5], &parts].concat(), roles)
+    };
+    let (level, report) = with_inner_wall(8.0, ROLES);
+    let baseline = Baseline::of(&report, &level.frame);
+    let ways = |(level, report): (Level, Report)| Changes::since(&baseline, &report, &level.frame).ways;
+    assert_eq!(ways((level, report)), [""; 0]);
+    assert_eq!(
+        ways(with_inner_wall(7.0, ROLES)),
+        [r#"To get to "exit", the player no longer has to: take "key"; unlock "door"."#]
+    );
+    assert_eq!(ways(with_inner_wall(8.0, "{}")), [r#"The exit "exit" is gone."#]);
 }
 
 #[test]

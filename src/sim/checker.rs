@@ -15,12 +15,14 @@ use crate::names::Named;
 use crate::solver::{SolverObserver, StepKind};
 use crate::{Contact, Solver};
 
-pub const CSV_HEADER: &str = "tick,seconds,x,y,z,mode,solver,grounded,asked_speed,speed,depth,passes,marks,crouched,sphere_radius,teleport,pushed";
+pub const CSV_HEADER: &str = "tick,seconds,x,y,z,mode,solver,grounded,asked_speed,speed,depth,passes,marks,crouched,sphere_radius,teleport,pushed,vx,vy,vz";
 
-/// In the file's units. A sample of a logged path has only the verdict.
+/// In the file's units. A sample of a logged path has only the verdict and the velocity.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TickStats {
     pub verdict: Verdict,
+    /// What the player asked for, with the jump.
+    pub velocity: Option<Vec3>,
     /// The deepest overlap that a pass found.
     pub depth: f32,
     pub passes: u32,
@@ -91,9 +93,10 @@ impl<'a> TickChecker<'a> {
         let last_input = self.last_input.replace(steering.held());
         let (radius, is_forced) = (after.body.radius(), sim.report.is_forced() || before.level.has_ended());
         let was_moved = is_forced || sim.report.ride.carried != Vec3::ZERO || after.momentum != Vec3::ZERO;
+        let velocity = Some(asked_velocity(&before, input, self.level.frame.up.vector()));
         let mut verdict = self.judge.judge(&Move {
             is_forced,
-            velocity: Some(asked_velocity(&before, input, self.level.frame.up.vector())),
+            velocity,
             carried: sim.report.ride.carried,
             before,
             after: after.clone(),
@@ -108,7 +111,7 @@ impl<'a> TickChecker<'a> {
         }
         let (depth, passes) = (observer.max_depth as f32, sim.report.passes);
         let was_placed = input.body.is_some() || input.teleport.is_some();
-        let mut stats = TickStats { verdict, depth, passes, was_placed, was_moved, true_gap: None };
+        let mut stats = TickStats { verdict, velocity, depth, passes, was_placed, was_moved, true_gap: None };
         if let (Some(one_leaf), Some(mut brute_force_sim)) = (&self.brute_force, brute_force_sim)
             && after.body.mode() != Mode::Noclip
         {
@@ -152,10 +155,11 @@ pub fn write_csv_row(
     let TickStats { verdict: Verdict { asked_speed, speed, marks, .. }, depth, passes, was_placed, was_moved, .. } =
         stats;
     let marks = marks.names().join("; ");
+    let velocity = stats.velocity.map_or(",,".into(), |Vec3 { x, y, z }| format!("{x},{y},{z}"));
     writeln!(
         out,
         "{tick},{seconds},{x},{y},{z},{mode},{solver},{grounded},{asked_speed},{speed},{depth},{passes},{marks},\
-         {crouched},{sphere_radius},{was_placed},{was_moved}"
+         {crouched},{sphere_radius},{was_placed},{was_moved},{velocity}"
     )
 }
 

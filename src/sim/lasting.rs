@@ -1,5 +1,7 @@
 //! The rules for faults that show only over several moves. Each keeps what it needs of the moves before.
 
+use std::collections::VecDeque;
+
 use glam::Vec3;
 
 use super::contacts::{Contacts, slide_along};
@@ -22,6 +24,12 @@ const STEADY_SHARE: f32 = 0.08;
 
 /// A body that gains this many metres a second in each second is getting under way.
 const LEAST_ACCELERATION: f32 = 1.0;
+
+/// Standstills that are under this many seconds apart are one stutter, and their losses add up.
+const STUTTER_SECONDS: f32 = 0.1;
+
+/// The most moves that a velocity is averaged over.
+const MAX_AVERAGED: usize = 256;
 
 /// A body with no input drifts if it goes nearly as far in this many seconds as in as many before: the next share of that.
 const DRIFT_SECONDS: f32 = 0.25;
@@ -80,25 +88,53 @@ type Marked = Option<(Mark, f32)>;
 /// It starts afresh wherever the body is placed, or moved by something else.
 #[derive(Default)]
 pub struct LastingRules {
-    last_velocity: Option<Vec3>,
+    recent: RecentMoves,
     last_rise_speed: f32,
     hold_up: Option<HoldUp>,
+    /// What the last standstill has lost, and how long ago.
+    stutter: (f32, f32),
     drift: Drift,
     hover_seconds: f32,
     /// How far the body has risen since it began to hang, and for how long.
     hang: (f32, f32),
     climb: Climb,
-    /// The upward speed of a jump that the move before asked for, and did not make.
-    pending_jump: Option<f32>,
+    /// The velocity of a jump that the move before asked for, and did not make.
+    pending_jump: Option<Vec3>,
     is_jumping: bool,
     /// How often `grounded` has changed, and how long ago it last did.
     flicker: (u32, f32),
+}
+
+/// Each with its seconds, the latest first.
+#[derive(Default)]
+struct RecentMoves(VecDeque<(Vec3, f32)>);
+
+impl RecentMoves {
+    /// The mean velocity over at least `span` seconds, and the acceleration from the span before to that one.
+    fn motion(&self, span: f32) -> (Vec3, Vec3) {
+        let mut moves = self.0.iter();
+        let mut next_span = || {
+            let (mut way, mut time) = *moves.next()?;
+            while time < span
+                && let Some((moved, seconds)) = moves.next()
+            {
+                (way, time) = (way + *moved, time + seconds);
+            }
+            Some((way / time, time))
+        };
+        match (next_span().unwrap_or_default(), next_span()) {
+            ((velocity, time), Some((earlier, before))) => (velocity, (velocity - earlier) / (0.5 * (time + before))),
+            ((velocity, _), None) => (velocity, Vec3::ZERO),
+        }
+    }
 }
 
 struct HoldUp {
     first_velocity: Vec3,
     seconds: f32,
     lost: f32,
+    /// Whether the body has stopped all at once, and stood still since.
+    is_a_dead_stop: bool,
 }
 
 #[derive(Default)]
@@ -131,6 +167,8 @@ impl Facts<'_> {
 
 impl LastingRules {
     pub fn judge(&mut self, facts: &Facts) -> impl Iterator<Item = (Mark, f32)> + use<> {
+        self.recent.0.truncate(2 * MAX_AVERAGED);
+        self.recent.0.push_front((facts.moved, facts.seconds));
         let mut marks = [self.hold_up(facts), self.drift(facts), None, None, None, None, None];
         if let Some(size) = facts.walker {
             marks[2..].copy_from_slice(&[
@@ -141,7 +179,6 @@ impl LastingRules {
                 self.flicker(facts),
             ]);
         }
-        self.last_velocity = Some(facts.moved / facts.seconds);
         self.last_rise_speed = facts.rise / facts.seconds;
         marks.into_iter().flatten()
     }
@@ -150,32 +187,47 @@ impl LastingRules {
     fn hold_up(&mut self, facts: &Facts) -> Marked {
         let &Facts { seconds, asked, moved, contacts: [before, after], .. } = facts;
         let earlier = self.hold_up.take();
-        if moved.length() >= CREEP_SHARE * asked.length() || facts.is_coasting {
+        self.stutter.1 += seconds;
+        // Over this long, the rounding of the positions cannot hide half of the least acceleration.
+        let span = (8.0 * facts.rounding / (LEAST_ACCELERATION * facts.metre)).sqrt();
+        let (velocity, acceleration) = self.recent.motion(span);
+        let made = moved.length().min(velocity.length() * seconds);
+        if made >= CREEP_SHARE * asked.length() || facts.is_coasting {
             return None;
         }
         // A jump can carry the body away from what has held it up, so the move's start counts too.
         let walls = [&before.walls[..], &after.walls].concat();
         let possible = slide_along(&walls, asked).length();
-        if possible < LEAST_SLIDE * asked.length()
-            || possible <= facts.uncertainty
-            || moved.length() >= CREEP_SHARE * possible
-        {
+        if possible < LEAST_SLIDE * asked.length() || possible <= facts.uncertainty || made >= CREEP_SHARE * possible {
             return None;
         }
 
-        let (velocity, noise) = (moved / seconds, 4.0 * facts.rounding / seconds);
-        let gain = (velocity - self.last_velocity.unwrap_or(velocity)).dot(asked.normalize());
-        let is_steady =
-            |hold_up: &HoldUp| velocity.distance(hold_up.first_velocity) <= STEADY_SHARE * possible / seconds + noise;
-        let fresh = HoldUp { first_velocity: velocity, seconds: 0.0, lost: 0.0 };
+        let heading = asked.normalize();
+        let loss = -self.recent.motion(0.0).1.dot(heading) * seconds * seconds;
+        let stays_stopped =
+            earlier.as_ref().is_some_and(|hold_up| hold_up.is_a_dead_stop) && moved.length() < STILL_SHARE * possible;
+        let has_stumbled = stays_stopped
+            || (loss > CREEP_SHARE * possible + 2.0 * facts.rounding && moved.length() < STUMBLE_SHARE * possible);
+        let is_steady = |hold_up: &HoldUp| {
+            stays_stopped
+                || velocity.distance(hold_up.first_velocity)
+                    <= STEADY_SHARE * possible / seconds + 0.5 * span * facts.metre
+        };
+        let stuttered = if has_stumbled && self.stutter.1 < STUTTER_SECONDS { self.stutter.0 } else { 0.0 };
+        let fresh = HoldUp { first_velocity: velocity, seconds: 0.0, lost: stuttered, is_a_dead_stop: false };
         let hold_up = self.hold_up.insert(earlier.filter(is_steady).unwrap_or(fresh));
+        hold_up.is_a_dead_stop = has_stumbled;
         hold_up.seconds += seconds;
-        hold_up.lost += possible - moved.length();
+        hold_up.lost += possible - made;
 
-        let is_getting_under_way = gain > LEAST_ACCELERATION * facts.metre * seconds + noise;
-        let has_stumbled = -gain * seconds > CREEP_SHARE * possible && moved.length() < STUMBLE_SHARE * possible;
-        if has_stumbled || (moved.length() < STILL_SHARE * possible && !is_getting_under_way) {
-            let faces_a_wall = walls.iter().any(|wall| wall.dot(asked.normalize()) < -0.001);
+        let is_too_soon_to_tell = hold_up.seconds < 2.0 * span;
+        let is_getting_under_way = acceleration.dot(heading) > 0.5 * LEAST_ACCELERATION * facts.metre;
+        if !has_stumbled && (is_too_soon_to_tell || is_getting_under_way) {
+            return None;
+        }
+        if has_stumbled || made < STILL_SHARE * possible {
+            self.stutter = (hold_up.lost, 0.0);
+            let faces_a_wall = walls.iter().any(|wall| wall.dot(heading) < -0.001);
             return Some((if faces_a_wall { Mark::Snagged } else { Mark::Stopped }, hold_up.lost));
         }
         (hold_up.seconds >= CREEP_SECONDS && !facts.is_airborne()).then_some((Mark::Creeping, hold_up.lost))
@@ -228,7 +280,10 @@ impl LastingRules {
     fn climb(&mut self, facts: &Facts, size: WalkerSize) -> Marked {
         let (climb, after, rise_speed) = (&mut self.climb, facts.contacts[1], facts.rise / facts.seconds);
         let asked = facts.upward(facts.velocity).max(facts.upward(facts.earlier_velocity));
-        climb.jump_speed = (climb.jump_speed - LEAST_GRAVITY_SHARE * size.gravity * facts.seconds).max(asked).max(0.0);
+        // A slide along a steep slope turns the player's push into an upward velocity, which is no jump.
+        let is_sliding = facts.contacts.iter().all(|contacts| contacts.has_steep_ground && !contacts.has_foothold);
+        let slowed = climb.jump_speed - LEAST_GRAVITY_SHARE * size.gravity * facts.seconds;
+        climb.jump_speed = slowed.max(if is_sliding { 0.0 } else { asked }).max(0.0);
         // Where the log does not rule a jump out, a sudden rise is one.
         if asked >= 0.0 && rise_speed - self.last_rise_speed > JUMP_SPEED * facts.metre {
             climb.jump_speed = climb.jump_speed.max(rise_speed);
@@ -252,25 +307,22 @@ impl LastingRules {
         if before.has_ceiling || after.has_ceiling {
             return None;
         }
-        // A velocity that only follows a slope is no jump.
-        let jump_speed = |velocity: Option<Vec3>| {
-            let off_the_floor = velocity?.dot(before.floor.unwrap_or(facts.up));
-            Some(facts.upward(velocity)).filter(|upward| upward.min(off_the_floor) > JUMP_SPEED * facts.metre)
+        // Neither a velocity nor a move that only follows a slope is a jump.
+        let (up, floor) = (facts.up, before.floor.unwrap_or(facts.up));
+        let jump =
+            facts.velocity.filter(|velocity| velocity.dot(up).min(velocity.dot(floor)) > JUMP_SPEED * facts.metre);
+        let falls_short = |jump: &Vec3, along: Vec3| {
+            (facts.moved + up * facts.rise).dot(along)
+                < LOST_JUMP_SHARE * jump.dot(along) * facts.seconds - facts.rounding
         };
-        // Nor is going up one.
-        let rise = facts.rise.min((facts.moved + facts.up * facts.rise).dot(before.floor.unwrap_or(facts.up)));
-        let falls_short = |rise: f32, speed: f32| rise < LOST_JUMP_SHARE * speed * facts.seconds - facts.rounding;
-        let is_lost = |speed: &f32| falls_short(rise, *speed);
-        let height = |speed: f32| speed * speed / (2.0 * size.gravity);
-        let speed = jump_speed(facts.velocity);
-        self.is_jumping = speed.is_some_and(|speed| !is_lost(&speed));
+        let stays_down = |jump: &Vec3| falls_short(jump, up) || falls_short(jump, floor);
+        let height = |jump: Vec3| jump.dot(up).powi(2) / (2.0 * size.gravity);
+        self.is_jumping = jump.is_some_and(|jump| !stays_down(&jump));
         if was_jumping {
-            return speed
-                .filter(|speed| falls_short(facts.rise, *speed))
-                .map(|speed| (Mark::JumpCutShort, height(speed)));
+            return jump.filter(|jump| falls_short(jump, up)).map(|jump| (Mark::JumpCutShort, height(jump)));
         }
-        self.pending_jump = speed.filter(|speed| facts.grounded[0] && is_lost(speed));
-        pending.filter(is_lost).map(|speed| (Mark::JumpSwallowed, height(speed)))
+        self.pending_jump = jump.filter(|jump| facts.grounded[0] && stays_down(jump));
+        pending.filter(stays_down).map(|jump| (Mark::JumpSwallowed, height(jump)))
     }
 
     /// `grounded` comes and goes while the walker stays on a floor.

@@ -60,7 +60,7 @@ impl fmt::Display for Advice {
                 )
             }
             (None, None) => {
-                write!(f, ", and no other anchor, axes or scale fits; check the level, its origin and the body")
+                write!(f, ", and no other anchor, axes or scale fits; check the level's --up, its origin and the body")
             }
         }
     }

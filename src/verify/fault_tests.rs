@@ -123,6 +123,62 @@ fn jumps_that_a_wall_or_a_roof_meets_are_sound() {
 }
 
 #[test]
+fn jump_up_a_slope_is_sound_though_it_hardly_leaves_it_and_running_on_is_not() {
+    let level =
+        crate::level::tests::level_of(&crate::scenes::strip(&[glam::vec2(-20.0, -12.0), glam::vec2(20.0, 12.0)]));
+    let lift = 0.35 * (1.36f64.sqrt() - 1.0) + 0.001;
+    let runs_up = |is_swallowed: bool| {
+        log(move |tick| {
+            let (x, since) = (tick / 13.0 - 5.0, (tick - 29.0).max(0.0) / 60.0);
+            let flown =
+                if is_swallowed { 0.0 } else { ((4.5 - 0.6 * 60.0 / 13.0) * since - 4.905 * since * since).max(0.0) };
+            let upward = if flown > 0.0 || tick == 30.0 { 4.5 - 9.81 * since as f32 } else { PULL };
+            (dvec3(x, 0.6 * x + lift + flown, 0.5), vec3(60.0 / 13.0, upward, 0.0), flown == 0.0)
+        })
+    };
+    let faults = |samples: Vec<Sample>| faults_with(&level, &samples, settings(&level));
+    assert_eq!(faults(runs_up(false)), []);
+    assert_eq!(faults(runs_up(true)), [Mark::JumpSwallowed]);
+}
+
+#[test]
+fn stutter_adds_up_to_a_fault_and_one_stall_does_not() {
+    let runs = |ticks: fn(f64) -> f64| faults(|tick| (dvec3(ticks(tick) / 12.0, 0.0, 0.0), vec3(5.0, PULL, 0.0), true));
+    assert_eq!(runs(|tick| (tick / 2.0).floor()), [Mark::Stopped]);
+    assert_eq!(runs(|tick| tick - f64::from(tick > 50.0)), []);
+}
+
+#[test]
+fn upward_velocity_that_a_steep_slope_makes_is_no_jump() {
+    let level = crate::level::tests::level_of(&crate::scenes::strip(&[glam::vec2(-1.0, -2.0), glam::vec2(9.0, 18.0)]));
+    let lift = 0.35 * (5f64.sqrt() - 1.0) + 0.001;
+    let samples = log(|tick| (dvec3(tick / 60.0, tick / 30.0 + lift, 0.5), vec3(1.5, 1.8, 0.0), false));
+    assert_eq!(faults_with(&level, &samples, settings(&level)), [Mark::Climbing]);
+}
+
+#[test]
+fn rounded_log_shows_a_standstill_and_no_fault_in_a_slow_turn() {
+    for (decimals, acceleration) in [(2, 2.0), (2, 10.0), (2, 20.0), (3, 2.0), (3, 10.0), (4, 2.0)] {
+        let rounded = |x: f64| (x * 10f64.powi(decimals)).round() / 10f64.powi(decimals);
+        let faults = |x: &dyn Fn(f64) -> f64| {
+            let exact = log(|tick| (dvec3(x(tick / 60.0), 0.0, 0.0), vec3(5.0, PULL, 0.0), true));
+            let round = |sample: Sample| Sample { position: sample.position.map(rounded), ..sample };
+            let (level, samples) = (yard(), exact.into_iter().map(round).collect::<Vec<_>>());
+            assert_eq!(remark_on_rounding(&level, &samples, settings(&level)).is_some(), decimals == 2);
+            faults_with(&level, &samples, settings(&level))
+        };
+        // It turns round at one second, and has its full speed after `gaining` more.
+        let gaining = 5.0 / acceleration;
+        let turns = |time: f64| {
+            let since = (time - 1.0).abs();
+            0.5 * acceleration * since.min(gaining).powi(2) + 5.0 * (since - gaining).max(0.0)
+        };
+        assert_eq!(faults(&turns), [], "{decimals} {acceleration}");
+        assert_eq!(faults(&|time| 5.0 * (time - time.clamp(0.5, 0.8))), [Mark::Stopped], "{decimals}");
+    }
+}
+
+#[test]
 fn small_mark_is_a_note_that_only_strict_fails_and_allow_wins_over_both() {
     let level = yard();
     let with = |samples: &[Sample], strict, allow: &str| {

@@ -12,4 +12,4 @@ mod verifier;
 pub use advice::{Advice, advise};
 pub use fit::{Anchor, Axes, PathFit};
 pub use settings::{PathOptions, PathSettings};
-pub use verifier::{history_of, verify, without_platforms};
+pub use verifier::{history_of, remark_on_rounding, verify, without_platforms};

@@ -17,13 +17,16 @@ use crate::sim::marks::{Mark, Marks, Verdict};
 use crate::sim::surroundings::{Surroundings, crossed_between};
 use crate::sim::{Input, Mode, State};
 use crate::task::report_and_yield;
-use crate::text::quoted;
+use crate::text::{length, quoted};
 use crate::{BuildError, Capsule, Progress};
 
 /// The coarsest rounding of positions that is allowed for, in radii. Rounder numbers are taken to be exact.
 const MAX_POSITION_STEP: f32 = 0.03;
 
-/// The same for times, in seconds.
+/// From this many radii on, the user is told of it.
+const COARSE_POSITION_STEP: f32 = 0.01;
+
+/// The coarsest rounding of times that is allowed for, in seconds.
 const MAX_TIME_STEP: f64 = 0.01;
 
 /// Two velocities are one input if they differ by under this share, as those of a steady stick do.
@@ -138,6 +141,16 @@ pub fn verify<'a>(
     })
 }
 
+/// A sentence, if the positions are so coarse that faults may hide in their rounding.
+pub fn remark_on_rounding(level: &Level, samples: &[Sample], settings: PathSettings) -> Option<String> {
+    let step = (position_step(samples) * settings.options.fit().scale) as f32;
+    let moves = samples.iter().any(|sample| sample.position != samples[0].position);
+    (moves && step > COARSE_POSITION_STEP * settings.body_of(&samples[0]).radius()).then(|| {
+        let step = length(level.frame.metres(step));
+        format!("The positions are rounded to {step}, which hides small and brief faults. Log more decimals.")
+    })
+}
+
 /// The step that the coordinates were rounded to, in the log's units.
 ///
 /// One axis with round numbers proves nothing, as on a flat floor, unless seven digits explain them.
@@ -187,7 +200,7 @@ pub async fn history_of(
         let body = Some(step.after.body).filter(|body| ticks.last().is_some_and(|(_, last)| last.body != *body));
         let input = Input { body, ..input_of(level, &step, step.was_placed && !ticks.is_empty()) };
         ticks.push((input, step.after));
-        stats.push(TickStats { verdict, ..TickStats::default() });
+        stats.push(TickStats { verdict, velocity: step.velocity, ..TickStats::default() });
     }
     let skin = settings.skin(level, settings.body_of(&samples[0]));
     let logged = Logged { times: samples.iter().map(|sample| sample.time).collect(), skin };

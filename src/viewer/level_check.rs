@@ -69,7 +69,7 @@ struct CompleteCheck {
 enum Status {
     Idle,
     Running { job: Job<CheckResult>, monitor: Arc<Monitor>, ground: Option<Arc<GroundMap>> },
-    Done(CheckResult),
+    Done(Box<CheckResult>),
     Failed(String),
 }
 
@@ -84,6 +84,13 @@ pub struct CheckResult {
 }
 
 impl CheckResult {
+    /// Their indices, in the order of the list.
+    pub fn listed_findings(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.report.findings.len()).collect();
+        order.sort_by_key(|index| self.standing(*index));
+        order
+    }
+
     pub fn standing(&self, finding: usize) -> Standing {
         match &self.changes {
             _ if self.acceptances.is_covered[finding] => Standing::Accepted,
@@ -234,7 +241,7 @@ impl LevelCheck {
 
     /// A finding that has outgrown its acceptance gets a new one in its place.
     fn toggle_accepted(&mut self, index: usize) {
-        let Status::Done(CheckResult { report, frame, acceptances, .. }) = &self.status else { return };
+        let Some(CheckResult { report, frame, acceptances, .. }) = self.result() else { return };
         if index >= report.findings.len() {
             return;
         }
@@ -264,8 +271,8 @@ impl LevelCheck {
 
     fn remove_accepted(&mut self, indices: &[usize]) {
         remove(&mut self.accepted, indices);
-        if let Status::Done(CheckResult { report, frame, acceptances, .. }) = &mut self.status {
-            *acceptances = report.matches(&self.accepted, frame);
+        if let Status::Done(result) = &mut self.status {
+            result.acceptances = result.report.matches(&self.accepted, &result.frame);
         }
     }
 
@@ -355,7 +362,7 @@ impl LevelCheck {
             notices.show_notice(&format!("{summary}{note}"));
             log::debug!("{summary}");
         }
-        self.status = Status::Done(result);
+        self.status = Status::Done(Box::new(result));
         // The acceptance of a mended finding would cover a new one in the same place.
         self.remove_accepted(&mended);
     }

@@ -18,7 +18,7 @@ use crate::formats::describe_level_files;
 use crate::inspect::collision_view;
 use crate::inspect::draw::DrawList;
 use crate::inspect::label_layout::LabelLayout;
-use crate::level::{BuiltIn, Geometry, LevelRequest, Source};
+use crate::level::{BuiltIn, LevelRequest, Source};
 use crate::names::Named;
 use crate::render::Camera;
 use crate::task::TaskProgress;
@@ -103,14 +103,13 @@ fn levels_menu(ui: &mut Ui, commands: &mut Vec<Command>) {
             commands.push(Command::load(LevelRequest::new(Source::BuiltIn(scene))));
         }
     };
-    let is_a_level = |scene: &&BuiltIn| matches!(scene.geometry, Geometry::Obj { .. });
     let menu = ui.menu_button("Built-in levels", |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        for level in BuiltIn::ALL.iter().filter(is_a_level) {
+        for level in BuiltIn::ALL.iter().filter(|scene| scene.is_a_level()) {
             entry(ui, level, &format!("{}: {}", level.name, level.about));
         }
         let small = ui.menu_button("Small scenes", |ui| {
-            for scene in BuiltIn::ALL.iter().filter(|scene| !is_a_level(scene)) {
+            for scene in BuiltIn::ALL.iter().filter(|scene| !scene.is_a_level()) {
                 entry(ui, scene, scene.name);
             }
         });

@@ -93,15 +93,27 @@ fn meaning_as_a_time(key: &str, unit: &str) -> Option<Meaning> {
     if let Some(rank) = TIMES.iter().position(|name| *name == key).filter(|_| !matches!(key, "" | "ticks")) {
         let seconds =
             if unit.is_empty() { Some(1.0) } else { units.find(|(word, _)| *word == unit).map(|(_, seconds)| seconds) };
-        return Some(time(rank, seconds));
+        return Some(time(2 * rank, seconds));
     }
     units.filter(|_| !matches!(key, "s" | "ticks")).find_map(|(word, seconds)| {
         let stem = key.strip_suffix(word)?;
-        Some(time(TIMES.iter().position(|name| *name == stem.strip_suffix("in").unwrap_or(stem))?, Some(seconds)))
+        let rank = TIMES.iter().position(|name| *name == stem.strip_suffix("in").unwrap_or(stem))?;
+        Some(time(2 * rank + 1, Some(seconds)))
     })
 }
 
 impl Meaning {
+    /// Whether both say the same thing, and this one is used.
+    pub fn outranks(self, other: Self) -> bool {
+        let is_a_rival = match (self.field, other.field) {
+            (Field::Position(own), Field::Position(its)) | (Field::Velocity(own), Field::Velocity(its)) => {
+                own == its || own.is_none() || its.is_none()
+            }
+            (own, its) => own == its,
+        };
+        is_a_rival && self.rank < other.rank
+    }
+
     pub fn checked_seconds_per_unit(self, name: &str) -> Result<f64> {
         self.seconds_per_unit.ok_or_else(|| anyhow!("the unit of {} is not known; write s, ms, us or ns", quoted(name)))
     }

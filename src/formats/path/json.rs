@@ -96,12 +96,15 @@ impl<R: BufRead> JsonRows<R> {
                 error.to_string().replace(&place, &format!("line {} column", line + error.line() as u64 - 1)),
             )
         })?;
-        let mut given: Vec<_> =
-            object.iter().filter_map(|(key, value)| Some((self.meaning(key)?, key, value))).collect();
-        // The best name for a field is set last.
-        given.sort_by_key(|(meaning, ..)| std::cmp::Reverse(meaning.rank));
+        let values = object.iter().filter(|(_, value)| !value.is_null());
+        let given: Vec<_> = values.filter_map(|(key, value)| Some((self.meaning(key)?, key, value))).collect();
+        if let Some((key, _)) = object.iter().find(|(_, value)| given.is_empty() && value[0].is_object()) {
+            bail!("the samples are inside {}; give only that array", quoted(key));
+        }
         let mut row = Row::on_line(line);
-        for (meaning, key, value) in given.into_iter().filter(|(.., value)| !value.is_null()) {
+        for &(meaning, key, value) in
+            given.iter().filter(|(own, ..)| !given.iter().any(|(other, ..)| other.outranks(*own)))
+        {
             set(&mut row, meaning.field, key, value)?;
             if meaning.field == Field::Time {
                 row.time = row.time.zip(Some(meaning.checked_seconds_per_unit(key)?)).map(|(time, unit)| time * unit);
@@ -112,7 +115,7 @@ impl<R: BufRead> JsonRows<R> {
 }
 
 fn is_outranked(keys: &[(String, Option<Meaning>)], own: &Meaning) -> bool {
-    keys.iter().filter_map(|(_, other)| *other).any(|other| other.field == own.field && other.rank < own.rank)
+    keys.iter().filter_map(|(_, other)| *other).any(|other| other.outranks(*own))
 }
 
 fn set(row: &mut Row, field: Field, key: &str, value: &serde_json::Value) -> Result<()> {
@@ -125,6 +128,11 @@ fn set(row: &mut Row, field: Field, key: &str, value: &serde_json::Value) -> Res
         Number(number) => row.set(field, key, &Value::Number(number.as_f64().unwrap_or(f64::NAN))),
         Bool(flag) => row.set(field, key, &Value::Text(if *flag { "true" } else { "false" }.into())),
         String(text) if text.is_empty() => Ok(()),
+        // Godot's `JSON.stringify` writes a vector so.
+        String(text) if is_a_vector && text.starts_with('(') => {
+            let numbers = text.trim_matches(['(', ')']).split(',').map(|number| String(number.trim().into()));
+            set(row, field, key, &Array(numbers.collect()))
+        }
         String(text) => row.set(field, key, &Value::Text(text.into())),
         Array(numbers) if is_a_vector => {
             ensure!(numbers.len() == 3, "{} must have three numbers", quoted(key));

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use sample::{LoggedMode, Sample};
 
-use self::fields::{Field, Names};
+use self::fields::Names;
 use self::json::JsonRows;
 use self::sample::Row;
 use super::head::FileHead;
@@ -60,13 +60,13 @@ impl PathLog {
         let (samples, middle) = (&self.samples, self.samples.len() / 2);
         let step = samples[middle].time - samples[middle.saturating_sub(1)].time;
         let forced = samples.iter().filter(|sample| sample.is_forced).count();
-        let lacks = |is_it: fn(Field) -> bool| !self.names.has(is_it);
+        let lacks = |has_it: fn(&Sample) -> bool| !samples.iter().any(has_it);
         let remarks = [
             Some(self.names.describe()),
             (!self.has_times).then(|| "Missing: time, so it is taken to have 60 samples a second.".into()),
-            lacks(|field| matches!(field, Field::Velocity(_)))
+            lacks(|sample| sample.velocity.is_some())
                 .then(|| "Missing: vx, vy and vz, so snags, throws, drift and lost jumps are not looked for.".into()),
-            lacks(|field| field == Field::Grounded)
+            lacks(|sample| sample.grounded.is_some())
                 .then(|| "Missing: grounded, so hovering and flicker are not looked for.".into()),
             (step > LONGEST_USUAL_STEP).then(|| {
                 format!("The samples are {step:.0} s apart. If the times are in milliseconds, name them time_ms.")
@@ -143,6 +143,9 @@ pub async fn read_path(files: &dyn Files, path: &Path, max_samples: usize, progr
         log.read_rows(table::rows(text, header), limits, progress).await?;
     }
     ensure!(!log.samples.is_empty(), "it has no samples");
+    if let [first, _, .., last] = &log.samples[..] {
+        ensure!(first.time < last.time, "every sample has the time {}, so no move can be judged", first.time);
+    }
     Ok(log)
 }
 

@@ -111,13 +111,13 @@ impl Row {
                     self.platform = Some(text.to_string());
                 }
             }
-            Field::Mode if value.is_one_of(&["swim", "swimming", "climb", "climbing", "ladder"]) => {
+            Field::Mode if value.is_one_of(&["swim", "swimming", "climb", "climbing", "ladder", "MOVE_Swimming"]) => {
                 sample.is_forced = true
             }
             Field::Mode if value.is_one_of(&["fly"]) => sample.mode = Some(LoggedMode::Fly),
             Field::Mode if value.is_one_of(&["noclip"]) => sample.mode = Some(LoggedMode::Noclip),
             // A capsule that flies, as Unreal's does, obeys none of a walker's rules.
-            Field::Mode if value.is_one_of(&["flying"]) => sample.is_forced = true,
+            Field::Mode if value.is_one_of(&["flying", "MOVE_Flying"]) => sample.is_forced = true,
             Field::Mode => sample.mode = Some(LoggedMode::Walk),
         }
         Ok(())

@@ -116,6 +116,15 @@ fn log_says_which_columns_are_used_and_missing_and_what_it_rides_on() {
 }
 
 #[test]
+fn outranked_names_are_not_read_and_engines_own_spellings_are() {
+    let json = read(r#"{"position": "(1, 2, 3)", "p": 7, "v": null, "movement_mode": "MOVE_Swimming"}"#).unwrap();
+    assert_eq!((json[0].position.to_array(), json[0].is_forced), ([1.0, 2.0, 3.0], true));
+    assert_eq!(read("time_ms,time,x,y,z\n2000,2,0,0,0").unwrap()[0].time, 2.0);
+    assert!(read(r#"{"samples": [{"x": 1}]}"#).unwrap_err().contains("inside \"samples\""));
+    assert!(read("t,x,y,z\n0,0,0,0\n0,1,0,0\n0,2,0,0").unwrap_err().contains("every sample has the time 0"));
+}
+
+#[test]
 fn long_log_is_read_whole_in_any_encoding() {
     let text = format!("x,y,z,note\n{}", "1,2,3,pièce détachée\n".repeat(5000));
     let utf_16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -69,7 +69,7 @@ async fn download_all(url: &Url, references: References, progress: &TaskProgress
 }
 
 fn only_affects_looks(path: &Path) -> bool {
-    image::ImageFormat::from_path(path).is_ok() || has_extension(path, ["mtl", "ktx2"].into_iter())
+    image::ImageFormat::from_path(path).is_ok() || has_extension(path, ["mtl", "ktx2"])
 }
 
 fn failure(address: &str, error: &js_sys::Error) -> anyhow::Error {

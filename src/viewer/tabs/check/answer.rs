@@ -35,7 +35,7 @@ impl Answer {
         self.reach = subject.zip(report).and_then(|(subject, report)| match subject {
             Subject::Finding(_) | Subject::Exit(_) => None,
             Subject::Goal(index) => check.goal_spots.get(index)?.reach.clone(),
-            Subject::Point(point) => report.reach(level, &Spot::at(point)),
+            Subject::Point(point) => report.reach(level, &Spot::of_ground(point)),
         });
         let witness = match (subject, &self.reach) {
             (Some(Subject::Finding(index)), _) => {

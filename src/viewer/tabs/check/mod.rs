@@ -96,9 +96,10 @@ impl CheckTab {
             }
             CheckCommand::ShowWhenChecked(point) => *awaited = Some(point),
             CheckCommand::NextFinding => {
-                let next = if let Some(Subject::Finding(index)) = selected.subject { index + 1 } else { 0 };
-                match next.checked_rem(report.map_or(0, |report| report.findings.len())) {
-                    Some(index) => self.apply_own(CheckCommand::Show(Subject::Finding(index)), context),
+                let order = context.check.result().map(|result| result.listed_findings()).unwrap_or_default();
+                let shown = order.iter().position(|index| selected.subject == Some(Subject::Finding(*index)));
+                match order.get(shown.map_or(0, |shown| (shown + 1) % order.len())) {
+                    Some(&index) => self.apply_own(CheckCommand::Show(Subject::Finding(index)), context),
                     None => context.notices.show_notice("There is no finding to show"),
                 }
             }

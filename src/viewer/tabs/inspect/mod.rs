@@ -64,6 +64,8 @@ pub struct InspectTab {
     path_job: Option<Job<JudgedPath>>,
     /// Whether `review` shows a finding's route, which the player has no part in.
     is_watching: bool,
+    /// Of a watched route that ends in the air: its last tick on the ground, and the height of that.
+    last_ground: Option<(usize, f32)>,
     /// While watching, its yaw is measured from where the walker looks.
     orbit: Orbit,
     /// The yaw and the pitch of the first-person view, for ticks that do not say where the player looked.
@@ -91,7 +93,11 @@ impl InspectTab {
         review.options.is_first_person = is_first_person;
         review.options.is_plain_player = true;
         let orbit = Orbit { yaw: 0.0, pitch: FROM_BEHIND_PITCH, distance: viewing_distance(&review) };
-        Self { is_watching: true, orbit, ..Self::of(review, (0.0, 0.0), context) }
+        let (history, up) = (&review.history, context.document.level.frame.up.vector());
+        let last_tick = (0..history.len()).rev().find(|tick| history.before(*tick).grounded);
+        let last_ground =
+            last_tick.filter(|_| !history.end().grounded).map(|tick| (tick, history.before(tick).position.dot(up)));
+        Self { is_watching: true, last_ground, orbit, ..Self::of(review, (0.0, 0.0), context) }
     }
 
     fn of(review: Review, look: (f32, f32), TabContext { document, saves, .. }: &TabContext) -> Self {
@@ -102,6 +108,7 @@ impl InspectTab {
             path: None,
             path_job: None,
             is_watching: false,
+            last_ground: None,
             recording_path: SuggestedPath::new(&document.level.source, "run.json", saves),
             csv_path: SuggestedPath::new(&document.level.source, "csv", saves),
         }
@@ -182,7 +189,12 @@ impl InspectTab {
         match cursor.selected_row().event.contact() {
             _ if options.is_first_person => None,
             Some(contact) if options.looks_at_contact => Some(contact.point),
-            _ => Some(body.lower_center(up).lerp(body.upper_center(up), 0.3)),
+            _ => {
+                // The camera stays at the opening that the body falls through, or it would show only the void.
+                let ground = self.last_ground.filter(|(tick, _)| options.is_plain_player && cursor.tick > *tick);
+                let fallen = ground.map_or(0.0, |(_, height)| (height - body.position.dot(up)).max(0.0));
+                Some(body.lower_center(up).lerp(body.upper_center(up), 0.3) + up * fallen)
+            }
         }
     }
 }

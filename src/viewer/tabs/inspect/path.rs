@@ -11,7 +11,7 @@ use crate::sim::checker::TickStats;
 use crate::sim::history::{History, MAX_TICKS};
 use crate::sim::{Bodies, Mode, SphereConfig};
 use crate::task::TaskProgress;
-use crate::verify::{Advice, PathSettings, advise, history_of, without_platforms};
+use crate::verify::{Advice, PathSettings, advise, history_of, remark_on_rounding, without_platforms};
 use crate::viewer::platform::{FILES, Job};
 
 #[derive(Clone)]
@@ -51,7 +51,8 @@ impl OpenPath {
 
     async fn judge(self, level: Level, progress: &TaskProgress) -> Result<JudgedPath> {
         let (level, left_out) = without_platforms(&level, &self.log.platforms).await?;
-        let remarks = self.log.remarks().into_iter().chain(left_out).collect();
+        let rounding = remark_on_rounding(&level, &self.log.samples, self.settings);
+        let remarks = self.log.remarks().into_iter().chain(rounding).chain(left_out).collect();
         let (history, stats) =
             history_of(&level, &self.log.samples, self.settings, &progress.begin("judging the path")).await;
         let advice = advise(&level, &self.log.samples, self.settings).await;

@@ -54,18 +54,20 @@ pub fn findings_panel(
     let CheckResult { report, changes, .. } = result;
     if let Some(changes) = changes {
         ui.strong(describe_changes(changes, &level.frame));
+        for sentence in &changes.ways {
+            ui.add(Label::new(sentence).wrap());
+        }
     }
     if report.findings.is_empty() {
         ui.label(if report.ending == Ending::Complete { "No fall, no trap and no near miss." } else { "None so far." });
     }
-    let mut order: Vec<usize> = (0..report.findings.len()).collect();
-    order.sort_by_key(|index| result.standing(*index));
-    for index in order {
+    for index in result.listed_findings() {
         let (finding, standing) = (&report.findings[index], result.standing(index));
         let headline = finding.headline(level);
         let text = match standing {
             Standing::New => RichText::new(format!("New: {headline}")).color(ui.visuals().warn_fg_color),
             Standing::Open => RichText::new(headline),
+            Standing::Accepted if selected == Some(Subject::Finding(index)) => format!("Accepted: {headline}").into(),
             Standing::Accepted => RichText::new(format!("Accepted: {headline}")).weak(),
         };
         let row =
