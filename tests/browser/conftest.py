@@ -1,6 +1,7 @@
 """`BSPWALK_SITE` names the folder that `scripts/web` has built, and `BSPWALK` the desktop program.
 
-Set `BSPWALK_DEBUG_SITE=1` if the folder was built with `--debug`.
+Set `BSPWALK_DEBUG_SITE=1` if the folder was built with `--debug`. The tests need Chromium and Firefox, and
+`pip install pytest playwright pillow websockets`.
 """
 
 import os
