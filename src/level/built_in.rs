@@ -54,9 +54,9 @@ const fn walls(name: &'static str, about: &'static str, walls: &'static [[f32; 4
 }
 
 impl BuiltIn {
-    /// The others are test scenes, each with one hard case.
+    /// The first three are. The others are test scenes, each with one hard case.
     pub fn is_a_level(&self) -> bool {
-        matches!(self.geometry, Geometry::Obj { .. })
+        Self::ALL[..3].iter().any(|level| level.name == self.name)
     }
 
     /// Every built-in scene. The program opens the first one when it is given no level.

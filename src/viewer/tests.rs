@@ -150,9 +150,9 @@ fn no_card_covers_another_down_to_800_by_600() {
 fn top_bar_opens_a_built_in_level_and_a_lesson() {
     let mut overlay = overlay("stairs");
     click(&mut overlay, "Built-in levels");
-    click(&mut overlay, "ferry: a platform that goes to and fro over a floor");
+    click(&mut overlay, "keep: a small castle with a leak, a trap and a near miss, to try a check on");
     settle(&mut overlay);
-    assert_eq!(overlay.state().level().source.title(), "ferry");
+    assert_eq!(overlay.state().level().source.title(), "keep");
     click(&mut overlay, "Try a lesson");
     click(&mut overlay, &format!("2. {}", super::lessons::LESSONS[1].title));
     settle(&mut overlay);

@@ -11,6 +11,7 @@ pub struct Level {
     pub vertices: Vec<Vec3>,
     pub indices: Vec<[u32; 3]>,
     /// Empty for a generated level.
+    #[cfg_attr(not(feature = "jolt"), expect(dead_code, reason = "only the planted faults read it"))]
     pub file: PathBuf,
     pub is_z_up: bool,
     pub scale: f64,
