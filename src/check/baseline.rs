@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use disjoint::DisjointSet;
-use glam::{DVec3, IVec2, IVec3, Vec2, Vec3};
+use glam::{DVec3, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,7 @@ use super::known::{FileBox, KnownFinding, boxes_around, local};
 use super::report::{Ending, Report};
 use crate::geom::Aabb;
 use crate::level::{Frame, Level};
+use crate::sim::surroundings::cubes_around;
 use crate::text::{area, printable, quoted};
 
 /// The most boxes that the reached ground is kept in. Those of a vast level are coarser.
@@ -271,8 +272,8 @@ fn pieces(points: impl Iterator<Item = (Vec3, f32)>, frame: &Frame, spacing: f32
     let mut sets = DisjointSet::with_len(keys.len());
     let mut area_around = vec![0.0; keys.len()];
     for (index, key) in keys.iter().enumerate() {
-        for offset in (0..27).map(|number| IVec3::new(number % 3, number / 3 % 3, number / 9) - 1) {
-            if let Ok(other) = keys.binary_search(&IVec3::from(*key).saturating_add(offset).into()) {
+        for neighbour in cubes_around((*key).into()) {
+            if let Ok(other) = keys.binary_search(&neighbour.into()) {
                 sets.join(index, other);
                 area_around[index] += cubes[other].1;
             }

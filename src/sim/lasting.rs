@@ -203,11 +203,13 @@ impl LastingRules {
         }
 
         let heading = asked.normalize();
-        let loss = -self.recent.motion(0.0).1.dot(heading) * seconds * seconds;
+        let (_, acceleration_in_this_move) = self.recent.motion(0.0);
+        let sudden_loss = -acceleration_in_this_move.dot(heading) * seconds * seconds;
         let stays_stopped =
             earlier.as_ref().is_some_and(|hold_up| hold_up.is_a_dead_stop) && moved.length() < STILL_SHARE * possible;
         let has_stumbled = stays_stopped
-            || (loss > CREEP_SHARE * possible + 2.0 * facts.rounding && moved.length() < STUMBLE_SHARE * possible);
+            || (sudden_loss > CREEP_SHARE * possible + 2.0 * facts.rounding
+                && moved.length() < STUMBLE_SHARE * possible);
         let is_steady = |hold_up: &HoldUp| {
             stays_stopped
                 || velocity.distance(hold_up.first_velocity)

@@ -1,6 +1,6 @@
 //! What is around a body at one position, measured without moving it.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec3, Vec3};
 
 use super::State;
 use crate::Contact;
@@ -121,4 +121,9 @@ fn shape_of(level: &Level, state: &State) -> (DVec3, Shape) {
     let center = state.lower_center(up);
     let axis = state.upper_center(up) - center;
     (center.into(), Shape { radius: state.body.radius().into(), axis: axis.into() })
+}
+
+/// A cube of a grid, and the 26 that touch it.
+pub fn cubes_around(cube: IVec3) -> impl Iterator<Item = IVec3> {
+    (0..27).map(move |index| cube.saturating_add(IVec3::new(index % 3, index / 3 % 3, index / 9) - 1))
 }

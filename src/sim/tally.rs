@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use super::State;
 use super::marks::{Mark, Verdict};
-use super::surroundings::Surroundings;
+use super::surroundings::{Surroundings, cubes_around};
 use crate::level::Level;
 use crate::names::Named;
 use crate::text::{counted, grouped};
@@ -114,8 +114,7 @@ impl<'a> Tally<'a> {
         let cube = (judged.state.position / (CUBE_RADII * judged.state.body.radius())).floor().as_ivec3();
         let can_be_a_seam = matches!(mark, Mark::Stopped | Mark::Snagged | Mark::Slowed | Mark::Kicked);
         let seam = if can_be_a_seam { self.nearest_seam(judged) } else { None };
-        let near = (0..27).map(|index| cube.saturating_add(IVec3::new(index % 3, index / 3 % 3, index / 9) - 1));
-        let mut keys = seam.map(PlaceKey::Seam).into_iter().chain(near.map(PlaceKey::Cube));
+        let mut keys = seam.map(PlaceKey::Seam).into_iter().chain(cubes_around(cube).map(PlaceKey::Cube));
         let index = keys.find_map(|key| self.place_at.get(&(mark, key)).copied()).unwrap_or(self.places.len());
         if index == self.places.len() {
             self.places.push(Place { mark, faults: 0, notes: 0, worst });

@@ -59,19 +59,12 @@ fn split(line: &str, delimiter: u8) -> Vec<String> {
 /// Gives each field its best column. Returns the seconds in a unit of time too.
 fn choose_columns(names: Vec<String>, meanings: &[Option<Meaning>]) -> Result<(Names, f64)> {
     let (mut chosen, mut seconds_per_unit) = (Names::default(), 1.0);
+    let is_one_cell = |own: &Meaning| !matches!(own.field, Field::Position(None) | Field::Velocity(None));
+    let usable = || meanings.iter().flatten().copied().filter(is_one_cell);
     for (name, meaning) in names.into_iter().zip(meanings) {
-        let rivals = |own: &Meaning| {
-            meanings
-                .iter()
-                .flatten()
-                .filter(|other| other.field == own.field)
-                .map(|other| other.rank)
-                .collect::<Vec<_>>()
-        };
-        let is_one_cell = |own: &Meaning| !matches!(own.field, Field::Position(None) | Field::Velocity(None));
-        let best = meaning.filter(|own| is_one_cell(own) && rivals(own).iter().all(|rank| *rank >= own.rank));
+        let best = meaning.filter(|own| is_one_cell(own) && !usable().any(|other| other.outranks(*own)));
         if let Some(best) = best {
-            let equals = rivals(&best).into_iter().filter(|rank| *rank == best.rank).count();
+            let equals = usable().filter(|other| (other.field, other.rank) == (best.field, best.rank)).count();
             ensure!(equals == 1, "the header has two columns {}; rename one", best.field.name());
             if best.field == Field::Time {
                 seconds_per_unit = best.checked_seconds_per_unit(&name)?;
