@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3, Vec4};
 
 use super::{Bsp, ColliderId};
-use crate::geom::{Lanes, Nearest, PackedAxis, ROUNDING, sweep_sphere};
+use crate::geom::{Lanes, Nearest, PackedAxis, ROUNDING, order_of_touch};
 
 /// Where a moving sphere or capsule first touches the level.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,13 +81,11 @@ impl Bsp {
                     let index = indices[lane];
                     let triangle = pack.triangle(lane).precise();
                     if self.has_area(index)
-                        && let Some(t) = sweep_sphere(&triangle, from, delta, radius)
+                        && let Some((t, distance)) = order_of_touch(&triangle, from, delta, radius)
+                        && (t, distance, index) < first
                     {
-                        let distance = if t == 0.0 { triangle.nearest(from).distance } else { radius };
-                        if (t, distance, index) < first {
-                            first = (t, distance, index);
-                            path = PackedAxis::new(from.as_vec3(), (delta * t).as_vec3());
-                        }
+                        first = (t, distance, index);
+                        path = PackedAxis::new(from.as_vec3(), (delta * t).as_vec3());
                     }
                 }
             }

@@ -51,7 +51,7 @@ struct Search<'a> {
     /// A triangle that was cut is in several leaves. This small hash table of the latest triangles to be
     /// tested catches most of those repeats.
     mailboxes: [u32; MAILBOXES],
-    planes: &'a mut Vec<SeparatingPlanes>,
+    found: &'a mut Vec<GatheredPack>,
 }
 
 impl Search<'_> {
@@ -83,12 +83,12 @@ impl Search<'_> {
         let DistanceBounds { normal, lower, upper } = pack.distance_bounds(&self.axis);
         // Allow for the rounding in `gaps_after`, whose shift is no longer than the reach.
         let gap = lanes.select(lower - ROUNDING * self.reach, Vec4::INFINITY);
-        let mut planes = SeparatingPlanes { indices, normal, gap };
+        let mut planes = SeparatingPlanes { normal, gap };
         planes.retain_within(self.reach);
         if !planes.occupied().any() {
             return;
         }
-        self.planes.push(planes);
+        self.found.push(GatheredPack { indices, planes });
         self.nearest_bound = self.nearest_bound.min(lanes.select(upper, Vec4::INFINITY).min_element());
         self.reach = self.reach.min(self.nearest_bound + self.band);
         if self.is_crowded() {
@@ -97,17 +97,17 @@ impl Search<'_> {
     }
 
     fn is_crowded(&self) -> bool {
-        self.planes.len() > CROWDED_PACKS
+        self.found.len() > CROWDED_PACKS
     }
 }
 
 impl Bsp {
-    /// Fills `planes` with a separating plane for every triangle in `region`. Triangles outside the
+    /// Fills `found` with a separating plane for every triangle in `region`. Triangles outside the
     /// region may be included too, and a triangle may appear more than once.
     pub(crate) fn gather(
         &self,
         region: GatherRegion,
-        planes: &mut Vec<SeparatingPlanes>,
+        found: &mut Vec<GatheredPack>,
         observer: &mut impl SearchObserver,
     ) -> Gathered {
         let from = region.center.as_vec3();
@@ -117,7 +117,7 @@ impl Bsp {
         let bounds = Aabb::around([from, from + axis]);
         let slack = ROUNDING * (region.reach as f32 + bounds.magnitude());
         let (min, max) = (Vec3A::from(bounds.min), Vec3A::from(bounds.max));
-        planes.clear();
+        found.clear();
         let mut search = Search {
             axis: PackedAxis::new(from, axis),
             reach: region.reach as f32 + slack,
@@ -125,7 +125,7 @@ impl Bsp {
             band: region.band as f32 + 2.0 * slack,
             nearest_bound: f32::INFINITY,
             mailboxes: [u32::MAX; MAILBOXES],
-            planes,
+            found,
         };
 
         let full_reach = search.reach;
@@ -164,7 +164,7 @@ impl Bsp {
         }
         let is_crowded = search.is_crowded();
         if search.reach < full_reach {
-            search.planes.retain_mut(|planes| {
+            search.found.retain_mut(|GatheredPack { planes, .. }| {
                 planes.retain_within(search.reach);
                 planes.occupied().any()
             });
@@ -175,13 +175,18 @@ impl Bsp {
     }
 }
 
+/// Up to four triangles that a gather has found.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GatheredPack {
+    pub indices: [u32; 4],
+    pub planes: SeparatingPlanes,
+}
+
 /// For each of four triangles, a plane between the triangle and a body's axis.
 ///
 /// The body cannot reach a triangle without reaching its plane, and one dot product tests all four planes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SeparatingPlanes {
-    /// The triangles' indices.
-    pub indices: [u32; 4],
     /// Points from the triangle towards the axis.
     pub normal: Vec3x4,
     /// The distance from the plane to the axis. Infinite in a lane that holds no triangle.
@@ -189,6 +194,8 @@ pub(crate) struct SeparatingPlanes {
 }
 
 impl SeparatingPlanes {
+    pub const EMPTY: Self = Self { normal: Vec3x4::ZERO, gap: Vec4::INFINITY };
+
     /// Lower bounds on the distances to the triangles, once the axis has moved by `shift`.
     #[inline]
     pub fn gaps_after(&self, shift: Vec3x4) -> Vec4 {

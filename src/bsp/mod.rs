@@ -36,7 +36,7 @@ pub use intersect::Hit;
 pub use saved::Saved;
 pub use stats::Stats;
 
-pub(crate) use gather::{GatherRegion, Gathered, SeparatingPlanes};
+pub(crate) use gather::{GatherRegion, Gathered, GatheredPack, SeparatingPlanes};
 pub(crate) use observer::{SearchObserver, SkipReason};
 #[cfg(feature = "program")]
 pub(crate) use {

@@ -27,8 +27,8 @@ pub(crate) use half_spaces::{HalfSpace, nearest_inside};
 pub(crate) use nearest::{Nearest, PreciseTriangle};
 pub(crate) use pack::{DistanceBounds, Pack, PackedAxis, PackedSegment};
 pub(crate) use segment::Segment;
-pub(crate) use simd::{Lanes, Vec3x4};
-pub(crate) use sweep::sweep_sphere;
+pub(crate) use simd::{JoinedLanes, Lanes, Vec3x4};
+pub(crate) use sweep::order_of_touch;
 #[cfg(feature = "program")]
 pub(crate) use triangle::is_sliver;
 pub(crate) use triangle::{Side, gap_along};

@@ -45,7 +45,7 @@ impl PreciseTriangle {
     }
 
     pub fn is_above(&self, point: DVec3) -> bool {
-        self.normal != DVec3::ZERO && !self.edges().into_iter().any(|(from, to)| self.is_outside(from, to, point))
+        self.normal != DVec3::ZERO && self.is_outside_edges(point) == [false; 3]
     }
 
     /// How far `point` can move along `direction` and stay [above](Self::is_above) the triangle.
@@ -62,8 +62,8 @@ impl PreciseTriangle {
         let mut point = to;
         let mut feature = Feature::Face;
         let mut min_distance_squared = f64::INFINITY;
-        for (start, end) in self.edges() {
-            if self.is_outside(start, end, to) {
+        for ((start, end), is_outside) in self.edges().into_iter().zip(self.is_outside_edges(to)) {
+            if is_outside {
                 let (on_edge, edge_feature) = nearest_on_edge(start, end, to);
                 let distance_squared = on_edge.distance_squared(to);
                 if distance_squared < min_distance_squared {
@@ -164,9 +164,14 @@ impl PreciseTriangle {
         [(a, b), (b, c), (c, a)]
     }
 
-    /// Whether `point` is on the outer side of an edge.
-    fn is_outside(&self, from: DVec3, to: DVec3, point: DVec3) -> bool {
-        (to - from).cross(point - from).dot(self.area_vector) < 0.0
+    /// For each of the [`edges`](Self::edges), whether `point` is on its outer side.
+    #[inline]
+    fn is_outside_edges(&self, point: DVec3) -> [bool; 3] {
+        let [a, b, c] = self.corners;
+        // These are barycentric weights, which add up to the squared length of the area vector.
+        let across = (point - a).cross(self.area_vector);
+        let (weight_of_c, weight_of_b) = ((b - a).dot(across), (a - c).dot(across));
+        [weight_of_c < 0.0, weight_of_b + weight_of_c > self.area_vector.length_squared(), weight_of_b < 0.0]
     }
 }
 

@@ -152,9 +152,15 @@ impl Pack {
     /// The triangles whose bounding box is within `reach` of the bounding box of `axis`.
     #[inline]
     pub fn may_reach(&self, axis: &PackedAxis, reach: f32) -> Lanes {
+        !Lanes::less_than(Vec4::splat(reach * reach), self.squared_box_gaps(axis))
+    }
+
+    /// The squared distance from each triangle's bounding box to that of `axis`.
+    #[inline]
+    pub fn squared_box_gaps(&self, axis: &PackedAxis) -> Vec4 {
         let (low, high) = self.boxes();
-        let separation = (low - axis.max).max(axis.min - high).max(Vec3x4::splat(Vec3::ZERO));
-        !Lanes::less_than(Vec4::splat(reach * reach), separation.dot(separation))
+        let separation = (low - axis.max).max(axis.min - high).max(Vec3x4::ZERO);
+        separation.dot(separation)
     }
 
     /// Bounds the distance from each triangle to `axis`.

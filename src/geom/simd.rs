@@ -8,6 +8,8 @@ use glam::{Vec3, Vec4};
 pub(crate) struct Vec3x4([Vec4; 3]);
 
 impl Vec3x4 {
+    pub const ZERO: Self = Self([Vec4::ZERO; 3]);
+
     #[inline]
     pub fn new([p, q, r, s]: [Vec3; 4]) -> Self {
         Self([Vec4::new(p.x, q.x, r.x, s.x), Vec4::new(p.y, q.y, r.y, s.y), Vec4::new(p.z, q.z, r.z, s.z)])
@@ -146,6 +148,32 @@ impl Lanes {
             self.0 &= self.0 - 1;
             Some(lane)
         })
+    }
+}
+
+/// The lanes of several masks. One loop over all of them mispredicts fewer branches than a loop for each mask.
+pub(crate) struct JoinedLanes(u64);
+
+impl JoinedLanes {
+    pub const MAX_MASKS: usize = 16;
+}
+
+impl FromIterator<Lanes> for JoinedLanes {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Lanes>>(masks: I) -> Self {
+        Self(masks.into_iter().enumerate().fold(0, |bits, (place, lanes)| bits | u64::from(lanes.0) << (4 * place)))
+    }
+}
+
+impl Iterator for JoinedLanes {
+    /// The place of a mask, and a lane in it.
+    type Item = (usize, usize);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let bit = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some((bit / 4, bit % 4))
     }
 }
 

@@ -4,12 +4,23 @@ use glam::DVec3;
 
 use super::PreciseTriangle;
 
+/// A test that only saves work leaves a sphere that may graze an edge to the full one.
+const CLEARLY_MORE: f64 = 1.001;
+
+/// The time of a moving sphere's [first touch](sweep_sphere) with a triangle, and the distance between the two then.
+/// Of several touches, the one with the least such pair counts.
+#[inline]
+pub(crate) fn order_of_touch(triangle: &PreciseTriangle, from: DVec3, delta: DVec3, radius: f64) -> Option<(f64, f64)> {
+    let t = sweep_sphere(triangle, from, delta, radius)?;
+    Some((t, if t == 0.0 { triangle.nearest(from).distance } else { radius }))
+}
+
 /// The fraction of `delta` after which a sphere that starts at `from` first touches the triangle.
 /// It is 0 if the sphere touches or overlaps the triangle at the start.
 ///
 /// The centres at which the sphere touches form the triangle grown by the radius: a slab over the
 /// face, a cylinder around each edge and a ball around each corner. This casts a ray against those.
-pub(crate) fn sweep_sphere(triangle: &PreciseTriangle, from: DVec3, delta: DVec3, radius: f64) -> Option<f64> {
+fn sweep_sphere(triangle: &PreciseTriangle, from: DVec3, delta: DVec3, radius: f64) -> Option<f64> {
     let height = triangle.normal.dot(from - triangle.corners[0]);
     if height.abs() > radius {
         let closing_rate = -triangle.normal.dot(delta) * height.signum();
@@ -25,6 +36,14 @@ pub(crate) fn sweep_sphere(triangle: &PreciseTriangle, from: DVec3, delta: DVec3
         return Some(0.0);
     }
 
+    let stays_outside = |(start, end): (DVec3, DVec3)| {
+        let outwards = (end - start).cross(triangle.normal);
+        let gap = outwards.dot(from - start) + outwards.dot(delta).min(0.0);
+        gap > 0.0 && gap * gap > CLEARLY_MORE * radius * radius * outwards.length_squared()
+    };
+    if triangle.edges().into_iter().any(stays_outside) {
+        return None;
+    }
     let mut first = f64::INFINITY;
     for (start, end) in triangle.edges() {
         let offset = from - start;

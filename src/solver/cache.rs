@@ -1,10 +1,11 @@
 //! The triangles around a body, gathered from the tree once and then queried many times.
 
-use glam::{DVec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
+use super::measurements::{Measurement, Measurements};
 use super::{PreciseContact, SolverObserver};
-use crate::bsp::{GatherRegion, Gathered, SeparatingPlanes};
-use crate::geom::{Aabb, Lanes, ROUNDING, Vec3x4, gap_along};
+use crate::bsp::{GatherRegion, Gathered, GatheredPack, SeparatingPlanes};
+use crate::geom::{Aabb, JoinedLanes, Lanes, Nearest, PreciseTriangle, ROUNDING, Vec3x4};
 use crate::world::{Placed, Transform, TriangleId, bounds_of_segment};
 use crate::{Bsp, ColliderId, WorldView};
 
@@ -24,13 +25,13 @@ pub(super) struct TriangleCache {
     origin: DVec3,
     /// Some triangle is no further than this from the region's segment.
     nearest_bound: f64,
+    triangles: Vec<TriangleId>,
+    /// A lane for each of `triangles`, in their order.
     planes: Vec<SeparatingPlanes>,
-    /// The collider of each pack of planes. Empty if all are the base's.
-    colliders: Vec<ColliderId>,
+    measurements: Measurements,
     /// Buffers for the gathers and the queries.
-    local_planes: Vec<SeparatingPlanes>,
-    candidates: Vec<Entry>,
-    bounds: Vec<Vec4>,
+    gathered: Vec<GatheredPack>,
+    candidates: Vec<Candidate>,
 }
 
 /// A collider, its tree's id and its pose.
@@ -40,22 +41,37 @@ fn source_of(placed: Placed) -> Source {
     (placed.id, placed.tree.id(), placed.transform)
 }
 
-/// A triangle, and the place of its plane in the cache.
+/// A triangle that its plane has not ruled out of a query.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
-    id: TriangleId,
-    pack: u32,
-    lane: u8,
+struct Candidate {
+    /// Its place in `triangles`.
+    slot: u32,
+    lower_bound: f32,
+}
+
+/// A body's move in a straight line, for [`TriangleCache::first_touch`].
+pub(super) struct Sweep {
+    pub from: DVec3,
+    /// A unit vector.
+    pub direction: DVec3,
+    /// A triangle is touched when the body's axis comes this near to it.
+    pub reach: f64,
+    /// A triangle that stays further than `passing_gap` from the axis, over the first `passing_length` of the line, is passed.
+    pub passing_gap: f64,
+    pub passing_length: f64,
 }
 
 impl TriangleCache {
     /// Returns whether the gather was [crowded](Gathered::is_crowded).
     pub fn gather(&mut self, world: &WorldView, region: GatherRegion, observer: &mut impl SolverObserver) -> bool {
+        self.triangles.clear();
         self.planes.clear();
-        self.colliders.clear();
         self.posed.clear();
-        let nothing = Gathered { reach: region.reach, nearest_bound: f64::INFINITY, is_crowded: false };
-        let mut gathered = world.base().map_or(nothing, |tree| tree.gather(region, &mut self.planes, observer));
+        let mut gathered = Gathered { reach: region.reach, nearest_bound: f64::INFINITY, is_crowded: false };
+        if let Some(tree) = world.base() {
+            gathered = tree.gather(region, &mut self.gathered, observer);
+            self.keep_gathered(ColliderId::default(), |normal, gap| (normal, gap));
+        }
         self.base = world.base().map(Bsp::id);
         let searched = bounds_of_segment(region.center, region.center + region.axis, region.reach);
         self.searched = Some(searched);
@@ -69,8 +85,8 @@ impl TriangleCache {
         self.region = GatherRegion { reach, ..region };
         self.origin = region.center.as_vec3().into();
         self.nearest_bound = nearest_bound;
-        let triangles = self.planes.iter().flat_map(|planes| planes.occupied().iter().map(|lane| planes.indices[lane]));
-        observer.gathered(triangles);
+        self.measurements.reset(self.origin, region.axis);
+        observer.gathered(self.triangles.iter().map(|id| id.index));
         is_crowded
     }
 
@@ -83,30 +99,31 @@ impl TriangleCache {
         let slack = f64::from(ROUNDING) * (magnitude + region.reach + region.axis.length());
         let (reach, band) = (region.reach + slack, region.band + slack);
         let local = GatherRegion { center, axis: transform.local_vector(region.axis), reach, band, ..region };
-        let gathered = tree.gather(local, &mut self.local_planes, &mut ());
-
+        let gathered = tree.gather(local, &mut self.gathered, &mut ());
         let rotation = transform.rotation.as_mat3();
-        self.colliders.resize(self.planes.len(), ColliderId::default());
-        self.planes.extend(self.local_planes.iter().map(|planes| SeparatingPlanes {
-            indices: planes.indices,
-            normal: Vec3x4::new(std::array::from_fn(|lane| rotation * planes.normal.lane(lane))),
-            gap: planes.gap - slack as f32,
-        }));
-        self.colliders.resize(self.planes.len(), id);
+        self.keep_gathered(id, |normal, gap| (rotation * normal, gap - slack as f32));
         self.posed.push(source_of(placed));
         gathered
     }
 
+    /// Adds what a tree's gather has found. About half of its lanes are empty, and closing them up halves every query.
     #[inline]
-    fn entry(&self, pack: usize, lane: usize) -> Entry {
-        let collider = self.colliders.get(pack).copied().unwrap_or_default();
-        let id = TriangleId { collider, index: self.planes[pack].indices[lane] };
-        Entry { id, pack: pack as u32, lane: lane as u8 }
+    fn keep_gathered(&mut self, collider: ColliderId, to_world: impl Fn(Vec3, f32) -> (Vec3, f32)) {
+        for GatheredPack { indices, planes } in &self.gathered {
+            for lane in planes.occupied().iter() {
+                let slot = self.triangles.len();
+                if slot.is_multiple_of(4) {
+                    self.planes.push(SeparatingPlanes::EMPTY);
+                }
+                let (normal, gap) = to_world(planes.normal.lane(lane), planes.gap.as_ref()[lane]);
+                self.planes[slot / 4].replace(slot % 4, normal, gap);
+                self.triangles.push(TriangleId { collider, index: indices[lane] });
+            }
+        }
     }
 
-    /// How many packs of planes each query has to test.
-    pub fn pack_count(&self) -> usize {
-        self.planes.len()
+    pub fn triangle_count(&self) -> usize {
+        self.triangles.len()
     }
 
     /// Whether the last gather met the same trees in the same poses, was for a body with this axis, and reached `position`.
@@ -130,6 +147,13 @@ impl TriangleCache {
             || self.covers(position, self.nearest_bound + self.region.center.distance(position))
     }
 
+    /// Whether the cache holds every triangle within `reach` of `point`, and all of them are the base's.
+    pub fn covers_ball_in_base(&self, point: DVec3, reach: f64) -> bool {
+        let GatherRegion { center, axis, .. } = self.region;
+        let along_axis = ((point - center).dot(axis) / (axis.length_squared() + f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        self.posed.is_empty() && self.covers(point - axis * along_axis, reach)
+    }
+
     /// How far the body can go from a covered `position` along the unit vector `direction`, and stay covered.
     pub fn covered_distance(&self, position: DVec3, direction: DVec3, reach: f64) -> f64 {
         let offset = position - self.region.center;
@@ -143,119 +167,160 @@ impl TriangleCache {
         let (from, to) = (self.shift(from), self.shift(to));
         self.planes.iter().enumerate().flat_map(move |(pack, planes)| {
             let gaps = planes.gaps_after(from).min(planes.gaps_after(to));
-            may_be_within(gaps, reach).iter().map(move |lane| self.entry(pack, lane).id)
+            may_be_within(gaps, reach).iter().map(move |lane| self.triangles[4 * pack + lane])
         })
     }
 
     /// Exactly the triangles that are closer than `reach` to the body's axis at `position`, in order of index.
     pub fn within(&mut self, world: &WorldView, position: DVec3, reach: f64) -> impl Iterator<Item = PreciseContact> {
         let shift = self.shift(position);
-        self.candidates.clear();
-        for pack in 0..self.planes.len() {
-            for lane in may_be_within(self.planes[pack].gaps_after(shift), reach).iter() {
-                self.candidates.push(self.entry(pack, lane));
-            }
-        }
-        self.candidates.sort_unstable_by_key(|entry| entry.id);
-        self.candidates.dedup_by_key(|entry| entry.id);
-        let contacts = (0..self.candidates.len()).map(move |i| self.measure(world, self.candidates[i], position));
+        self.select_candidates(reach, |planes| planes.gaps_after(shift));
+        let id = |candidate: &Candidate| self.triangles[candidate.slot as usize];
+        self.candidates.sort_unstable_by_key(id);
+        self.candidates.dedup_by_key(|candidate| id(candidate));
+        let contacts =
+            (0..self.candidates.len()).map(move |i| self.measure_slot(world, self.candidates[i].slot, position));
         contacts.filter(move |contact| contact.nearest.distance < reach)
     }
 
     /// The nearest triangle that is closer than `reach`. Of equally near ones, the lowest index wins.
     pub fn nearest(&mut self, world: &WorldView, position: DVec3, reach: f64) -> Option<PreciseContact> {
         let shift = self.shift(position);
-        let lower_bounds = |planes: &SeparatingPlanes| {
+        self.select_candidates(reach, |planes| {
             let gaps = planes.gaps_after(shift);
             // A capsule that pierces a triangle is at a negative distance, which the plane cannot bound.
             Vec4::select(gaps.cmpgt(Vec4::ZERO), gaps, Vec4::NEG_INFINITY)
-        };
-        self.branch_and_bound(reach, lower_bounds, |cache, entry, _| {
-            let contact = cache.measure(world, entry, position);
-            Some((contact.nearest.distance, contact))
-        })
+        });
+        let (_, id) = self.branch_and_bound(reach, |cache, slot, limit| {
+            let is_beyond = cache.measurements.is_known_beyond(cache.triangles[slot as usize], position, limit);
+            (!is_beyond).then(|| cache.measure_slot(world, slot, position).nearest.distance)
+        })?;
+        Some(self.measure(world, id, position))
     }
 
-    /// The shortest distance under `limit` that the body travels from `from` along the unit vector
-    /// `direction` before its axis is within `reach` of a triangle.
+    /// Where the body's axis is nearest to a triangle between `from` and `to`, if that is closer than `reach`.
+    /// Neither end may be so close.
+    pub fn deepest_between(&mut self, world: &WorldView, from: DVec3, to: DVec3, reach: f64) -> Option<DVec3> {
+        let (start, end) = (self.shift(from), self.shift(to));
+        self.select_candidates(reach, |planes| planes.gaps_after(start).min(planes.gaps_after(end)));
+        let (_, id) = self.branch_and_bound(reach, |cache, slot, _| {
+            let (_, distance) = cache.closest_approach(world, cache.triangles[slot as usize], from, to, reach)?;
+            Some(distance)
+        })?;
+        self.closest_approach(world, id, from, to, reach).map(|(position, _)| position)
+    }
+
+    /// The body's position and distance where it passes a triangle, unless it stays beyond `reach`.
+    fn closest_approach(
+        &mut self,
+        world: &WorldView,
+        id: TriangleId,
+        from: DVec3,
+        to: DVec3,
+        reach: f64,
+    ) -> Option<(DVec3, f64)> {
+        let delta = to - from;
+        let Measurement { triangle, nearest: at_end, .. } = self.measurements.measure(world, id, to);
+        // The distance is convex along the line, so it stays over its tangent at either end.
+        let leaving = at_end.normal.dot(delta);
+        if leaving <= 0.0 || at_end.distance - leaving >= reach {
+            return None;
+        }
+        let at_start = triangle.nearest_to_segment(from, self.region.axis);
+        let nearing = -at_start.normal.dot(delta);
+        if nearing <= 0.0 || at_start.distance - nearing >= reach {
+            return None;
+        }
+        // Beside an edge or a corner the squared distance is a parabola. Its slope is linear, so
+        // the slopes at the two ends give the place of closest approach.
+        let (start_slope, end_slope) = (at_start.distance * nearing, at_end.distance * leaving);
+        let closest = from + delta * (start_slope / (start_slope + end_slope));
+        Some((closest, triangle.nearest_to_segment(closest, self.region.axis).distance))
+    }
+
+    /// The shortest distance under `limit` that the body travels before it touches a triangle.
     ///
-    /// `distance_to_touch` gives that distance for one triangle. It may give up beyond its second argument.
+    /// `distance_to_touch` gives that distance for one triangle, from its contact at the start. It may give up beyond
+    /// its last argument.
     pub fn first_touch(
         &mut self,
-        from: DVec3,
-        direction: DVec3,
-        reach: f64,
+        world: &WorldView,
+        sweep: &Sweep,
         limit: f64,
-        distance_to_touch: impl Fn(TriangleId, f64) -> Option<f64>,
+        distance_to_touch: impl Fn(&PreciseTriangle, Nearest, f64) -> Option<f64>,
     ) -> Option<f64> {
-        let shift = self.shift(from);
-        let backwards = Vec3x4::splat(-direction.as_vec3());
-        let distances_to_planes = |planes: &SeparatingPlanes| {
-            let gaps = (planes.gaps_after(shift) - reach as f32).max(Vec4::ZERO);
-            gaps / (planes.normal.dot(backwards).max(Vec4::ZERO) + ROUNDING)
-        };
-        self.branch_and_bound(limit, distances_to_planes, |_, entry, limit| {
-            distance_to_touch(entry.id, limit).map(|distance| (distance, distance))
-        })
+        let shift = self.shift(sweep.from);
+        let backwards = Vec3x4::splat(-sweep.direction.as_vec3());
+        self.select_candidates(limit, |planes| {
+            let gaps = planes.gaps_after(shift);
+            let closing_rates = planes.normal.dot(backwards).max(Vec4::ZERO) + ROUNDING;
+            let is_passed =
+                (gaps - closing_rates * sweep.passing_length as f32).cmpgt(Vec4::splat(sweep.passing_gap as f32));
+            Vec4::select(is_passed, Vec4::INFINITY, (gaps - sweep.reach as f32).max(Vec4::ZERO) / closing_rates)
+        });
+        let first = self.branch_and_bound(limit, |cache, slot, limit| {
+            let measured = cache.measurements.measure(world, cache.triangles[slot as usize], sweep.from);
+            distance_to_touch(&measured.triangle, measured.nearest, limit)
+        });
+        first.map(|(distance, _)| distance)
     }
 
-    /// Finds the triangle with the least exact value under `limit`, and returns what `exact` gave for it.
-    ///
-    /// `lower_bounds` is cheap, and never exceeds the exact values. The triangle with the lowest bound
-    /// is measured first, since its value mostly rules out all the others. Ties go to the lowest index.
-    fn branch_and_bound<T>(
-        &mut self,
-        mut limit: f64,
-        lower_bounds: impl Fn(&SeparatingPlanes) -> Vec4,
-        exact: impl Fn(&mut Self, Entry, f64) -> Option<(f64, T)>,
-    ) -> Option<T> {
-        self.bounds.clear();
-        self.bounds.extend(self.planes.iter().map(lower_bounds));
-        let likeliest = self.lowest_bound(limit)?;
-        let mut best = None;
-        let mut best_id = TriangleId::default();
-        if let Some((value, found)) = exact(self, likeliest, limit).filter(|(value, _)| *value < limit) {
-            best = Some(found);
-            best_id = likeliest.id;
-            limit = value;
-        }
-        for pack in 0..self.planes.len() {
-            for lane in may_be_within(self.bounds[pack], limit).iter() {
-                let entry = self.entry(pack, lane);
-                if entry.id != likeliest.id
-                    && let Some((value, found)) = exact(self, entry, limit)
-                    && (value, entry.id) < (limit, best_id)
-                {
-                    best = Some(found);
-                    best_id = entry.id;
-                    limit = value;
-                }
+    /// Measures a triangle exactly. It need not be one that the last gather found.
+    #[inline]
+    pub fn measure(&mut self, world: &WorldView, id: TriangleId, position: DVec3) -> PreciseContact {
+        self.measurements.measure(world, id, position).contact()
+    }
+
+    /// Also replaces the triangle's plane with the one that is best at `position`. The next queries are close by,
+    /// so the new plane rules the triangle out of most of them.
+    #[inline]
+    fn measure_slot(&mut self, world: &WorldView, slot: u32, position: DVec3) -> PreciseContact {
+        let slot = slot as usize;
+        let measured = self.measurements.measure(world, self.triangles[slot], position);
+        let gap = measured.gap as f32;
+        let rounding = ROUNDING * (self.region.reach as f32 + gap.abs());
+        self.planes[slot / 4].replace(slot % 4, measured.nearest.normal.as_vec3(), gap - rounding);
+        measured.contact()
+    }
+
+    /// Fills `candidates` with the triangles whose lower bound is not over `limit`.
+    #[inline]
+    fn select_candidates(&mut self, limit: f64, lower_bounds: impl Fn(&SeparatingPlanes) -> Vec4) {
+        self.candidates.clear();
+        for (group, packs) in self.planes.chunks(JoinedLanes::MAX_MASKS).enumerate() {
+            let lanes: JoinedLanes = packs.iter().map(|planes| may_be_within(lower_bounds(planes), limit)).collect();
+            for (pack, lane) in lanes {
+                let slot = (4 * (JoinedLanes::MAX_MASKS * group + pack) + lane) as u32;
+                self.candidates.push(Candidate { slot, lower_bound: lower_bounds(&packs[pack]).as_ref()[lane] });
             }
         }
-        best
     }
 
-    /// The triangle that has the lowest of `bounds`, unless all are over `limit`.
-    #[inline]
-    fn lowest_bound(&self, limit: f64) -> Option<Entry> {
-        let lowest = self.bounds.iter().copied().fold(Vec4::INFINITY, Vec4::min);
-        let lane = may_be_within(lowest, limit.min(lowest.min_element().into())).iter().next()?;
-        let pack = self.bounds.iter().position(|bounds| bounds.as_ref()[lane] == lowest.as_ref()[lane])?;
-        Some(self.entry(pack, lane))
-    }
-
-    /// Measures a triangle exactly, and replaces its plane with the one that is best at `position`.
+    /// The candidate with the least exact value under `limit`, and that value. Ties go to the lowest index.
     ///
-    /// The next queries are close by, so the new plane rules the triangle out of most of them.
+    /// The candidate with the lowest bound is measured first, since its value mostly rules out all the others.
     #[inline]
-    fn measure(&mut self, world: &WorldView, entry: Entry, position: DVec3) -> PreciseContact {
-        let triangle = world.triangle(entry.id);
-        let contact = PreciseContact::between(entry.id, &triangle, position, self.region.axis);
-        let normal = contact.nearest.normal;
-        let gap = gap_along(triangle.corners, normal, self.origin, self.region.axis) as f32;
-        let rounding = ROUNDING * (self.region.reach as f32 + gap.abs());
-        self.planes[entry.pack as usize].replace(entry.lane.into(), normal.as_vec3(), gap - rounding);
-        contact
+    fn branch_and_bound(
+        &mut self,
+        limit: f64,
+        exact: impl Fn(&mut Self, u32, f64) -> Option<f64>,
+    ) -> Option<(f64, TriangleId)> {
+        let lower_bound = |i: usize| self.candidates[i].lower_bound;
+        let likeliest =
+            (0..self.candidates.len()).reduce(|a, b| if lower_bound(b) < lower_bound(a) { b } else { a })?;
+        self.candidates.swap(0, likeliest);
+        let mut best = (limit, TriangleId::default());
+        for i in 0..self.candidates.len() {
+            let Candidate { slot, lower_bound } = self.candidates[i];
+            let id = self.triangles[slot as usize];
+            if lower_bound <= best.0 as f32
+                && let Some(value) = exact(self, slot, best.0)
+                && (value, id) < best
+            {
+                best = (value, id);
+            }
+        }
+        (best.0 < limit).then_some(best)
     }
 
     /// How far the body is from where the gaps are measured.

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::cache::Sweep;
 use super::query::BodyQuery;
 use super::{IGNORED_OVERLAP, Shape, SolverObserver};
 use crate::WorldView;
@@ -35,14 +36,16 @@ pub(crate) fn cast(
     debug_assert!(direction.is_normalized(), "a cast's direction is {direction}");
     let Shape { radius, axis } = query.shape();
     let reach = radius * (1.0 + TOUCH);
-    let distance_to_touch = |id, limit| {
-        let path = Path { triangle: world.triangle(id), from, axis, direction };
-        let (distance, touch) = path.advance_to_touch(0.0, radius, limit)?;
+    // A body that leans on a wall grazes every edge in the wall, and those must not stop it. So
+    // a grazing touch only counts if a slightly thinner body would be stopped too.
+    let thinner = radius * (1.0 - 2.0 * IGNORED_OVERLAP);
+    let sweep = Sweep { from, direction, reach, passing_gap: thinner, passing_length: length + radius };
+    let distance_to_touch = |triangle: &PreciseTriangle, at_start, limit| {
+        let path = Path { triangle, from, axis, direction };
+        let (distance, touch) = path.advance_to_touch(0.0, at_start, radius, limit)?;
         if -touch.normal.dot(direction) < GRAZING {
-            // A body that leans on a wall grazes every edge in the wall, and those must not stop it. So
-            // the touch only counts if a slightly thinner body would be stopped too.
-            let thinner = (radius * (1.0 - 2.0 * IGNORED_OVERLAP)).min(touch.distance - 0.1 * IGNORED_OVERLAP * radius);
-            path.advance_to_touch(distance, thinner, length + radius)?;
+            let thinner = thinner.min(touch.distance - 0.1 * IGNORED_OVERLAP * radius);
+            path.advance_to_touch(distance, touch, thinner, sweep.passing_length)?;
         }
         Some(distance)
     };
@@ -51,11 +54,11 @@ pub(crate) fn cast(
     let mut covered = cache.covered_distance(from, direction, reach).min(length);
     let mut stride = GATHER_LENGTH * radius;
     loop {
-        let first = cache.first_touch(from, direction, reach, covered.next_up(), distance_to_touch);
+        let first = cache.first_touch(world, &sweep, covered.next_up(), distance_to_touch);
         if first.is_some() || covered >= length {
             return first;
         }
-        stride = if cache.pack_count() == 0 { 2.0 * stride } else { (stride / 2.0).max(GATHER_LENGTH * radius) };
+        stride = if cache.triangle_count() == 0 { 2.0 * stride } else { (stride / 2.0).max(GATHER_LENGTH * radius) };
         let end = (covered + stride).max(covered.next_up()).min(length);
         cache = query.cover(world, from + direction * covered.midpoint(end), reach + (end - covered) / 2.0, observer);
         covered = end;
@@ -63,23 +66,23 @@ pub(crate) fn cast(
 }
 
 /// A body's axis on its way towards one triangle.
-struct Path {
-    triangle: PreciseTriangle,
+struct Path<'a> {
+    triangle: &'a PreciseTriangle,
     from: DVec3,
     axis: DVec3,
     direction: DVec3,
 }
 
-impl Path {
+impl Path<'_> {
     /// The distance between `start` and `end` at which the axis is `radius` from the triangle, and the contact there.
+    /// `nearest` is the contact at `start`.
     ///
     /// This is conservative advancement. The distance to a triangle is convex along a line, so these
     /// Newton steps never overshoot the touch.
-    fn advance_to_touch(&self, start: f64, radius: f64, end: f64) -> Option<(f64, Nearest)> {
+    fn advance_to_touch(&self, start: f64, mut nearest: Nearest, radius: f64, end: f64) -> Option<(f64, Nearest)> {
         let mut travelled = start;
         let mut advances = 0;
         loop {
-            let nearest = self.triangle.nearest_to_segment(self.from + self.direction * travelled, self.axis);
             let gap = nearest.distance - radius;
             let closing_rate = -nearest.normal.dot(self.direction);
             if closing_rate < PARALLEL {
@@ -93,6 +96,7 @@ impl Path {
             if travelled > end {
                 return None;
             }
+            nearest = self.triangle.nearest_to_segment(self.from + self.direction * travelled, self.axis);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::geom::{Feature, Nearest, PreciseTriangle};
+use crate::geom::{Feature, Nearest};
 use crate::world::TriangleId;
 use crate::{ColliderId, WorldView};
 
@@ -65,11 +65,7 @@ impl PreciseContact {
     /// Measures from a triangle to the segment from `position` to `position + axis`.
     #[inline]
     pub fn measure(world: &WorldView, id: TriangleId, position: DVec3, axis: DVec3) -> Self {
-        Self::between(id, &world.triangle(id), position, axis)
-    }
-
-    #[inline]
-    pub fn between(id: TriangleId, triangle: &PreciseTriangle, position: DVec3, axis: DVec3) -> Self {
+        let triangle = world.triangle(id);
         Self { id, face_normal: triangle.normal, nearest: triangle.nearest_to_segment(position, axis) }
     }
 

@@ -79,7 +79,7 @@ impl FaultySphere {
             }
             self.passes += 1;
             self.planes.add(ContactPlane::new(contact, position));
-            let Some(solved) = self.planes.solve_and_refresh(world, wish) else { break };
+            let Some(solved) = self.planes.solve_and_refresh(&mut self.query, world, wish) else { break };
             position = solved;
             observer.pass(&contact.rounded(), shape.radius - contact.nearest.distance, position);
         }

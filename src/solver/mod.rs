@@ -8,7 +8,9 @@ mod cast;
 mod contact;
 #[cfg(feature = "program")]
 mod faults;
+mod measurements;
 mod observer;
+mod passage;
 mod planes;
 mod push;
 mod query;

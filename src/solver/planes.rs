@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::ClimbLimit;
 use super::contact::{Contact, IGNORED_OVERLAP, POLISHED_OVERLAP, PreciseContact, Shape};
+use super::query::BodyQuery;
 use crate::WorldView;
 use crate::geom::{HalfSpace, nearest_inside};
 
@@ -103,7 +104,7 @@ impl PlaneSet {
     ///
     /// The tangent plane of an edge or a corner is only right near the position where it was
     /// measured. Stale planes hold the body off, and it shakes in a slot that is a little too narrow.
-    pub fn solve_and_refresh(&mut self, world: &WorldView, wish: DVec3) -> Option<DVec3> {
+    pub fn solve_and_refresh(&mut self, query: &mut BodyQuery, world: &WorldView, wish: DVec3) -> Option<DVec3> {
         let mut position = self.solve(wish)?;
         // A lone plane was measured at `wish`. If it pushes along its contact's own normal, it is still exact.
         if let ([plane], [half_space]) = (&self.planes[..], &self.half_spaces[..])
@@ -112,7 +113,7 @@ impl PlaneSet {
             return Some(position);
         }
         for _ in 0..MAX_REFRESHES {
-            if !self.refresh(world, position) {
+            if !self.refresh(query, world, position) {
                 break;
             }
             let Some(nearer) = self.solve(wish) else { break };
@@ -122,12 +123,12 @@ impl PlaneSet {
     }
 
     /// Measures again each plane that the body touches at `position`. Returns whether any moved.
-    fn refresh(&mut self, world: &WorldView, position: DVec3) -> bool {
-        let Shape { radius, axis } = self.shape;
+    fn refresh(&mut self, query: &mut BodyQuery, world: &WorldView, position: DVec3) -> bool {
+        let radius = self.shape.radius;
         let mut any_moved = false;
         for (plane, half_space) in self.planes.iter_mut().zip(&mut self.half_spaces) {
             if !plane.is_fixed && half_space.margin(position) < IGNORED_OVERLAP * radius {
-                plane.contact = PreciseContact::measure(world, plane.contact.id, position, axis);
+                plane.contact = query.measure(world, plane.contact.id, position);
                 plane.measured_at = position;
                 let old = std::mem::replace(half_space, plane.half_space(radius, self.climb_limit.as_ref()));
                 let shift = (half_space.margin(position) - old.margin(position)).abs();

@@ -28,11 +28,19 @@ pub(crate) struct PushSolver {
     pub passes: u32,
     pub query: BodyQuery,
     planes: PlaneSet,
+    /// Apart from `planes`, which must keep the contacts of the last push.
+    pub(super) passage_planes: PlaneSet,
 }
 
 impl Default for PushSolver {
     fn default() -> Self {
-        Self { max_passes: DEFAULT_MAX_PASSES, passes: 0, query: BodyQuery::default(), planes: PlaneSet::default() }
+        Self {
+            max_passes: DEFAULT_MAX_PASSES,
+            passes: 0,
+            query: BodyQuery::default(),
+            planes: PlaneSet::default(),
+            passage_planes: PlaneSet::default(),
+        }
     }
 }
 
@@ -70,7 +78,7 @@ impl PushSolver {
         for _ in 0..self.max_passes {
             self.passes += 1;
             self.planes.add(plane);
-            let solved = self.planes.solve_and_refresh(world, wish);
+            let solved = self.planes.solve_and_refresh(&mut self.query, world, wish);
             let solved = solved.filter(|solved| !is_clear || solved.distance(position) <= MAX_POLISH * radius);
             let depth = radius - plane.contact.nearest.distance;
             observer.pass(&plane.contact.rounded(), depth, solved.unwrap_or(position));

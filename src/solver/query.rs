@@ -6,6 +6,8 @@ use super::cache::TriangleCache;
 use super::{PreciseContact, Shape, SolverObserver};
 use crate::WorldView;
 use crate::bsp::GatherRegion;
+use crate::geom::{PreciseTriangle, ROUNDING, order_of_touch};
+use crate::world::{SphereTouch, TriangleId};
 
 /// How far a gather reaches beyond what is needed now, in radii, so that later queries can reuse
 /// it. The least covers a walker's gap to its ground, and the most is about one step of a slide.
@@ -17,9 +19,12 @@ const MAX_MARGIN: f64 = 0.5;
 const MIN_LOOKAHEAD: f64 = 1.0 / 16.0;
 const MAX_LOOKAHEAD: f64 = 2.0;
 
-/// The lookahead doubles after a gather of fewer packs than this, and halves after a crowded one.
-/// Every query tests all the packs, so in a dense mesh a long lookahead costs more than it saves.
-const SPARSE_PACKS: usize = 8;
+/// The lookahead doubles after a gather of fewer triangles than this, and halves after a crowded one.
+/// Every query tests all of them, so in a dense mesh a long lookahead costs more than it saves.
+const SPARSE_TRIANGLES: usize = 18;
+
+/// Past this many triangles in the cache, the tree finds those near a small ball sooner than their planes do.
+const DENSE_TRIANGLES: usize = 64;
 
 /// Searches the tree only when the body leaves the region that the last search covered, even in an earlier move.
 #[derive(Clone, Debug, Default)]
@@ -92,34 +97,47 @@ impl BodyQuery {
         self.cache.nearest(world, position, reach)
     }
 
-    /// Whether the body would sink in by over `depth` on the straight line between two clear positions.
-    pub(super) fn sinks_between(
+    /// The contact with one triangle, however far away.
+    #[inline]
+    pub(super) fn measure(&mut self, world: &WorldView, id: TriangleId, position: DVec3) -> PreciseContact {
+        self.cache.measure(world, id, position)
+    }
+
+    /// Where the body sinks in deepest on the straight line between two clear positions, if that is by over `depth`.
+    pub(super) fn deepest_between(
         &mut self,
         world: &WorldView,
         from: DVec3,
         to: DVec3,
         depth: f64,
         observer: &mut impl SolverObserver,
-    ) -> bool {
-        let delta = to - from;
+    ) -> Option<DVec3> {
         let reach = self.shape.radius - depth;
         if !(self.cache.covers(from, reach) && self.cache.covers(to, reach)) {
-            self.cover(world, from.midpoint(to), reach + delta.length() / 2.0, observer);
+            self.cover(world, from.midpoint(to), reach + from.distance(to) / 2.0, observer);
         }
-        self.cache.candidates_along(from, to, reach).any(|id| {
-            let triangle = world.triangle(id);
-            let at_end = triangle.nearest_to_segment(to, self.shape.axis);
-            let leaving = at_end.distance * at_end.normal.dot(delta);
-            if leaving <= 0.0 {
-                return false;
+        self.cache.deepest_between(world, from, to, reach)
+    }
+
+    /// The first touch of a small ball that moves near the body. It is the same as the world's own cast gives, and is
+    /// several times as quick where the body's last gather holds the ball's whole way.
+    pub fn cast_ball(&self, world: &WorldView, from: DVec3, to: DVec3, radius: f64) -> Option<SphereTouch> {
+        let is_covered = |end| self.cache.covers_ball_in_base(end, radius);
+        if self.cache.triangle_count() > DENSE_TRIANGLES || !(is_covered(from) && is_covered(to)) {
+            return world.cast_sphere_precisely(from, to, radius);
+        }
+        let reach = radius + f64::from(ROUNDING) * (self.shape.radius + self.shape.axis.length());
+        let (low, high) = (from.min(to) - reach, from.max(to) + reach);
+        // A plane that separates a triangle from the body's whole axis also bounds its distance to any point.
+        let touches = self.cache.candidates_along(from, to, reach).filter_map(|id| {
+            let corners @ [a, b, c] = world.corners(id);
+            if (a.min(b).min(c).cmpgt(high) | a.max(b).max(c).cmplt(low)).any() {
+                return None;
             }
-            // Beside an edge or a corner the squared distance is a parabola. Its slope is linear, so
-            // the slopes at the two ends give the place of closest approach.
-            let at_start = triangle.nearest_to_segment(from, self.shape.axis);
-            let nearing = -at_start.distance * at_start.normal.dot(delta);
-            let closest = from + delta * (nearing / (nearing + leaving));
-            nearing > 0.0 && triangle.nearest_to_segment(closest, self.shape.axis).distance < reach
-        })
+            Some((order_of_touch(&PreciseTriangle::new(corners), from, to - from, radius)?, id))
+        });
+        let ((t, _), triangle) = touches.reduce(|first, other| if other < first { other } else { first })?;
+        Some(SphereTouch { t, triangle, nearest: world.triangle(triangle).nearest(from + (to - from) * t) })
     }
 
     /// The cache, which now holds every triangle within `reach` of the body's axis at `position`.
@@ -148,8 +166,37 @@ impl BodyQuery {
         let is_crowded = self.cache.gather(world, region, observer);
         if is_crowded {
             self.lookahead /= 2.0;
-        } else if self.cache.pack_count() < SPARSE_PACKS {
+        } else if self.cache.triangle_count() < SPARSE_TRIANGLES {
             self.lookahead = (2.0 * self.lookahead).min(MAX_LOOKAHEAD);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{clutter, fast_tree, point, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(32))]
+
+        #[test]
+        fn ball_that_is_cast_near_a_body_touches_what_it_does_in_the_tree(
+            level in clutter(),
+            casts in proptest::collection::vec((point(3.0), point(1.0), point(0.9), point(0.9)), 40),
+        ) {
+            let tree = fast_tree(&level);
+            let world = WorldView::from(&tree);
+            let mut query = BodyQuery::default();
+            for (center, axis, from, to) in casts {
+                query.begin(&world, center.into(), Shape { radius: 1.0, axis: axis.into() }, 0.5, &mut ());
+                let [from, to] = [center + from, center + axis + to].map(DVec3::from);
+                let summary = |touch: SphereTouch| (touch.t, touch.triangle, touch.nearest.point);
+                let expected = world.cast_sphere_precisely(from, to, 0.15).map(summary);
+                prop_assert_eq!(query.cast_ball(&world, from, to, 0.15).map(summary), expected);
+            }
         }
     }
 }

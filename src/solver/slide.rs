@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::passage::PassageTest;
 use super::{ClimbLimit, Contact, IGNORED_OVERLAP, PushSolver, Shape, SolverObserver, StepKind};
 use crate::WorldView;
 
@@ -14,9 +15,6 @@ pub(crate) const MAX_MOVE: f64 = 64.0 * MAX_STEP;
 /// The step in tight places, in radii. A full step can hop the neck of a slot that is 8% too
 /// narrow. A fine step can only do so where the slot is within 0.13% of fitting.
 const FINE_STEP: f64 = 0.05;
-
-/// How deep the straight line between a step's two ends may cut into an edge, in radii.
-const MAX_CORNER_CUT: f64 = 0.001;
 
 /// A step that covers less than this fraction of its length is blocked, and the later steps of the
 /// same move would be too.
@@ -92,14 +90,18 @@ impl<O: SolverObserver> Slide<'_, O> {
         if step.length() <= fine_length {
             return self.fine_step(from, step);
         }
-        let max_cut = MAX_CORNER_CUT * self.radius();
         if let Some(to) = self.try_push(from, step)
-            && !self.solver.query.sinks_between(self.world, from, to, max_cut, self.observer)
+            && self.passage_test().connects(from, to)
         {
             return self.accept(from, to, StepKind::Pushed);
         }
         self.observer.step(from, from, StepKind::Refined);
         in_steps(from, step, fine_length, |from, step| self.fine_step(from, step))
+    }
+
+    fn passage_test(&mut self) -> PassageTest<'_, O> {
+        let PushSolver { query, passage_planes: planes, .. } = self.solver;
+        PassageTest { world: self.world, query, planes, climb_limit: self.climb_limit, observer: self.observer }
     }
 
     fn fine_step(&mut self, from: DVec3, step: DVec3) -> DVec3 {

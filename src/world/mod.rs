@@ -11,7 +11,7 @@ pub use isometry::Isometry;
 pub use view::WorldView;
 
 pub(crate) use isometry::Transform;
-pub(crate) use view::{Placed, TriangleId, bounds_of_segment};
+pub(crate) use view::{Placed, SphereTouch, TriangleId, bounds_of_segment};
 
 use crate::bsp::ColliderId;
 

@@ -120,7 +120,6 @@ pub struct Standing {
 /// What supports a body at `position`, among the contacts within `gap` radii.
 pub fn find_support<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec3, gap: f64) -> Option<Ground> {
     let limits = mover.limits;
-    let world = mover.slide.world;
     let manifold = mover.touch(position, gap);
     let lowest = *manifold.contacts().first()?;
     let contact = lowest.rounded();
@@ -130,6 +129,7 @@ pub fn find_support<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec
         return Some(Ground { support: Support::Walkable, contact, normal, point: lowest.nearest.point, surface });
     }
     let normal = (limits.up + manifold.fall_line(limits.up)).normalize_or_zero();
+    let manifold = &mover.buffers.manifold;
     let mut bearing = manifold.contacts().iter().take_while(|steep| steep.nearest.normal.dot(limits.up) > MIN_UPWARD);
     if limits.is_walkable(normal) {
         // Edges alone, as in the inner corner of a ledge, make no ramp. They are as high as they are.
@@ -138,7 +138,7 @@ pub fn find_support<O: WalkObserver>(mover: &mut CapsuleMover<O>, position: DVec
             if is_ramp { (position - normal * limits.radius, normal) } else { (lowest.nearest.point, limits.up) };
         return Some(Ground { support: Support::Crease, contact, normal, point, surface });
     }
-    bearing.find_map(|steep| as_step(world, steep.rounded(), limits))
+    bearing.find_map(|steep| as_step(mover, steep.rounded()))
 }
 
 /// What supports a body that was on the ground in the last tick.
@@ -183,7 +183,8 @@ fn as_bank<O: WalkObserver>(mover: &CapsuleMover<O>, position: DVec3) -> Option<
 ///
 /// A small ball is dropped there. That finds the tread of a stair, whether its nose is sharp, bevelled
 /// or round, and the top of a rail that has no level face.
-pub fn as_step(world: &WorldView, contact: Contact, limits: &Limits) -> Option<Ground> {
+pub fn as_step<O: WalkObserver>(mover: &CapsuleMover<O>, contact: Contact) -> Option<Ground> {
+    let (limits, world) = (mover.limits, mover.slide.world);
     let normal = contact.normal.as_dvec3();
     let inwards = -limits.horizontal(normal).try_normalize()?;
     let toe_radius = TOE_RADIUS * limits.radius;
@@ -191,7 +192,7 @@ pub fn as_step(world: &WorldView, contact: Contact, limits: &Limits) -> Option<G
         let lowest = contact.point.as_dvec3() + inwards * reach * limits.radius;
         let highest = lowest + limits.up * (limits.step + toe_radius);
         // A ball that starts in something is at a wall, and a floor that runs on behind a wall is no tread.
-        let hit = world.cast_sphere_precisely(highest, lowest, toe_radius).filter(|hit| hit.t > 0.0)?;
+        let hit = mover.slide.solver.query.cast_ball(world, highest, lowest, toe_radius).filter(|hit| hit.t > 0.0)?;
         if limits.is_walkable(hit.nearest.normal) {
             let surface = walkable_surface(world.triangle(hit.triangle).normal, limits);
             return Some(Ground { support: Support::Step, contact, normal, point: hit.nearest.point, surface });

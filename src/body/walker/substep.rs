@@ -120,7 +120,7 @@ fn climb_over_obstacles<O: WalkObserver>(mover: &CapsuleMover<O>, from: &Standin
         meets_a_slope |= normal.dot(limits.up) > MIN_UPWARD;
         if !limits.is_walkable(normal)
             && !step_limit.is_below(contact.point.as_dvec3(), limits.up)
-            && let Some(step) = as_step(mover.slide.world, *contact, limits)
+            && let Some(step) = as_step(mover, *contact)
             && !step.is_too_high_from(&from.ground, mover.slide.world, limits)
             && highest.is_none_or(|highest| (step.point - highest.point).dot(limits.up) > 0.0)
         {

@@ -144,7 +144,8 @@ impl TraceRow {
             }
             TraceEvent::Step(StepKind::Pushed) => format!("The step ends {distance} from where it began."),
             TraceEvent::Step(StepKind::Refined) => {
-                "That push failed, went too far or cut a corner, so the step is done again in shorter ones.".into()
+                "That push failed, went too far or may have hopped a gap, so the step is done again in shorter ones."
+                    .into()
             }
             TraceEvent::Step(StepKind::Cautious) => {
                 format!("No push works here, so it moves {distance} within the planes of all that is near.")
