@@ -12,7 +12,7 @@ SOURCE = Path(__file__).parent.parent / "src"
 
 # A module uses only those before it.
 CORE = "task geom bsp world solver body"
-PROGRAM = "scenes text names panics files mesh entity formats level sweep sim verify soak check setup playtest inspect report render viewer cli"
+PROGRAM = "scenes text names panics files mesh entity formats level sweep sim verify soak check setup inspect report playtest render viewer cli"
 LAYERS = f"{CORE} {PROGRAM}".split()
 
 # The renderer is handed plain data, so it knows nothing of these earlier layers.

@@ -22,6 +22,7 @@ pub use crate::check::{FindingKind, Travel};
 use crate::entity::RoleKind;
 use crate::files::Disk;
 use crate::level::{LevelRequest, Source, find_spawn, open_level, starts_of_a_check};
+use crate::report::{CheckedLevel, Content};
 use crate::setup::{Setup, resolve_setup};
 use crate::sim::{Bodies, SPEED, WalkerConfig};
 use crate::task::{TaskProgress, run_to_end};
@@ -46,6 +47,8 @@ pub struct Level {
 pub struct Report {
     /// Why the level fails, as in "2 traps". It passes if there is nothing here.
     pub failures: Vec<String>,
+    /// What casts doubt on the verdict, such as a guessed unit or a class of a map that is not understood.
+    pub warnings: Vec<String>,
     /// By kind, and then the largest first.
     pub findings: Vec<Finding>,
     /// In the level's order.
@@ -146,27 +149,24 @@ impl Level {
         settings.forbidden = spots_of(level, &self.setup.forbidden, RoleKind::Forbidden).map_err(Error)?;
         let spots = spots_of(level, &self.setup.goals, RoleKind::Goal).map_err(Error)?;
         let report = run_to_end(check_level(level, settings, &TaskProgress::default(), &Monitor::default()));
-        let matches = report.matches(&self.setup.accepted, &level.frame);
+        let accepted = &self.setup.accepted;
+        let checked = CheckedLevel { level, report: &report, goals: &spots, accepted, allowed: &[], changes: None };
+        let Content { failures, warnings, findings, exits, goals, .. } = run_to_end(Content::of(checked, None));
 
-        let goals = spots.into_iter().map(|spot| Goal {
-            needs: report.prove(level, &spot, false).map(|proof| proof.reach.needs),
-            name: spot.name,
+        let findings = findings.into_iter().map(|entry| Finding {
+            kind: entry.kind.0,
+            position: entry.position.as_vec3(),
+            summary: entry.summary,
+            is_accepted: entry.accepted,
         });
-        let goals: Vec<Goal> = goals.collect();
-        let findings = report.findings.iter().zip(&matches.is_covered).map(|(finding, &is_accepted)| Finding {
-            kind: finding.kind,
-            position: self.in_file(finding.position),
-            summary: finding.summary.clone(),
-            is_accepted,
+        let exits = exits.into_iter().map(|entry| Exit {
+            name: entry.name,
+            is_reached: entry.reached,
+            steps: entry.steps.into_iter().map(|step| step.text).collect(),
+            summary: entry.summary,
         });
-        let exits = report.exits.iter().map(|exit| Exit {
-            name: exit.name.clone(),
-            is_reached: exit.is_reached(),
-            steps: exit.steps.iter().map(|step| step.text.clone()).collect(),
-            summary: exit.summary.clone(),
-        });
-        let failures = report.reasons_to_fail(&matches, &[], goals.iter().filter(|goal| goal.needs.is_none()).count());
-        Ok(Report { failures, findings: findings.collect(), exits: exits.collect(), goals })
+        let goals = goals.into_iter().map(|entry| Goal { name: entry.name, needs: entry.needs });
+        Ok(Report { failures, warnings, findings: findings.collect(), exits: exits.collect(), goals: goals.collect() })
     }
 
     fn settings(&self) -> Result<CheckSettings, Error> {

@@ -7,10 +7,10 @@ use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 use rayon::prelude::*;
 
-use super::finding::FindingKind;
-use super::graph::PlaceId;
+use super::findings::finding::FindingKind;
+use super::places::graph::PlaceId;
 use super::report::Report;
-use super::settings::MAX_FLIGHT_TICKS;
+use super::space::settings::MAX_FLIGHT_TICKS;
 use crate::geom::Triangle;
 use crate::level::Level;
 use crate::scenes::{cuboid, quad};

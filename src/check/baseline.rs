@@ -8,9 +8,9 @@ use glam::{DVec3, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::heightfield::Grid;
-use super::known::{FileBox, KnownFinding, boxes_around, local};
+use super::findings::known::{FileBox, KnownFinding, boxes_around, local};
 use super::report::{Ending, Report};
+use super::space::heightfield::Grid;
 use crate::geom::Aabb;
 use crate::level::{Frame, Level};
 use crate::sim::surroundings::cubes_around;
@@ -64,8 +64,9 @@ pub struct Changes {
     /// For each finding of the later check, whether the earlier one lacked it or some of its ground.
     pub is_new: Vec<bool>,
     pub gone: Vec<KnownFinding>,
-    /// The largest first, as the next.
+    /// Ground that only the later check reaches, the largest first.
     pub gained: Vec<Piece>,
+    /// Ground that only the earlier check reached, the largest first.
     pub lost: Vec<Piece>,
     /// A sentence on each exit that is gone, or that takes other deeds than it did.
     pub ways: Vec<String>,

@@ -2,8 +2,8 @@
 
 use glam::dvec3;
 
+use super::space::wiring::MAX_KEYS;
 use super::testing::run_check;
-use super::wiring::MAX_KEYS;
 use super::*;
 use crate::entity::Phase;
 use crate::formats::map_testing::{entity_text, quake_1_of};
@@ -243,11 +243,16 @@ fn level_with_too_many_keys_never_passes() {
     assert_eq!(report.reasons_to_fail(&report.matches(&[], &level.frame), &[], 0), ["the search is not complete"]);
 }
 
-/// A floor whose exit is fenced in by four doors, which sink when `a` is fired.
+/// Four doors round the origin, which sink when `a` is fired.
+fn fence(door: &str) -> String {
+    ["40,0", "-40,0", "0,40", "0,-40"]
+        .map(|at| format!("func_door model=*1 origin={at},0 angle=-2 speed=900 targetname=a {door};"))
+        .concat()
+}
+
+/// A floor whose exit is fenced in.
 fn quake_room(door: &str, more: &str) -> (Level, Report) {
-    let doors = ["40,0", "-40,0", "0,40", "0,-40"]
-        .map(|at| format!("func_door model=*1 origin={at},0 angle=-2 speed=900 targetname=a {door};"));
-    let text = format!("worldspawn; {} trigger_changelevel model=*1; {more}", doors.concat());
+    let text = format!("worldspawn; {} trigger_changelevel model=*1; {more}", fence(door));
     let level = open_files(&[("a.bsp", &quake_1_of(29, &entity_text(&text), None))]).unwrap();
     let report = check_from(&level, [-200.0, 0.0, 2.0]);
     (level, report)
@@ -263,6 +268,22 @@ fn counter_needs_its_button_its_shot_and_its_monster() {
     assert_eq!(verbs, ["kill", "leave", "press", "shoot"]);
     let summary = why_not_finished(&quake_room("wait=-1", switches));
     assert!(summary.contains("Nothing sets func_door"), "{summary}");
+}
+
+#[test]
+fn teleporter_into_a_fence_strands_a_player_who_has_skipped_its_button() {
+    let text = format!(
+        "worldspawn; {} func_button model=*1 origin=-200,-200,0 target=a wait=-1;
+         trigger_teleport model=*1 origin=-200,200,0 target=t; info_teleport_destination targetname=t origin=0,0,0",
+        fence("wait=-1")
+    );
+    let level = open_files(&[("a.bsp", &quake_1_of(29, &entity_text(&text), None))]).unwrap();
+    let report = check_from(&level, [-200.0, 0.0, 2.0]);
+    let traps: Vec<&Finding> = report.findings.iter().filter(|finding| finding.kind == FindingKind::Trap).collect();
+    let [trap] = traps[..] else { panic!("{:#?}", report.findings) };
+    assert!(trap.summary.contains("may have been skipped: press \"func_button"), "{}", trap.summary);
+    let events = events_of(&level, &report.route(&level, &trap.witness).unwrap());
+    assert!(!events.iter().any(|event| event.contains("func_button")), "{events:?}");
 }
 
 #[test]

@@ -1,78 +1,39 @@
 //! The level checker: it sends the real walker everywhere that it can go, and reports where it can
 //! fall out or be trapped, and what it only just fails to reach. `docs/check.md` describes the method.
+//!
+//! Each folder uses only those before it: `space`, `places`, `moves`, `routing`, `exploring`, `findings`. `run.rs` is a whole check.
 
-mod aiming;
-mod aims;
-mod approach;
-mod arrival;
 #[cfg(feature = "cli")]
 pub mod audit;
-mod ball_drop;
 mod baseline;
-mod coverage;
-mod driver;
-mod exits;
-mod explorer;
-mod falls;
-mod faults;
-mod finding;
+mod exploring;
+mod findings;
 #[cfg(test)]
 mod finish_tests;
-mod flight;
-mod gates;
-mod graph;
-mod ground_map;
-mod heightfield;
-mod itinerary;
-mod known;
-mod layout;
-mod limit;
-mod monitor;
-mod mover;
-mod near_miss;
-mod needs;
-mod openings;
-mod passages;
-mod pilot;
-mod plain;
-mod planner;
-mod regions;
+mod moves;
+mod places;
 mod report;
-mod ride;
-mod rocket_jump;
-mod routes;
+mod routing;
 mod run;
-mod runner;
-mod search;
 #[cfg(test)]
 mod search_tests;
-mod settings;
-mod sites;
-mod steering;
-mod stranded;
-mod survey;
-mod swim;
-mod targets;
+mod space;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
-mod traps;
-mod unlocking;
-mod ways;
-mod wiring;
 
 pub use baseline::{Baseline, Changes, KnownGround, KnownTarget, Piece};
-pub use coverage::Unreached;
-pub use exits::Exit;
-pub use finding::{Finding, FindingKind};
-pub use graph::Travel;
-pub use ground_map::{Access, GroundMap};
-pub use itinerary::Step;
-pub use known::{FileBox, KnownFinding, Matches};
-pub use monitor::Monitor;
-pub use pilot::Witness;
+pub use findings::coverage::Unreached;
+pub use findings::exits::Exit;
+pub use findings::finding::{Finding, FindingKind};
+pub use findings::known::{FileBox, KnownFinding, Matches};
+pub use places::graph::Travel;
+pub use places::ground_map::{Access, GroundMap};
+pub use places::monitor::Monitor;
 pub use report::{Ending, Itinerary, Proof, Reach, Report, describe_reach};
+pub use routing::itinerary::Step;
+pub use routing::pilot::Witness;
 pub use run::check_level;
-pub use settings::CheckSettings;
-pub use targets::{Spot, spots_of};
+pub use space::settings::CheckSettings;
+pub use space::targets::{Spot, spots_of};

@@ -6,25 +6,26 @@ use std::time::Duration;
 use glam::Vec3;
 use strum::VariantArray;
 
-use super::arrival::Reached;
-use super::coverage::Coverage;
-use super::exits::{Exit, nearest_place};
-use super::finding::{Finding, FindingKind};
-use super::graph::{Graph, PlaceId, Travel};
-use super::ground_map::{Access, GroundMap};
-use super::itinerary::{Step, add_gaze, list_steps};
-use super::known::{KnownFinding, Matches, match_findings};
-use super::layout::Layout;
-use super::pilot::{Finale, Pilot, Witness};
-use super::planner::MAX_CHOICES;
-use super::rocket_jump::rocket_jump_to;
-use super::routes::Routes;
-use super::settings::CheckSettings;
-use super::sites::{Deed, Sites};
-use super::survey::Survey;
-use super::targets::Spot;
-use super::ways::Ways;
-use super::wiring::{MAX_KEYS, MAX_WIRED_SWITCHES, Wiring};
+use super::findings::arrival::Reached;
+use super::findings::coverage::Coverage;
+use super::findings::exits::{Exit, nearest_place};
+use super::findings::finding::{Finding, FindingKind};
+use super::findings::known::{KnownFinding, Matches, match_findings};
+use super::findings::rocket_jump::rocket_jump_to;
+use super::places::graph::{Graph, PlaceId, Travel};
+use super::places::ground_map::{Access, GroundMap};
+use super::places::sites::{Deed, Sites};
+use super::places::survey::Survey;
+use super::places::ways::Ways;
+use super::routing::gaze::add_gaze;
+use super::routing::itinerary::{Step, list_steps};
+use super::routing::pilot::{Finale, Pilot, Witness};
+use super::routing::planner::MAX_CHOICES;
+use super::routing::routes::Routes;
+use super::space::layout::Layout;
+use super::space::settings::CheckSettings;
+use super::space::targets::Spot;
+use super::space::wiring::{MAX_KEYS, MAX_WIRED_SWITCHES, Wiring};
 use crate::level::{Frame, Level};
 use crate::sim::history::History;
 use crate::text::{area, counted, grouped};
@@ -48,8 +49,6 @@ pub struct Report {
     /// By kind, and then the largest first. Only a complete search has traps, dead ends and near misses.
     pub findings: Vec<Finding>,
     pub exits: Vec<Exit>,
-    /// Those that the graph has a way into, but that the pilot has not got into.
-    pub(super) unproved_traps: usize,
     /// `None` unless the search is complete.
     pub coverage: Option<Coverage>,
     pub ticks: u64,
@@ -208,12 +207,7 @@ impl Report {
     pub fn warning(&self, level: &Level) -> Option<String> {
         let reached = area(level.frame.square_metres(self.reached_area()));
         match self.ending {
-            Ending::Complete => (self.unproved_traps > 0).then(|| {
-                let traps = counted(self.unproved_traps, "trap");
-                format!(
-                    "The search found a way into {traps} more, which the walker could not play in the running level."
-                )
-            }),
+            Ending::Complete => None,
             Ending::Stopped => Some("The check was stopped, so it may have missed any kind of finding.".into()),
             Ending::TooManySwitches => Some(format!(
                 "The level has more keys and switches than a check can follow, so it may have missed any kind of finding. \
@@ -227,6 +221,18 @@ impl Report {
                 level.frame.scale
             )),
         }
+    }
+
+    /// All that casts doubt on the verdict, a sentence or two for each.
+    pub fn caveats(&self, level: &Level) -> Vec<String> {
+        let classes = level.map.describe_unknown_classes();
+        let classes =
+            classes.map(|list| format!("These classes of the map are not understood, and do nothing: {list}."));
+        [self.warning(level), level.describe_guesses(), classes].into_iter().flatten().collect()
+    }
+
+    pub fn has_gates(&self) -> bool {
+        !self.wiring.gates.is_empty()
     }
 
     fn pilot<'a>(&'a self, level: &'a Level) -> Pilot<'a> {
@@ -257,9 +263,10 @@ impl Report {
         sorted.iter().step_by(sorted.len() / WAYS_TO_A_GOAL + 1).map(reach).collect()
     }
 
-    /// What the pilot bears out of the ways to a goal. In a level with no gates it need only be asked `with_routes`.
+    /// The first way to a goal that the pilot can play. With no gates the graph is proof enough, so the pilot runs only
+    /// if `with_routes` asks for the ticks.
     pub fn prove(&self, level: &Level, goal: &Spot, with_routes: bool) -> Option<Proof> {
-        let has_gates = !self.wiring.gates.is_empty();
+        let has_gates = self.has_gates();
         let route = |witness: &Witness| if has_gates || with_routes { self.route(level, witness) } else { None };
         let mut tries = self.ways_to(level, goal).into_iter().map(|reach| (route(&reach.witness), reach));
         let (there, mut reach) = tries.find(|(there, _)| there.is_some() || !has_gates)?;

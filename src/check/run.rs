@@ -6,28 +6,28 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use web_time::Instant;
 
-use super::coverage::measure_coverage;
-use super::exits::judge_exit;
-use super::explorer::Explorer;
-use super::falls::find_falls;
-use super::faults::find_faults;
-use super::finding::{Finding, FindingKind};
-use super::graph::PlaceId;
-use super::heightfield::Heightfield;
-use super::layout::Layout;
-use super::monitor::Monitor;
-use super::near_miss::find_near_misses;
-use super::pilot::{Pilot, Witness};
-use super::plain::{find_ways_onto_the_plain, finish_near_the_starts};
+use super::exploring::explorer::Explorer;
+use super::exploring::search::{Fall, Search, slice_length};
+use super::findings::coverage::measure_coverage;
+use super::findings::exits::judge_exit;
+use super::findings::falls::find_falls;
+use super::findings::faults::find_faults;
+use super::findings::finding::{Finding, FindingKind};
+use super::findings::near_miss::find_near_misses;
+use super::findings::plain::{find_ways_onto_the_plain, finish_near_the_starts};
+use super::findings::stranded::{Stranding, describe_stranding, find_strandings};
+use super::findings::traps::find_traps;
+use super::places::graph::PlaceId;
+use super::places::monitor::Monitor;
+use super::places::ways::Ways;
 use super::report::{Ending, Report, easiest_first, reached};
-use super::routes::{Routes, regions_with};
-use super::search::{Fall, Search, slice_length};
-use super::settings::CheckSettings;
-use super::stranded::{Stranding, describe_stranding, find_strandings};
-use super::targets::Spot;
-use super::traps::find_traps;
-use super::ways::Ways;
-use super::wiring::Wiring;
+use super::routing::pilot::{Pilot, Witness};
+use super::routing::routes::{Routes, regions_with};
+use super::space::heightfield::Heightfield;
+use super::space::layout::Layout;
+use super::space::settings::CheckSettings;
+use super::space::targets::Spot;
+use super::space::wiring::Wiring;
 use crate::level::Level;
 use crate::task::{TaskProgress, yield_now};
 use crate::text::quoted;
@@ -67,13 +67,13 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     }
 
     let pilot = Pilot { survey: search.survey(), routes: &routes, ways: &ways };
-    let (mut findings, mut unproved_traps) = (Vec::new(), 0);
+    let mut findings = Vec::new();
     if coverage.is_some() {
         claims.extend(find_traps(&pilot));
         claims.extend(
             find_strandings(pilot.survey, &routes).iter().flat_map(|stranding| describe_stranding(&pilot, stranding)),
         );
-        (findings, unproved_traps) = keep_borne_out(&pilot, &claims).await;
+        findings = keep_borne_out(&pilot, &claims).await;
     }
     findings.extend(frontier.iter().flat_map(|frontier| find_ways_onto_the_plain(&pilot, frontier)));
     findings.extend(find_falls(&field, &search.layout, &pilot, &search.falls));
@@ -99,7 +99,6 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
         ending,
         findings,
         exits,
-        unproved_traps,
         coverage,
         ticks,
         time: started.elapsed(),
@@ -112,7 +111,7 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     }
 }
 
-/// Looks for ways out of all ground that has none, also for a player who has left a key behind.
+/// Looks for ways out of all ground that has none, also for a player who has left a key or a switch behind.
 async fn find_ways_on(explorer: &mut Explorer<'_>) -> Routes {
     loop {
         let routes = explorer.find_ways_out().await;
@@ -156,10 +155,14 @@ fn keep_what_is_reached(search: &mut Search, ways: &Ways) {
     search.suspects.retain(|suspect| ways.needs(suspect.from).is_some());
 }
 
-/// Returns the claims that the pilot bears out, and how many traps it does not. A key may be one that cannot be left behind.
-async fn keep_borne_out(pilot: &Pilot<'_>, claims: &[Finding]) -> (Vec<Finding>, usize) {
+/// Drops the claims that the pilot cannot play, as a stranding by a key that cannot be missed. A plain trap stays,
+/// since the search has a way into it that a player may find.
+async fn keep_borne_out(pilot: &Pilot<'_>, claims: &[Finding]) -> Vec<Finding> {
     let prove = |claim: &Finding| {
-        let witness = pilot.first_borne_out([&claim.witness].into_iter().chain(&claim.spare_witnesses))?;
+        let Some(witness) = pilot.first_borne_out([&claim.witness].into_iter().chain(&claim.spare_witnesses)) else {
+            let is_a_plain_trap = claim.kind == FindingKind::Trap && claim.witness.left_behind.is_empty();
+            return is_a_plain_trap.then(|| claim.clone().unplayed());
+        };
         let position = if *witness == claim.witness { claim.position } else { pilot.survey.graph[witness.place].feet };
         Some(Finding { witness: witness.clone(), position, ..claim.clone() })
     };
@@ -168,11 +171,7 @@ async fn keep_borne_out(pilot: &Pilot<'_>, claims: &[Finding]) -> (Vec<Finding>,
         proved.par_extend(part.par_iter().map(prove));
         yield_now().await;
     }
-    let is_a_lost_trap = |(claim, finding): &(&Finding, &Option<Finding>)| {
-        finding.is_none() && claim.kind == FindingKind::Trap && claim.witness.left_behind.is_empty()
-    };
-    let unproved = claims.iter().zip(&proved).filter(is_a_lost_trap).count();
-    (proved.into_iter().flatten().collect(), unproved)
+    proved.into_iter().flatten().collect()
 }
 
 /// Looks for near misses with the doors open, and then from the lifts and platforms where they stop.

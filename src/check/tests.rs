@@ -247,6 +247,18 @@ fn chasm_is_one_fall_and_holes_on_two_sides_of_a_wall_are_two() {
 }
 
 #[test]
+fn hole_at_the_foot_of_a_parapet_is_apart_from_the_fall_over_it() {
+    for (mut room, height) in rooms().zip([0.5, 0.8].into_iter().cycle()) {
+        let floor = |x: [f32; 2], z: [f32; 2]| cuboid(vec3(x[0], -0.1, z[0]), vec3(x[1], 0.0, z[1]));
+        let parapet = cuboid(vec3(1.0, -0.1, -9.0), vec3(1.1, height, 9.0));
+        let around_the_hole =
+            [floor([-9.0, 0.0], [-9.0, 9.0]), floor([0.0, 1.0], [-9.0, -0.5]), floor([0.0, 1.0], [0.5, 9.0])];
+        room.triangles.extend([around_the_hole.concat(), parapet].concat());
+        assert_eq!(room.check(WalkerSize::default()).kinds(), [FindingKind::Fall; 2], "a parapet of {height} m");
+    }
+}
+
+#[test]
 fn of_two_narrow_doors_in_a_row_the_first_is_reported() {
     let mut room = Room::new(3);
     room.add_floor();
@@ -261,13 +273,15 @@ fn of_two_narrow_doors_in_a_row_the_first_is_reported() {
 fn move_that_breaks_a_rule_of_the_solver_is_a_fault_and_a_sound_one_is_not() {
     let level = level_of(&[floor(1), cuboid(vec3(-0.2, 0.0, -3.0), vec3(0.2, 4.0, 3.0))].concat());
     let settings = from_the_spawn(&level);
-    let (field, monitor) = (heightfield::Heightfield::new(&level, settings.walker.size(), 1), Monitor::default());
-    let wiring = wiring::Wiring::of(&level, settings.walker.size().radius);
-    let mut search = search::Search::from_the_starts(&field, settings, &wiring, &monitor);
+    let (field, monitor) =
+        (space::heightfield::Heightfield::new(&level, settings.walker.size(), 1), Monitor::default());
+    let wiring = space::wiring::Wiring::of(&level, settings.walker.size().radius);
+    let mut search = exploring::search::Search::from_the_starts(&field, settings, &wiring, &monitor);
     let end = level.frame.local(dvec3(0.0, 0.0, 0.0));
-    let too_narrow = search.graph.add(graph::Place::new(end, glam::IVec2::ZERO, false), graph::Footing::default());
-    let (layout, tape) = (Arc::clone(&search.layout), graph::Tape::from([Default::default()]));
-    let suspect = |from, never_lands| search::Suspect {
+    let too_narrow =
+        search.graph.add(places::graph::Place::new(end, glam::IVec2::ZERO, false), places::graph::Footing::default());
+    let (layout, tape) = (Arc::clone(&search.layout), places::graph::Tape::from([Default::default()]));
+    let suspect = |from, never_lands| exploring::search::Suspect {
         from,
         tape: tape.clone(),
         needs: Default::default(),
@@ -276,10 +290,10 @@ fn move_that_breaks_a_rule_of_the_solver_is_a_fault_and_a_sound_one_is_not() {
         never_lands,
     };
     search.suspects = vec![suspect(0, false), suspect(too_narrow, false), suspect(too_narrow, false)];
-    let faults = faults::find_faults(&search);
+    let faults = findings::faults::find_faults(&search);
     assert_eq!(faults.len(), 1, "{faults:#?}");
     assert_eq!(faults[0].witness.place, too_narrow);
 
     search.suspects = vec![suspect(0, true)];
-    assert!(faults::find_faults(&search)[0].summary.starts_with("The body has not landed after 30 s"));
+    assert!(findings::faults::find_faults(&search)[0].summary.starts_with("The body has not landed after 30 s"));
 }

@@ -35,7 +35,7 @@ pub struct Arguments {
     /// A point, or objects or nodes such as 'Chest*', that the walker must get to. May be given several times
     #[arg(long, value_name = "X,Y,Z|NAME", allow_hyphen_values = true, value_parser = target)]
     goal: Vec<Target>,
-    /// The same, for what it must never get to
+    /// A point, or objects or nodes, that the walker must never get to. May be given several times
     #[arg(long, value_name = "X,Y,Z|NAME", allow_hyphen_values = true, value_parser = target)]
     forbid: Vec<Target>,
     /// Make a goal of each item of a Quake map
@@ -59,7 +59,7 @@ pub struct Arguments {
     /// The address of the browser version, for the report's links [default in a page: http://localhost:8000/]
     #[arg(long, value_name = "ADDRESS", requires = "report", value_parser = site)]
     site: Option<String>,
-    /// Write a recording of each finding, each exit and each goal into this folder, and delete those of earlier runs
+    /// Write a recording of each finding, each exit and each goal into this folder, and delete this level's from earlier runs
     #[arg(short, long, value_name = "FOLDER")]
     output: Option<PathBuf>,
     /// Stop after about this many square metres [default: 735000 with the default radius]
@@ -222,14 +222,21 @@ fn accept(
     ensure!(report.ending == Ending::Complete, "nothing is accepted, since the search is not complete");
     let path = &arguments.level;
     let (source, mut setup) = read_setup(&Disk, path)?;
-    setup.accepted = report.known_findings(&level.frame);
-    for (index, known) in setup.accepted.iter_mut().enumerate() {
+    let with_note = |(index, known): (usize, KnownFinding)| {
         let note = Some(matches.note(index, earlier)).filter(|note| !note.is_empty());
-        known.note = note.or(arguments.note.as_deref()).unwrap_or_default().into();
-    }
-    // With other flags, what is not found may well be there for the setup's own walker.
-    if arguments.check != CheckOptions::default() || arguments.options != LevelOptions::default() {
-        setup.accepted.extend(matches.unmet().map(|index| earlier[index].clone()));
+        KnownFinding { note: note.or_else(|| arguments.note.clone()).unwrap_or_default(), ..known }
+    };
+    let found = report.known_findings(&level.frame).into_iter().enumerate();
+    if arguments.check == CheckOptions::default() && arguments.options == LevelOptions::default() {
+        setup.accepted = found.map(with_note).collect();
+        for KnownFinding { kind, position, note, .. } in matches.unmet().map(|index| &earlier[index]) {
+            let note = if note.is_empty() { String::new() } else { format!("; its note was {}", quoted(note)) };
+            let what = format!("the {} at {}", kind.0.name(), format_point(*position));
+            print_message("note", &format!("{what} was not found, and is no longer accepted{note}"));
+        }
+    } else {
+        // The setup's own walker may meet other ground than this one has, so its acceptances all stay.
+        setup.accepted.extend(found.filter(|(index, _)| !matches.is_covered[*index]).map(with_note));
     }
     write_atomically(path, |out| write_setup(&setup, &source.name_from(&Disk, folder_of(path)), out))?;
     print_message("note", &format!("{} now accepts {}", path.display(), counted(setup.accepted.len(), "finding")));

@@ -12,7 +12,7 @@ use crate::files::{Disk, Files, write_atomically};
 use crate::level::{Level, TreeChoice};
 use crate::names::Named;
 use crate::sim::history::History;
-use crate::sim::recording::{check_recording_path, write_recording};
+use crate::sim::recording::{Recording, check_recording_path, write_recording};
 use crate::text::counted;
 
 const EXTENSION: &str = ".run.json";
@@ -45,13 +45,13 @@ impl<'a> RecordingFolder<'a> {
         self.count_failure(written).then(|| path.display().to_string())
     }
 
-    /// Deletes the recordings of earlier runs. It fails if one could not be, or if one of this run was not written.
+    /// Deletes this level's recordings of earlier runs. It fails if one could not be, or if one of this run was not written.
     pub fn finish(&self) -> Result<()> {
         let tried = self.tried.lock().expect("no thread panics with it");
         for path in Disk.list(self.folder) {
             let is_ours = path.file_name().and_then(|name| name.to_str()).is_some_and(is_named_by_a_check);
             // Whatever else has such a name is the user's.
-            if is_ours && !tried.contains(&path) && check_recording_path(&Disk, &path).is_ok() {
+            if is_ours && !tried.contains(&path) && self.is_a_recording_of_this_level(&path) {
                 let context = || format!("cannot delete {}, which is from an earlier run", path.display());
                 self.count_failure(delete(&path).with_context(context));
             }
@@ -59,6 +59,11 @@ impl<'a> RecordingFolder<'a> {
         let count = self.failures.load(Ordering::Relaxed);
         ensure!(count == 0, "{} could not be written or deleted", counted(count, "recording"));
         Ok(())
+    }
+
+    fn is_a_recording_of_this_level(&self, path: &Path) -> bool {
+        let level_of = |recording: Recording| recording.request(&Disk, path).source.absolute_name(&Disk);
+        Recording::read(&Disk, path).map(level_of).is_ok_and(|level| level == self.level.source.absolute_name(&Disk))
     }
 
     /// Returns whether it went well.

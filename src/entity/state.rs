@@ -14,7 +14,7 @@ const RECENT: usize = 8;
 const PAGE: EntityId = 64;
 
 /// The most signals that are on their way. Further ones are dropped, or a loop of targets could multiply them for ever.
-pub const MAX_SIGNALS: usize = 256;
+const MAX_SIGNALS: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -47,14 +47,11 @@ impl Level {
     }
 
     pub(super) fn with_parts_of_the_tree(self) -> Self {
-        let without = |is_left_out: &dyn Fn(EntityId) -> bool| {
-            if !self.movers().any(|(id, _)| is_left_out(id)) {
-                return Arc::clone(&self.tree);
-            }
-            Arc::new(self.tree.without(|index| self.mover_of(index as usize).is_some_and(|(id, _)| is_left_out(id))))
+        let still_tree = match self.movers().next() {
+            Some(_) => Arc::new(self.tree.without(|index| self.mover_of(index as usize).is_some())),
+            None => Arc::clone(&self.tree),
         };
-        let (still_tree, paused_tree) = (without(&|_| true), without(&|id| self.is_left_open(id)));
-        Self { still_tree, paused_tree, ..self }
+        Self { still_tree, ..self }
     }
 
     fn entity(
@@ -134,15 +131,8 @@ impl Level {
     pub fn posed_triangle(&self, state: &LevelState, index: usize) -> Option<PreciseTriangle> {
         let corners = self.tree.triangles()[index].precise_corners();
         let Some((id, _)) = self.mover_of(index) else { return Some(PreciseTriangle::new(corners)) };
-        let is_left_out = state.is_as_modelled() && self.is_left_open(id);
-        let pose =
-            self.entities[id as usize].pose(id, state).filter(|_| state.phase != Phase::Unknown && !is_left_out)?;
+        let pose = self.entities[id as usize].pose(id, state).filter(|_| state.phase != Phase::Unknown)?;
         Some(PreciseTriangle::new(corners.map(|corner| Transform::from(pose).point(corner))))
-    }
-
-    /// Whether a mover is left out of the level as it is modelled. Recordings of version 1 walk through a map's doors.
-    fn is_left_open(&self, id: EntityId) -> bool {
-        self.map.doors.contains(&id) && !self.made_solid.contains(&self.entities[id as usize].class)
     }
 
     /// The first mover's face that stops sight along a segment.

@@ -76,8 +76,6 @@ pub struct Level {
     pub tree: Arc<Bsp>,
     /// The same without the movers.
     pub still_tree: Arc<Bsp>,
-    /// What is solid in the level as it is modelled and paused: the same without a game's doors.
-    pub paused_tree: Arc<Bsp>,
     /// The faces that stand still and stop sight and shots. It is empty unless the level is a game map with entities.
     pub opaque_tree: Arc<Bsp>,
     /// The roles that the setup gives, and all the roles that hold.
@@ -99,8 +97,6 @@ pub struct Level {
     pub excluded: BTreeSet<String>,
     /// Those that the file itself does not mean to be solid.
     pub excluded_by_file: BTreeSet<String>,
-    /// The names that the user has asked to be solid.
-    pub made_solid: BTreeSet<String>,
     /// The spawn, if the user has chosen it.
     pub start: Option<Viewpoint>,
 }
@@ -247,7 +243,7 @@ impl Level {
     fn floor_under_item(&self, position: Vec3) -> Option<Vec3> {
         let up = self.frame.up.vector();
         let above = position + up * self.frame.units(ITEM_LIFT);
-        raycast(&self.paused_tree, above, -up, self.frame.units(MAX_ITEM_DROP)).map(|floor| above - up * floor.distance)
+        raycast(&self.tree, above, -up, self.frame.units(MAX_ITEM_DROP)).map(|floor| above - up * floor.distance)
     }
 
     /// A triangle's angle from the horizontal, in degrees.

@@ -96,7 +96,7 @@ impl Nearby {
 
     #[inline]
     pub fn view<'a>(&'a self, level: &'a Level, state: &LevelState) -> WorldView<'a> {
-        let base = if state.is_as_modelled() { &level.paused_tree } else { &level.still_tree };
+        let base = if state.is_as_modelled() { &level.tree } else { &level.still_tree };
         WorldView::new(Some(base), &self.colliders, Filter::default())
     }
 }

@@ -99,7 +99,7 @@ async fn read_level(files: &dyn Files, path: &Path, options: ReadOptions, progre
     (reader.read)(ReadInput { bytes, path, files, options, progress }).await
 }
 
-pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progress: &Progress) -> Result<Level> {
+async fn assemble(request: &LevelRequest, contents: Contents, progress: &Progress) -> Result<Level> {
     let Contents { mut mesh, up, scale, commented_scale, tree: saved_tree, excluded: saved_excluded } = contents;
     let options = request.read_options();
     let mut excluded_by_file =
@@ -115,7 +115,6 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
     let mut map = MapEntities::of(&mesh, MAX_ENTITIES - assignments.len());
     mesh.warnings.append(&mut map.warnings);
     mark_faces(&mut mesh, &map.blueprints, &assignments);
-    let made_solid = made_solid(request, &mesh);
     let (excluded, warnings) = excluded_for(request, &mesh, &excluded_by_file);
     mesh.warnings.splice(0..0, warnings);
     if request.game_mode.is_some_and(|mode| Some(mode) != mesh.collision.game_mode) {
@@ -171,14 +170,12 @@ pub(super) async fn assemble(request: &LevelRequest, contents: Contents, progres
         stats: tree.stats(),
         links: Arc::new(NodeLinks::of(&tree)),
         still_tree: Arc::clone(&tree),
-        paused_tree: Arc::clone(&tree),
         opaque_tree: Arc::clone(&tree),
         tree,
         setup_roles: Arc::new(request.roles.clone()),
         assignments: assignments.into(),
         map: Arc::new(map),
         entities: Arc::default(),
-        made_solid,
         excluded,
         excluded_by_file,
         start: request.start,
@@ -201,12 +198,6 @@ fn excluded_for(request: &LevelRequest, mesh: &Mesh, by_file: &BTreeSet<String>)
     let futile = futile_exclusions(mesh, &(&excluded - by_file));
     let warnings = unmatched.into_iter().map(|name| unmatched_warning(name)).chain(futile).collect();
     (excluded, warnings)
-}
-
-fn made_solid(request: &LevelRequest, mesh: &Mesh) -> BTreeSet<String> {
-    let known = KnownNames::of(mesh);
-    let switched_on = request.solid_switches.iter().filter(|(_, is_on)| **is_on).map(|(name, _)| name);
-    switched_on.chain(&request.solid).flat_map(|name| known.best_matches(name)).collect()
 }
 
 /// Takes the user's choice if there is one, else what the file states, else a guess.

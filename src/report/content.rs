@@ -1,28 +1,22 @@
 //! All that a report says, in the file's own coordinates and units. It is the JSON of `check`, and every other form is made from it.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::check::{
-    Baseline, Changes, Ending, Exit, FileBox, FindingKind, KnownFinding, KnownGround, KnownTarget, Matches, Piece,
-    Proof, Report, Spot, Step, Travel, Witness, describe_reach,
+    Changes, Ending, Exit, FileBox, FindingKind, KnownFinding, KnownTarget, Matches, Piece, Proof, Report, Spot, Step,
+    Travel, Witness, describe_reach,
 };
-use crate::files::{Files, decode_text};
 use crate::level::{Frame, Level, StartBasis};
 use crate::names::{ByName, Named};
 use crate::sim::TICK_RATE;
 use crate::sim::history::History;
 use crate::task::yield_now;
-use crate::text::{area, counted, printable, printable_error, quoted};
+use crate::text::{area, counted, quoted};
 
 /// The most pieces of gained ground that are listed, and of lost.
 const MAX_PIECES: usize = 20;
-
-const MAX_BASELINE_BYTES: u64 = 64 << 20;
 
 /// A level with its check, and what the check is judged by.
 #[derive(Clone, Copy)]
@@ -44,6 +38,8 @@ pub struct Content {
     pub verdict: String,
     /// Why the level fails. It passes if there is nothing here.
     pub failures: Vec<String>,
+    /// What casts doubt on the verdict.
+    pub warnings: Vec<String>,
     pub start: DVec3,
     pub starts: Vec<DVec3>,
     pub start_basis: StartBasis,
@@ -156,13 +152,11 @@ pub struct ChangesEntry {
 }
 
 /// A finding of an earlier report.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct GoneEntry {
     pub kind: ByName<FindingKind>,
     pub position: DVec3,
     pub summary: String,
-    #[serde(default, skip_serializing)]
-    ground: Vec<FileBox>,
 }
 
 impl Content {
@@ -178,24 +172,21 @@ impl Content {
         let matches = report.matches(checked.accepted, &frame);
         let missed_goals = goals.iter().filter(|goal| !goal.reached).count();
         let failures = report.reasons_to_fail(&matches, checked.allowed, missed_goals);
-        let unreached = report.coverage.iter().flat_map(|coverage| &coverage.unreached).map(|piece| PieceEntry {
-            position: frame.in_file(piece.position),
-            area: piece.area,
-            object: piece.object(level).map(String::from),
-            needs: None,
-            recording: None,
-        });
+        let unreached = report.coverage.iter().flat_map(|coverage| &coverage.unreached);
         Self {
             level: level.source.title(),
             verdict: report.verdict(&failures),
             failures,
+            warnings: report.caveats(level),
             start: frame.in_file(report.settings.first_start()),
             starts: report.settings.starts.iter().map(|start| frame.in_file(start.position)).collect(),
             start_basis: report.settings.start_basis,
             complete: report.ending == Ending::Complete,
             reached_area: report.reached_area(),
             floor_area: report.coverage.as_ref().map(|coverage| coverage.floor_area),
-            unreached: unreached.collect(),
+            unreached: unreached
+                .map(|piece| PieceEntry::new(level, piece.position, piece.area, piece.object(level)))
+                .collect(),
             ticks: report.ticks,
             seconds: report.time.as_secs_f64(),
             findings: describer.findings(&matches),
@@ -238,6 +229,16 @@ impl ExitEntry {
 }
 
 impl PieceEntry {
+    fn new(level: &Level, position: Vec3, area: f32, object: Option<&str>) -> Self {
+        Self {
+            position: level.frame.in_file(position),
+            area,
+            object: object.map(String::from),
+            needs: None,
+            recording: None,
+        }
+    }
+
     /// As in `12 m² at 1.00,2.00,3.00, on "Roof"`.
     pub fn describe(&self, frame: &Frame) -> String {
         let object = named(", on ", &self.object);
@@ -297,12 +298,15 @@ impl Describer<'_> {
                     value: finding.eased.map(|(_, value)| value),
                     area: finding.area,
                     accepted: is_accepted,
-                    note: if is_accepted { matches.note(index, accepted).into() } else { String::new() },
+                    note: if is_accepted { matches.note(index, accepted) } else { String::new() },
                     fails: kind.fails_a_check() && !is_accepted && !allowed.contains(&kind),
                     new: changes.map(|changes| changes.is_new[index]),
                     summary: finding.summary.clone(),
                     advice: finding.advice(),
-                    recording: self.record(&format!("{}-{number}", kind.name()), &finding.witness),
+                    recording: finding
+                        .is_played
+                        .then(|| self.record(&format!("{}-{number}", kind.name()), &finding.witness))
+                        .flatten(),
                     ground: report.known_finding(finding, &level.frame).ground,
                 });
             }
@@ -358,13 +362,7 @@ impl Describer<'_> {
 
     fn changes(&self, changes: &Changes) -> ChangesEntry {
         let CheckedLevel { level, report, .. } = self.checked;
-        let entry = |piece: &Piece| PieceEntry {
-            position: self.in_file(piece.position),
-            area: piece.area,
-            object: piece.object(level).map(String::from),
-            needs: None,
-            recording: None,
-        };
+        let entry = |piece: &Piece| PieceEntry::new(level, piece.position, piece.area, piece.object(level));
         let gained = |(number, piece): (usize, &Piece)| {
             let spot = Spot::of_ground(self.in_file(piece.position));
             let record = |recorder: Recorder| {
@@ -378,7 +376,6 @@ impl Describer<'_> {
             kind: known.kind,
             position: known.position,
             summary: known.summary.clone(),
-            ground: Vec::new(),
         };
         let is_gone =
             |known: &&KnownTarget| !self.checked.goals.iter().any(|goal| known.is(goal.name.as_deref(), goal.position));
@@ -395,42 +392,4 @@ impl Describer<'_> {
             lost: changes.lost.iter().take(MAX_PIECES).map(entry).collect(),
         }
     }
-}
-
-/// What a later check needs of the JSON.
-#[derive(Deserialize)]
-struct EarlierReport {
-    level: Option<String>,
-    complete: bool,
-    findings: Vec<GoneEntry>,
-    ground: Option<KnownGround>,
-    #[serde(default)]
-    goals: Vec<KnownTarget>,
-    #[serde(default)]
-    exits: Vec<KnownTarget>,
-}
-
-/// Reads what `check --json` has printed. It comes with the name of its level.
-pub fn read_baseline(files: &dyn Files, path: &Path) -> Result<(Baseline, String)> {
-    let bytes = files.read(path, MAX_BASELINE_BYTES)?;
-    ensure!(!bytes.is_empty(), "it is empty; a shell empties a file before the command runs that prints into it");
-    let earlier: EarlierReport = serde_json::from_str(&decode_text(&bytes))
-        .map_err(printable_error)
-        .context("it is not what `check --json` prints")?;
-    let (level, ground) = earlier
-        .level
-        .zip(earlier.ground)
-        .context("it is from an earlier version, which kept no ground; check the earlier level again")?;
-    ensure!(earlier.complete, "its search is not complete, so it cannot say what is new");
-    ground.validate()?;
-    let known = |GoneEntry { kind, position, summary, ground }| KnownFinding {
-        kind,
-        position,
-        summary: printable(&summary),
-        note: String::new(),
-        ground,
-        extent: None,
-    };
-    let findings = earlier.findings.into_iter().map(known).collect();
-    Ok((Baseline { findings, ground, exits: earlier.exits, goals: earlier.goals }, level))
 }

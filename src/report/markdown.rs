@@ -18,12 +18,10 @@ const MAX_CHARS: usize = 500;
 pub fn comment(checked: CheckedLevel, content: &Content, opener: &Opener) -> String {
     let (level, frame) = (checked.level, &checked.level.frame);
     let sign = if content.failures.is_empty() { "✅" } else { "❌" };
-    let remarks =
-        [Some(content.describe_coverage(checked) + "."), checked.report.warning(level), level.describe_guesses()];
     let mut parts = vec![
         format!("{SIGNATURE}\n### {sign} {}", code(&content.level)),
         format!("**{}**", content.verdict),
-        prose(&remarks.into_iter().flatten().collect::<Vec<_>>().join(" ")),
+        prose(format!("{}. {}", content.describe_coverage(checked), content.warnings.join(" ")).trim_end()),
     ];
     let ways_to_open = |point: DVec3| {
         let point = frame.rounded_in_file(frame.local(point));

@@ -99,7 +99,7 @@ fn badge(marker: &Marker) -> Markup {
 
 impl Page<'_> {
     fn header(&self, order: &[usize]) -> Markup {
-        let (content, CheckedLevel { level, report, .. }) = (self.content, self.checked);
+        let (content, CheckedLevel { level, .. }) = (self.content, self.checked);
         let accepted = content.findings.iter().filter(|finding| finding.accepted).count();
         html! {
             header {
@@ -109,7 +109,7 @@ impl Page<'_> {
                     (content.describe_coverage(self.checked)) " of floor."
                     @if let Some(piece) = content.unreached.first() { " The largest piece of the rest is " (piece.describe(&level.frame)) "." }
                 }
-                @for warning in report.warning(level).into_iter().chain(level.describe_guesses()) { p.warning { (warning) } }
+                @for warning in &content.warnings { p.warning { (warning) } }
                 @if let Some(changes) = &content.changes {
                     p { a href="#changes" { "Since the baseline" } ": " (changes.summary) "." }
                 }

@@ -24,15 +24,17 @@ const MAX_CLOSE_UP_CELLS: i32 = 160;
 /// The least width of the picture of one place, in metres.
 const CLOSE_UP_WIDTH: f32 = 18.0;
 
-/// Ground has this many shades, from the lowest to the highest, and they are at least the next many metres apart.
+/// How many shades the ground has, from the lowest to the highest.
 const SHADES: f32 = 5.0;
+/// The least height between two shades, in metres.
 const MIN_SHADE_HEIGHT: f32 = 0.5;
 
 /// A line parts two cells if one is this many metres over the other, besides what a slope of 45° would rise.
 const LEDGE_HEIGHT: f32 = 0.4;
 
-/// Walls are cut at heights this many metres apart. Beside any ground, the first cut that is over the next many is drawn.
+/// Walls are cut at heights this many metres apart.
 const CUT_SPACING: f32 = 1.0;
+/// The cut that is drawn is the first one this many metres over the ground beside it.
 const KNEE_HEIGHT: f32 = 0.45;
 
 /// A wall is drawn this many metres past the ground beside it, or a hole in the floor would look like a doorway.

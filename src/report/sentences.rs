@@ -15,8 +15,8 @@ pub fn write_sentences(out: &mut impl Write, checked: CheckedLevel, content: &Co
     let (level, frame) = (checked.level, &checked.level.frame);
     let (coverage, collision) = (content.describe_coverage(checked), level.describe_collision());
     writeln!(out, "{coverage} in {} (collision: {collision}). The check took {:.1} s.", level.source, content.seconds)?;
-    if let Some(guess) = level.describe_guesses() {
-        writeln!(out, "{guess}")?;
+    for warning in &content.warnings {
+        writeln!(out, "{warning}")?;
     }
     if content.findings.is_empty() && content.complete {
         writeln!(out, "It found no fall, no trap and no near miss.")?;

@@ -38,8 +38,9 @@ const UNBRAKED_SHARE: f32 = 0.98;
 /// A shorter way than this many radii in that time is settling.
 const LEAST_DRIFT: f32 = 0.005;
 
-/// A body hangs if it stays within this many radii of one height, for the next many times as long as it takes to fall that far.
+/// A hanging body stays within this many radii of one height.
 const HANG_BAND: f32 = 0.06;
+/// It stays there this many times as long as a fall through `HANG_BAND` takes.
 const HANG_FALLS: f32 = 4.0;
 
 /// An upward speed of this many metres a second is a jump's.
@@ -51,8 +52,9 @@ const LOST_JUMP_SHARE: f32 = 0.25;
 /// A rise is put down to a jump for as long as this share of the gravity would let it last. Games ease gravity on the way up.
 const LEAST_GRAVITY_SHARE: f32 = 0.5;
 
-/// `grounded` flickers from this many changes on, each within the next many seconds of the last.
+/// The fewest changes of `grounded` that count as flicker.
 const LEAST_CHANGES: u32 = 4;
+/// The longest time between two of those changes.
 const FLICKER_SECONDS: f32 = 0.2;
 
 /// One move, as these rules see it. Lengths are in the file's units.
@@ -77,8 +79,9 @@ pub struct Facts<'a> {
     pub rounding: f32,
     /// Whether the body has a velocity of its own, which the player only nudges.
     pub is_coasting: bool,
-    /// Before the move and after it, as the next.
+    /// Before the move and after it.
     pub grounded: [bool; 2],
+    /// Before the move and after it.
     pub contacts: [&'a Contacts; 2],
 }
 

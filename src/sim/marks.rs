@@ -188,7 +188,7 @@ pub struct Verdict {
     pub speed: f32,
     /// From the body's surface to the nearest triangle after the move, and at most the judge's reach.
     pub gap: f32,
-    /// That triangle.
+    /// The triangle that `gap` is measured to.
     pub nearest: Option<u32>,
     pub crossed: Option<u32>,
     /// Whether the body got next to nowhere, with good reason or without.

@@ -52,7 +52,7 @@ impl State {
     }
 }
 
-pub fn height_over_kill_plane(level: &Level, feet: Vec3) -> f32 {
+fn height_over_kill_plane(level: &Level, feet: Vec3) -> f32 {
     let lowest = level.entities.reach.map_or(level.bounds(), |reach| reach.union(level.bounds())).min;
     (feet - lowest).dot(level.frame.up.vector()) + level.frame.units(KILL_DEPTH)
 }

@@ -17,7 +17,7 @@ const MAX_CORNER_CUT: f64 = 0.001;
 const MAX_BEND: f64 = 0.05;
 
 /// How often a path's lines may be bent in turn. One bend clears one edge.
-const MAX_NESTED_BENDS: u32 = 2;
+pub(super) const MAX_NESTED_BENDS: u32 = 2;
 
 pub(super) struct PassageTest<'a, O> {
     pub world: &'a WorldView<'a>,
@@ -30,18 +30,12 @@ pub(super) struct PassageTest<'a, O> {
 
 impl<O: SolverObserver> PassageTest<'_, O> {
     /// Whether a clear path of a few straight lines was found between two clear positions.
-    #[inline]
-    pub fn connects(&mut self, from: DVec3, to: DVec3) -> bool {
-        self.connects_with_bends(from, to, MAX_NESTED_BENDS)
-    }
-
-    fn connects_with_bends(&mut self, from: DVec3, to: DVec3, bends_left: u32) -> bool {
+    pub fn connects(&mut self, from: DVec3, to: DVec3, bends_left: u32) -> bool {
         let max_cut = MAX_CORNER_CUT * self.query.shape().radius;
         let Some(cut) = self.query.deepest_between(self.world, from, to, max_cut, self.observer) else { return true };
         bends_left > 0
             && self.corner_beside(cut).is_some_and(|corner| {
-                self.connects_with_bends(from, corner, bends_left - 1)
-                    && self.connects_with_bends(corner, to, bends_left - 1)
+                self.connects(from, corner, bends_left - 1) && self.connects(corner, to, bends_left - 1)
             })
     }
 
@@ -79,7 +73,7 @@ mod tests {
         query.begin(world, from, Shape::sphere(RADIUS), from.distance(to), &mut ());
         assert!(query.deepest_between(world, from, to, MAX_CORNER_CUT * RADIUS, &mut ()).is_some(), "nothing is cut");
         let planes = &mut PlaneSet::default();
-        PassageTest { world, query, planes, climb_limit: None, observer: &mut () }.connects(from, to)
+        PassageTest { world, query, planes, climb_limit: None, observer: &mut () }.connects(from, to, MAX_NESTED_BENDS)
     }
 
     /// The two ends of a step of 0.4 radii round the edge of a slot, at `x = -width / 2`.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::passage::PassageTest;
+use super::passage::{MAX_NESTED_BENDS, PassageTest};
 use super::{ClimbLimit, Contact, IGNORED_OVERLAP, PushSolver, Shape, SolverObserver, StepKind};
 use crate::WorldView;
 
@@ -15,6 +15,9 @@ pub(crate) const MAX_MOVE: f64 = 64.0 * MAX_STEP;
 /// The step in tight places, in radii. A full step can hop the neck of a slot that is 8% too
 /// narrow. A fine step can only do so where the slot is within 0.13% of fitting.
 const FINE_STEP: f64 = 0.05;
+
+/// A step of up to this many radii that cuts an edge is simply done again in fine steps, which are then few.
+const SHORT_STEP: f64 = 4.0 * FINE_STEP;
 
 /// A step that covers less than this fraction of its length is blocked, and the later steps of the
 /// same move would be too.
@@ -90,8 +93,9 @@ impl<O: SolverObserver> Slide<'_, O> {
         if step.length() <= fine_length {
             return self.fine_step(from, step);
         }
+        let max_bends = if step.length() > SHORT_STEP * self.radius() { MAX_NESTED_BENDS } else { 0 };
         if let Some(to) = self.try_push(from, step)
-            && self.passage_test().connects(from, to)
+            && self.passage_test().connects(from, to, max_bends)
         {
             return self.accept(from, to, StepKind::Pushed);
         }

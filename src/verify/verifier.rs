@@ -164,7 +164,7 @@ pub fn position_step(samples: &[Sample]) -> f64 {
 }
 
 /// The step that every time is a multiple of, or zero if the samples are evenly spaced and so exact.
-pub fn time_step(samples: &[Sample]) -> f64 {
+fn time_step(samples: &[Sample]) -> f64 {
     let mut intervals = samples.windows(2).map(|pair| pair[1].time - pair[0].time);
     let first = intervals.next().unwrap_or_default();
     if intervals.all(|interval| (interval - first).abs() < 1e-6) {

@@ -6,15 +6,16 @@ use std::time::Duration;
 use glam::{DVec3, Vec3};
 
 use super::document::{ChangeKind, Document, LevelChange};
+use super::goal_answers::GoalAnswers;
 use super::notices::Notices;
 use super::platform::Job;
 use crate::check::{
-    Baseline, Changes, CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Reach, Report, Spot,
-    check_level, spots_of,
+    Baseline, Changes, CheckSettings, Ending, GroundMap, KnownFinding, Matches, Monitor, Report, Spot, check_level,
+    spots_of,
 };
 use crate::entity::{RoleKind, Target};
 use crate::inspect::findings::Standing;
-use crate::level::{Frame, Level, Start, starts_of_a_check};
+use crate::level::{Frame, Level, Start, Viewpoint, assign_roles, starts_of_a_check};
 use crate::setup::Setup;
 use crate::sim::{Bodies, WalkerConfig};
 use crate::task::TaskProgress;
@@ -36,8 +37,9 @@ pub enum LevelCheckCommand {
     /// Drops the check, so that it is neither shown nor run again.
     Clear,
     AddGoal(Target),
-    /// By its index in the setup's list, as the next one.
+    /// By its index in the setup's `goals`.
     RemoveGoal(usize),
+    /// By its index in the setup's `forbidden`.
     RemoveForbidden(usize),
     AddForbidden(Target),
     /// Makes a goal of each of the map's items.
@@ -54,6 +56,8 @@ pub enum LevelCheckCommand {
 #[derive(Clone, Copy, PartialEq)]
 struct Request {
     start: CheckStart,
+    /// The spawn that the user has chosen.
+    own_spawn: Option<Viewpoint>,
     walker: WalkerConfig,
     speed: f32,
 }
@@ -100,23 +104,10 @@ impl CheckResult {
     }
 }
 
-pub struct GoalSpot {
-    /// Its index among the goals. Those of roles come after the setup's own.
-    pub goal: usize,
-    pub spot: Spot,
-    /// `None` too until a check has ended.
-    pub reach: Option<Reach>,
-    /// If it is not reached, where a rocket jump would get to it from.
-    pub rocket_jump: Option<DVec3>,
-}
-
 pub struct LevelCheck {
     pub goals: Vec<Target>,
     pub forbidden: Vec<Target>,
-    /// What the goals stand for in the level.
-    pub goal_spots: Vec<GoalSpot>,
-    /// Each goal that stands for nothing, by its index, with the reason.
-    pub missing_goals: Vec<(usize, String)>,
+    pub answers: GoalAnswers,
     /// Findings that are meant to be there.
     pub accepted: Vec<KnownFinding>,
     /// Whether the ground and the markers stay on in the tabs that move or replay the body.
@@ -128,39 +119,21 @@ pub struct LevelCheck {
 
 impl LevelCheck {
     pub fn new(setup: &Setup, level: &Level) -> Self {
-        let mut check = Self {
+        Self {
             goals: setup.goals.clone(),
             forbidden: setup.forbidden.clone(),
-            goal_spots: Vec::new(),
-            missing_goals: Vec::new(),
+            answers: GoalAnswers::new(&setup.goals, level, None),
             accepted: setup.accepted.clone(),
             is_shown_in_play: true,
             request: None,
             status: Status::Idle,
             last_complete: None,
-        };
-        check.answer_goals(level);
-        check
+        }
     }
 
     /// Call when the goals, the level or the result have changed.
     fn answer_goals(&mut self, level: &Level) {
-        let report = self.result().map(|result| Arc::clone(&result.report));
-        self.goal_spots.clear();
-        self.missing_goals.clear();
-        let of_roles = level.targets_with_role(RoleKind::Goal);
-        for (goal, target) in self.goals.iter().cloned().chain(of_roles).enumerate() {
-            let answer = |spot: Spot| {
-                let reach = report.as_ref().and_then(|report| report.reach(level, &spot));
-                let missed = report.as_ref().filter(|_| reach.is_none());
-                let take_off = missed.and_then(|report| report.rocket_jump_to(level, level.frame.local(spot.position)));
-                GoalSpot { goal, spot, reach, rocket_jump: take_off.map(|feet| level.frame.in_file(feet)) }
-            };
-            match target.spots(level) {
-                Ok(spots) => self.goal_spots.extend(spots.into_iter().map(answer)),
-                Err(error) => self.missing_goals.push((goal, printable(&error.to_string()))),
-            }
-        }
+        self.answers = GoalAnswers::new(&self.goals, level, self.result().map(|result| &result.report));
     }
 
     pub fn result(&self) -> Option<&CheckResult> {
@@ -174,7 +147,7 @@ impl LevelCheck {
 
     /// Why the level fails, once the check has ended.
     pub fn reasons_to_fail(&self) -> Option<Vec<String>> {
-        let missed = self.goal_spots.iter().filter(|goal| goal.reach.is_none()).count() + self.missing_goals.len();
+        let missed = self.answers.missed_count()?;
         self.result().map(|result| result.report.reasons_to_fail(&result.acceptances, &[], missed))
     }
 
@@ -200,7 +173,10 @@ impl LevelCheck {
         match command {
             LevelCheckCommand::Start(start) => {
                 self.last_complete = None;
-                self.start(Request { start, walker: bodies.walker, speed: bodies.speed }, document);
+                self.start(
+                    Request { start, own_spawn: document.level.start, walker: bodies.walker, speed: bodies.speed },
+                    document,
+                );
             }
             LevelCheckCommand::Stop => {
                 if let Status::Running { monitor, .. } = &self.status {
@@ -212,8 +188,8 @@ impl LevelCheck {
                 self.status = Status::Idle;
                 self.last_complete = None;
             }
-            LevelCheckCommand::ToggleAccepted(index) => self.toggle_accepted(index),
-            LevelCheckCommand::RemoveAccepted(index) => self.remove_accepted(&[index]),
+            LevelCheckCommand::ToggleAccepted(index) => return self.toggle_accepted(index),
+            LevelCheckCommand::RemoveAccepted(index) => return self.remove_accepted(&[index]),
             LevelCheckCommand::AddGoal(goal) => self.goals.push(goal),
             LevelCheckCommand::SetNote(index, note) => return self.set_note(index, &note),
             LevelCheckCommand::AddForbidden(target) => self.edit_forbidden(document, |list| list.push(target)),
@@ -226,7 +202,7 @@ impl LevelCheck {
                 }
             }
             LevelCheckCommand::RemoveGoal(index) => remove(&mut self.goals, &[index]),
-            LevelCheckCommand::ToggleShownInPlay => self.is_shown_in_play ^= true,
+            LevelCheckCommand::ToggleShownInPlay => return self.is_shown_in_play ^= true,
         }
         self.answer_goals(&document.level);
     }
@@ -253,7 +229,7 @@ impl LevelCheck {
         renewed.retain(|other| *other != index && acceptances.is_covered[*other]);
         renewed.extend((!acceptances.is_covered[index]).then_some(index));
         let renew = |index: usize| KnownFinding {
-            note: acceptances.note(index, &self.accepted).into(),
+            note: acceptances.note(index, &self.accepted),
             ..report.known_finding(&report.findings[index], frame)
         };
         let renewed: Vec<KnownFinding> = renewed.into_iter().map(renew).collect();
@@ -284,12 +260,17 @@ impl LevelCheck {
             .map(|index| (index, &self.accepted[index]))
     }
 
-    /// Runs the check again if the user has changed the walker or its speed.
-    pub fn follow_bodies(&mut self, document: &Document, bodies: Bodies) {
+    /// Runs the check again if the user has changed the walker, its speed or the spawn.
+    pub fn follow_player(&mut self, document: &Document, bodies: Bodies) {
         let Some(old) = self.request else { return };
-        let new = Request { walker: bodies.walker, speed: bodies.speed, ..old };
+        let mut new = Request { walker: bodies.walker, speed: bodies.speed, ..old };
+        // Once the user's spawn is unset, the level's own has to be found first.
+        if document.level.start != old.own_spawn && !document.is_busy() {
+            new = Request { start: CheckStart::Spawn, own_spawn: document.level.start, ..new };
+        }
         if new != old {
             self.start(new, document);
+            self.answer_goals(&document.level);
         }
     }
 
@@ -326,12 +307,19 @@ impl LevelCheck {
         self.status = Status::Running { job, monitor, ground: None };
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.progress().is_some() || self.answers.is_proving()
+    }
+
     pub fn poll_jobs(&mut self, level: &Level, timeout: Duration, notices: &mut Notices) {
+        if let Err(error) = self.answers.poll(timeout) {
+            self.status = Status::Failed(printable(&format!("{error:#}")));
+        }
         let Status::Running { job, monitor, ground } = &mut self.status else { return };
         *ground = monitor.map();
         match job.poll(timeout) {
             Some(Ok(result)) => {
-                self.finish(result, notices);
+                self.finish(result, level, notices);
                 self.answer_goals(level);
             }
             Some(Err(error)) => self.status = Status::Failed(printable(&format!("{error:#}"))),
@@ -339,7 +327,7 @@ impl LevelCheck {
         }
     }
 
-    fn finish(&mut self, mut result: CheckResult, notices: &mut Notices) {
+    fn finish(&mut self, mut result: CheckResult, level: &Level, notices: &mut Notices) {
         log::debug!("check ended with {} findings", result.report.findings.len());
         result.acceptances = result.report.matches(&self.accepted, &result.frame);
         let mut mended = Vec::new();
@@ -350,10 +338,15 @@ impl LevelCheck {
                 request: self.request,
             })
         {
-            // With the same walker and start, only an edit of the level can have removed a finding.
-            if before.request == self.request {
+            // With the same walker and start, only an edit of the level can have removed a finding. But an export
+            // that is broken or half written hides findings without mending them, and it loses ground.
+            if before.request == self.request && result.changes.as_ref().is_some_and(|changes| changes.lost.is_empty())
+            {
                 let met_before = before.report.matches(&self.accepted, &before.frame).met;
-                mended = result.acceptances.unmet().filter(|index| !met_before[*index].is_empty()).collect();
+                let is_reached =
+                    |known: &KnownFinding| result.report.reach(level, &Spot::of_ground(known.position)).is_some();
+                let is_mended = |index: &usize| !met_before[*index].is_empty() && is_reached(&self.accepted[*index]);
+                mended = result.acceptances.unmet().filter(is_mended).collect();
             }
         }
         if let Some(changes) = &result.changes {
@@ -374,12 +367,16 @@ fn remove<T>(list: &mut Vec<T>, indices: &[usize]) {
 
 async fn run(
     level: &Level,
-    Request { start, walker, speed }: Request,
+    Request { start, walker, speed, .. }: Request,
     forbidden: &[Target],
     spawn: Vec3,
     progress: &TaskProgress,
     monitor: &Monitor,
 ) -> anyhow::Result<CheckResult> {
+    // The window opens a level whose roles are at fault, but a lost exit or key would falsify the verdict.
+    if let Some(fault) = assign_roles(&level.mesh, &level.setup_roles).1.into_iter().next() {
+        return Err(fault);
+    }
     let starts = match start {
         CheckStart::Spawn => starts_of_a_check(level, || spawn)?,
         CheckStart::At(feet) => vec![Start::given(level.frame.local(feet))],

@@ -11,6 +11,7 @@ mod fingerprint;
 mod frame;
 #[cfg(feature = "cli")]
 mod frame_times;
+mod goal_answers;
 mod keys;
 mod latest;
 mod lessons;

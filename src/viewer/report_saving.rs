@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use super::platform::{self, FILES, saved_files};
 use super::saves::Saves;
 use super::workspace::Workspace;
-use crate::check::Spot;
+use crate::check::spots_of;
+use crate::entity::RoleKind;
 use crate::files::folder_of;
 use crate::level::Source;
 use crate::report::{CheckedLevel, Content, Opener, check_report_path};
@@ -20,7 +21,7 @@ pub fn save_report(workspace: &Workspace, setup_file: Option<&Source>, path: Pat
     let result = check.result().context("there is no report until the check has ended")?;
     let format = check_report_path(saved_files(), &path)?;
     let (level, report, changes) = (document.level.clone(), Arc::clone(&result.report), result.changes.clone());
-    let goals: Vec<Spot> = check.goal_spots.iter().map(|goal| goal.spot.clone()).collect();
+    let goals = spots_of(&level, &check.goals, RoleKind::Goal)?;
     let accepted = check.accepted.clone();
 
     let saved_setup = setup_file.and_then(|source| Some((source, read_setup(FILES, source.file()?).ok()?.1)));

@@ -229,7 +229,8 @@ impl Edits {
     }
 }
 
-/// Shows the next drawing of `ahead`, or for the walls the next one whose walls differ. Those passed go on `behind`.
+/// One undo or redo: shows the next drawing of `ahead`, and moves the one that was shown to `behind`. When the scope is the
+/// walls, drawings with the same walls are skipped.
 fn step(shown: &mut Drawing, ahead: &mut Vec<Drawing>, behind: &mut Vec<Drawing>, scope: UndoScope) {
     while let Some(next) = ahead.pop() {
         let is_there = scope == UndoScope::Picks || next.plan != shown.plan;

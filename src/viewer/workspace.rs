@@ -231,7 +231,7 @@ impl Workspace {
         while let Some(change) = self.document.poll_jobs(timeout)? {
             self.on_level_change(change, notices, saves);
         }
-        self.check.follow_bodies(&self.document, self.play.bodies());
+        self.check.follow_player(&self.document, self.play.bodies());
         self.check.poll_jobs(&self.document.level, timeout, notices);
         self.tabs.active_mut().poll_jobs(&self.document, timeout)?;
         self.tints.poll_jobs(timeout)
@@ -245,7 +245,7 @@ impl Workspace {
     pub fn is_busy(&self) -> bool {
         self.document.is_busy()
             || self.tints.is_busy()
-            || self.check.progress().is_some()
+            || self.check.is_busy()
             || self.tabs.active().is_busy(&self.play, &self.document.level)
     }
 

@@ -87,6 +87,9 @@ fn recordings_of_an_earlier_run_are_deleted_and_other_files_stay() {
     let folder = Folder::with(&[("floor.obj", FAR_FLOOR), ("out/trap-1.run.json", "notes"), ("out/notes.txt", "")]);
     folder.json(&format!("{CHECK} --allow fall --goal 1000008,5,8 --json -o out"), "");
     folder.write("out/mine.run.json", folder.read("out/goal-1.run.json"));
+    folder.write("other.obj", FAR_FLOOR);
+    folder.json(&format!("{CHECK} --allow fall --json -o out").replace("floor.obj", "other.obj"), "");
+    assert_eq!(folder.read("out/goal-1.run.json"), folder.read("out/mine.run.json"), "it is another level's");
     folder.json(&format!("{CHECK} --allow fall --json -o out"), "");
     assert_eq!(folder.list("out"), ["fall-1.run.json", "mine.run.json", "notes.txt", "trap-1.run.json"]);
 }

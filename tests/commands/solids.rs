@@ -30,7 +30,7 @@ fn check_and_its_recordings_follow_the_collision_rules() {
 }
 
 #[test]
-fn recording_that_lists_what_is_not_solid_and_no_rules_collides_with_all_else() {
+fn recording_of_version_1_that_lists_what_is_not_solid_and_no_rules_collides_with_all_else() {
     let recording = |more| {
         format!(
             r#"{{"version": 1, "level": "yard.obj", {more} "mode": "walk", "start": [0, 1.5, 0], "inputs": [{{"ticks": 60}}]}}"#
@@ -40,6 +40,8 @@ fn recording_that_lists_what_is_not_solid_and_no_rules_collides_with_all_else() 
     let folder =
         Folder::with(&[("yard.obj", &YARD.replace("_col", "-col")), ("listed.json", &listed), ("bare.json", &bare)]);
     folder.json("replay listed.json --json --expect-end 0,1,0", "");
+    folder.write("later.json", listed.replace(r#""version": 1"#, r#""version": 2"#));
+    folder.json("replay later.json --json --expect-end 0,0,0", "");
     folder.json("replay bare.json --json --expect-end 0,0,0", "");
 }
 

@@ -1,13 +1,13 @@
 //! Translates a map's entities into blueprints, by their classes. `docs/maps.md` lists what each becomes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{Vec3, vec3};
 
 use super::entities::{Entity, parse};
 use super::movers::link_doors;
 use super::translation::{GOLD_KEY, Map, SILVER_KEY, Translated, name_of, space_of};
-use crate::entity::{Behavior, Blueprint, Effect, EntityId, Liquid, MAX_ENTITIES, Motion, OnSignal, Sensor};
+use crate::entity::{Behavior, Blueprint, Effect, Liquid, MAX_ENTITIES, Motion, Sensor};
 use crate::geom::Aabb;
 use crate::mesh::{Game, LiquidKind, Mesh};
 use crate::text::{grouped, printable};
@@ -47,8 +47,6 @@ const MAX_UNKNOWN: usize = 100;
 #[derive(Debug, Default)]
 pub struct MapEntities {
     pub blueprints: Vec<Blueprint>,
-    /// The doors, and the walls that start switched off.
-    pub doors: BTreeSet<EntityId>,
     /// Whether it is played as a match, which an exit only ends.
     pub is_an_arena: bool,
     /// How many entities there are of each class that is not understood.
@@ -94,14 +92,7 @@ impl MapEntities {
         }
         link_doors(&map, &mut translated);
         map.fetch_monsters(&mut translated);
-        for (id, (entity, blueprint)) in (0..).zip(translated) {
-            if blueprint.motion.is_some()
-                && (entity.is_a_door(game) || blueprint.behavior.on_signal == (OnSignal::Toggle { starts_on: false }))
-            {
-                out.doors.insert(id);
-            }
-            out.blueprints.push(blueprint);
-        }
+        out.blueprints.extend(translated.into_iter().map(|(_, blueprint)| blueprint));
         out.blueprints.extend(liquids.into_iter().take(limit));
         number_namesakes(&mut out.blueprints);
         out

@@ -119,7 +119,7 @@ impl<'a> Entity<'a> {
             && !PASSABLE.iter().any(|prefix| self.class().starts_with(prefix))
     }
 
-    pub fn is_a_door(&self, game: Game) -> bool {
+    fn is_a_door(&self, game: Game) -> bool {
         matches!(
             (game, self.class()),
             (_, "func_door") | (Game::Quake, "func_door_secret") | (Game::HalfLife, "func_door_rotating")

@@ -177,7 +177,7 @@ impl Atlas {
     }
 
     /// `None` if it holds no lightmap.
-    pub fn into_image(self) -> Option<RgbaImage> {
+    fn into_image(self) -> Option<RgbaImage> {
         let height = Some(self.height()).filter(|height| *height > 0)?;
         RgbaImage::from_raw(WIDTH, height, self.texels)
     }

@@ -57,21 +57,17 @@ fn player_starts_where_the_map_says_and_items_drop_to_the_floor() {
 }
 
 #[test]
-fn water_is_not_solid_and_a_check_meets_a_door_only_when_asked() {
+fn water_is_not_solid_and_a_door_is_unless_it_is_excluded() {
     for map in every_game() {
-        let open = |solid: &[&str], exclude: &[&str]| {
-            let [solid, exclude] = [solid, exclude].map(|names| names.iter().map(|name| name.to_string()).collect());
-            let request = LevelRequest { solid, exclude, ..LevelRequest::new(Source::File("a.bsp".into())) };
+        let open = |exclude: Vec<String>| {
+            let request = LevelRequest { exclude, ..LevelRequest::new(Source::File("a.bsp".into())) };
             open_now(&request, &MemoryFiles::default().with("a.bsp", map.clone())).unwrap()
         };
-        let as_checked = |level: Level| Level { tree: level.paused_tree.clone(), ..level };
-        let level = open(&[], &[]);
+        let level = open(Vec::new());
         let floor = top_at(&level, -64.0, 0.0);
         assert_eq!(top_at(&level, 40.0, 0.0), floor);
         assert_eq!(top_at(&level, 0.0, 0.0), 64.0);
-        assert_eq!(top_at(&open(&[], &["func_door"]), 0.0, 0.0), floor);
-        assert_eq!(top_at(&as_checked(level), 0.0, 0.0), floor);
-        assert_eq!(top_at(&as_checked(open(&["func_door"], &[])), 0.0, 0.0), 64.0);
+        assert_eq!(top_at(&open(vec!["func_door".into()]), 0.0, 0.0), floor);
     }
 }
 

@@ -10,7 +10,7 @@ use crate::level::probe::{FloorSample, RayBudget, RayHit};
 // Lengths here are in metres.
 pub const EYE_HEIGHT: f32 = 1.7;
 /// Under a low ceiling the eye is lowered, but no further than this.
-pub const MIN_EYE_HEIGHT: f32 = 1.02;
+const MIN_EYE_HEIGHT: f32 = 1.02;
 /// The free space that is needed around the eye. It is a little more than the default sphere's radius.
 pub const EYE_CLEARANCE: f32 = 0.55;
 /// The length of the rays that look for walls and a ceiling.

@@ -118,8 +118,11 @@ impl Recording {
             scale: self.0.scale,
             never_guess: true,
             tree,
-            // With no `collision`, `exclude` is the whole list of what is not solid.
-            collision: self.0.collision.or(self.0.exclude.as_ref().map(|_| CollisionRules::All)),
+            // In version 1, `exclude` is the whole list of what is not solid.
+            collision: self
+                .0
+                .collision
+                .or((self.0.version == 1 && self.0.exclude.is_some()).then_some(CollisionRules::All)),
             game_mode: self.0.game_mode,
             solid_switches: excluded.chain(self.0.solid.iter().map(|name| (name.clone(), true))).collect(),
             roles: self.0.roles.clone(),

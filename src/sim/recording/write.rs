@@ -68,7 +68,7 @@ fn recording_of(history: &History, level: &Level, tree: TreeChoice, level_path: 
         collision: Some(level.read_options.collision),
         game_mode: level.mesh.collision.game_mode,
         exclude: Some(&level.excluded - &level.excluded_by_file),
-        solid: &(&level.excluded_by_file | &level.made_solid) - &level.excluded,
+        solid: &level.excluded_by_file - &level.excluded,
         tree: Tree {
             builder: tree.builder.map(ByName),
             cut_weight: tree.cut_weight,

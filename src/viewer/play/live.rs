@@ -167,7 +167,10 @@ impl Play {
             PlayCommand::Turn(by) => self.player.turn(by),
             PlayCommand::GoTo(pose) => self.go_to(pose, document, notices),
             PlayCommand::Teleport(position) => self.player.teleport(position, false),
-            PlayCommand::Respawn => self.respawn(document, notices),
+            PlayCommand::Respawn => {
+                self.next_map = self.map_after_the_exit(&document.level);
+                self.respawn(document, notices);
+            }
             PlayCommand::Use => self.player.use_what_is_aimed_at(),
             PlayCommand::RemoveGhost => self.ghost = None,
         }
@@ -179,7 +182,11 @@ impl Play {
         let has_ticks = self.tick_fraction >= 1.0;
         while self.tick_fraction >= 1.0 {
             self.tick_fraction -= 1.0;
-            self.tick(steering, document, notices);
+            if self.waits_for_the_next_map() {
+                notices.show_notice("R goes on to the next map, and P looks back at this run");
+            } else {
+                self.tick(steering, document, notices);
+            }
         }
         has_ticks
     }
@@ -204,11 +211,15 @@ impl Play {
         }
         self.ticks_since_the_end =
             if self.player.sim.state.level.has_ended() { self.ticks_since_the_end + 1 } else { 0 };
-        if self.ticks_since_the_end >= RESTART_DELAY_TICKS {
-            self.next_map = self.map_after_the_exit(&document.level);
+        if self.ticks_since_the_end >= RESTART_DELAY_TICKS && self.map_after_the_exit(&document.level).is_none() {
             self.respawn(document, notices);
         }
         self.catch_fall(document, notices);
+    }
+
+    /// Opening another level drops the history, so that is left to the player.
+    fn waits_for_the_next_map(&self) -> bool {
+        self.ticks_since_the_end > RESTART_DELAY_TICKS && self.player.sim.state.level.has_ended()
     }
 
     fn map_after_the_exit(&self, level: &Level) -> Option<Source> {
@@ -227,7 +238,7 @@ impl Play {
             Event::Died => Some("You died, and start again".into()),
             Event::Exited => {
                 let what_follows = match (level.next_map(state), self.map_after_the_exit(level)) {
-                    (_, Some(next)) => format!(", and go on to {}", next.title()),
+                    (_, Some(next)) => format!(". The next map is {}", next.title()),
                     (Some(name), None) => {
                         format!(". Its next map, {}, is not beside it, so you start again", quoted(name))
                     }
@@ -357,7 +368,7 @@ impl Play {
         }
         self.history = history.part(0..tick + 1);
         self.ghost = ghost;
-        // A check's recording is made in a level that stands still.
+        // A recording may hold the level still, and play would never set it going again.
         if self.player.sim.state.level.phase == Phase::Paused && !level.entities.is_empty() {
             self.player.restart_level();
         }

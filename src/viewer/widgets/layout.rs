@@ -14,7 +14,7 @@ pub const GAP: f32 = 8.0;
 /// The key of a flag in egui's memory.
 const ALL_OPEN: &str = "every section starts open";
 
-/// Of a card between the columns. If there is less room than the first, it lies over them.
+/// The width of a card between the columns. With less room than the minimum, the card lies over the columns.
 const MIN_WIDTH_BETWEEN: f32 = 180.0;
 const MAX_WIDTH_BETWEEN: f32 = 620.0;
 

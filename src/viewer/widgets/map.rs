@@ -7,10 +7,14 @@ use super::layout::corners;
 use super::theme::CanvasColors;
 use crate::geom::Aabb;
 use crate::inspect::label_layout::LabelLayout;
+use crate::inspect::slice::SliceLines;
 use crate::level::Frame;
 
 /// A line has no more dashes than this, however far the map is zoomed in.
 const MAX_DASHES: f32 = 40.0;
+
+/// In points. Of many lines, one that is no longer than this is drawn as a dot.
+const DOT_GRID: f32 = 1.5;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct MapCamera {
@@ -110,7 +114,7 @@ impl MapCanvas {
         self.painter.galley(place.min, galley, color);
     }
 
-    pub fn shows(&self, [a, b]: [Vec3; 2]) -> bool {
+    fn shows(&self, [a, b]: [Vec3; 2]) -> bool {
         Rect::from_two_pos(self.on_screen(a), self.on_screen(b)).intersects(self.painter.clip_rect())
     }
 
@@ -120,7 +124,42 @@ impl MapCanvas {
         }
     }
 
+    /// Lines of one width, each with its colour and whether it is dashed.
+    ///
+    /// A large level's slice has thousands that are shorter than they are wide, and egui would tessellate each. So those
+    /// become one mesh of dots, with no more than one dot in each square of [`DOT_GRID`].
+    pub fn many_lines(&self, width: f32, lines: impl Iterator<Item = ([Vec3; 2], Color32, bool)>) {
+        let canvas = self.painter.clip_rect();
+        let [columns, rows] = [canvas.width(), canvas.height()].map(|side| (side / DOT_GRID) as usize + 1);
+        let mut has_a_dot = vec![false; columns * rows];
+        let mut dots = egui::Mesh::default();
+        for (ends, color, is_dashed) in lines {
+            let [from, to] = ends.map(|end| self.on_screen(end));
+            let middle = from.lerp(to, 0.5);
+            if from.distance_sq(to) > DOT_GRID * DOT_GRID {
+                if is_dashed { self.dashed_line(ends, color) } else { self.line(ends, width, color) }
+            } else if canvas.contains(middle) {
+                let square = (middle - canvas.min) / DOT_GRID;
+                if !std::mem::replace(&mut has_a_dot[square.y as usize * columns + square.x as usize], true) {
+                    dots.add_colored_rect(
+                        Rect::from_center_size(middle, egui::Vec2::splat(width.max(DOT_GRID))),
+                        self.colors.ink(color),
+                    );
+                }
+            }
+        }
+        self.painter.add(dots);
+    }
+
+    /// The walls on a plan.
+    pub fn walls(&self, slice: &SliceLines) {
+        self.many_lines(1.0, slice.iter().map(|(_, ends)| (*ends, Color32::from_gray(200), false)));
+    }
+
     pub fn dashed_line(&self, [from, to]: [Vec3; 2], color: Color32) {
+        if !self.shows([from, to]) {
+            return;
+        }
         let dashes = (from.distance(to) * self.camera.zoom / 9.0).ceil().min(MAX_DASHES);
         for dash in 0..dashes as u32 {
             self.line([0.0, 0.6].map(|part| from.lerp(to, (dash as f32 + part) / dashes)), 3.0, color);
@@ -137,11 +176,20 @@ impl MapCanvas {
         let canvas = self.response.rect;
         let mut mesh = egui::Mesh::default();
         for row in 0..(canvas.height() / side) as u32 {
-            for column in 0..(canvas.width() / side) as u32 {
-                let square = Rect::from_min_size(canvas.min + vec2(column as f32, row as f32) * side, vec2(side, side));
-                if let Some(color) = color_at(self.camera.center + self.in_level(square.center() - canvas.center())) {
-                    mesh.add_colored_rect(square, color);
+            let corner = |column: usize| canvas.min + vec2(column as f32, row as f32) * side;
+            let color_in = |column| {
+                color_at(self.camera.center + self.in_level(corner(column) + vec2(side, side) / 2.0 - canvas.center()))
+            };
+            let colors: Vec<Option<Color32>> = (0..(canvas.width() / side) as usize).map(color_in).collect();
+            let mut column = 0;
+            for run in colors.chunk_by(|a, b| a == b) {
+                if let Some(color) = run[0] {
+                    mesh.add_colored_rect(
+                        Rect::from_min_size(corner(column), vec2(run.len() as f32, 1.0) * side),
+                        color,
+                    );
                 }
+                column += run.len();
             }
         }
         self.painter.add(mesh);

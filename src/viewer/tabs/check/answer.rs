@@ -34,7 +34,7 @@ impl Answer {
         let report = check.result().map(|result| &result.report);
         self.reach = subject.zip(report).and_then(|(subject, report)| match subject {
             Subject::Finding(_) | Subject::Exit(_) => None,
-            Subject::Goal(index) => check.goal_spots.get(index)?.reach.clone(),
+            Subject::Goal(index) => check.answers.spots.get(index)?.reach.clone(),
             Subject::Point(point) => report.reach(level, &Spot::of_ground(point)),
         });
         let witness = match (subject, &self.reach) {

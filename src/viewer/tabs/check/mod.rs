@@ -208,7 +208,7 @@ impl CheckTab {
                 }
             }
         }
-        for (index, goal) in check.goal_spots.iter().enumerate() {
+        for (index, goal) in check.answers.spots.iter().enumerate() {
             let foot = frame.local(goal.spot.position);
             let is_missed = check.result().is_some() && goal.reach.is_none();
             let is_chosen = [&self.state.selected, &self.state.pointed]
@@ -216,7 +216,7 @@ impl CheckTab {
                 .contains(&Some(Subject::Goal(index)));
             let name = goal.spot.name.as_deref().map_or("Goal".into(), printable);
             let color = if is_missed { palette::LOST } else { palette::GOAL };
-            if is_shown(foot) && (is_missed || is_chosen || check.goal_spots.len() <= MAX_PLAIN_LABELS) {
+            if is_shown(foot) && (is_missed || is_chosen || check.answers.spots.len() <= MAX_PLAIN_LABELS) {
                 draw_marker(frame, foot, format!("G{}  {name}", index + 1), color, shapes);
             } else if is_shown(foot) {
                 draw_quiet_marker(frame, foot, color, shapes);

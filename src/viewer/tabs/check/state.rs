@@ -39,6 +39,7 @@ pub struct CheckState {
     sliced_storey: Option<f32>,
     /// The report that the answers are from.
     report: Weak<Report>,
+    is_proving_goals: bool,
     /// The camera, and where the pointer is over the scene.
     aim: Option<(Camera, glam::Vec2)>,
     /// The next frame answers a new aim.
@@ -57,6 +58,7 @@ impl CheckState {
             walls: Latest::default(),
             sliced_storey: None,
             report: Weak::new(),
+            is_proving_goals: false,
             aim: None,
             has_new_aim: false,
         }
@@ -72,6 +74,10 @@ impl CheckState {
     pub fn update(&mut self, level: &Level, check: &LevelCheck) {
         let report = check.result().map(|result| &result.report);
         let latest = report.map(Arc::downgrade).unwrap_or_default();
+        let was_proving = std::mem::replace(&mut self.is_proving_goals, check.answers.is_proving());
+        if was_proving && !self.is_proving_goals {
+            self.selected.ask(self.selected.subject, level, check);
+        }
         if !latest.ptr_eq(&self.report) {
             self.report = latest;
             self.selected.renew(level, check);
@@ -95,7 +101,8 @@ impl CheckState {
         let exits = check.result().into_iter().flat_map(|result| result.report.exits.iter().enumerate());
         let findings = findings.chain(exits.map(|(index, exit)| (Subject::Exit(index), exit.position)));
         let goals = check
-            .goal_spots
+            .answers
+            .spots
             .iter()
             .enumerate()
             .map(|(index, goal)| (Subject::Goal(index), level.frame.local(goal.spot.position)));
@@ -157,7 +164,7 @@ pub fn place_of(subject: Subject, level: &Level, check: &LevelCheck) -> Option<[
             let exit = check.result()?.report.exits.get(index)?;
             Some([exit.closest.unwrap_or(exit.position); 2])
         }
-        Subject::Goal(index) => Some([level.frame.local(check.goal_spots.get(index)?.spot.position); 2]),
+        Subject::Goal(index) => Some([level.frame.local(check.answers.spots.get(index)?.spot.position); 2]),
         Subject::Point(point) => Some([level.frame.local(point); 2]),
     }
 }

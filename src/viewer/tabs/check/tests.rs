@@ -1,10 +1,12 @@
 use egui::accesskit::Role;
 use egui_kittest::kittest::Queryable;
-use glam::{Vec3, dvec3};
+use glam::{DVec3, Vec3, dvec3};
 
 use super::*;
 use crate::check::FindingKind;
-use crate::level::{LevelRequest, Source};
+use crate::entity::Target;
+use crate::formats::map_testing::{entity_text, quake_1_of};
+use crate::level::{LevelRequest, Source, Viewpoint};
 use crate::names::Named;
 use crate::sim::{Mode, WalkerConfig};
 use crate::viewer::app::Viewer;
@@ -179,6 +181,57 @@ fn level_that_is_opened_again_mended_says_what_is_gone_and_no_longer_accepts_tha
     assert_shows(&overlay, "Accepted, but not found: Fall at");
     click(&mut overlay, "Remove");
     assert_eq!(overlay.state().parts().setup().accepted, []);
+}
+
+#[test]
+fn finding_that_an_export_shuts_off_stays_accepted() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut overlay = checked_yard(folder.path());
+    apply(&mut overlay, Command::level_check(LevelCheckCommand::Start(CheckStart::At(dvec3(1.0, 0.0, 1.0)))));
+    apply(&mut overlay, Command::level_check(LevelCheckCommand::ToggleAccepted(0)));
+    let path = folder.path().join("yard.obj");
+    std::fs::write(&path, format!("# units: m\no yard\n{YARD}v 4 0 0\nv 4 0 6\nv 4 5 6\nv 4 5 0\nf -4 -3 -2 -1\n"))
+        .unwrap();
+    apply(&mut overlay, Command::OpenFiles(vec![path]));
+    assert_eq!(kinds(overlay.state()), []);
+    assert_eq!(overlay.state().parts().check.unused_acceptances().count(), 1);
+}
+
+#[test]
+fn check_follows_the_start_that_the_user_sets_and_saves_no_report_without_a_goal() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut overlay = checked_yard(folder.path());
+    let start = Viewpoint { eye: dvec3(1.0, 1.5, 5.0), look_at: dvec3(2.0, 1.5, 5.0) };
+    apply(&mut overlay, Command::document(DocumentCommand::SetStart(Some(start))));
+    settle(&mut overlay);
+    let CheckResult { report, .. } = result(overlay.state());
+    let feet = overlay.state().parts().document.level.frame.in_file(report.settings.first_start());
+    assert!(feet.abs_diff_eq(dvec3(1.0, 0.0, 5.0), 0.01), "it starts at {feet}");
+
+    apply(&mut overlay, Command::level_check(LevelCheckCommand::AddGoal(Target::Name("Chest".into()))));
+    overlay.get_by_label("Save report as").click();
+    overlay.run();
+    assert_shows(&overlay, "a goal is missing");
+    assert!(!folder.path().join("yard.report.html").exists(), "it would say nothing of the goal");
+}
+
+#[test]
+fn goal_behind_two_doors_for_one_key_is_missed_and_unknown_classes_are_named() {
+    let ring = |at: i32| {
+        let places = (-at..=at).step_by(40).flat_map(|along| [(along, at), (along, -at), (at, along), (-at, along)]);
+        let door = |(x, y)| format!("func_door model=*1 origin={x},{y},0 angle=-2 speed=900 wait=-1 spawnflags=16;");
+        places.map(door).collect::<String>()
+    };
+    let text = format!("worldspawn; item_key1 origin=-250,0,24; misc_unheard_of; {}{}", ring(40), ring(160));
+    let map = quake_1_of(29, &entity_text(&text), None);
+    let mut viewer = viewer_of(crate::level::tests::open_files(&[("a.bsp", &map)]).unwrap());
+    viewer.apply(Command::level_check(LevelCheckCommand::AddGoal(Target::Point(DVec3::ZERO))));
+    viewer.apply(Command::level_check(LevelCheckCommand::Start(CheckStart::At(dvec3(-250.0, 100.0, 2.0)))));
+    viewer.finish_jobs();
+    let (check, level) = (&viewer.parts().check, &viewer.parts().document.level);
+    assert!(result(&viewer).report.reach(level, &check.answers.spots[0].spot).is_some(), "the graph spends no key");
+    assert!(check.reasons_to_fail().unwrap().contains(&"1 goal not reached".into()), "{:?}", check.reasons_to_fail());
+    assert!(result(&viewer).report.caveats(level).concat().contains("misc_unheard_of (1)"));
 }
 
 #[test]

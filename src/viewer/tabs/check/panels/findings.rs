@@ -10,7 +10,8 @@ use crate::inspect::palette;
 use crate::level::Level;
 use crate::text::{area, printable};
 use crate::viewer::command::Command;
-use crate::viewer::level_check::{CheckResult, GoalSpot, LevelCheck, LevelCheckCommand, describe_changes};
+use crate::viewer::goal_answers::GoalSpot;
+use crate::viewer::level_check::{CheckResult, LevelCheck, LevelCheckCommand, describe_changes};
 use crate::viewer::tab_command::{CheckCommand, Subject};
 use crate::viewer::widgets::{button, color32, vector};
 
@@ -121,7 +122,7 @@ pub fn unused_acceptances(ui: &mut Ui, check: &LevelCheck, commands: &mut Vec<Co
 
 pub fn goals_panel(ui: &mut Ui, check: &LevelCheck, selected: Option<Subject>, commands: &mut Vec<Command>) {
     let mut rows = |ui: &mut Ui, is_reached: bool| {
-        let goals = check.goal_spots.iter().enumerate().filter(|(_, goal)| goal.reach.is_some() == is_reached);
+        let goals = check.answers.spots.iter().enumerate().filter(|(_, goal)| goal.reach.is_some() == is_reached);
         for (index, GoalSpot { spot, reach, .. }) in goals {
             let (text, color) = match (check.result(), reach) {
                 (None, _) => ("not checked", palette::GOAL),
@@ -137,7 +138,7 @@ pub fn goals_panel(ui: &mut Ui, check: &LevelCheck, selected: Option<Subject>, c
         }
     };
     rows(ui, false);
-    match check.goal_spots.iter().filter(|goal| goal.reach.is_some()).count() {
+    match check.answers.spots.iter().filter(|goal| goal.reach.is_some()).count() {
         ..=MAX_ROWS => rows(ui, true),
         reached => {
             let list = CollapsingHeader::new(format!("{reached} are reached")).id_salt("reached goals");
@@ -154,7 +155,7 @@ pub fn goals_panel(ui: &mut Ui, check: &LevelCheck, selected: Option<Subject>, c
             ui.add(Label::new(text).wrap());
         });
     };
-    for (index, reason) in &check.missing_goals {
+    for (index, reason) in &check.answers.missing {
         removable(format!("A goal is missing: {reason}"), LevelCheckCommand::RemoveGoal(*index));
     }
     for (index, target) in check.forbidden.iter().enumerate() {

@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, state: &CheckState, view: &TabView, commands: &mut Vec<
                 findings::unused_acceptances(ui, check, commands);
             });
         }
-        if !check.goals.is_empty() || !check.goal_spots.is_empty() || !check.forbidden.is_empty() {
+        if !check.goals.is_empty() || !check.answers.spots.is_empty() || !check.forbidden.is_empty() {
             section(ui, "Goals and forbidden places", findings::ABOUT_GOALS, true, |ui| {
                 findings::goals_panel(ui, check, selected, commands)
             });

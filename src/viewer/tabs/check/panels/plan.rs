@@ -1,6 +1,6 @@
 //! The current storey from above: its walls, its reached ground and the markers.
 
-use egui::{Color32, Ui, vec2};
+use egui::{Ui, vec2};
 use glam::Vec3;
 
 use crate::check::{Access, GroundMap};
@@ -89,9 +89,7 @@ fn draw(canvas: &MapCanvas, frame: &Frame, state: &CheckState, check: &LevelChec
             under(ground, point).map(|(height, access)| fade(palette::of_access(access), height))
         });
     }
-    for &(_, ends) in state.walls.get() {
-        canvas.line(ends, 1.0, Color32::from_gray(200));
-    }
+    canvas.walls(state.walls.get());
     for pair in state.selected.route().map(|route| route_points(frame, route)).unwrap_or_default().windows(2) {
         canvas.line([pair[0], pair[1]], 2.0, color32(palette::ROUTE));
     }
@@ -121,7 +119,7 @@ fn draw(canvas: &MapCanvas, frame: &Frame, state: &CheckState, check: &LevelChec
             badge(start.position, text, palette::WHITE, Subject::Point(frame.in_file(start.position)));
         }
     }
-    for (index, goal) in check.goal_spots.iter().enumerate() {
+    for (index, goal) in check.answers.spots.iter().enumerate() {
         let is_missed = check.result().is_some() && goal.reach.is_none();
         let (text, color) =
             if is_missed { (format!("G{}", index + 1), palette::LOST) } else { (String::new(), palette::GOAL) };

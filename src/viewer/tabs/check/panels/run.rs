@@ -18,7 +18,8 @@ use crate::viewer::widgets::{
 pub const ABOUT_VERDICT: &str = "The walker is sent everywhere that it can get to: on foot, through doors, and by all \
                                  that moves it. The verdict is that of `bspwalk check` on the saved setup.";
 
-pub const ABOUT: &str = "The check runs again by itself when the level's file, the walker or what is solid changes.";
+pub const ABOUT: &str =
+    "The check runs again by itself when the level's file, the walker, the start or what is solid changes.";
 
 #[derive(Clone, Default)]
 struct TypedReport(String);
@@ -38,9 +39,11 @@ pub fn verdict_panel(ui: &mut Ui, level: &Level, check: &LevelCheck, commands: &
         ui.strong(format!("The player reaches {}.", result.report.describe_coverage(&level.frame))).on_hover_text(
             format!("The ground that the feet get to, of all that they could stand on. The check took {time}."),
         );
-        if let Some(warning) = result.report.warning(level) {
-            ui.colored_label(ui.visuals().warn_fg_color, warning);
+        for caveat in result.report.caveats(level) {
+            ui.colored_label(ui.visuals().warn_fg_color, caveat);
         }
+    } else if check.answers.is_proving() {
+        ui.label("The search has ended, and the walker now plays the way to each goal.");
     } else if let Some(error) = check.error() {
         ui.colored_label(ui.visuals().error_fg_color, format!("The check cannot start: {error}."));
     } else {

@@ -39,7 +39,7 @@ pub fn selection_panel(ui: &mut Ui, level: &Level, answer: &Answer, check: &Leve
     match subject {
         Subject::Point(point) => point_controls(ui, level, point, check, commands),
         Subject::Goal(index) => {
-            if let Some(spot) = check.goal_spots.get(index).filter(|spot| spot.goal < check.goals.len())
+            if let Some(spot) = check.answers.spots.get(index).filter(|spot| spot.goal < check.goals.len())
                 && button(ui, "Remove goal", "Stop checking it, and any other that the setup names with it.")
             {
                 commands.push(Command::level_check(LevelCheckCommand::RemoveGoal(spot.goal)));
@@ -78,7 +78,7 @@ fn acceptance_controls(ui: &mut Ui, index: usize, check: &LevelCheck, commands: 
         commands.push(Command::level_check(LevelCheckCommand::ToggleAccepted(index)));
     }
     if is_accepted {
-        let mut note = acceptances.note(index, &check.accepted).to_owned();
+        let mut note = acceptances.note(index, &check.accepted);
         let field = TextEdit::singleline(&mut note).id_salt(index).hint_text("why it is meant to be so");
         let field = ui.add(field.desired_width(f32::INFINITY)).labelled_by(accept.id);
         if field.on_hover_text("Your note is kept in the setup, and the report shows it.").changed() {
@@ -102,7 +102,9 @@ fn sentence(answer: &Answer, check: &LevelCheck) -> Option<String> {
     match answer.subject? {
         Subject::Finding(index) => Some(report.findings.get(index)?.summary.clone()),
         Subject::Exit(index) => Some(report.exits.get(index)?.summary.clone()),
-        Subject::Goal(index) if let Some(take_off) = check.goal_spots.get(index).and_then(|goal| goal.rocket_jump) => {
+        Subject::Goal(index)
+            if let Some(take_off) = check.answers.spots.get(index).and_then(|goal| goal.rocket_jump) =>
+        {
             Some(format!("The player cannot get here, but a rocket jump from {} would serve.", vector(take_off)))
         }
         Subject::Goal(_) | Subject::Point(_) => {
@@ -117,7 +119,7 @@ fn rows(ui: &mut Ui, level: &Level, subject: Subject, answer: &Answer, check: &L
     let about = "In the file's own axes and units, as your editor has them.";
     match subject {
         Subject::Goal(index) => {
-            if let Some(goal) = check.goal_spots.get(index) {
+            if let Some(goal) = check.answers.spots.get(index) {
                 figure(ui, "Goal", about, vector(goal.spot.position));
             }
         }

@@ -219,14 +219,15 @@ fn draw_slice(canvas: &MapCanvas, level: &Level, state: &LearnState) {
         None => (index, ends),
     };
     let partition = state.partition();
-    let is_own = |index: usize| partition.own.iter().take(MAX_OWN_TRIANGLES).any(|(own, _)| *own == index);
-    for (index, ends) in state.slice_lines().iter().map(posed).filter(|(_, ends)| canvas.shows(*ends)) {
-        match partition.side_of(index) {
-            _ if is_own(index) => canvas.line(ends, 3.0, color32(palette::CHOSEN)),
-            Some(Side::Back) => canvas.dashed_line(ends, color32(palette::BACK)),
-            Some(side) => canvas.line(ends, 2.5, color32(palette::of_side(side))),
-            None => canvas.line(ends, 2.0, Color32::from_gray(190)),
-        }
+    let styled = |(index, ends): (usize, [Vec3; 2])| {
+        let side = partition.side_of(index);
+        (ends, side.map_or(Color32::from_gray(190), |side| color32(palette::of_side(side))), side == Some(Side::Back))
+    };
+    canvas.many_lines(2.5, state.slice_lines().iter().map(posed).map(styled));
+    let mut own: Vec<usize> = partition.own.iter().take(MAX_OWN_TRIANGLES).map(|(index, _)| *index).collect();
+    own.sort_unstable();
+    for (_, ends) in state.slice_lines().iter().filter(|(index, _)| own.binary_search(index).is_ok()).map(posed) {
+        canvas.line(ends, 3.0, color32(palette::CHOSEN));
     }
 }
 

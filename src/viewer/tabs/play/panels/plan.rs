@@ -1,12 +1,12 @@
 //! The walls round the player from above, cut at the middle of the body.
 
-use egui::{Color32, Ui, vec2};
+use egui::{Ui, vec2};
 use glam::Vec3;
 
 use crate::inspect::palette;
 use crate::inspect::slice::SliceLines;
 use crate::level::Level;
-use crate::viewer::level_check::GoalSpot;
+use crate::viewer::goal_answers::GoalSpot;
 use crate::viewer::play::Play;
 use crate::viewer::widgets::{MapCamera, MapCanvas, color32, with_draft};
 
@@ -36,9 +36,7 @@ pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[GoalSpot], walls: 
         *zoom = (camera.zoom * frame.units(1.0)).clamp(0.1, 200.0);
         (canvas, *zoom)
     });
-    for &(_, ends) in walls {
-        canvas.line(ends, 1.0, Color32::from_gray(200));
-    }
+    canvas.walls(walls);
     let mut layout = canvas.label_layout();
     for (number, goal) in (1..).zip(goals) {
         canvas.badge(&mut layout, frame.local(goal.spot.position), &format!("G{number}"), color32(palette::GOAL));

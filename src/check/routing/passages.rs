@@ -1,0 +1,181 @@
+//! Finds the ways through gates that stay open only for a while, or that must be ridden. Each is proved in the running level.
+
+use std::f32::consts::SQRT_2;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::runner::Runner;
+use crate::check::places::graph::{Edge, PlaceId, Travel};
+use crate::check::places::regions::{RegionId, Regions};
+use crate::check::places::sites::{Deed, Site};
+use crate::check::places::survey::{Hop, HopSearch, Passage, Passages, Survey};
+use crate::check::space::needs::{MOVING, Need, Needs, StationSet};
+use crate::check::space::wiring::{Rule, Unlocked};
+
+/// How many ways from one region into another may fail for one rule.
+const MAX_PROOFS: usize = 4;
+
+/// The most timed switches in a row, of which each brings the next into sight.
+const MAX_CHAIN: usize = 4;
+
+#[derive(Default)]
+pub struct PassageFinder {
+    pub passages: Passages,
+    /// For each rule, how many sites and hops it had when it was last tried.
+    tried: FxHashMap<usize, [usize; 2]>,
+    /// Those that the walker has not made in time.
+    failed: Vec<Passage>,
+}
+
+impl PassageFinder {
+    /// `regions` are joined by the moves that are always possible.
+    pub fn update(&mut self, survey: Survey, regions: &Regions) {
+        let mut at_best = survey.wiring.at_the_start.clone();
+        let mut ever_open = at_best.open.clone();
+        at_best.done.fill(true);
+        for change in survey.wiring.rules.iter().flat_map(|rule| &rule.changes) {
+            at_best.open[change.gate] |= change.lasting;
+            ever_open[change.gate] |= change.passing;
+        }
+        for _ in 0..MAX_CHAIN {
+            let work = self.untried_rules(survey);
+            let (known, failed) = (&self.passages, &self.failed[..]);
+            let finder = RuleFinder { survey, regions, known, failed, at_best: &at_best, ever_open: &ever_open };
+            let tried: Vec<(Passage, bool)> =
+                work.par_iter().flat_map_iter(|(rule, hops)| finder.passages_of(*rule, hops)).collect();
+            if tried.is_empty() {
+                break;
+            }
+            for (passage, is_made) in tried {
+                if is_made { self.passages.add(passage) } else { self.failed.push(passage) }
+            }
+        }
+    }
+
+    /// Each rule that has gained sites or hops, with the hops that it opens for a while.
+    fn untried_rules(&mut self, survey: Survey) -> Vec<(usize, Vec<Hop>)> {
+        let first = &survey.wiring.at_the_start;
+        let gated: Vec<Hop> = survey.listed_hops(&self.passages).filter(|hop| !hop.edge.needs.is_empty()).collect();
+        let mut work = Vec::new();
+        for (index, rule) in survey.wiring.rules.iter().enumerate() {
+            let is_opened = |from: PlaceId, need: Need| {
+                rule.gives_at_all(need)
+                    && !rule.gives_for_good(need)
+                    && !need.is_among(&first.open)
+                    && !survey.sites.switches_at(from).contains(&rule.switch)
+                    && !survey.is_met_underfoot(from, need, first)
+            };
+            let hops: Vec<Hop> = gated
+                .iter()
+                .filter(|hop| hop.edge.needs.iter().any(|need| is_opened(hop.from, need)))
+                .cloned()
+                .collect();
+            let counts = [survey.sites.of(rule.switch).len(), hops.len()];
+            if !counts.contains(&0) && self.tried.insert(index, counts) != Some(counts) {
+                work.push((index, hops));
+            }
+        }
+        work
+    }
+}
+
+struct RuleFinder<'a> {
+    survey: Survey<'a>,
+    regions: &'a Regions,
+    known: &'a Passages,
+    failed: &'a [Passage],
+    /// With every lasting change.
+    at_best: &'a Unlocked,
+    /// With every passing one too.
+    ever_open: &'a [StationSet],
+}
+
+impl RuleFinder<'_> {
+    /// At most one from each region with a site into each region behind the gate is made. Each comes with whether it is.
+    fn passages_of(&self, index: usize, opened: &[Hop]) -> Vec<(Passage, bool)> {
+        let (survey, rule) = (self.survey, &self.survey.wiring.rules[index]);
+        let (sites, mut unlocked) = (self.sites_by_their_ends(rule), self.at_best.clone());
+        rule.changes.iter().for_each(|change| unlocked.open[change.gate] |= change.passing & !MOVING);
+        let mut waiting: FxHashMap<PlaceId, Vec<&Hop>> = FxHashMap::default();
+        opened.iter().for_each(|hop| waiting.entry(hop.from).or_default().push(hop));
+
+        let ends = |passage: &Passage| {
+            [passage.site.place, passage.edge.to].map(|place| self.regions.of_place(place).unwrap_or(0))
+        };
+        let mut tries: FxHashMap<[RegionId; 2], usize> = FxHashMap::default();
+        for (passages, count) in [(&self.known.list[..], MAX_PROOFS), (self.failed, 1)] {
+            passages
+                .iter()
+                .filter(|passage| passage.rule == index)
+                .for_each(|passage| *tries.entry(ends(passage)).or_default() += count);
+        }
+        let mut downstream: FxHashMap<RegionId, FxHashSet<RegionId>> = FxHashMap::default();
+        let (mut search, mut found) = (HopSearch::new(survey.graph, sites.keys().copied()), Vec::new());
+        // A way along the grid is longer than the walker's.
+        let max_length = (rule.seconds as f32 + 1.0) * survey.settings.speed * SQRT_2;
+        while let Some((from, _)) = search.pop().filter(|(_, length)| *length <= max_length && !waiting.is_empty()) {
+            for hop in waiting.remove(&from).unwrap_or_default() {
+                let hops = [search.way_to(from), vec![hop.clone()]].concat();
+                let passage = self.passage(index, sites[&hops[0].from], hops);
+                let [first, last] = ends(&passage);
+                let is_needless =
+                    downstream.entry(first).or_insert_with(|| self.regions.downstream(first)).contains(&last);
+                let (count, is_possible) =
+                    (tries.entry([first, last]).or_default(), self.can_be_met(&passage.edge.needs));
+                if !is_needless && is_possible && *count < MAX_PROOFS {
+                    let is_made = self.is_made_in_time(rule, &passage);
+                    *count += if is_made { MAX_PROOFS } else { 1 };
+                    found.push((passage, is_made));
+                }
+            }
+            for hop in survey
+                .hops_from(from, self.known)
+                .filter(|hop| hop.passage.is_none() && survey.can_take(hop, self.known, &unlocked))
+            {
+                let length = survey.length_of(&hop);
+                search.offer(hop, length, 0.0);
+            }
+        }
+        found
+    }
+
+    fn can_be_met(&self, needs: &Needs) -> bool {
+        needs.iter().all(|need| need.is_among(self.ever_open))
+    }
+
+    /// Sites that another timed gate must bring into sight are only used if there are no others.
+    fn sites_by_their_ends(&self, rule: &Rule) -> FxHashMap<PlaceId, &Site> {
+        let sites = || self.survey.sites.of(rule.switch).iter().rev();
+        let is_plain = |site: &Site| self.survey.are_met(site.place, &site.needs, self.at_best);
+        let has_plain_ones = sites().any(is_plain);
+        let usable = sites().filter(|site| if has_plain_ones { is_plain(site) } else { self.can_be_met(&site.needs) });
+        usable.map(|site| (site.end(), site)).collect()
+    }
+
+    fn passage(&self, index: usize, site: &Site, hops: Vec<Hop>) -> Passage {
+        let (survey, rule) = (self.survey, &self.survey.wiring.rules[index]);
+        let of_hops = hops.iter().flat_map(|hop| hop.edge.needs.iter().map(|need| (hop.from, need)));
+        let unmet = of_hops.filter(|(from, need)| {
+            !rule.gives_at_all(*need) && !survey.is_met_underfoot(*from, *need, &survey.wiring.at_the_start)
+        });
+        let needs: Needs = unmet.map(|(_, need)| need).chain(site.needs.iter()).collect();
+        let of_the_deed = if let Deed::Cross(edge) = &site.deed { edge.kind } else { Travel::Walk };
+        let kind = hops.iter().map(|hop| hop.edge.kind).fold(of_the_deed, Travel::max);
+        let edge = Edge { to: hops[hops.len() - 1].edge.to, kind, needs, tape: None };
+        Passage { rule: index, site: site.clone(), hops, edge }
+    }
+
+    fn is_made_in_time(&self, rule: &Rule, passage: &Passage) -> bool {
+        let Survey { level, wiring, graph, .. } = self.survey;
+        let mut state = wiring.state_after(level, &rule.after);
+        for need in passage.edge.needs.iter().chain(graph.footing(passage.site.place).needs.iter()) {
+            let (gate, stations) = (&wiring.gates[need.gate()], need.stations & !MOVING);
+            if stations != 0 && stations >> gate.station_in(level, &state) & 1 == 0 && !gate.is_under_way(level, &state)
+            {
+                gate.hold(level, stations.trailing_zeros() as u8, &mut state);
+            }
+        }
+        Runner::new(self.survey, passage.site.place, state).pass(passage, self.known)
+    }
+}

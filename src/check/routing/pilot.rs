@@ -1,0 +1,351 @@
+//! Turns a claim into a recording. It plans which keys and switches to go to, steers the real walker from a start in the running
+//! level, and takes another way where one fails.
+
+use glam::Vec3;
+use rustc_hash::FxHashSet;
+
+use super::planner::{Bans, Errand};
+use super::routes::Routes;
+use super::runner::{Runner, take};
+use crate::check::moves::driver::Driver;
+use crate::check::places::graph::{Edge, PlaceId, Tape, Travel};
+use crate::check::places::sites::Site;
+use crate::check::places::survey::{Hop, HopSearch, Survey};
+use crate::check::places::ways::Ways;
+use crate::check::space::needs::Needs;
+use crate::check::space::settings::MAX_FLIGHT_TICKS;
+use crate::check::space::wiring::Unlocked;
+use crate::entity::EntityId;
+use crate::geom::Aabb;
+use crate::level::Level;
+use crate::sim::history::History;
+use crate::sim::rules::Controls;
+use crate::sim::{BodyConfig, Input, Sim, State, TICK_RATE, WalkerConfig};
+
+/// How many ways of showing one claim may fail.
+pub const MAX_TRIES: usize = 16;
+
+/// How many moves and errands may fail in one run, and how often a run begins again with what it has learned.
+const MAX_SETBACKS: usize = 48;
+const MAX_RUNS: usize = 4;
+
+/// The way to show a claim: go to a place, and do something there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Witness {
+    pub(in crate::check) place: PlaceId,
+    pub(in crate::check) finale: Finale,
+    /// Of the finale.
+    pub(in crate::check) needs: Needs,
+    /// The keys and switches that must not be set off on the way.
+    pub(in crate::check) left_behind: Vec<EntityId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::check) enum Finale {
+    Stand,
+    HeadFor(Vec3),
+    Play(Tape),
+    /// After the tape, the body lets go until it has left the level.
+    Fall(Tape),
+    /// Another body makes some moves, each of which ends at a point.
+    Eased(WalkerConfig, Vec<(Edge, Vec3)>),
+    SetOff(EntityId, Site),
+    GoBack,
+}
+
+impl Witness {
+    pub(in crate::check) fn new(place: PlaceId, finale: Finale) -> Self {
+        Self { place, finale, needs: Needs::default(), left_behind: Vec::new() }
+    }
+
+    #[must_use]
+    pub(in crate::check) fn needing(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+
+    /// To the same place, and from there back to a start.
+    #[must_use]
+    pub fn and_back(&self) -> Self {
+        Self::new(self.place, Finale::GoBack)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pilot<'a> {
+    pub survey: Survey<'a>,
+    pub routes: &'a Routes,
+    /// From the starts.
+    pub ways: &'a Ways,
+}
+
+/// A run that bears a claim out.
+pub struct Run {
+    pub start: State,
+    pub inputs: Vec<Input>,
+    /// The switches that it has gone to on purpose, or that its plans have counted on.
+    pub switches: Vec<EntityId>,
+}
+
+/// What has failed so far.
+#[derive(Default)]
+struct Setbacks {
+    bans: Bans,
+    hops: FxHashSet<([PlaceId; 2], Option<usize>)>,
+    sites: FxHashSet<(EntityId, PlaceId)>,
+}
+
+impl Setbacks {
+    fn count(&self) -> usize {
+        self.hops.len() + self.sites.len() + self.bans.errands.len() + self.bans.links.len()
+    }
+}
+
+impl Run {
+    pub fn history(&self, level: &Level) -> History {
+        let mut sim = Sim::new(self.start.clone(), TICK_RATE);
+        let tick = |input: &Input| {
+            sim.tick(level, input, &mut ());
+            (*input, sim.state.clone())
+        };
+        History::of_ticks(self.start.clone(), TICK_RATE, self.inputs.iter().map(tick).collect())
+    }
+}
+
+impl Pilot<'_> {
+    /// From a start to the end of `witness`. `None` if the walker does not bear the claim out.
+    pub fn run(&self, witness: &Witness) -> Option<Run> {
+        self.ways.needs(witness.place)?;
+        // The start with the easiest way may lack a key, or be unable to miss one.
+        let nearest = self.ways.back_from(witness.place).last()?;
+        let mut tried = FxHashSet::from_iter([self.routes.map.region_of(nearest)]);
+        let is_new = |start: &PlaceId| {
+            *start != nearest && (tried.insert(self.routes.map.region_of(*start)) || !witness.left_behind.is_empty())
+        };
+        let others = (0..self.survey.graph.start_count).filter(is_new);
+        std::iter::once(nearest).chain(others).find_map(|start| self.run_from(start, witness))
+    }
+
+    fn run_from(&self, start: PlaceId, witness: &Witness) -> Option<Run> {
+        let mut setbacks = Setbacks::default();
+        setbacks.bans.switches.extend(&witness.left_behind);
+        let mut best = None;
+        for _ in 0..MAX_RUNS {
+            let known = setbacks.count();
+            best = self.run_once(start, witness, &mut setbacks).or(best);
+            // The way to an exit is watched whole, so it is played again without the turns that led nowhere.
+            let is_good_enough = best.is_some() && !self.survey.graph.exit_places().contains(&witness.place);
+            if is_good_enough || setbacks.count() == known {
+                break;
+            }
+        }
+        best
+    }
+
+    /// The first of some witnesses that the walker bears out. With no gates, every way in the graph has been made as it would be played.
+    pub fn first_borne_out<'b>(&self, mut witnesses: impl Iterator<Item = &'b Witness>) -> Option<&'b Witness> {
+        witnesses.find(|witness| self.survey.wiring.gates.is_empty() || self.run(witness).is_some())
+    }
+
+    fn run_once(&self, start: PlaceId, witness: &Witness, setbacks: &mut Setbacks) -> Option<Run> {
+        let (graph, first_state) = (self.survey.graph, self.survey.settings.starts[start as usize].clone());
+        let mut runner = Runner::new(self.survey, start, first_state.level.clone());
+        runner.driver.sim.state = first_state.clone();
+        runner.avoided = &witness.left_behind;
+        let hardest = if graph.exit_places().contains(&witness.place) {
+            Travel::Teleport
+        } else {
+            self.ways.needs(witness.place)?
+        };
+        self.travel(&mut runner, &[witness.place], &witness.needs, hardest, setbacks)?;
+        let has_worked = match &witness.finale {
+            Finale::Stand => true,
+            Finale::HeadFor(point) => {
+                runner.driver.head_for(*point, graph[witness.place].crouched);
+                true
+            }
+            Finale::Play(tape) => {
+                runner.driver.play(tape);
+                true
+            }
+            Finale::Fall(tape) => {
+                runner.keep_trying(graph[witness.place].feet, |runner| fall(&mut runner.driver, tape))
+            }
+            Finale::Eased(walker, moves) => {
+                let eased = |runner: &mut Runner| {
+                    runner.driver.change_body(BodyConfig::Walk(*walker));
+                    moves.iter().all(|(edge, end)| take(&mut runner.driver, edge, *end))
+                };
+                runner.keep_trying(moves.last()?.1, eased)
+            }
+            Finale::SetOff(id, site) => runner.level_state().record(*id).is_some() || runner.set_off(*id, site),
+            Finale::GoBack => {
+                let starts: Vec<PlaceId> = (0..graph.start_count).collect();
+                self.travel(&mut runner, &starts, &Needs::default(), Travel::Teleport, setbacks).is_some()
+            }
+        };
+        if runner.driver.tape.is_empty() {
+            runner.driver.tick(Controls::default());
+        }
+        has_worked.then_some(Run { start: first_state, inputs: runner.driver.inputs?, switches: runner.visited })
+    }
+
+    /// Goes to one of `targets`, with the errands that it takes. It uses nothing harder than `hardest` if it can help it.
+    fn travel(
+        &self,
+        runner: &mut Runner,
+        targets: &[PlaceId],
+        needs: &Needs,
+        hardest: Travel,
+        setbacks: &mut Setbacks,
+    ) -> Option<()> {
+        let Survey { level, wiring, sites, .. } = self.survey;
+        let (map, limit) = (&self.routes.map, setbacks.count() + MAX_SETBACKS);
+        let mut errands: Vec<Errand> = Vec::new();
+        let mut keeps_the_plan = false;
+        while setbacks.count() < limit {
+            let unlocked = wiring.unlocked_in(level, runner.level_state());
+            let is_fresh = !std::mem::replace(&mut keeps_the_plan, true);
+            if is_fresh {
+                errands = self.plan(runner, targets, needs, &unlocked, setbacks)?;
+                runner.visited.extend(errands.iter().map(|errand| errand.switch));
+            }
+            while errands.first().is_some_and(|errand| !wiring.is_worth_it(errand.switch, &unlocked)) {
+                errands.remove(0);
+            }
+            let errand = errands.first().copied();
+            let is_for = |site: &&Site, errand: Errand| {
+                [site.place, site.end()].map(|place| map.region_of(place)) == [errand.from, errand.to]
+                    && self.survey.are_met(site.place, &site.needs, &unlocked)
+                    && !setbacks.sites.contains(&(errand.switch, site.place))
+            };
+            let sites: Vec<&Site> = errand
+                .iter()
+                .flat_map(|errand| sites.of(errand.switch).iter().filter(|site| is_for(site, *errand)))
+                .collect();
+            let ends = if errand.is_some() {
+                sites.iter().map(|site| site.place).collect()
+            } else {
+                targets.iter().copied().collect()
+            };
+            let find = |hardest| self.find_way(runner, &ends, &unlocked, hardest, setbacks);
+            let Some(way) =
+                find(hardest).or_else(|| if hardest < Travel::Teleport { find(Travel::Teleport) } else { None })
+            else {
+                keeps_the_plan = false;
+                if is_fresh && !self.ban_what_has_failed(errand, setbacks) {
+                    return None;
+                }
+                continue;
+            };
+            if let Err(hop) = runner.follow(&way, &self.routes.passages) {
+                // Something on the way may have shut a gate for good, and then the hop is not at fault.
+                let now = wiring.unlocked_in(level, runner.level_state());
+                keeps_the_plan = now == unlocked;
+                if keeps_the_plan || self.survey.can_take(hop, &self.routes.passages, &now) {
+                    setbacks.hops.insert(([hop.from, hop.edge.to], hop.passage));
+                }
+                continue;
+            }
+            let Some(errand) = errand else { return Some(()) };
+            let is_still_wanted =
+                |runner: &Runner| wiring.is_worth_it(errand.switch, &wiring.unlocked_in(level, runner.level_state()));
+            if is_still_wanted(runner) {
+                let site = sites.iter().find(|site| site.place == runner.at)?;
+                if !runner.set_off(errand.switch, site) {
+                    setbacks.sites.insert((errand.switch, site.place));
+                    continue;
+                }
+            }
+            errands.remove(0);
+            // It has not done what its rule says, perhaps since it is used up.
+            if is_still_wanted(runner) {
+                setbacks.bans.errands.insert(errand);
+            }
+        }
+        None
+    }
+
+    fn plan(
+        &self,
+        runner: &Runner,
+        targets: &[PlaceId],
+        needs: &Needs,
+        unlocked: &Unlocked,
+        setbacks: &Setbacks,
+    ) -> Option<Vec<Errand>> {
+        let (mut bans, state) = (setbacks.bans.clone(), runner.level_state());
+        let gone = self
+            .survey
+            .level
+            .entities
+            .with_ids()
+            .filter(|(id, entity)| !entity.is_on(*id, state) && state.record(*id).is_some());
+        bans.switches.extend(gone.map(|(id, _)| id));
+        let regions = self.routes.map.regions_of(targets.iter().copied());
+        // What is only open for a while is waited for at the place.
+        let lasting: Needs = needs.iter().filter(|need| need.is_among(&self.routes.unlocked.open)).collect();
+        let is_goal = |region, unlocked: &Unlocked| {
+            regions.contains(&region) && lasting.iter().all(|need| need.is_among(&unlocked.open))
+        };
+        self.routes.planner(self.survey, &bans).plan(runner.at, unlocked, is_goal)
+    }
+
+    /// Call when the graph has no way for a new plan. Returns whether the next plan will differ.
+    fn ban_what_has_failed(&self, errand: Option<Errand>, setbacks: &mut Setbacks) -> bool {
+        let known = setbacks.count();
+        let links = setbacks.hops.iter().map(|(ends, _)| ends.map(|place| self.routes.map.region_of(place)));
+        setbacks.bans.links.extend(links.filter(|[from, to]| from != to));
+        if setbacks.count() == known {
+            setbacks.bans.errands.extend(errand);
+        }
+        setbacks.count() > known
+    }
+
+    fn find_way(
+        &self,
+        runner: &Runner,
+        ends: &FxHashSet<PlaceId>,
+        unlocked: &Unlocked,
+        hardest: Travel,
+        setbacks: &Setbacks,
+    ) -> Option<Vec<Hop>> {
+        let (survey, passages) = (self.survey, &self.routes.passages);
+        let zone = Aabb::around(ends.iter().map(|end| survey.graph[*end].feet));
+        let is_allowed = |hop: &Hop| {
+            hop.edge.kind <= hardest
+                && survey.can_take(hop, passages, unlocked)
+                && !setbacks.hops.contains(&([hop.from, hop.edge.to], hop.passage))
+                && (runner.avoided.is_empty()
+                    || !survey.sites.switches_at(hop.edge.to).iter().any(|id| runner.avoided.contains(id)))
+        };
+        if ends.is_empty() {
+            return None;
+        }
+        let mut search = HopSearch::new(survey.graph, [runner.at]);
+        loop {
+            let (place, _) = search.pop()?;
+            if ends.contains(&place) {
+                return Some(search.way_to(place));
+            }
+            for hop in survey.hops_from(place, passages).filter(is_allowed) {
+                let (cost, feet) = (survey.cost_of(&hop, passages), survey.graph[hop.edge.to].feet);
+                search.offer(hop, cost, zone.squared_gap_to(feet.into(), feet.into()).sqrt());
+            }
+        }
+    }
+}
+
+fn fall(driver: &mut Driver, tape: &[Controls]) -> bool {
+    driver.play(tape);
+    let crouch = tape.last().is_some_and(|last| last.crouch);
+    for _ in 0..MAX_FLIGHT_TICKS {
+        if driver.sim.state.has_fallen_out(driver.level) {
+            return true;
+        }
+        driver.tick(Controls { crouch, ..Controls::default() });
+        if driver.is_grounded() || driver.has_ended() {
+            break;
+        }
+    }
+    false
+}
