@@ -80,13 +80,17 @@ pub struct Chunk {
     pub bounds: Aabb,
     /// Whether its triangles are those of entities, which may leave `bounds`.
     pub is_posed: bool,
-    pub vertices: Vec<Vertex>,
+    /// Its part of the mesh's vertices. The draws count from the start of that.
+    pub vertices: Range<usize>,
     pub draws: Vec<(MaterialKey, Range<u32>)>,
 }
 
 #[derive(Default)]
 pub struct RenderMesh {
     pub chunks: Vec<Chunk>,
+    /// Those of all the chunks. One large block goes back to the system after the upload, where an allocator would
+    /// keep a small one for each chunk.
+    pub vertices: Vec<Vertex>,
     /// A texture for each of the mesh's images, or `None` where the image cannot be read.
     pub textures: Vec<Option<MipChain>>,
     pub triangle_count: usize,
@@ -118,6 +122,7 @@ impl RenderMesh {
             kept.map(|(index, face)| (index, mesh.triangle(face).bounds().center())).collect();
 
         let mut chunks = Vec::new();
+        let mut vertices = Vec::with_capacity(3 * centers.len());
         let is_posed = |(index, _): &mut (u32, Vec3)| mesh.entity_of(*index as usize).is_some();
         let mut posed: Vec<(u32, Vec3)> = centers.extract_if(.., is_posed).collect();
         let mut lists = vec![centers.as_mut_slice(), posed.as_mut_slice()];
@@ -130,10 +135,15 @@ impl RenderMesh {
                 list.select_nth_unstable_by(half, |(_, a), (_, b)| a[axis].total_cmp(&b[axis]));
                 lists.extend(<[_; 2]>::from(list.split_at_mut(half)));
             } else if !list.is_empty() {
-                chunks.push(build_chunk(mesh, &materials, list.iter().map(|(index, _)| *index).collect()));
+                chunks.push(build_chunk(
+                    mesh,
+                    &materials,
+                    list.iter().map(|(index, _)| *index).collect(),
+                    &mut vertices,
+                ));
             }
         }
-        Self { chunks, textures, triangle_count: mesh.faces.len(), is_revision: false }
+        Self { chunks, vertices, textures, triangle_count: mesh.faces.len(), is_revision: false }
     }
 }
 
@@ -188,20 +198,20 @@ fn fallback_color(name: &str) -> Vec3 {
     DEFAULT_COLOR * (0.85 + 0.2 * shade) + 0.035 * wheel
 }
 
-fn build_chunk(mesh: &Mesh, materials: &[DrawMaterial], mut faces: Vec<u32>) -> Chunk {
+fn build_chunk(mesh: &Mesh, materials: &[DrawMaterial], mut faces: Vec<u32>, vertices: &mut Vec<Vertex>) -> Chunk {
     let material_of = |index: &u32| &materials[mesh.faces[*index as usize].material as usize];
     faces.sort_unstable_by_key(|index| (material_of(index).material_key, *index));
-    let mut vertices = Vec::with_capacity(3 * faces.len());
+    let start = vertices.len();
     let mut draws = Vec::new();
     for batch in faces.chunk_by(|a, b| material_of(a).material_key == material_of(b).material_key) {
-        let first = vertices.len() as u32;
+        let first = (vertices.len() - start) as u32;
         vertices.extend(batch.iter().flat_map(|index| corners(mesh, *index, material_of(index))));
-        draws.push((material_of(&batch[0]).material_key, first..vertices.len() as u32));
+        draws.push((material_of(&batch[0]).material_key, first..(vertices.len() - start) as u32));
     }
     Chunk {
-        bounds: Aabb::around(vertices.iter().map(|vertex| vertex.position)),
-        is_posed: vertices[0].entity > 0,
-        vertices,
+        bounds: Aabb::around(vertices[start..].iter().map(|vertex| vertex.position)),
+        is_posed: vertices[start].entity > 0,
+        vertices: start..vertices.len(),
         draws,
     }
 }
@@ -242,8 +252,12 @@ mod tests {
             &MeshBuilder::of_triangles(&scenes::floor(100), glam::DVec3::ZERO).finish().unwrap(),
             Vec::new(),
         ));
-        let mut triangles: Vec<u32> =
-            mesh.chunks.iter().flat_map(|c| c.vertices.iter().step_by(3)).map(|v| v.triangle).collect();
+        let mut triangles: Vec<u32> = mesh
+            .chunks
+            .iter()
+            .flat_map(|c| mesh.vertices[c.vertices.clone()].iter().step_by(3))
+            .map(|v| v.triangle)
+            .collect();
         triangles.sort_unstable();
         assert_eq!(triangles, (0..20_000).collect::<Vec<u32>>());
         for chunk in &mesh.chunks {

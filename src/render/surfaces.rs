@@ -107,12 +107,15 @@ impl Surfaces {
                 self.pending.chunks.push(chunk);
                 break;
             }
-            let contents: &[u8] = bytemuck::cast_slice(&chunk.vertices);
+            let contents: &[u8] = bytemuck::cast_slice(&self.pending.vertices[chunk.vertices]);
             budget = budget.saturating_sub(contents.len());
             // `create_buffer_init` would panic where the GPU has run out of memory.
             let vertices = buffer(&gpu.device, contents.len(), wgpu::BufferUsages::VERTEX);
             gpu.queue.write_buffer(&vertices, 0, contents);
             self.chunks.push(Chunk { bounds: chunk.bounds, is_posed: chunk.is_posed, vertices, draws: chunk.draws });
+        }
+        if !self.is_uploading() {
+            self.pending.vertices = Vec::new();
         }
         self.chunks.len() > before
     }

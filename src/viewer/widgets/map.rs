@@ -13,8 +13,8 @@ use crate::level::Frame;
 /// A line has no more dashes than this, however far the map is zoomed in.
 const MAX_DASHES: f32 = 40.0;
 
-/// In points. Of many lines, one that is no longer than this is drawn as a dot.
-const DOT_GRID: f32 = 1.5;
+/// The least width of the dot that stands for a short line, in points.
+const MIN_DOT: f32 = 1.5;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct MapCamera {
@@ -124,27 +124,32 @@ impl MapCanvas {
         }
     }
 
-    /// Lines of one width, each with its colour and whether it is dashed.
+    /// The lines of a slice. `style` gives a triangle's colour, and whether its line is dashed.
     ///
-    /// A large level's slice has thousands that are shorter than they are wide, and egui would tessellate each. So those
-    /// become one mesh of dots, with no more than one dot in each square of [`DOT_GRID`].
-    pub fn many_lines(&self, width: f32, lines: impl Iterator<Item = ([Vec3; 2], Color32, bool)>) {
-        let canvas = self.painter.clip_rect();
-        let [columns, rows] = [canvas.width(), canvas.height()].map(|side| (side / DOT_GRID) as usize + 1);
+    /// A large level's slice has thousands of lines that are shorter than they are wide, and egui would tessellate each.
+    /// So those become one mesh of dots, with no more than one dot in each square of a grid.
+    pub fn slice(
+        &self,
+        lines: impl Iterator<Item = (usize, [Vec3; 2])>,
+        width: f32,
+        style: impl Fn(usize) -> (Color32, bool),
+    ) {
+        let (canvas, side) = (self.painter.clip_rect(), width.max(MIN_DOT));
+        let [columns, rows] = [canvas.width(), canvas.height()].map(|length| (length / side) as usize + 1);
         let mut has_a_dot = vec![false; columns * rows];
         let mut dots = egui::Mesh::default();
-        for (ends, color, is_dashed) in lines {
+        for (triangle, ends) in lines {
             let [from, to] = ends.map(|end| self.on_screen(end));
-            let middle = from.lerp(to, 0.5);
-            if from.distance_sq(to) > DOT_GRID * DOT_GRID {
-                if is_dashed { self.dashed_line(ends, color) } else { self.line(ends, width, color) }
-            } else if canvas.contains(middle) {
-                let square = (middle - canvas.min) / DOT_GRID;
+            if from.distance_sq(to) > side * side {
+                match style(triangle) {
+                    (color, true) => self.dashed_line(ends, color),
+                    (color, false) => self.line(ends, width, color),
+                }
+            } else if canvas.contains(from) {
+                let square = (from - canvas.min) / side;
                 if !std::mem::replace(&mut has_a_dot[square.y as usize * columns + square.x as usize], true) {
-                    dots.add_colored_rect(
-                        Rect::from_center_size(middle, egui::Vec2::splat(width.max(DOT_GRID))),
-                        self.colors.ink(color),
-                    );
+                    let dot = Rect::from_center_size(from.lerp(to, 0.5), egui::Vec2::splat(side));
+                    dots.add_colored_rect(dot, self.colors.ink(style(triangle).0));
                 }
             }
         }
@@ -153,7 +158,7 @@ impl MapCanvas {
 
     /// The walls on a plan.
     pub fn walls(&self, slice: &SliceLines) {
-        self.many_lines(1.0, slice.iter().map(|(_, ends)| (*ends, Color32::from_gray(200), false)));
+        self.slice(slice.iter().copied(), 1.0, |_| (Color32::from_gray(200), false));
     }
 
     pub fn dashed_line(&self, [from, to]: [Vec3; 2], color: Color32) {

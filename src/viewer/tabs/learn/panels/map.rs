@@ -219,11 +219,10 @@ fn draw_slice(canvas: &MapCanvas, level: &Level, state: &LearnState) {
         None => (index, ends),
     };
     let partition = state.partition();
-    let styled = |(index, ends): (usize, [Vec3; 2])| {
-        let side = partition.side_of(index);
-        (ends, side.map_or(Color32::from_gray(190), |side| color32(palette::of_side(side))), side == Some(Side::Back))
-    };
-    canvas.many_lines(2.5, state.slice_lines().iter().map(posed).map(styled));
+    canvas.slice(state.slice_lines().iter().map(posed), 2.5, |triangle| match partition.side_of(triangle) {
+        Some(side) => (color32(palette::of_side(side)), side == Side::Back),
+        None => (Color32::from_gray(190), false),
+    });
     let mut own: Vec<usize> = partition.own.iter().take(MAX_OWN_TRIANGLES).map(|(index, _)| *index).collect();
     own.sort_unstable();
     for (_, ends) in state.slice_lines().iter().filter(|(index, _)| own.binary_search(index).is_ok()).map(posed) {
