@@ -34,11 +34,17 @@ impl Measurement {
 }
 
 /// A direct-mapped table. It only saves work: a triangle that is not in it is measured afresh, with the same result.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Measurements {
     origin: DVec3,
     axis: DVec3,
-    table: Vec<Option<Measurement>>,
+    table: Box<[Option<Measurement>; TABLE_SIZE]>,
+}
+
+impl Default for Measurements {
+    fn default() -> Self {
+        Self { origin: DVec3::ZERO, axis: DVec3::ZERO, table: Box::new([None; TABLE_SIZE]) }
+    }
 }
 
 impl Measurements {
@@ -46,7 +52,6 @@ impl Measurements {
     pub fn reset(&mut self, origin: DVec3, axis: DVec3) {
         self.origin = origin;
         self.axis = axis;
-        self.table.resize(TABLE_SIZE, None);
         self.table.iter_mut().for_each(|entry| *entry = None);
     }
 
