@@ -25,6 +25,7 @@ impl HalfSpace {
 
 /// The point nearest to `target` that is inside all of `spaces`, or `None` if they have no point in
 /// common. The point may be outside any of them by up to `slack`.
+#[inline]
 pub(crate) fn nearest_inside(spaces: &[HalfSpace], target: DVec3, slack: f64) -> Option<DVec3> {
     spaces.iter().enumerate().try_fold(target, |best, (i, space)| {
         if space.margin(best) >= -slack { Some(best) } else { nearest_on_plane(space, &spaces[..i], target, slack) }
@@ -32,6 +33,7 @@ pub(crate) fn nearest_inside(spaces: &[HalfSpace], target: DVec3, slack: f64) ->
 }
 
 /// As [`nearest_inside`], for a point that must lie on the boundary of `plane`.
+#[inline]
 fn nearest_on_plane(plane: &HalfSpace, spaces: &[HalfSpace], target: DVec3, slack: f64) -> Option<DVec3> {
     let projected = target - plane.normal * plane.margin(target);
     spaces.iter().enumerate().try_fold(projected, |best, (i, space)| {

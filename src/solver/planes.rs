@@ -41,6 +41,7 @@ impl ContactPlane {
     }
 
     /// The positions at which the body's axis is at least `clearance` from the plane.
+    #[inline]
     fn half_space(&self, clearance: f64, climb_limit: Option<&ClimbLimit>) -> HalfSpace {
         let mut normal = self.contact.nearest.normal;
         let mut depth = clearance - self.contact.nearest.distance;
@@ -74,6 +75,7 @@ impl PlaneSet {
     }
 
     /// Keeps the whole body behind `plane` from now on.
+    #[inline]
     pub fn add(&mut self, plane: ContactPlane) {
         self.half_spaces.push(plane.half_space(self.shape.radius, self.climb_limit.as_ref()));
         self.planes.push(plane);
@@ -94,10 +96,11 @@ impl PlaneSet {
     }
 
     /// The position nearest to `wish` that is behind every plane, if there is one close enough.
+    #[inline]
     pub fn solve(&self, wish: DVec3) -> Option<DVec3> {
         debug_assert_eq!(self.planes.len(), self.half_spaces.len());
         let position = nearest_inside(&self.half_spaces, wish, SOLVER_SLACK * self.shape.radius)?;
-        (position.distance(wish) <= MAX_PUSH * self.shape.radius).then_some(position)
+        (position.distance_squared(wish) <= (MAX_PUSH * self.shape.radius).powi(2)).then_some(position)
     }
 
     /// Solves, measures the planes again at the solution, and repeats until they stop turning.

@@ -51,7 +51,7 @@ impl<O: SolverObserver> Slide<'_, O> {
             return self.escape_sideways(position);
         };
         // Between two faces that are almost parallel, an overlap that rounding has left takes a long push.
-        let is_long = clear.distance(position) > MAX_RESTING_PUSH * self.radius();
+        let is_long = clear.distance_squared(position) > (MAX_RESTING_PUSH * self.radius()).powi(2);
         if is_long && self.solver.query.deepest(self.world, position, RESTING_OVERLAP, self.observer).is_none() {
             return Some(position);
         }
@@ -125,7 +125,7 @@ impl<O: SolverObserver> Slide<'_, O> {
     /// Rejects a push that ends further away than the step is long, since it would throw the body.
     fn try_push(&mut self, from: DVec3, step: DVec3) -> Option<DVec3> {
         let to = self.solver.push(self.world, from + step, self.climb_limit, self.observer)?;
-        (to.distance(from) <= self.max_distance(step)).then_some(to)
+        (to.distance_squared(from) <= self.max_distance(step).powi(2)).then_some(to)
     }
 
     fn max_distance(&self, step: DVec3) -> f64 {
@@ -165,7 +165,7 @@ pub(super) fn in_steps(
     for _ in 0..count as u32 {
         let before = position;
         position = take_step(position, step);
-        if position.distance(before) < BLOCKED * step.length() {
+        if position.distance_squared(before) < BLOCKED * BLOCKED * step.length_squared() {
             break;
         }
     }
