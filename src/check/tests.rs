@@ -247,14 +247,20 @@ fn chasm_is_one_fall_and_holes_on_two_sides_of_a_wall_are_two() {
 }
 
 #[test]
-fn hole_at_the_foot_of_a_parapet_is_apart_from_the_fall_over_it() {
+fn hole_at_the_foot_of_a_parapet_is_apart_from_the_fall_over_it_and_is_not_accepted_with_it() {
     for (mut room, height) in rooms().zip([0.5, 0.8].into_iter().cycle()) {
         let floor = |x: [f32; 2], z: [f32; 2]| cuboid(vec3(x[0], -0.1, z[0]), vec3(x[1], 0.0, z[1]));
         let parapet = cuboid(vec3(1.0, -0.1, -9.0), vec3(1.1, height, 9.0));
         let around_the_hole =
             [floor([-9.0, 0.0], [-9.0, 9.0]), floor([0.0, 1.0], [-9.0, -0.5]), floor([0.0, 1.0], [0.5, 9.0])];
         room.triangles.extend([around_the_hole.concat(), parapet].concat());
-        assert_eq!(room.check(WalkerSize::default()).kinds(), [FindingKind::Fall; 2], "a parapet of {height} m");
+        let broken = room.check(WalkerSize::default());
+        assert_eq!(broken.kinds(), [FindingKind::Fall; 2], "a parapet of {height} m");
+
+        room.triangles.extend(floor([0.0, 1.0], [-0.5, 0.5]));
+        let sound = room.check(WalkerSize::default());
+        let matches = broken.report.matches(&sound.report.known_findings(&sound.level.frame), &broken.level.frame);
+        assert!(!matches.is_covered[1], "the hole beside a parapet of {height} m is accepted");
     }
 }
 

@@ -236,6 +236,11 @@ fn accept(
         }
     } else {
         // The setup's own walker may meet other ground than this one has, so its acceptances all stay.
+        for (known, met) in setup.accepted.iter_mut().zip(&matches.met) {
+            if known.note.is_empty() && !met.is_empty() {
+                known.note = arguments.note.clone().unwrap_or_default();
+            }
+        }
         setup.accepted.extend(found.filter(|(index, _)| !matches.is_covered[*index]).map(with_note));
     }
     write_atomically(path, |out| write_setup(&setup, &source.name_from(&Disk, folder_of(path)), out))?;

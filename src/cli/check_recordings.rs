@@ -51,7 +51,7 @@ impl<'a> RecordingFolder<'a> {
         for path in Disk.list(self.folder) {
             let is_ours = path.file_name().and_then(|name| name.to_str()).is_some_and(is_named_by_a_check);
             // Whatever else has such a name is the user's.
-            if is_ours && !tried.contains(&path) && self.is_a_recording_of_this_level(&path) {
+            if is_ours && !tried.contains(&path) && self.is_outdated(&path) {
                 let context = || format!("cannot delete {}, which is from an earlier run", path.display());
                 self.count_failure(delete(&path).with_context(context));
             }
@@ -61,9 +61,12 @@ impl<'a> RecordingFolder<'a> {
         Ok(())
     }
 
-    fn is_a_recording_of_this_level(&self, path: &Path) -> bool {
-        let level_of = |recording: Recording| recording.request(&Disk, path).source.absolute_name(&Disk);
-        Recording::read(&Disk, path).map(level_of).is_ok_and(|level| level == self.level.source.absolute_name(&Disk))
+    /// Whether it is a recording of this level, or of one that has been renamed or deleted.
+    fn is_outdated(&self, path: &Path) -> bool {
+        let Ok(recording) = Recording::read(&Disk, path) else { return false };
+        let source = recording.request(&Disk, path).source;
+        source.absolute_name(&Disk) == self.level.source.absolute_name(&Disk)
+            || Recording::check_level_is_there(&Disk, &source).is_err()
     }
 
     /// Returns whether it went well.

@@ -128,3 +128,16 @@ fn baseline_of_version_1_is_read() {
     let report = &folder.json(&format!("{CHECK} --allow fall --json --baseline a.json"), "")[0];
     assert_eq!(report["changes"]["summary"], "the same findings; the same ground");
 }
+
+#[test]
+fn accepting_with_another_walker_keeps_what_the_setup_has_accepted() {
+    let setup = r#"{"format": "bspwalk-setup", "version": 2, "level": "floor.obj", "up": "y", "scale": 1}"#;
+    let folder = Folder::with(&[("floor.obj", FAR_FLOOR), ("a.setup.json", setup)]);
+    let accept = |flags: &str| {
+        assert!(folder.run(&format!("check a.setup.json --accept-all {flags}"), "").status.success());
+        serde_json::from_slice::<serde_json::Value>(&folder.read("a.setup.json")).unwrap()["accepted"][0].clone()
+    };
+    let [own, after_another] = ["--json", "--radius 0.6 --note edge"].map(accept);
+    assert_eq!(after_another["ground"], own["ground"]);
+    assert_eq!(after_another["note"], "edge");
+}

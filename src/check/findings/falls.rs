@@ -77,15 +77,17 @@ fn share_an_opening(field: &Heightfield, reader: &mut SpanReader, [a, b]: [&Fall
 /// A fall from a wall leaves at the height of the wall's top, so two falls on either side of it are in sight of each other.
 fn is_a_low_wall_between(field: &Heightfield, a: Vec3, b: Vec3) -> bool {
     let grid = field.grid;
-    // The convex corner of a floor also lies between two falls, but a line a little to one side gets past that.
-    let aside = grid.up.cross(b - a).normalize_or_zero() * 1.5 * grid.cell;
-    let is_blocked = |offset: Vec3| {
-        field.level.still_tree.intersect(grid.flattened(a) + offset, grid.flattened(b) + offset).is_some()
+    // A fall may have begun over the wall itself, but the middle of its column is over the void.
+    let [from, to] = [a, b].map(|exit| grid.point(grid.column_of(exit), 0.0));
+    let hit_at = |offset: Vec3| field.level.still_tree.intersect(from + offset, to + offset);
+    let is_a_wall_at = |height: f32| {
+        let Some(hit) = hit_at(grid.up * height) else { return false };
+        // The convex corner of a floor also lies between two falls, but a line a little further along its side gets past that.
+        let along = grid.up.cross(hit.normal).normalize_or_zero() * 1.5 * grid.cell;
+        [along, -along].into_iter().all(|shift| hit_at(grid.up * height + shift).is_some())
     };
     let lower = grid.height(a).min(grid.height(b));
-    [lower - 0.25 * grid.cell, lower + grid.cell]
-        .into_iter()
-        .any(|height| [Vec3::ZERO, aside, -aside].into_iter().all(|side| is_blocked(grid.up * height + side)))
+    is_a_wall_at(lower - 0.25 * grid.cell) || is_a_wall_at(lower + grid.cell)
 }
 
 fn describe(pilot: &Pilot, fall: &Fall, effort: Travel, exits: Vec<Vec3>) -> Finding {

@@ -114,6 +114,27 @@ fn rows(points: &[Vec3], frame: &Frame, cell: f32) -> Vec<Aabb> {
     rows.map(|row| row.iter().fold(Aabb::EMPTY, |all, (_, cube)| all.union(*cube))).collect()
 }
 
+/// Of the falls that a known one meets, those that are another opening beside it, as a hole is at the foot of a parapet.
+/// The two pieces of an edge that has been split both lie on its own ground, and such a hole mostly does not.
+fn falls_that_are_only_near(
+    known: &KnownFinding,
+    met: &[usize],
+    findings: &[Finding],
+    frame: &Frame,
+    width: f32,
+) -> Vec<usize> {
+    if known.kind.0 != FindingKind::Fall || met.len() < 2 {
+        return Vec::new();
+    }
+    let boxes: Vec<Aabb> = known.ground.iter().map(|corners| local(frame, corners).grown(0.1 * width)).collect();
+    let share = |index: &usize| {
+        let ground = &findings[*index].ground;
+        ground.iter().filter(|point| boxes.iter().any(|own| own.contains(**point))).count() as f32 / ground.len() as f32
+    };
+    let best = met.iter().map(share).fold(0.0, f32::max);
+    met.iter().copied().filter(|index| share(index) < 0.5 * best).collect()
+}
+
 /// A known finding covers findings of its kind on the ground that it had, give or take the body's `width`.
 pub fn match_findings(known: &[KnownFinding], findings: &[Finding], frame: &Frame, width: f32) -> Matches {
     let mut matches = Matches { is_covered: Vec::new(), met: vec![Vec::new(); known.len()] };
@@ -139,6 +160,11 @@ pub fn match_findings(known: &[KnownFinding], findings: &[Finding], frame: &Fram
         matches.is_covered.push(is_covered);
     }
     for (owner, known) in known.iter().enumerate() {
+        for index in falls_that_are_only_near(known, &matches.met[owner], findings, frame, width) {
+            matches.met[owner].retain(|other| *other != index);
+            let has_another_owner = matches.meeting(index).next().is_some();
+            matches.is_covered[index] &= has_another_owner;
+        }
         for index in known
             .extent
             .map(|extent| within_extent(known.kind.0, local(frame, &extent), findings, frame))

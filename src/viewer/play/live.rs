@@ -57,6 +57,8 @@ pub enum PlayCommand {
     /// Moves exactly there, whatever is in the way.
     Teleport(Vec3),
     Respawn,
+    /// Does nothing unless one is on offer.
+    OpenNextMap,
     /// Presses or shoots what the player looks at.
     Use,
     RemoveGhost,
@@ -91,7 +93,9 @@ pub struct Play {
     ticks_since_the_end: u32,
     /// Since the body last moved.
     ticks_at_rest: usize,
-    /// The map that an exit leads to, for the viewer to open.
+    /// The map that the exit leads to, once the player has finished. Opening it drops the history, so that waits for a key.
+    pub offered_map: Option<Source>,
+    /// The map that the player has chosen to go on to, for the viewer to open.
     pub next_map: Option<Source>,
 }
 
@@ -116,6 +120,7 @@ impl Play {
             ticks_fallen_out: 0,
             ticks_since_the_end: 0,
             ticks_at_rest: 0,
+            offered_map: None,
             next_map: None,
         }
     }
@@ -138,7 +143,8 @@ impl Play {
     pub fn is_at_rest(&self, level: &Level) -> bool {
         let state = &self.player.sim.state.level;
         let has_looked_for_all_monsters = self.ticks_at_rest * SIGHTS_A_TICK >= level.entities.watched.len();
-        self.player.is_at_rest() && has_looked_for_all_monsters && !state.has_ended() && !level.is_in_motion(state)
+        let is_about_to_restart = state.has_ended() && self.offered_map.is_none();
+        self.player.is_at_rest() && has_looked_for_all_monsters && !is_about_to_restart && !level.is_in_motion(state)
     }
 
     pub fn apply(&mut self, command: PlayCommand, document: &Document, notices: &mut Notices) {
@@ -167,10 +173,8 @@ impl Play {
             PlayCommand::Turn(by) => self.player.turn(by),
             PlayCommand::GoTo(pose) => self.go_to(pose, document, notices),
             PlayCommand::Teleport(position) => self.player.teleport(position, false),
-            PlayCommand::Respawn => {
-                self.next_map = self.map_after_the_exit(&document.level);
-                self.respawn(document, notices);
-            }
+            PlayCommand::Respawn => self.respawn(document, notices),
+            PlayCommand::OpenNextMap => self.next_map = self.offered_map.clone(),
             PlayCommand::Use => self.player.use_what_is_aimed_at(),
             PlayCommand::RemoveGhost => self.ghost = None,
         }
@@ -182,11 +186,7 @@ impl Play {
         let has_ticks = self.tick_fraction >= 1.0;
         while self.tick_fraction >= 1.0 {
             self.tick_fraction -= 1.0;
-            if self.waits_for_the_next_map() {
-                notices.show_notice("R goes on to the next map, and P looks back at this run");
-            } else {
-                self.tick(steering, document, notices);
-            }
+            self.tick(steering, document, notices);
         }
         has_ticks
     }
@@ -211,15 +211,13 @@ impl Play {
         }
         self.ticks_since_the_end =
             if self.player.sim.state.level.has_ended() { self.ticks_since_the_end + 1 } else { 0 };
-        if self.ticks_since_the_end >= RESTART_DELAY_TICKS && self.map_after_the_exit(&document.level).is_none() {
+        if self.ticks_since_the_end <= 1 {
+            self.offered_map = self.map_after_the_exit(&document.level);
+        }
+        if self.ticks_since_the_end >= RESTART_DELAY_TICKS && self.offered_map.is_none() {
             self.respawn(document, notices);
         }
         self.catch_fall(document, notices);
-    }
-
-    /// Opening another level drops the history, so that is left to the player.
-    fn waits_for_the_next_map(&self) -> bool {
-        self.ticks_since_the_end > RESTART_DELAY_TICKS && self.player.sim.state.level.has_ended()
     }
 
     fn map_after_the_exit(&self, level: &Level) -> Option<Source> {
@@ -238,7 +236,7 @@ impl Play {
             Event::Died => Some("You died, and start again".into()),
             Event::Exited => {
                 let what_follows = match (level.next_map(state), self.map_after_the_exit(level)) {
-                    (_, Some(next)) => format!(". The next map is {}", next.title()),
+                    (_, Some(_)) => String::new(),
                     (Some(name), None) => {
                         format!(". Its next map, {}, is not beside it, so you start again", quoted(name))
                     }

@@ -112,3 +112,30 @@ fn jump_carries_as_far_as_the_checkers_with_any_run_up() {
         assert!((carry - expected).abs() < 1e-3, "{carry} m after {direction}, fast: {is_fast}");
     }
 }
+
+#[test]
+fn finished_run_is_kept_until_the_player_opens_the_next_map() {
+    use crate::formats::map_testing::{entity_text, quake_1_of};
+
+    let folder = tempfile::tempdir().unwrap();
+    let text = "worldspawn; info_player_start origin=-200,0,24; trigger_changelevel model=*1 map=b";
+    for name in ["a.bsp", "b.bsp"] {
+        std::fs::write(folder.path().join(name), quake_1_of(29, &entity_text(text), None)).unwrap();
+    }
+    let mut viewer = viewer_on("stairs");
+    viewer.apply(Command::LoadNamed(folder.path().join("a.bsp")));
+    viewer.finish_jobs();
+    viewer.apply(Command::play(PlayCommand::SetMode(Mode::Walk)));
+    let exit = viewer.parts().document.level.frame.local(glam::DVec3::Z);
+    viewer.apply(Command::play(PlayCommand::Teleport(exit)));
+    viewer.steer(Vec3::ZERO, 4.0);
+    viewer.finish_jobs();
+    let (play, level) = (&viewer.parts().play, &viewer.parts().document.level);
+    assert!(play.history.end().level.has_ended());
+    assert!(play.is_at_rest(level));
+
+    viewer.apply(Command::play(PlayCommand::OpenNextMap));
+    viewer.steer(Vec3::ZERO, 0.1);
+    viewer.finish_jobs();
+    assert_eq!(viewer.parts().document.level.source.title(), "b.bsp");
+}

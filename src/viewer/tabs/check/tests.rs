@@ -209,9 +209,9 @@ fn check_follows_the_start_that_the_user_sets_and_saves_no_report_without_a_goal
     assert!(feet.abs_diff_eq(dvec3(1.0, 0.0, 5.0), 0.01), "it starts at {feet}");
 
     apply(&mut overlay, Command::level_check(LevelCheckCommand::AddGoal(Target::Name("Chest".into()))));
-    overlay.get_by_label("Save report as").click();
-    overlay.run();
-    assert_shows(&overlay, "a goal is missing");
+    click(&mut overlay, "Save report as");
+    let error = overlay.state_mut().try_finish_jobs().unwrap_err();
+    assert!(error.starts_with("a goal is missing"), "{error}");
     assert!(!folder.path().join("yard.report.html").exists(), "it would say nothing of the goal");
 }
 

@@ -53,6 +53,7 @@ pub static KIND: TabKind = TabKind {
             "Back to the spawn, and start the level again",
             Command::play(PlayCommand::Respawn),
         ),
+        Shortcut::once(&["Enter"], "After an exit, open the next map", Command::play(PlayCommand::OpenNextMap)),
         Shortcut::once(&["F"], "Press or shoot what is in the middle of the view", Command::play(PlayCommand::Use)),
         Shortcut::once(&["T"], "Go to what is picked", Command::pick(PickCommand::GoToPick)),
         Shortcut::once(&["N"], "Plan view", Command::TOGGLE_PLAN),

@@ -11,7 +11,7 @@ use crate::names::Named;
 use crate::sim::sensors::senses;
 use crate::sim::{Mode, State};
 use crate::text::{printable, quoted};
-use crate::viewer::play::Player;
+use crate::viewer::play::{Play, Player};
 use crate::viewer::widgets::{between_columns, color32, vector};
 
 /// The most held keys that are named.
@@ -31,13 +31,16 @@ pub fn crosshair(ui: &Ui) {
 pub fn status_card(
     ui: &Ui,
     level: &Level,
-    player: &Player,
+    play: &Play,
     shows_keys: bool,
     is_captured: bool,
     why_held_up: Option<&str>,
 ) {
-    let state = &player.sim.state;
+    let (player, state) = (&play.player, &play.player.sim.state);
     let line = match (shows_keys, is_captured) {
+        _ if let Some(map) = &play.offered_map => {
+            format!("Enter opens {}  ·  R starts again  ·  P looks back at this run", printable(&map.title()))
+        }
         (true, false) => format!("Click or hold the right button to look  ·  {FIRST_KEYS}"),
         (true, true) => format!("Esc frees the mouse  ·  {FIRST_KEYS}"),
         (false, _) => place(level, state),

@@ -72,5 +72,5 @@ pub fn show(
         section(ui, "Tree", tree::ABOUT, true, |ui| tree::tree_panel(ui, level, document.previous_tree));
         build_section(ui, document, true, commands);
     });
-    hint::status_card(ui, level, &play.player, options.movement_hint, info.is_captured, surroundings.why_held_up());
+    hint::status_card(ui, level, play, options.movement_hint, info.is_captured, surroundings.why_held_up());
 }
