@@ -141,10 +141,12 @@ impl Play {
 
     /// Whether the next tick would change nothing, with no key held.
     pub fn is_at_rest(&self, level: &Level) -> bool {
+        if self.offered_map.is_some() {
+            return !self.player.has_pending_input();
+        }
         let state = &self.player.sim.state.level;
         let has_looked_for_all_monsters = self.ticks_at_rest * SIGHTS_A_TICK >= level.entities.watched.len();
-        let is_about_to_restart = state.has_ended() && self.offered_map.is_none();
-        self.player.is_at_rest() && has_looked_for_all_monsters && !is_about_to_restart && !level.is_in_motion(state)
+        self.player.is_at_rest() && has_looked_for_all_monsters && !state.has_ended() && !level.is_in_motion(state)
     }
 
     pub fn apply(&mut self, command: PlayCommand, document: &Document, notices: &mut Notices) {

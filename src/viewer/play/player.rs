@@ -166,7 +166,12 @@ impl Player {
             && !state.grounded
             && !self.sim.report.is_stuck
             && !matches!(self.sim.report.gait, Gait::Swimming | Gait::Climbing);
-        self.input == Input::default() && self.before == self.after && !is_falling
+        !self.has_pending_input() && self.before == self.after && !is_falling
+    }
+
+    /// Whether something waits for the next tick, such as a teleport or a restart.
+    pub fn has_pending_input(&self) -> bool {
+        self.input != Input::default()
     }
 
     /// The next tick's input, with these keys held. `speed` is in metres a second.
