@@ -103,10 +103,15 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
 
     let report = run_with_bar(async |progress| check_level(&level, settings, progress, &Monitor::default()).await);
-    if let Some(warning) = report.warning(&level) {
-        let flags =
-            if report.ending == Ending::TooLarge { " The flags are --scale, --exclude and --max-area." } else { "" };
-        print_message("warning", &format!("{warning}{flags}"));
+    // The sentences have the warning in them.
+    if let Some(warning) = report.warning(&level).filter(|_| arguments.json) {
+        print_message("warning", &warning);
+    }
+    if report.ending == Ending::TooLarge {
+        print_message(
+            "note",
+            "the search has met its limit of area; the flags for that are --scale, --exclude and --max-area",
+        );
     }
     let matches = report.matches(&setup.accepted, &level.frame);
     let mut accepted = setup.accepted.clone();
@@ -229,11 +234,7 @@ fn accept(
     let found = report.known_findings(&level.frame).into_iter().enumerate();
     if arguments.check == CheckOptions::default() && arguments.options == LevelOptions::default() {
         setup.accepted = found.map(with_note).collect();
-        for KnownFinding { kind, position, note, .. } in matches.unmet().map(|index| &earlier[index]) {
-            let note = if note.is_empty() { String::new() } else { format!("; its note was {}", quoted(note)) };
-            let what = format!("the {} at {}", kind.0.name(), format_point(*position));
-            print_message("note", &format!("{what} was not found, and is no longer accepted{note}"));
-        }
+        matches.unmet().for_each(|index| tell_of_dropping(&earlier[index]));
     } else {
         // The setup's own walker may meet other ground than this one has, so its acceptances all stay.
         for (known, met) in setup.accepted.iter_mut().zip(&matches.met) {
@@ -246,6 +247,12 @@ fn accept(
     write_atomically(path, |out| write_setup(&setup, &source.name_from(&Disk, folder_of(path)), out))?;
     print_message("note", &format!("{} now accepts {}", path.display(), counted(setup.accepted.len(), "finding")));
     Ok(setup.accepted)
+}
+
+fn tell_of_dropping(KnownFinding { kind, position, note, .. }: &KnownFinding) {
+    let note = if note.is_empty() { String::new() } else { format!("; its note was {}", quoted(note)) };
+    let what = format!("the {} at {}", kind.0.name(), format_point(*position));
+    print_message("note", &format!("{what} was not found, and is no longer accepted{note}"));
 }
 
 fn warn_of_loose_acceptances(accepted: &[KnownFinding], matches: &Matches) {

@@ -122,7 +122,7 @@ impl LevelCheck {
         Self {
             goals: setup.goals.clone(),
             forbidden: setup.forbidden.clone(),
-            answers: GoalAnswers::new(&setup.goals, level, None),
+            answers: GoalAnswers::new(&setup.goals, level, None, &GoalAnswers::default()),
             accepted: setup.accepted.clone(),
             is_shown_in_play: true,
             request: None,
@@ -133,7 +133,7 @@ impl LevelCheck {
 
     /// Call when the goals, the level or the result have changed.
     fn answer_goals(&mut self, level: &Level) {
-        self.answers = GoalAnswers::new(&self.goals, level, self.result().map(|result| &result.report));
+        self.answers = GoalAnswers::new(&self.goals, level, self.result().map(|result| &result.report), &self.answers);
     }
 
     pub fn result(&self) -> Option<&CheckResult> {

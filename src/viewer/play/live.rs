@@ -141,10 +141,10 @@ impl Play {
 
     /// Whether the next tick would change nothing, with no key held.
     pub fn is_at_rest(&self, level: &Level) -> bool {
-        if self.offered_map.is_some() {
+        let state = &self.player.sim.state.level;
+        if self.offered_map.is_some() && state.has_ended() {
             return !self.player.has_pending_input();
         }
-        let state = &self.player.sim.state.level;
         let has_looked_for_all_monsters = self.ticks_at_rest * SIGHTS_A_TICK >= level.entities.watched.len();
         self.player.is_at_rest() && has_looked_for_all_monsters && !state.has_ended() && !level.is_in_motion(state)
     }
