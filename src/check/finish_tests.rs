@@ -52,13 +52,13 @@ fn corridor(blocks: &[Block], roles: &[&str]) -> (Level, Report) {
     (level, report)
 }
 
-fn check_from(level: &Level, feet: [f64; 3]) -> Report {
+pub(super) fn check_from(level: &Level, feet: [f64; 3]) -> Report {
     let (start, bodies) = (Start::given(level.frame.local(feet.into())), Bodies::first_in(level));
     run_check(level, CheckSettings::new(level, &[start], bodies.walker, bodies.speed).unwrap())
 }
 
 /// Replays a route afresh, and asserts that it is played by the rules. Returns its events.
-fn events_of(level: &Level, route: &History) -> Vec<String> {
+pub(super) fn events_of(level: &Level, route: &History) -> Vec<String> {
     let (mut sim, mut checker, mut events) = (route.sim_before(0), TickChecker::new(level, false), Vec::new());
     assert_eq!(sim.state.level, level.first_state());
     for input in route.inputs() {

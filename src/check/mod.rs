@@ -10,6 +10,8 @@ mod exploring;
 mod findings;
 #[cfg(test)]
 mod finish_tests;
+#[cfg(test)]
+mod lockout_tests;
 mod moves;
 mod places;
 mod report;

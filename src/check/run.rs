@@ -13,12 +13,14 @@ use super::findings::exits::judge_exit;
 use super::findings::falls::find_falls;
 use super::findings::faults::find_faults;
 use super::findings::finding::{Finding, FindingKind};
+use super::findings::lockouts::{Lockout, describe_lockout, find_lockouts};
 use super::findings::near_miss::find_near_misses;
 use super::findings::plain::{find_ways_onto_the_plain, finish_near_the_starts};
 use super::findings::stranded::{Stranding, describe_stranding, find_strandings};
 use super::findings::traps::find_traps;
 use super::places::graph::PlaceId;
 use super::places::monitor::Monitor;
+use super::places::survey::Survey;
 use super::places::ways::Ways;
 use super::report::{Ending, Report, easiest_first, reached};
 use super::routing::pilot::{Pilot, Witness};
@@ -28,6 +30,7 @@ use super::space::layout::Layout;
 use super::space::settings::CheckSettings;
 use super::space::targets::Spot;
 use super::space::wiring::Wiring;
+use crate::entity::LevelState;
 use crate::level::Level;
 use crate::task::{TaskProgress, yield_now};
 use crate::text::quoted;
@@ -67,12 +70,15 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     }
 
     let pilot = Pilot { survey: search.survey(), routes: &routes, ways: &ways };
-    let mut findings = Vec::new();
+    let (mut findings, mut has_too_many_choices) = (Vec::new(), routes.has_too_many_choices);
     if coverage.is_some() {
         claims.extend(find_traps(&pilot));
         claims.extend(
             find_strandings(pilot.survey, &routes).iter().flat_map(|stranding| describe_stranding(&pilot, stranding)),
         );
+        let lockouts = find_lockouts(pilot.survey, &routes);
+        has_too_many_choices |= lockouts.is_over_the_limit;
+        claims.extend(lockouts.list.iter().filter_map(|lockout| describe_lockout(&pilot, lockout)));
         findings = keep_borne_out(&pilot, &claims).await;
     }
     findings.extend(frontier.iter().flat_map(|frontier| find_ways_onto_the_plain(&pilot, frontier)));
@@ -90,7 +96,7 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     let ending = match (frontier, &coverage) {
         (Some(_), _) => Ending::TooLarge,
         (None, None) => Ending::Stopped,
-        (None, Some(_)) if wiring.is_over_the_limit || routes.has_too_many_choices => Ending::TooManySwitches,
+        (None, Some(_)) if wiring.is_over_the_limit || has_too_many_choices => Ending::TooManySwitches,
         (None, Some(_)) => Ending::Complete,
     };
     let Search { graph, sites, layout, ticks, .. } = search;
@@ -111,22 +117,31 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     }
 }
 
-/// Looks for ways out of all ground that has none, also for a player who has left a key or a switch behind.
+/// Looks for ways out of all ground that has none, also for a player who has left a key or a switch behind, or has lost something.
 async fn find_ways_on(explorer: &mut Explorer<'_>) -> Routes {
     loop {
         let routes = explorer.find_ways_out().await;
+        let survey @ Survey { level, wiring, .. } = explorer.search.survey();
+        let stations_in =
+            |state: &LevelState| -> Vec<u8> { wiring.gates.iter().map(|gate| gate.station_in(level, state)).collect() };
+        let strandings = find_strandings(survey, &routes).into_iter();
+        let lockouts = find_lockouts(survey, &routes).list.into_iter();
+        let plights: Vec<_> =
+            strandings
+                .map(|Stranding { unlocked, regions, .. }| (regions, unlocked, stations_in(&level.first_state())))
+                .chain(lockouts.map(|Lockout { situation, regions, .. }| {
+                    (regions, situation.unlocked, stations_in(&situation.state))
+                }))
+                .collect();
         let mut has_tried = false;
-        for Stranding { unlocked, regions: stranded, .. } in find_strandings(explorer.search.survey(), &routes) {
-            let survey = explorer.search.survey();
-            let mut regions = regions_with(survey, &routes.passages, &unlocked, &[]);
+        for (stuck, unlocked, stations) in plights {
+            let mut regions = regions_with(explorer.search.survey(), &routes.passages, &unlocked, &[]);
             for region in &mut regions.list {
-                let is_stranded = stranded.binary_search(&routes.map.region_of(region.places[0])).is_ok();
-                region.returns = !is_stranded;
+                region.returns = stuck.binary_search(&routes.map.region_of(region.places[0])).is_err();
                 region.can_exit = false;
                 region.successors.clear();
             }
-            let first: Vec<u8> = survey.wiring.gates.iter().map(|gate| gate.first).collect();
-            has_tried |= explorer.leave_regions(&mut regions, &unlocked, &first).await;
+            has_tried |= explorer.leave_regions(&mut regions, &unlocked, &stations).await;
         }
         if !has_tried {
             return routes;
@@ -160,7 +175,9 @@ fn keep_what_is_reached(search: &mut Search, ways: &Ways) {
 async fn keep_borne_out(pilot: &Pilot<'_>, claims: &[Finding]) -> Vec<Finding> {
     let prove = |claim: &Finding| {
         let Some(witness) = pilot.first_borne_out([&claim.witness].into_iter().chain(&claim.spare_witnesses)) else {
-            let is_a_plain_trap = claim.kind == FindingKind::Trap && claim.witness.left_behind.is_empty();
+            let is_a_plain_trap = claim.kind == FindingKind::Trap
+                && claim.witness.left_behind.is_empty()
+                && claim.witness.errands.is_empty();
             return is_a_plain_trap.then(|| claim.clone().unplayed());
         };
         let position = if *witness == claim.witness { claim.position } else { pilot.survey.graph[witness.place].feet };

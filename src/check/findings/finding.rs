@@ -21,7 +21,7 @@ pub enum FindingKind {
     Fall,
     /// A way onto the ground that has made the search stop at its limit.
     Escape,
-    /// The player can neither go on nor die, or can go on only with a key or a switch that was left behind.
+    /// The player can neither go on nor die, or can go on only with a key or a switch that was left behind or spent.
     Trap,
     /// The player gets to a place that must never be reached.
     Forbidden,
@@ -75,6 +75,8 @@ pub struct Finding {
     pub is_played: bool,
     /// Other ways to show it, in case the pilot fails.
     pub(in crate::check) spare_witnesses: Vec<Witness>,
+    /// In place of its kind's.
+    pub(in crate::check) own_advice: Option<&'static str>,
 }
 
 impl Finding {
@@ -99,6 +101,7 @@ impl Finding {
             witness,
             is_played: true,
             spare_witnesses: Vec::new(),
+            own_advice: None,
         }
     }
 
@@ -125,15 +128,15 @@ impl Finding {
 
     /// What to change in the level.
     pub fn advice(&self) -> String {
+        if let Some(advice) = self.own_advice {
+            return advice.into();
+        }
         match self.kind {
             FindingKind::Fall if self.span.is_some() => {
                 "Put a wall or an invisible barrier along the edge, or a kill volume below it."
             }
             FindingKind::Fall => "Close the gap, or put a kill volume below it.",
             FindingKind::Escape => "Close this way out, or make the land beyond it not solid.",
-            FindingKind::Trap if !self.witness.left_behind.is_empty() => {
-                "Give the player a way back to the key or the switch, or put that where nobody gets here without it."
-            }
             FindingKind::Trap => "Add a way out, such as steps, a ramp or a ladder, or close the way in.",
             FindingKind::Forbidden => "Block the route: remove what the player climbs on, or add an invisible wall.",
             FindingKind::Fault => {

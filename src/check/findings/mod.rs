@@ -8,6 +8,7 @@ pub mod faults;
 pub mod finding;
 pub mod known;
 pub mod limit;
+pub mod lockouts;
 pub mod near_miss;
 pub mod plain;
 pub mod rocket_jump;

@@ -12,7 +12,7 @@ use crate::check::places::regions::RegionId;
 use crate::check::places::survey::Survey;
 use crate::check::routing::itinerary::describe_switch;
 use crate::check::routing::pilot::Pilot;
-use crate::check::routing::planner::{Bans, Direction};
+use crate::check::routing::planner::Bans;
 use crate::check::routing::routes::Routes;
 use crate::check::space::wiring::Unlocked;
 use crate::entity::EntityId;
@@ -123,14 +123,7 @@ impl Finder<'_> {
         let (no_bans, way_on) = (Bans::default(), self.way_on.clone());
         let planner = self.routes.planner(self.survey, &no_bans);
         let Outlook { unlocked, goes_on, .. } = self.outlook(missing);
-        if let Some(known) = goes_on[region] {
-            return known;
-        }
-        let answer = planner.any_plan(region, unlocked, |region, _| way_on.contains(&region)).is_some();
-        // All that leads to a region with a way on has one too, and all that a region with none leads to has none.
-        let alike = planner.flood(&[region], unlocked, if answer { Direction::Backward } else { Direction::Forward });
-        alike.into_iter().for_each(|other| goes_on[other] = Some(answer));
-        answer
+        planner.leads_to(&way_on, region, unlocked, goes_on)
     }
 }
 
@@ -159,7 +152,9 @@ pub fn describe_stranding(pilot: &Pilot, Stranding { left_behind, regions, .. }:
         for witness in finding.spare_witnesses.iter_mut().chain([&mut finding.witness]) {
             witness.left_behind.clone_from(left_behind);
         }
-        Some(finding)
+        let advice =
+            "Give the player a way back to the key or the switch, or put that where nobody gets here without it.";
+        Some(Finding { own_advice: Some(advice), ..finding })
     };
     pieces.sets().into_iter().filter_map(finding).collect()
 }

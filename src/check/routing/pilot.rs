@@ -38,6 +38,8 @@ pub struct Witness {
     pub(in crate::check) needs: Needs,
     /// The keys and switches that must not be set off on the way.
     pub(in crate::check) left_behind: Vec<EntityId>,
+    /// What must be done first, in order.
+    pub(in crate::check) errands: Vec<Errand>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,11 +53,13 @@ pub(in crate::check) enum Finale {
     Eased(WalkerConfig, Vec<(Edge, Vec3)>),
     SetOff(EntityId, Site),
     GoBack,
+    /// The body waits until the level has come to rest, and then has no way on.
+    StayLockedOut,
 }
 
 impl Witness {
     pub(in crate::check) fn new(place: PlaceId, finale: Finale) -> Self {
-        Self { place, finale, needs: Needs::default(), left_behind: Vec::new() }
+        Self { place, finale, needs: Needs::default(), left_behind: Vec::new(), errands: Vec::new() }
     }
 
     #[must_use]
@@ -156,6 +160,9 @@ impl Pilot<'_> {
         } else {
             self.ways.needs(witness.place)?
         };
+        for errand in &witness.errands {
+            self.run_errand(&mut runner, *errand, setbacks)?;
+        }
         self.travel(&mut runner, &[witness.place], &witness.needs, hardest, setbacks)?;
         let has_worked = match &witness.finale {
             Finale::Stand => true,
@@ -182,11 +189,39 @@ impl Pilot<'_> {
                 let starts: Vec<PlaceId> = (0..graph.start_count).collect();
                 self.travel(&mut runner, &starts, &Needs::default(), Travel::Teleport, setbacks).is_some()
             }
+            Finale::StayLockedOut => runner.wait_for_the_gates() && !self.has_a_way_on(&runner),
         };
         if runner.driver.tape.is_empty() {
             runner.driver.tick(Controls::default());
         }
         has_worked.then_some(Run { start: first_state, inputs: runner.driver.inputs?, switches: runner.visited })
+    }
+
+    /// The switch may go off on the way, or have done so before.
+    fn run_errand(&self, runner: &mut Runner, errand: Errand, setbacks: &mut Setbacks) -> Option<()> {
+        let Survey { level, wiring, sites, .. } = self.survey;
+        let (before, unlocked) =
+            (runner.level_state().record(errand.switch), wiring.unlocked_in(level, runner.level_state()));
+        let is_usable = |site: &&Site| {
+            self.routes.map.is_site_of(site, errand) && self.survey.are_met(site.place, &site.needs, &unlocked)
+        };
+        let sites: Vec<&Site> = sites.of(errand.switch).iter().filter(is_usable).collect();
+        let places: Vec<PlaceId> = sites.iter().map(|site| site.place).collect();
+        let has_arrived = self.travel(runner, &places, &Needs::default(), Travel::Teleport, setbacks).is_some();
+        let has_gone_off = runner.level_state().record(errand.switch) != before;
+        let site = sites.iter().find(|site| has_arrived && site.place == runner.at);
+        (has_gone_off || site.is_some_and(|site| runner.set_off(errand.switch, site)) || before.is_some()).then_some(())
+    }
+
+    fn has_a_way_on(&self, runner: &Runner) -> bool {
+        let (Survey { level, wiring, .. }, map) = (self.survey, &self.routes.map);
+        let unlocked = wiring.prospects_in(level, &wiring.rest_after(level, runner.level_state(), &[]));
+        let way_on = map.regions_of(self.routes.way_on(self.survey).into_iter());
+        let is_goal = |region, _: &Unlocked| way_on.contains(&region);
+        self.routes
+            .planner(self.survey, &Bans::default())
+            .any_plan(map.region_of(runner.at), &unlocked, is_goal)
+            .is_some()
     }
 
     /// Goes to one of `targets`, with the errands that it takes. It uses nothing harder than `hardest` if it can help it.
@@ -214,7 +249,7 @@ impl Pilot<'_> {
             }
             let errand = errands.first().copied();
             let is_for = |site: &&Site, errand: Errand| {
-                [site.place, site.end()].map(|place| map.region_of(place)) == [errand.from, errand.to]
+                map.is_site_of(site, errand)
                     && self.survey.are_met(site.place, &site.needs, &unlocked)
                     && !setbacks.sites.contains(&(errand.switch, site.place))
             };
@@ -287,7 +322,7 @@ impl Pilot<'_> {
         let is_goal = |region, unlocked: &Unlocked| {
             regions.contains(&region) && lasting.iter().all(|need| need.is_among(&unlocked.open))
         };
-        self.routes.planner(self.survey, &bans).plan(runner.at, unlocked, is_goal)
+        self.routes.planner(self.survey, &bans).plan(self.routes.map.region_of(runner.at), unlocked, is_goal)
     }
 
     /// Call when the graph has no way for a new plan. Returns whether the next plan will differ.

@@ -9,7 +9,9 @@ use rustc_hash::FxHashSet;
 
 use crate::check::places::graph::PlaceId;
 use crate::check::places::regions::{RegionId, Regions};
+use crate::check::places::sites::Site;
 use crate::check::places::survey::{Hop, Passages, Survey};
+use crate::check::space::needs::{Need, Needs};
 use crate::check::space::wiring::Unlocked;
 use crate::entity::EntityId;
 
@@ -100,6 +102,21 @@ impl RegionMap {
         self.regions.of_place(place).expect("the regions are of this graph")
     }
 
+    pub fn is_site_of(&self, site: &Site, errand: Errand) -> bool {
+        [site.place, site.end()].map(|place| self.region_of(place)) == [errand.from, errand.to]
+    }
+
+    /// All that the ways between regions and the errands ask of the gates.
+    pub fn needs(&self, survey: Survey) -> FxHashSet<Need> {
+        let sites = self.errands.iter().flatten().map(|(errand, index)| &survey.sites.of(errand.switch)[*index]);
+        self.links
+            .iter()
+            .map(|link| &link.hop.edge.needs)
+            .chain(sites.map(|site| &site.needs))
+            .flat_map(Needs::iter)
+            .collect()
+    }
+
     pub fn regions_of(&self, places: impl Iterator<Item = PlaceId>) -> Vec<RegionId> {
         let mut regions: Vec<RegionId> = places.map(|place| self.region_of(place)).collect();
         regions.sort_unstable();
@@ -116,14 +133,9 @@ impl Planner<'_> {
             sources.iter().copied().filter(|region| !std::mem::replace(&mut is_found[*region], true)).collect();
         let mut done = 0;
         while let Some(&region) = found.get(done) {
-            for Link { ends, hop } in
-                self.map.adjacent[region][direction as usize].iter().map(|index| &self.map.links[*index])
-            {
+            for Link { ends, hop } in self.links_at(region, direction) {
                 let other = ends[usize::from(direction == Direction::Forward)];
-                if !is_found[other]
-                    && self.survey.can_take(hop, self.passages, unlocked)
-                    && !self.bans.links.contains(ends)
-                {
+                if !is_found[other] && self.is_open(ends, hop, unlocked) {
                     is_found[other] = true;
                     found.push(other);
                 }
@@ -131,6 +143,20 @@ impl Planner<'_> {
             done += 1;
         }
         found
+    }
+
+    /// The regions that one open link leads to.
+    pub fn successors(&self, region: RegionId, unlocked: &Unlocked) -> impl Iterator<Item = RegionId> {
+        let links = self.links_at(region, Direction::Forward);
+        links.filter(|Link { ends, hop }| self.is_open(ends, hop, unlocked)).map(|link| link.ends[1])
+    }
+
+    fn links_at(&self, region: RegionId, direction: Direction) -> impl Iterator<Item = &Link> {
+        self.map.adjacent[region][direction as usize].iter().map(|index| &self.map.links[*index])
+    }
+
+    fn is_open(&self, ends: &[RegionId; 2], hop: &Hop, unlocked: &Unlocked) -> bool {
+        self.survey.can_take(hop, self.passages, unlocked) && !self.bans.links.contains(ends)
     }
 
     /// The errands in some regions that can be run and gain something, each with the position of a site.
@@ -149,6 +175,35 @@ impl Planner<'_> {
         })
     }
 
+    /// The errands in a region by which a switch would move a gate, whether or not that gains anything.
+    pub fn errands_at(&self, region: RegionId, switch: EntityId, unlocked: &Unlocked) -> impl Iterator<Item = Errand> {
+        let Survey { wiring, sites, .. } = self.survey;
+        let can_be_run = move |(errand, index): &&(Errand, usize)| {
+            errand.switch == switch
+                && wiring.rules_of(switch).any(|rule| rule.is_ready(unlocked) && !rule.changes.is_empty())
+                && self.survey.are_met(sites.of(switch)[*index].place, &sites.of(switch)[*index].needs, unlocked)
+        };
+        self.map.errands[region].iter().filter(can_be_run).map(|(errand, _)| *errand)
+    }
+
+    /// Whether some plan leads from a region to one of `goals`. `known` keeps the answers for each region, with the same goals and `unlocked`.
+    pub fn leads_to(
+        &self,
+        goals: &[RegionId],
+        region: RegionId,
+        unlocked: &Unlocked,
+        known: &mut [Option<bool>],
+    ) -> bool {
+        if let Some(answer) = known[region] {
+            return answer;
+        }
+        let answer = self.any_plan(region, unlocked, |region, _| goals.contains(&region)).is_some();
+        // All that leads to a region with a way on has one too, and all that a region with none leads to has none.
+        let alike = self.flood(&[region], unlocked, if answer { Direction::Backward } else { Direction::Forward });
+        alike.into_iter().for_each(|other| known[other] = Some(answer));
+        answer
+    }
+
     /// All that could be achieved and reached if the player could come back from everywhere. No real run gets further.
     pub fn closure(&self, sources: &[RegionId], mut unlocked: Unlocked) -> (Unlocked, Vec<RegionId>) {
         let mut reached = sources.to_vec();
@@ -165,11 +220,10 @@ impl Planner<'_> {
     /// The errands that lead to a goal, with none that could be left out.
     pub fn plan(
         &self,
-        from: PlaceId,
+        first: RegionId,
         unlocked: &Unlocked,
         is_goal: impl Fn(RegionId, &Unlocked) -> bool,
     ) -> Option<Vec<Errand>> {
-        let first = self.map.region_of(from);
         let mut errands = self.any_plan(first, unlocked, &is_goal)?;
         let mut before = vec![unlocked.clone()];
         for errand in &errands {

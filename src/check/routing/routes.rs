@@ -119,7 +119,7 @@ pub fn is_harmful(effect: &Effect) -> bool {
     matches!(effect, Effect::Hurt) || matches!(effect, Effect::Swim(liquid) if liquid.kind == LiquidKind::Slime)
 }
 
-fn harmful_places(Survey { level, graph, settings, .. }: Survey) -> Vec<PlaceId> {
+pub fn harmful_places(Survey { level, graph, settings, .. }: Survey) -> Vec<PlaceId> {
     if !level.entities.iter().any(|entity| is_harmful(&entity.behavior.effect)) {
         return Vec::new();
     }

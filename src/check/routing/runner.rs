@@ -187,6 +187,22 @@ impl<'a> Runner<'a> {
         })
     }
 
+    /// Waits until each gate that comes to rest has done so. Returns whether the body is then still at its place.
+    pub fn wait_for_the_gates(&mut self) -> bool {
+        let (Survey { level, wiring, graph, .. }, end) = (self.survey, self.level_state().clock + MAX_WAIT);
+        let settled = wiring.rest_after(level, self.level_state(), &[]);
+        let is_unsettled = |state: &LevelState| {
+            let mut resting = wiring.gates.iter().filter(|gate| !gate.is_under_way(level, &settled));
+            resting.any(|gate| {
+                gate.is_under_way(level, state) || gate.station_in(level, state) != gate.station_in(level, &settled)
+            })
+        };
+        while is_unsettled(self.level_state()) && self.level_state().clock < end && !self.driver.has_ended() {
+            self.wait(RETRY_TICKS);
+        }
+        !self.driver.has_ended() && self.driver.feet().distance(graph[self.at].feet) < self.driver.size.radius
+    }
+
     fn wait(&mut self, ticks: usize) {
         let (feet, crouch) = (self.driver.feet(), self.driver.sim.state.crouched);
         for _ in 0..ticks {

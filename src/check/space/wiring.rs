@@ -41,18 +41,22 @@ pub struct Rule {
     pub after: Vec<EntityId>,
     /// Whether the switch itself acts. A locked one does not.
     pub acts: bool,
+    /// Whether the switch is then used up.
+    pub works_once: bool,
     pub changes: Vec<Change>,
     /// How long the passing changes last at most.
     pub seconds: f64,
 }
 
-/// What a player has achieved. It only grows.
+/// What a player has achieved. In a plan it only grows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unlocked {
     /// For each gate, the stations that can be counted on.
     pub open: Vec<StationSet>,
     /// For each entity, whether it is a switch that has acted.
     pub done: Vec<bool>,
+    /// The switches that will never act again, in order. A plan adds none.
+    used_up: Vec<EntityId>,
 }
 
 pub struct Wiring {
@@ -71,6 +75,7 @@ pub struct Wiring {
 impl Rule {
     pub fn is_ready(&self, unlocked: &Unlocked) -> bool {
         self.after.iter().all(|switch| unlocked.done[*switch as usize])
+            && unlocked.used_up.binary_search(&self.switch).is_err()
     }
 
     pub fn gives_at_all(&self, need: Need) -> bool {
@@ -128,12 +133,17 @@ impl Wiring {
         awaited.for_each(|switch| is_awaited[*switch as usize] = true);
         rules.retain(|rule| !rule.changes.is_empty() || is_awaited[rule.switch as usize]);
         rules.sort_by_key(|rule| rule.switch);
+        let bench = Bench { level, gates: &gates, watched: &[] };
+        for rule in &mut rules {
+            let state = bench.state_after(&settled_start, &[&rule.after[..], &[rule.switch]].concat());
+            rule.works_once = bench.is_used_up(&state, rule.switch);
+        }
 
         let mut keys: Vec<EntityId> =
             rules.iter().map(|rule| rule.switch).filter(|id| is_a_key(&level.entities[*id as usize])).collect();
         keys.dedup();
         is_over_the_limit |= keys.len() > MAX_KEYS;
-        let at_the_start = Unlocked { open, done: vec![false; level.entities.len()] };
+        let at_the_start = Unlocked { open, done: vec![false; level.entities.len()], used_up: Vec::new() };
         Self { gates, rules, keys, at_the_start, is_over_the_limit, is_awaited, settled_start }
     }
 
@@ -169,9 +179,11 @@ impl Wiring {
         }
     }
 
-    /// What holds all through any run: the first stations of the gates that nothing moves for good.
+    /// What holds all through any run: the first stations of the gates that nothing moves for good, and the switches that work again.
     pub fn always(&self) -> Unlocked {
-        let mut unlocked = self.at_the_start.clone();
+        let works_once = |switch: &EntityId| self.rules_of(*switch).any(|rule| rule.works_once);
+        let mut unlocked =
+            Unlocked { used_up: self.switches().filter(works_once).collect(), ..self.at_the_start.clone() };
         for change in self.rules.iter().flat_map(|rule| &rule.changes).filter(|change| change.lasting != 0) {
             unlocked.open[change.gate] &= change.lasting;
         }
@@ -188,12 +200,28 @@ impl Wiring {
         let is_done = |(id, entity): (EntityId, &Entity)| {
             settled.record(id).is_some_and(|record| !(is_a_key(entity) && record.status == Status::Removed))
         };
-        Unlocked { open, done: level.entities.with_ids().map(is_done).collect() }
+        Unlocked { open, done: level.entities.with_ids().map(is_done).collect(), used_up: Vec::new() }
+    }
+
+    /// The same in a level at rest, for a player who has let every chance go by that came only once.
+    pub fn prospects_in(&self, level: &Level, state: &LevelState) -> Unlocked {
+        let (unlocked, bench) = (self.unlocked_in(level, state), Bench { level, gates: &self.gates, watched: &[] });
+        // A counter's feeders may come in any order, so one that has acted early still stands for its later rules.
+        let has_had_its_turn = |switch: &EntityId| self.rules_of(*switch).all(|rule| rule.is_ready(&unlocked));
+        let used_up = self.switches().filter(has_had_its_turn).filter(|switch| bench.is_used_up(state, *switch));
+        Unlocked { used_up: used_up.collect(), ..unlocked }
     }
 
     /// The running level, once some switches have been set off and all has come to rest.
     pub fn state_after(&self, level: &Level, switches: &[EntityId]) -> LevelState {
         Bench { level, gates: &self.gates, watched: &[] }.state_after(&self.settled_start, switches)
+    }
+
+    /// The same from any state of a run.
+    pub fn rest_after(&self, level: &Level, state: &LevelState, switches: &[EntityId]) -> LevelState {
+        let (bench, mut state) = (Bench { level, gates: &self.gates, watched: &[] }, state.clone());
+        bench.run(&mut state, |_| {});
+        bench.state_after(&state, switches)
     }
 }
 
@@ -322,6 +350,11 @@ impl Bench<'_> {
         let mut state = start.clone();
         switches.iter().for_each(|switch| _ = Bench { watched: &[], ..*self }.set_off(&mut state, *switch));
         state
+    }
+
+    /// Whether a switch has acted, and does nothing when it is set off again.
+    fn is_used_up(&self, state: &LevelState, switch: EntityId) -> bool {
+        state.record(switch).is_some() && self.state_after(state, &[switch]).records() == state.records()
     }
 
     fn set_off(&self, state: &mut LevelState, switch: EntityId) -> Rule {

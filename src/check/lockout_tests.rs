@@ -1,0 +1,75 @@
+//! Levels that can be finished, but no longer after a wrong step.
+
+use super::finish_tests::{check_from, events_of};
+use super::{Ending, FindingKind};
+use crate::formats::map_testing::{entity_text, quake_1_of};
+use crate::level::tests::open_files;
+
+const KEY_DOOR: &str = "spawnflags=16";
+const EXIT: &str = "trigger_changelevel model=*1";
+
+/// Three walls round a point, and to its west a door that sinks.
+fn pen(y: i32, door: &str) -> String {
+    let walls = [(40, y), (0, y + 40), (0, y - 40)].map(|(x, y)| format!("func_wall model=*1 origin={x},{y},0;"));
+    format!("{} func_door model=*1 origin=-40,{y},0 angle=-2 speed=100 {door};", walls.concat())
+}
+
+fn silver_key(y: i32) -> String {
+    format!("item_key1 origin=-250,{y},24;")
+}
+
+/// The traps and dead ends on an open floor whose exit is reached, each with the events of its recording.
+fn lockouts(entities: &[String]) -> Vec<(FindingKind, String, Vec<String>)> {
+    let text = entity_text(&format!("worldspawn; {} {EXIT}", entities.concat()));
+    let level = open_files(&[("a.bsp", &quake_1_of(29, &text, None))]).unwrap();
+    let report = check_from(&level, [-200.0, 0.0, 2.0]);
+    assert_eq!(report.ending, Ending::Complete);
+    assert!(report.exits[0].is_reached(), "{}", report.exits[0].summary);
+    let found = report.findings.iter().filter(|found| matches!(found.kind, FindingKind::Trap | FindingKind::DeadEnd));
+    let events = |witness| events_of(&level, &report.route(&level, witness).unwrap());
+    found.map(|found| (found.kind, found.summary.replace('"', ""), events(&found.witness))).collect()
+}
+
+#[test]
+fn key_that_is_spent_on_the_wrong_door_is_a_trap_unless_there_is_another() {
+    let level = [pen(0, KEY_DOOR), pen(200, KEY_DOOR), silver_key(-150)];
+    let [(FindingKind::Trap, summary, events)] = &lockouts(&level)[..] else { panic!("{:#?}", lockouts(&level)) };
+    assert_eq!(summary, "The player can unlock func_door *1 (2), and then lacks silver key for the way on.");
+    assert_eq!(events, &["took silver key"]);
+    assert_eq!(lockouts(&[&level[..], &[silver_key(150)]].concat()), []);
+}
+
+#[test]
+fn two_keys_can_be_spent_on_two_wrong_doors() {
+    let found =
+        lockouts(&[pen(0, KEY_DOOR), pen(200, KEY_DOOR), pen(-200, KEY_DOOR), silver_key(-150), silver_key(150)]);
+    assert!(!found.is_empty());
+    for (kind, _, events) in found {
+        assert_eq!((kind, events.len()), (FindingKind::Trap, 2), "{events:?}");
+    }
+}
+
+#[test]
+fn door_that_shuts_behind_the_player_is_a_trap_unless_it_can_be_opened_again() {
+    let with = |trigger: &str| {
+        lockouts(&[pen(200, "spawnflags=33 targetname=a"), format!("{trigger} model=*1 origin=20,200,0 target=a;")])
+    };
+    let [(FindingKind::Trap, summary, _)] = &with("trigger_once")[..] else { panic!("{:#?}", with("trigger_once")) };
+    assert!(summary.starts_with("The player can pass trigger_once *1, and func_door *1 then shuts"), "{summary}");
+    assert_eq!(with("trigger_multiple wait=4"), []);
+}
+
+#[test]
+fn button_that_works_once_for_a_timed_door_can_be_wasted() {
+    let with = |wait: i32| {
+        lockouts(&[
+            pen(0, "targetname=a wait=3"),
+            format!("func_button model=*1 origin=-200,-200,0 target=a wait={wait};"),
+        ])
+    };
+    // The floor has open edges.
+    let [(FindingKind::DeadEnd, summary, events)] = &with(-1)[..] else { panic!("{:#?}", with(-1)) };
+    assert!(summary.ends_with("where only dying leads on."), "{summary}");
+    assert_eq!(events, &["pressed func_button *1"]);
+    assert_eq!(with(1), []);
+}
