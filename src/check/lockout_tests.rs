@@ -20,8 +20,12 @@ fn silver_key(y: i32) -> String {
 
 /// The traps and dead ends on an open floor whose exit is reached, each with the events of its recording.
 fn lockouts(entities: &[String]) -> Vec<(FindingKind, String, Vec<String>)> {
+    lockouts_in_version(29, entities)
+}
+
+fn lockouts_in_version(version: u8, entities: &[String]) -> Vec<(FindingKind, String, Vec<String>)> {
     let text = entity_text(&format!("worldspawn; {} {EXIT}", entities.concat()));
-    let level = open_files(&[("a.bsp", &quake_1_of(29, &text, None))]).unwrap();
+    let level = open_files(&[("a.bsp", &quake_1_of(version, &text, None))]).unwrap();
     let report = check_from(&level, [-200.0, 0.0, 2.0]);
     assert_eq!(report.ending, Ending::Complete);
     assert!(report.exits[0].is_reached(), "{}", report.exits[0].summary);
@@ -34,7 +38,7 @@ fn lockouts(entities: &[String]) -> Vec<(FindingKind, String, Vec<String>)> {
 fn key_that_is_spent_on_the_wrong_door_is_a_trap_unless_there_is_another() {
     let level = [pen(0, KEY_DOOR), pen(200, KEY_DOOR), silver_key(-150)];
     let [(FindingKind::Trap, summary, events)] = &lockouts(&level)[..] else { panic!("{:#?}", lockouts(&level)) };
-    assert_eq!(summary, "The player can unlock func_door *1 (2), and then lacks silver key for the way on.");
+    assert!(summary.ends_with("no way on: unlock func_door *1 (2). That spends silver key, which is needed elsewhere. The steps before it: take silver key."), "{summary}");
     assert_eq!(events, &["took silver key"]);
     assert_eq!(lockouts(&[&level[..], &[silver_key(150)]].concat()), []);
 }
@@ -55,7 +59,7 @@ fn door_that_shuts_behind_the_player_is_a_trap_unless_it_can_be_opened_again() {
         lockouts(&[pen(200, "spawnflags=33 targetname=a"), format!("{trigger} model=*1 origin=20,200,0 target=a;")])
     };
     let [(FindingKind::Trap, summary, _)] = &with("trigger_once")[..] else { panic!("{:#?}", with("trigger_once")) };
-    assert!(summary.starts_with("The player can pass trigger_once *1, and func_door *1 then shuts"), "{summary}");
+    assert!(summary.contains("pass trigger_once *1. The way needs func_door *1 as it was"), "{summary}");
     assert_eq!(with("trigger_multiple wait=4"), []);
 }
 
@@ -69,7 +73,52 @@ fn button_that_works_once_for_a_timed_door_can_be_wasted() {
     };
     // The floor has open edges.
     let [(FindingKind::DeadEnd, summary, events)] = &with(-1)[..] else { panic!("{:#?}", with(-1)) };
-    assert!(summary.ends_with("where only dying leads on."), "{summary}");
+    assert!(summary.contains("only dying leads on: press func_button *1. That works only once"), "{summary}");
     assert_eq!(events, &["pressed func_button *1"]);
+    assert_eq!(with(1), []);
+}
+
+/// A door that starts open, and that each signal to `name` opens or shuts.
+fn toggled(name: &str) -> String {
+    format!("spawnflags=33 targetname={name}")
+}
+
+fn button(y: i32, fields: &str) -> String {
+    format!("func_button model=*1 origin=-250,{y},0 {fields};")
+}
+
+#[test]
+fn door_that_a_second_press_opens_again_loses_nothing() {
+    assert_eq!(lockouts(&[pen(0, &toggled("a")), button(-200, "target=a wait=2")]), []);
+    assert_eq!(lockouts(&[pen(0, &toggled("a")), button(-200, "target=a wait=-1")]).len(), 1);
+}
+
+#[test]
+fn losses_add_up_however_many_it_takes() {
+    let buttons = [-300, -200, 200, 300].map(|y| button(y, "target=a wait=-1 speed=900"));
+    let found = lockouts(&[pen(0, "targetname=a wait=3"), buttons.concat()]);
+    let [(_, _, events)] = &found[..] else { panic!("{found:#?}") };
+    assert_eq!(events.len(), 4, "{events:?}");
+}
+
+#[test]
+fn key_can_be_removed_before_it_is_taken() {
+    let key = "item_key1 origin=-250,150,24 targetname=k;";
+    let found = lockouts(&[pen(0, KEY_DOOR), key.into(), button(-200, "killtarget=k")]);
+    let [(_, summary, _)] = &found[..] else { panic!("{found:#?}") };
+    assert!(summary.contains("That removes silver key"), "{summary}");
+}
+
+#[test]
+fn button_can_be_used_up_before_the_doors_master_is_on() {
+    // Half-Life's player could jump onto one storey.
+    let door = "targetname=a master=m wait=-1";
+    let upstairs = pen(0, door).replace(",0 angle", ",56 angle").replace(",0;", ",56;").replace("angle=-2", "angle=-1");
+    let with = |wait: i32| {
+        let buttons = [button(-200, "target=m wait=-1"), button(200, &format!("target=a wait={wait}"))];
+        lockouts_in_version(30, &[pen(0, door), upstairs.clone(), "multisource targetname=m;".into(), buttons.concat()])
+    };
+    let [(_, summary, _)] = &with(-1)[..] else { panic!("{:#?}", with(-1)) };
+    assert!(summary.contains("it is too early to move func_door"), "{summary}");
     assert_eq!(with(1), []);
 }

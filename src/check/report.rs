@@ -211,7 +211,7 @@ impl Report {
             Ending::Stopped => Some("The check was stopped, so it may have missed any kind of finding.".into()),
             Ending::TooManySwitches => Some(format!(
                 "The level has more keys and switches than a check can follow, so it may have missed any kind of finding. \
-                 The limits are {MAX_KEYS} keys, {MAX_WIRED_SWITCHES} switches that are wired together, and {} orders of one-way steps.",
+                 The limits are {MAX_KEYS} keys, {MAX_WIRED_SWITCHES} switches that are wired together, and {} orders of one-way steps or of spent keys.",
                 grouped(MAX_CHOICES)
             )),
             Ending::TooLarge => Some(format!(

@@ -76,7 +76,7 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
         claims.extend(
             find_strandings(pilot.survey, &routes).iter().flat_map(|stranding| describe_stranding(&pilot, stranding)),
         );
-        let lockouts = find_lockouts(pilot.survey, &routes);
+        let lockouts = find_lockouts(pilot.survey, &routes).await;
         has_too_many_choices |= lockouts.is_over_the_limit;
         claims.extend(lockouts.list.iter().filter_map(|lockout| describe_lockout(&pilot, lockout)));
         findings = keep_borne_out(&pilot, &claims).await;
@@ -125,7 +125,7 @@ async fn find_ways_on(explorer: &mut Explorer<'_>) -> Routes {
         let stations_in =
             |state: &LevelState| -> Vec<u8> { wiring.gates.iter().map(|gate| gate.station_in(level, state)).collect() };
         let strandings = find_strandings(survey, &routes).into_iter();
-        let lockouts = find_lockouts(survey, &routes).list.into_iter();
+        let lockouts = find_lockouts(survey, &routes).await.list.into_iter();
         let plights: Vec<_> =
             strandings
                 .map(|Stranding { unlocked, regions, .. }| (regions, unlocked, stations_in(&level.first_state())))

@@ -75,7 +75,7 @@ pub struct Finding {
     pub is_played: bool,
     /// Other ways to show it, in case the pilot fails.
     pub(in crate::check) spare_witnesses: Vec<Witness>,
-    /// In place of its kind's.
+    /// Replaces the usual advice for its kind.
     pub(in crate::check) own_advice: Option<&'static str>,
 }
 

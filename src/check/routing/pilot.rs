@@ -205,12 +205,19 @@ impl Pilot<'_> {
         let is_usable = |site: &&Site| {
             self.routes.map.is_site_of(site, errand) && self.survey.are_met(site.place, &site.needs, &unlocked)
         };
-        let sites: Vec<&Site> = sites.of(errand.switch).iter().filter(is_usable).collect();
-        let places: Vec<PlaceId> = sites.iter().map(|site| site.place).collect();
-        let has_arrived = self.travel(runner, &places, &Needs::default(), Travel::Teleport, setbacks).is_some();
-        let has_gone_off = runner.level_state().record(errand.switch) != before;
-        let site = sites.iter().find(|site| has_arrived && site.place == runner.at);
-        (has_gone_off || site.is_some_and(|site| runner.set_off(errand.switch, site)) || before.is_some()).then_some(())
+        let mut sites: Vec<&Site> = sites.of(errand.switch).iter().filter(is_usable).collect();
+        for _ in 0..MAX_TRIES {
+            let places: Vec<PlaceId> = sites.iter().map(|site| site.place).collect();
+            let has_arrived = self.travel(runner, &places, &Needs::default(), Travel::Teleport, setbacks).is_some();
+            if runner.level_state().record(errand.switch) != before {
+                return Some(());
+            }
+            let Some(index) = sites.iter().position(|site| has_arrived && site.place == runner.at) else { break };
+            if runner.set_off(errand.switch, sites.swap_remove(index)) {
+                return Some(());
+            }
+        }
+        before.map(|_| ())
     }
 
     fn has_a_way_on(&self, runner: &Runner) -> bool {

@@ -133,9 +133,14 @@ impl Planner<'_> {
             sources.iter().copied().filter(|region| !std::mem::replace(&mut is_found[*region], true)).collect();
         let mut done = 0;
         while let Some(&region) = found.get(done) {
-            for Link { ends, hop } in self.links_at(region, direction) {
+            for Link { ends, hop } in
+                self.map.adjacent[region][direction as usize].iter().map(|index| &self.map.links[*index])
+            {
                 let other = ends[usize::from(direction == Direction::Forward)];
-                if !is_found[other] && self.is_open(ends, hop, unlocked) {
+                if !is_found[other]
+                    && self.survey.can_take(hop, self.passages, unlocked)
+                    && !self.bans.links.contains(ends)
+                {
                     is_found[other] = true;
                     found.push(other);
                 }
@@ -143,20 +148,6 @@ impl Planner<'_> {
             done += 1;
         }
         found
-    }
-
-    /// The regions that one open link leads to.
-    pub fn successors(&self, region: RegionId, unlocked: &Unlocked) -> impl Iterator<Item = RegionId> {
-        let links = self.links_at(region, Direction::Forward);
-        links.filter(|Link { ends, hop }| self.is_open(ends, hop, unlocked)).map(|link| link.ends[1])
-    }
-
-    fn links_at(&self, region: RegionId, direction: Direction) -> impl Iterator<Item = &Link> {
-        self.map.adjacent[region][direction as usize].iter().map(|index| &self.map.links[*index])
-    }
-
-    fn is_open(&self, ends: &[RegionId; 2], hop: &Hop, unlocked: &Unlocked) -> bool {
-        self.survey.can_take(hop, self.passages, unlocked) && !self.bans.links.contains(ends)
     }
 
     /// The errands in some regions that can be run and gain something, each with the position of a site.
@@ -175,13 +166,11 @@ impl Planner<'_> {
         })
     }
 
-    /// The errands in a region by which a switch would move a gate, whether or not that gains anything.
-    pub fn errands_at(&self, region: RegionId, switch: EntityId, unlocked: &Unlocked) -> impl Iterator<Item = Errand> {
-        let Survey { wiring, sites, .. } = self.survey;
+    /// The errands in a region that can be run, whether or not they gain anything.
+    pub fn errands_at(&self, region: RegionId, unlocked: &Unlocked) -> impl Iterator<Item = Errand> {
         let can_be_run = move |(errand, index): &&(Errand, usize)| {
-            errand.switch == switch
-                && wiring.rules_of(switch).any(|rule| rule.is_ready(unlocked) && !rule.changes.is_empty())
-                && self.survey.are_met(sites.of(switch)[*index].place, &sites.of(switch)[*index].needs, unlocked)
+            let site = &self.survey.sites.of(errand.switch)[*index];
+            self.survey.are_met(site.place, &site.needs, unlocked)
         };
         self.map.errands[region].iter().filter(can_be_run).map(|(errand, _)| *errand)
     }

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::gates::{Gate, find_gates};
 use super::needs::{GateId, Need, StationSet};
-use crate::entity::{Action, Cause, Effect, Entity, EntityId, LevelState, Sensor, Status};
+use crate::entity::{Action, Cause, Effect, Entity, EntityId, LevelState, Record, Sensor, Status};
 use crate::geom::Aabb;
 use crate::level::Level;
 use crate::sim::effects::Effects;
@@ -37,12 +37,16 @@ pub struct Change {
 /// What a switch does once some others have been set off.
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
+    /// Its place among the wiring's rules.
+    index: usize,
     pub switch: EntityId,
     pub after: Vec<EntityId>,
     /// Whether the switch itself acts. A locked one does not.
     pub acts: bool,
     /// Whether the switch is then used up.
     pub works_once: bool,
+    /// An entity that it takes out of the level, and that is no gate.
+    pub removes: Option<EntityId>,
     pub changes: Vec<Change>,
     /// How long the passing changes last at most.
     pub seconds: f64,
@@ -55,13 +59,13 @@ pub struct Unlocked {
     pub open: Vec<StationSet>,
     /// For each entity, whether it is a switch that has acted.
     pub done: Vec<bool>,
-    /// The switches that will never act again, in order. A plan adds none.
-    used_up: Vec<EntityId>,
+    /// The indices of the rules that will never act again, in order. A plan adds none.
+    used_up: Vec<usize>,
 }
 
 pub struct Wiring {
     pub gates: Vec<Gate>,
-    /// In the order of their switches. Each changes a gate, or is one that such a rule comes after.
+    /// In the order of their switches. Each changes a gate, removes something, or is one that such a rule comes after.
     pub rules: Vec<Rule>,
     /// The switches that are keys.
     pub keys: Vec<EntityId>,
@@ -75,7 +79,7 @@ pub struct Wiring {
 impl Rule {
     pub fn is_ready(&self, unlocked: &Unlocked) -> bool {
         self.after.iter().all(|switch| unlocked.done[*switch as usize])
-            && unlocked.used_up.binary_search(&self.switch).is_err()
+            && unlocked.used_up.binary_search(&self.index).is_err()
     }
 
     pub fn gives_at_all(&self, need: Need) -> bool {
@@ -131,13 +135,11 @@ impl Wiring {
         let mut is_awaited = vec![false; level.entities.len()];
         let awaited = rules.iter().filter(|rule| !rule.changes.is_empty()).flat_map(|rule| &rule.after);
         awaited.for_each(|switch| is_awaited[*switch as usize] = true);
-        rules.retain(|rule| !rule.changes.is_empty() || is_awaited[rule.switch as usize]);
-        rules.sort_by_key(|rule| rule.switch);
         let bench = Bench { level, gates: &gates, watched: &[] };
-        for rule in &mut rules {
-            let state = bench.state_after(&settled_start, &[&rule.after[..], &[rule.switch]].concat());
-            rule.works_once = bench.is_used_up(&state, rule.switch);
-        }
+        rules.iter_mut().for_each(|rule| bench.note_what_is_lost(&settled_start, rule));
+        rules.retain(|rule| !rule.changes.is_empty() || rule.removes.is_some() || is_awaited[rule.switch as usize]);
+        rules.sort_by_key(|rule| rule.switch);
+        rules.iter_mut().enumerate().for_each(|(index, rule)| rule.index = index);
 
         let mut keys: Vec<EntityId> =
             rules.iter().map(|rule| rule.switch).filter(|id| is_a_key(&level.entities[*id as usize])).collect();
@@ -181,9 +183,8 @@ impl Wiring {
 
     /// What holds all through any run: the first stations of the gates that nothing moves for good, and the switches that work again.
     pub fn always(&self) -> Unlocked {
-        let works_once = |switch: &EntityId| self.rules_of(*switch).any(|rule| rule.works_once);
-        let mut unlocked =
-            Unlocked { used_up: self.switches().filter(works_once).collect(), ..self.at_the_start.clone() };
+        let used_up = self.rules.iter().filter(|rule| rule.works_once).map(|rule| rule.index).collect();
+        let mut unlocked = Unlocked { used_up, ..self.at_the_start.clone() };
         for change in self.rules.iter().flat_map(|rule| &rule.changes).filter(|change| change.lasting != 0) {
             unlocked.open[change.gate] &= change.lasting;
         }
@@ -203,13 +204,29 @@ impl Wiring {
         Unlocked { open, done: level.entities.with_ids().map(is_done).collect(), used_up: Vec::new() }
     }
 
-    /// The same in a level at rest, for a player who has let every chance go by that came only once.
+    /// What a player can still count on in a level at rest: [`Self::unlocked_in`], without the rules that no longer act.
     pub fn prospects_in(&self, level: &Level, state: &LevelState) -> Unlocked {
-        let (unlocked, bench) = (self.unlocked_in(level, state), Bench { level, gates: &self.gates, watched: &[] });
-        // A counter's feeders may come in any order, so one that has acted early still stands for its later rules.
-        let has_had_its_turn = |switch: &EntityId| self.rules_of(*switch).all(|rule| rule.is_ready(&unlocked));
-        let used_up = self.switches().filter(has_had_its_turn).filter(|switch| bench.is_used_up(state, *switch));
-        Unlocked { used_up: used_up.collect(), ..unlocked }
+        let unlocked = self.unlocked_in(level, state);
+        let does_nothing = |rule: &&Rule| {
+            let watched: Vec<GateId> = rule.changes.iter().map(|change| change.gate).collect();
+            let bench = Bench { level, gates: &self.gates, watched: &watched };
+            match watched.is_empty() {
+                true => bench.is_used_up(state, rule.switch),
+                false => bench.set_off(&mut state.clone(), rule.switch).changes.is_empty(),
+            }
+        };
+        let bench = Bench { level, gates: &self.gates, watched: &[] };
+        let is_lost = |rule: &&Rule| match rule.is_ready(&unlocked) {
+            true => does_nothing(rule),
+            false => self.can_be_wasted(rule) && bench.is_used_up(state, rule.switch),
+        };
+        let used_up = self.rules.iter().filter(is_lost);
+        Unlocked { used_up: used_up.map(|rule| rule.index).collect(), ..unlocked }
+    }
+
+    /// Whether a rule's switch may be used up before its turn. A counter's feeders may not, since they count in any order.
+    pub fn can_be_wasted(&self, rule: &Rule) -> bool {
+        rule.works_once && !rule.after.is_empty() && !self.is_awaited[rule.switch as usize]
     }
 
     /// The running level, once some switches have been set off and all has come to rest.
@@ -217,7 +234,7 @@ impl Wiring {
         Bench { level, gates: &self.gates, watched: &[] }.state_after(&self.settled_start, switches)
     }
 
-    /// The same from any state of a run.
+    /// Lets a running level come to rest, and then sets some switches off in it.
     pub fn rest_after(&self, level: &Level, state: &LevelState, switches: &[EntityId]) -> LevelState {
         let (bench, mut state) = (Bench { level, gates: &self.gates, watched: &[] }, state.clone());
         bench.run(&mut state, |_| {});
@@ -350,6 +367,19 @@ impl Bench<'_> {
         let mut state = start.clone();
         switches.iter().for_each(|switch| _ = Bench { watched: &[], ..*self }.set_off(&mut state, *switch));
         state
+    }
+
+    fn note_what_is_lost(&self, start: &LevelState, rule: &mut Rule) {
+        let before = self.state_after(start, &rule.after);
+        let after = self.state_after(&before, &[rule.switch]);
+        rule.works_once = self.is_used_up(&after, rule.switch);
+        let is_removed = |(id, record): &(EntityId, Record)| {
+            record.status == Status::Removed
+                && before.record(*id).is_none()
+                && *id != rule.switch
+                && self.gates.iter().all(|gate| gate.entity != *id)
+        };
+        rule.removes = after.records().into_iter().find(is_removed).map(|(id, _)| id);
     }
 
     /// Whether a switch has acted, and does nothing when it is set off again.
