@@ -103,15 +103,10 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
 
     let report = run_with_bar(async |progress| check_level(&level, settings, progress, &Monitor::default()).await);
-    // The sentences have the warning in them.
-    if let Some(warning) = report.warning(&level).filter(|_| arguments.json) {
-        print_message("warning", &warning);
-    }
-    if report.ending == Ending::TooLarge {
-        print_message(
-            "note",
-            "the search has met its limit of area; the flags for that are --scale, --exclude and --max-area",
-        );
+    if let Some(warning) = report.warning(&level) {
+        let flags =
+            if report.ending == Ending::TooLarge { " The flags are --scale, --exclude and --max-area." } else { "" };
+        print_message("warning", &format!("{warning}{flags}"));
     }
     let matches = report.matches(&setup.accepted, &level.frame);
     let mut accepted = setup.accepted.clone();

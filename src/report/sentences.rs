@@ -15,7 +15,9 @@ pub fn write_sentences(out: &mut impl Write, checked: CheckedLevel, content: &Co
     let (level, frame) = (checked.level, &checked.level.frame);
     let (coverage, collision) = (content.describe_coverage(checked), level.describe_collision());
     writeln!(out, "{coverage} in {} (collision: {collision}). The check took {:.1} s.", level.source, content.seconds)?;
-    for warning in &content.warnings {
+    // The command has put the warning of an incomplete search on standard error.
+    let of_the_search = checked.report.warning(level);
+    for warning in content.warnings.iter().filter(|warning| Some(*warning) != of_the_search.as_ref()) {
         writeln!(out, "{warning}")?;
     }
     if content.findings.is_empty() && content.complete {

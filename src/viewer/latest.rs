@@ -1,6 +1,7 @@
 //! A value that takes long to work out, and may be asked for in every frame.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -20,6 +21,7 @@ const SMALL_LEVEL: usize = 16_384;
 #[derive(Default)]
 pub struct Latest<T> {
     value: T,
+    stamp: u64,
     running: Option<Job<T>>,
     waiting: Option<Box<dyn FnOnce() -> T + Send>>,
 }
@@ -29,10 +31,21 @@ impl<T: Send + 'static> Latest<T> {
         &self.value
     }
 
+    /// No other result has the same stamp, so what is made from the value can be kept under it.
+    pub fn stamp(&self) -> u64 {
+        self.stamp
+    }
+
+    fn set(&mut self, value: T) {
+        static NEXT_STAMP: AtomicU64 = AtomicU64::new(1);
+        self.value = value;
+        self.stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
+    }
+
     /// On a small level the work is done at once, so that its result shows in the same frame.
     pub fn request(&mut self, triangles: usize, work: impl FnOnce() -> T + Send + 'static) {
         if triangles <= SMALL_LEVEL {
-            self.value = work();
+            self.set(work());
         } else {
             self.request_in_background(work);
         }
@@ -48,7 +61,7 @@ impl<T: Send + 'static> Latest<T> {
         let result = Job::take_finished(&mut self.running, timeout);
         self.start_next();
         if let Some(result) = result {
-            self.value = result?;
+            self.set(result?);
         }
         Ok(())
     }

@@ -1,7 +1,12 @@
 //! A canvas that shows the level from above, and that the user pans and zooms.
 
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use egui::epaint::Tessellator;
 use egui::{Align2, Color32, FontId, Id, Painter, Pos2, Rect, Response, Sense, Shape, Slider, Stroke, Ui, pos2, vec2};
 use glam::{Mat3, Vec2, Vec3};
+use rustc_hash::FxBuildHasher;
 
 use super::layout::corners;
 use super::theme::CanvasColors;
@@ -9,9 +14,11 @@ use crate::geom::Aabb;
 use crate::inspect::label_layout::LabelLayout;
 use crate::inspect::slice::SliceLines;
 use crate::level::Frame;
+use crate::viewer::latest::Latest;
 
 /// A line has no more dashes than this, however far the map is zoomed in.
 const MAX_DASHES: f32 = 40.0;
+const DASH_WIDTH: f32 = 3.0;
 
 /// The least width of the dot that stands for a short line, in points.
 const MIN_DOT: f32 = 1.5;
@@ -31,6 +38,17 @@ pub struct MapCanvas {
     /// Turns the level so that x is to the right on the screen, and z is down.
     view: Mat3,
     camera: MapCamera,
+}
+
+/// All that the mesh of a slice depends on.
+#[derive(Clone, PartialEq)]
+struct SliceKey {
+    contents: u64,
+    camera: MapCamera,
+    view: Mat3,
+    canvas: Rect,
+    pixels_per_point: f32,
+    background: Color32,
 }
 
 impl MapCamera {
@@ -126,49 +144,82 @@ impl MapCanvas {
 
     /// The lines of a slice. `style` gives a triangle's colour, and whether its line is dashed.
     ///
-    /// A large level's slice has thousands of lines that are shorter than they are wide, and egui would tessellate each.
-    /// So those become one mesh of dots, with no more than one dot in each square of a grid.
+    /// They are made into one mesh, which is kept until the view or `contents` changes. That must stand for the lines and their style.
     pub fn slice(
         &self,
+        contents: impl Hash,
         lines: impl Iterator<Item = (usize, [Vec3; 2])>,
         width: f32,
         style: impl Fn(usize) -> (Color32, bool),
     ) {
-        let (canvas, side) = (self.painter.clip_rect(), width.max(MIN_DOT));
+        let (context, id) = (self.painter.ctx(), self.response.id.with("slice"));
+        let key = SliceKey {
+            contents: FxBuildHasher.hash_one(contents),
+            camera: self.camera,
+            view: self.view,
+            canvas: self.painter.clip_rect(),
+            pixels_per_point: context.pixels_per_point(),
+            background: self.colors.background(),
+        };
+        let kept = context.data(|data| data.get_temp::<(SliceKey, Arc<egui::Mesh>)>(id)).filter(|kept| kept.0 == key);
+        let mesh = kept.map_or_else(|| Arc::new(self.slice_mesh(lines, width, style)), |kept| kept.1);
+        context.data_mut(|data| data.insert_temp(id, (key, Arc::clone(&mesh))));
+        self.painter.add(Shape::Mesh(mesh));
+    }
+
+    /// A large level's slice has thousands of lines that are shorter than they are wide. Those become dots, with no more
+    /// than one in each square of a grid.
+    fn slice_mesh(
+        &self,
+        lines: impl Iterator<Item = (usize, [Vec3; 2])>,
+        width: f32,
+        style: impl Fn(usize) -> (Color32, bool),
+    ) -> egui::Mesh {
+        let (canvas, side, context) = (self.painter.clip_rect(), width.max(MIN_DOT), self.painter.ctx());
         let [columns, rows] = [canvas.width(), canvas.height()].map(|length| (length / side) as usize + 1);
-        let mut has_a_dot = vec![false; columns * rows];
-        let mut dots = egui::Mesh::default();
+        let (mut has_a_dot, mut mesh) = (vec![false; columns * rows], egui::Mesh::default());
+        let options = context.tessellation_options(|options| *options);
+        let mut tessellator = Tessellator::new(context.pixels_per_point(), options, [1, 1], Vec::new());
+        let mut add_line = |mesh: &mut egui::Mesh, ends: [Vec3; 2], width, color| {
+            tessellator.tessellate_line_segment(
+                ends.map(|end| self.on_screen(end)),
+                self.colors.stroke(width, color),
+                mesh,
+            );
+        };
         for (triangle, ends) in lines {
             let [from, to] = ends.map(|end| self.on_screen(end));
-            if from.distance_sq(to) > side * side {
+            let is_short = from.distance_sq(to) <= side * side;
+            if !is_short && self.shows(ends) {
                 match style(triangle) {
-                    (color, true) => self.dashed_line(ends, color),
-                    (color, false) => self.line(ends, width, color),
+                    (color, true) => self.dashes(ends).for_each(|dash| add_line(&mut mesh, dash, DASH_WIDTH, color)),
+                    (color, false) => add_line(&mut mesh, ends, width, color),
                 }
-            } else if canvas.contains(from) {
+            } else if is_short && canvas.contains(from) {
                 let square = (from - canvas.min) / side;
                 if !std::mem::replace(&mut has_a_dot[square.y as usize * columns + square.x as usize], true) {
                     let dot = Rect::from_center_size(from.lerp(to, 0.5), egui::Vec2::splat(side));
-                    dots.add_colored_rect(dot, self.colors.ink(style(triangle).0));
+                    mesh.add_colored_rect(dot, self.colors.ink(style(triangle).0));
                 }
             }
         }
-        self.painter.add(dots);
+        mesh
     }
 
     /// The walls on a plan.
-    pub fn walls(&self, slice: &SliceLines) {
-        self.slice(slice.iter().copied(), 1.0, |_| (Color32::from_gray(200), false));
+    pub fn walls(&self, slice: &Latest<SliceLines>) {
+        self.slice(slice.stamp(), slice.get().iter().copied(), 1.0, |_| (Color32::from_gray(200), false));
     }
 
-    pub fn dashed_line(&self, [from, to]: [Vec3; 2], color: Color32) {
-        if !self.shows([from, to]) {
-            return;
+    pub fn dashed_line(&self, ends: [Vec3; 2], color: Color32) {
+        if self.shows(ends) {
+            self.dashes(ends).for_each(|dash| self.line(dash, DASH_WIDTH, color));
         }
-        let dashes = (from.distance(to) * self.camera.zoom / 9.0).ceil().min(MAX_DASHES);
-        for dash in 0..dashes as u32 {
-            self.line([0.0, 0.6].map(|part| from.lerp(to, (dash as f32 + part) / dashes)), 3.0, color);
-        }
+    }
+
+    fn dashes(&self, [from, to]: [Vec3; 2]) -> impl Iterator<Item = [Vec3; 2]> {
+        let count = (from.distance(to) * self.camera.zoom / 9.0).ceil().min(MAX_DASHES);
+        (0..count as u32).map(move |dash| [0.0, 0.6].map(|part| from.lerp(to, (dash as f32 + part) / count)))
     }
 
     /// `radius` is in the file's units.

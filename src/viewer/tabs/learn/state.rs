@@ -112,6 +112,11 @@ impl LearnState {
         self.slice.get()
     }
 
+    /// They change whenever the slice's lines or the partition do.
+    pub fn slice_stamps(&self) -> [u64; 2] {
+        [self.slice.stamp(), self.partition.stamp()]
+    }
+
     /// The plane in which the map cuts the level. For a walk it is upright, and along the way.
     pub fn slice_plane(&self, level: &Level) -> Plane {
         let (up, LearnOptions { tool, from, to, slice, .. }) = (level.frame.up.vector(), &self.options);

@@ -89,7 +89,7 @@ fn draw(canvas: &MapCanvas, frame: &Frame, state: &CheckState, check: &LevelChec
             under(ground, point).map(|(height, access)| fade(palette::of_access(access), height))
         });
     }
-    canvas.walls(state.walls.get());
+    canvas.walls(&state.walls);
     for pair in state.selected.route().map(|route| route_points(frame, route)).unwrap_or_default().windows(2) {
         canvas.line([pair[0], pair[1]], 2.0, color32(palette::ROUTE));
     }

@@ -219,7 +219,12 @@ fn draw_slice(canvas: &MapCanvas, level: &Level, state: &LearnState) {
         None => (index, ends),
     };
     let partition = state.partition();
-    canvas.slice(state.slice_lines().iter().map(posed), 2.5, |triangle| match partition.side_of(triangle) {
+    let poses = level.movers().map(|(id, mover)| mover.motion.pose(id, &level_state));
+    let corners = poses.flat_map(|pose| Vec3::AXES.map(|point| pose.transform_point(point)));
+    let poses: Vec<[u32; 3]> = corners.map(|point| point.to_array().map(f32::to_bits)).collect();
+    canvas.slice((state.slice_stamps(), poses), state.slice_lines().iter().map(posed), 2.5, |triangle| match partition
+        .side_of(triangle)
+    {
         Some(side) => (color32(palette::of_side(side)), side == Side::Back),
         None => (Color32::from_gray(190), false),
     });

@@ -57,7 +57,7 @@ pub fn show(
     column(ui, Align2::RIGHT_TOP, |ui| {
         if surroundings.shows_plan {
             section(ui, "Plan", plan::ABOUT, true, |ui| {
-                plan::plan(ui, level, play, &check.answers.spots, surroundings.walls.get())
+                plan::plan(ui, level, play, &check.answers.spots, &surroundings.walls)
             });
         }
         section(ui, "Pick", pick::ABOUT, true, |ui| pick::pick_panel(ui, document, picks.current.as_ref(), commands));

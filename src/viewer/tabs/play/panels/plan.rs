@@ -7,6 +7,7 @@ use crate::inspect::palette;
 use crate::inspect::slice::SliceLines;
 use crate::level::Level;
 use crate::viewer::goal_answers::GoalSpot;
+use crate::viewer::latest::Latest;
 use crate::viewer::play::Play;
 use crate::viewer::widgets::{MapCamera, MapCanvas, color32, with_draft};
 
@@ -27,7 +28,7 @@ impl Default for Zoom {
     }
 }
 
-pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[GoalSpot], walls: &SliceLines) {
+pub fn plan(ui: &mut Ui, level: &Level, play: &Play, goals: &[GoalSpot], walls: &Latest<SliceLines>) {
     let frame = level.frame;
     let state = play.shown(level).state;
     let (canvas, zoom) = with_draft(ui, &level.source, |ui, Zoom(zoom): &mut Zoom| {
