@@ -2,6 +2,8 @@
 
 use glam::dvec3;
 
+use super::routing::pilot::Finale;
+use super::run::keep_borne_out;
 use super::space::wiring::MAX_KEYS;
 use super::testing::run_check;
 use super::*;
@@ -12,6 +14,7 @@ use crate::level::{Level, Start};
 use crate::sim::checker::TickChecker;
 use crate::sim::history::History;
 use crate::sim::{Bodies, Input};
+use crate::task::run_to_end;
 
 /// A corridor from x = 0 to 16, 3 m wide and too high to leave. The player starts at its western end.
 const WALLS: [Block; 4] = [
@@ -167,6 +170,21 @@ fn either_of_two_keys_saves_a_player_who_drops() {
     assert_eq!(kinds(&checked), [FindingKind::Trap]);
     let summary = checked.1.findings[0].summary.replace('"', "");
     assert!(summary.contains("Blue or Red") || summary.contains("Red or Blue"), "{summary}");
+}
+
+#[test]
+fn trap_that_the_pilot_cannot_play_is_kept_unless_it_rests_on_something_left_behind() {
+    let pit = [floor([0.0, 4.0], 0.0), floor([4.0, 6.0], -4.0), floor([6.0, 16.0], 0.0), key("Key", 2.0, 0.0)];
+    let (level, report) = corridor(&[&doorway(0.0)[..], &pit, &[exit_at(0.0)]].concat(), &LOCKED);
+    let played = report.findings.iter().find(|finding| finding.witness.left_behind.is_empty()).unwrap();
+    // A body that rests at the start has a way on, so no run bears this out.
+    let witness = Witness::new(0, Finale::StayLockedOut);
+    let plain = Finding { witness, spare_witnesses: Vec::new(), ..played.clone() };
+    let mut stranding = plain.clone();
+    stranding.witness.left_behind = report.wiring.keys.clone();
+    let kept = run_to_end(keep_borne_out(&report.pilot(&level), &[played.clone(), plain, stranding]));
+    let kept: Vec<_> = kept.iter().map(|finding| (finding.kind, finding.is_played)).collect();
+    assert_eq!(kept, [(FindingKind::Trap, true), (FindingKind::Trap, false)]);
 }
 
 #[test]

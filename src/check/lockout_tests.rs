@@ -94,6 +94,22 @@ fn door_that_a_second_press_opens_again_loses_nothing() {
 }
 
 #[test]
+fn shut_shortcut_loses_the_way_only_if_the_way_round_is_too_slow_for_a_timed_door() {
+    let fence =
+        (-3..=3).filter(|step| *step != 0).map(|step| format!("func_wall model=*1 origin={},130,0;", 60 * step - 100));
+    let fence: String = fence.collect();
+    let shortcut = format!("func_door model=*1 origin=-100,130,0 angle=-2 speed=900 {};", toggled("b"));
+    let with = |wait: f32| {
+        let opener = "func_button model=*1 origin=-100,260,0 target=a wait=0.5 speed=900;";
+        let door = pen(0, &format!("targetname=a wait={wait}")).replace("speed=100", "speed=900");
+        lockouts(&[door, fence.clone(), shortcut.clone(), opener.into(), button(-200, "target=b wait=-1")])
+    };
+    let [(_, summary, _)] = &with(1.0)[..] else { panic!("{:#?}", with(1.0)) };
+    assert!(summary.contains("as it was, and nothing brings it back"), "{summary}");
+    assert_eq!(with(5.0), []);
+}
+
+#[test]
 fn losses_add_up_however_many_it_takes() {
     let buttons = [-300, -200, 200, 300].map(|y| button(y, "target=a wait=-1 speed=900"));
     let found = lockouts(&[pen(0, "targetname=a wait=3"), buttons.concat()]);
@@ -105,7 +121,7 @@ fn losses_add_up_however_many_it_takes() {
 fn key_can_be_removed_before_it_is_taken() {
     let key = "item_key1 origin=-250,150,24 targetname=k;";
     let found = lockouts(&[pen(0, KEY_DOOR), key.into(), button(-200, "killtarget=k")]);
-    let [(_, summary, _)] = &found[..] else { panic!("{found:#?}") };
+    let [(FindingKind::Trap, summary, _)] = &found[..] else { panic!("{found:#?}") };
     assert!(summary.contains("That removes silver key"), "{summary}");
 }
 

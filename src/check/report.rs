@@ -235,7 +235,7 @@ impl Report {
         !self.wiring.gates.is_empty()
     }
 
-    fn pilot<'a>(&'a self, level: &'a Level) -> Pilot<'a> {
+    pub(super) fn pilot<'a>(&'a self, level: &'a Level) -> Pilot<'a> {
         let survey =
             Survey { level, settings: &self.settings, wiring: &self.wiring, graph: &self.graph, sites: &self.sites };
         Pilot { survey, routes: &self.routes, ways: &self.ways }

@@ -13,7 +13,8 @@ use super::findings::exits::judge_exit;
 use super::findings::falls::find_falls;
 use super::findings::faults::find_faults;
 use super::findings::finding::{Finding, FindingKind};
-use super::findings::lockouts::{Lockout, describe_lockout, find_lockouts};
+use super::findings::lockouts::{Lockout, find_lockouts};
+use super::findings::losses::describe_lockout;
 use super::findings::near_miss::find_near_misses;
 use super::findings::plain::{find_ways_onto_the_plain, finish_near_the_starts};
 use super::findings::stranded::{Stranding, describe_stranding, find_strandings};
@@ -172,7 +173,7 @@ fn keep_what_is_reached(search: &mut Search, ways: &Ways) {
 
 /// Drops the claims that the pilot cannot play, as a stranding by a key that cannot be missed. A plain trap stays,
 /// since the search has a way into it that a player may find.
-async fn keep_borne_out(pilot: &Pilot<'_>, claims: &[Finding]) -> Vec<Finding> {
+pub(super) async fn keep_borne_out(pilot: &Pilot<'_>, claims: &[Finding]) -> Vec<Finding> {
     let prove = |claim: &Finding| {
         let Some(witness) = pilot.first_borne_out([&claim.witness].into_iter().chain(&claim.spare_witnesses)) else {
             let is_a_plain_trap = claim.kind == FindingKind::Trap

@@ -21,7 +21,7 @@ pub enum FindingKind {
     Fall,
     /// A way onto the ground that has made the search stop at its limit.
     Escape,
-    /// The player can neither go on nor die, or can go on only with a key or a switch that was left behind or spent.
+    /// The player can neither go on nor die, or needs a key that is lost, or a key or a switch that was left behind.
     Trap,
     /// The player gets to a place that must never be reached.
     Forbidden,

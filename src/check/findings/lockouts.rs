@@ -7,24 +7,19 @@
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::finding::{Finding, FindingKind};
+use super::losses::Loss;
 use crate::check::places::graph::{PlaceId, PlaceKind};
 use crate::check::places::regions::RegionId;
 use crate::check::places::survey::Survey;
-use crate::check::routing::itinerary::describe_switch;
-use crate::check::routing::pilot::{Finale, Pilot, Witness};
+use crate::check::routing::passages::prove_anew;
 use crate::check::routing::planner::{Bans, Direction, Errand, MAX_CHOICES, Planner};
-use crate::check::routing::routes::{Routes, harmful_places};
+use crate::check::routing::routes::Routes;
 use crate::check::space::needs::Need;
 use crate::check::space::wiring::{Change, Rule, Unlocked};
 use crate::entity::{EntityId, LevelState};
 use crate::task::yield_now;
-use crate::text::{area, quoted};
-
-/// A lost key dooms the whole level. So a finding covers only this many metres around its spot, and accepting it hides no other.
-const FINDING_RADIUS: f32 = 5.0;
 
 /// If the pilot cannot play one run into a lockout, it tries this many others.
 const SPARE_RUNS: usize = 3;
@@ -32,7 +27,7 @@ const SPARE_RUNS: usize = 3;
 /// A player who has just run some errands, in a level that has come to rest.
 #[derive(Clone)]
 pub struct Situation {
-    errands: Vec<Errand>,
+    pub errands: Vec<Errand>,
     region: RegionId,
     pub state: LevelState,
     pub unlocked: Unlocked,
@@ -41,28 +36,12 @@ pub struct Situation {
 pub struct Lockout {
     /// Its last errand is to blame.
     pub situation: Situation,
-    loss: Loss,
+    pub loss: Loss,
     /// The regions that the player can then get to, and that only the loss leaves with no way on. In order.
     pub regions: Vec<RegionId>,
     /// The one of them with the most places.
-    core: RegionId,
-    spare_runs: Vec<Vec<Errand>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Loss {
-    /// It has moved or vanished for good.
-    Gate(EntityId),
-    /// The gate was open for a while, and the switch works only once.
-    Chance(EntityId),
-    Key {
-        key: EntityId,
-        door: EntityId,
-    },
-    /// The switch works only once, and it was too early to move the gate.
-    TooEarly(EntityId),
-    /// A key, a switch or a relay is taken out of the level.
-    Removed(EntityId),
+    pub core: RegionId,
+    pub spare_runs: Vec<Vec<Errand>>,
 }
 
 #[derive(Default)]
@@ -71,56 +50,55 @@ pub struct Lockouts {
     pub is_over_the_limit: bool,
 }
 
+/// Setting off a switch that may take something away.
 #[derive(Clone, Copy)]
-struct Step {
+struct Risk {
     switch: EntityId,
     /// Whether it is set off while it still does nothing.
     is_early: bool,
 }
 
-/// What comes of one step.
+/// What comes of taking a risk.
 enum Outcome {
     Lockout(Lockout),
     /// The player can still go on, but perhaps not after another loss.
     Setback(Situation),
 }
 
-/// Which of a situation's setbacks are followed, besides the spent keys.
+/// After which of a situation's setbacks more losses are tried. After a spent key they always are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Follow {
-    All,
-    One,
-    None,
+enum Branching {
+    EverySetback,
+    OneSetback,
+    OnlyKeys,
 }
 
 struct Finder<'a> {
     survey: Survey<'a>,
     planner: Planner<'a>,
-    way_on: Vec<RegionId>,
+    way_on: &'a [RegionId],
 }
 
 pub async fn find_lockouts(survey: Survey<'_>, routes: &Routes) -> Lockouts {
     let (Survey { level, wiring, graph, .. }, no_bans) = (survey, Bans::default());
-    let way_on = routes.map.regions_of(routes.way_on(survey).into_iter());
-    let finder = Finder { survey, planner: routes.planner(survey, &no_bans), way_on };
+    let finder = Finder { survey, planner: routes.planner(survey, &no_bans), way_on: &routes.way_on };
     let needs = routes.map.needs(survey);
-    let is_risky = |step: &Step| match step.is_early {
-        true => wiring.rules_of(step.switch).any(|rule| wiring.can_be_wasted(rule)),
-        false => {
-            wiring.rules_of(step.switch).any(|rule| may_take_away(survey, rule, &needs) || wiring.can_be_wasted(rule))
-        }
+    let is_real = |risk: &Risk| {
+        let can_cost = |rule| wiring.can_be_wasted(rule) || (!risk.is_early && may_take_away(survey, rule, &needs));
+        wiring.rules_of(risk.switch).any(can_cost)
     };
-    let steps = wiring.switches().flat_map(|switch| [false, true].map(|is_early| Step { switch, is_early }));
-    let risky: Vec<Step> = steps.filter(is_risky).collect();
+    let risks = wiring.switches().flat_map(|switch| [false, true].map(|is_early| Risk { switch, is_early }));
+    let risks: Vec<Risk> = risks.filter(is_real).collect();
 
     let state = wiring.state_after(level, &[]);
     let at_a_start =
         |region| Situation { errands: Vec::new(), region, state: state.clone(), unlocked: wiring.at_the_start.clone() };
     let starts = routes.map.regions_of(0..graph.start_count);
-    let mut pending: VecDeque<_> = starts.into_iter().map(|region| (at_a_start(region), Follow::All)).collect();
+    let mut pending: VecDeque<_> =
+        starts.into_iter().map(|region| (at_a_start(region), Branching::EverySetback)).collect();
     let (mut found, mut tried) = (Lockouts::default(), Vec::new());
-    while let Some((situation, follow)) = pending.pop_front() {
-        let key = (situation.region, situation.unlocked.clone(), follow);
+    while let Some((situation, branching)) = pending.pop_front() {
+        let key = (situation.region, situation.unlocked.clone(), branching);
         if tried.contains(&key) {
             continue;
         } else if tried.len() == MAX_CHOICES {
@@ -128,7 +106,7 @@ pub async fn find_lockouts(survey: Survey<'_>, routes: &Routes) -> Lockouts {
         }
         tried.push(key);
         let outcomes: Vec<Outcome> =
-            risky.par_iter().flat_map_iter(|step| finder.outcomes(&situation, *step)).collect();
+            risks.par_iter().flat_map_iter(|risk| finder.outcomes(&situation, *risk)).collect();
         let mut setbacks = Vec::new();
         for outcome in outcomes {
             match outcome {
@@ -136,7 +114,7 @@ pub async fn find_lockouts(survey: Survey<'_>, routes: &Routes) -> Lockouts {
                 Outcome::Lockout(lockout) => found.add(lockout),
             }
         }
-        pending.extend(finder.worth_following(&situation, setbacks, follow));
+        pending.extend(finder.worth_following(&situation, setbacks, branching));
         yield_now().await;
     }
     found
@@ -177,8 +155,8 @@ impl Finder<'_> {
         &self.planner.map.regions.list[region].places
     }
 
-    fn goes_on(&self, region: RegionId, unlocked: &Unlocked) -> bool {
-        self.planner.any_plan(region, unlocked, |region, _| self.way_on.contains(&region)).is_some()
+    fn has_a_way_on(&self, region: RegionId, unlocked: &Unlocked) -> bool {
+        self.planner.has_a_plan(region, self.way_on, unlocked)
     }
 
     fn after(&self, situation: &Situation, errands: &[Errand]) -> Situation {
@@ -198,25 +176,25 @@ impl Finder<'_> {
         &self,
         from: &Situation,
         mut setbacks: Vec<Situation>,
-        follow: Follow,
-    ) -> Vec<(Situation, Follow)> {
+        branching: Branching,
+    ) -> Vec<(Situation, Branching)> {
         let last_switch = |next: &Situation| next.errands[next.errands.len() - 1].switch;
         setbacks.retain(|next| from.errands.iter().all(|errand| errand.switch != last_switch(next)));
         let within_reach = |next: &Situation| self.planner.closure(&[next.region], next.unlocked.clone()).1.len();
-        let candidates = if follow == Follow::None { 0 } else { setbacks.len() };
+        let candidates = if branching == Branching::OnlyKeys { 0 } else { setbacks.len() };
         let chosen = (0..candidates).max_by_key(|index| within_reach(&setbacks[*index]));
-        let with_its_follow = |(index, next): (usize, Situation)| match chosen == Some(index) {
-            true => Some((next, Follow::One)),
-            false if follow == Follow::All || spends_a_key(self.survey, last_switch(&next)) => {
-                Some((next, Follow::None))
+        let with_its_branching = |(index, next): (usize, Situation)| match chosen == Some(index) {
+            true => Some((next, Branching::OneSetback)),
+            false if branching == Branching::EverySetback || spends_a_key(self.survey, last_switch(&next)) => {
+                Some((next, Branching::OnlyKeys))
             }
             false => None,
         };
-        setbacks.into_iter().enumerate().filter_map(with_its_follow).collect()
+        setbacks.into_iter().enumerate().filter_map(with_its_branching).collect()
     }
 
     /// Sets a switch off from each region where that can be done, after as few other errands as it takes to get there.
-    fn outcomes(&self, situation: &Situation, Step { switch, is_early }: Step) -> Vec<Outcome> {
+    fn outcomes(&self, situation: &Situation, Risk { switch, is_early }: Risk) -> Vec<Outcome> {
         let bans = Bans { switches: FxHashSet::from_iter([switch]), ..Bans::default() };
         let (planner, mut outcomes) = (Planner { bans: &bans, ..self.planner }, Vec::new());
         let mut tried: FxHashSet<Errand> = FxHashSet::default();
@@ -245,11 +223,13 @@ impl Finder<'_> {
 
     /// The errands are all for one switch, and can be run at once.
     fn outcomes_of(&self, before: &Situation, errands: &[Errand]) -> Vec<Outcome> {
-        let (after, mut if_kept) = (self.after(before, &errands[..1]), before.unlocked.clone());
+        let (wiring, after) = (self.survey.wiring, self.after(before, &errands[..1]));
         if after.unlocked == before.unlocked {
             return Vec::new();
         }
-        self.survey.wiring.set_off(errands[0].switch, &mut if_kept);
+        // What the player would have if the switch only gave, as it does in a plan.
+        let mut lossless = before.unlocked.clone();
+        wiring.set_off(errands[0].switch, &mut lossless);
         let (mut outcomes, mut covered) = (Vec::new(), FxHashSet::default());
         for errand in errands {
             if covered.contains(&errand.to) {
@@ -258,13 +238,14 @@ impl Finder<'_> {
             let errands = [&before.errands[..], &[*errand]].concat();
             let situation = Situation { errands, region: errand.to, ..after.clone() };
             let ahead = self.ahead(errand.to, &after.unlocked);
-            let regions = self.locked_out_among(&ahead, &situation, &if_kept);
+            let regions = self.locked_out_among(&ahead, &situation, &lossless);
             covered.extend(ahead);
             if !regions.contains(&errand.to) {
                 outcomes.push(Outcome::Setback(situation.clone()));
             }
             if let Some(core) = regions.iter().copied().max_by_key(|region| self.places(*region).len())
-                && let Some(loss) = self.loss(&situation, core, &if_kept)
+                && let Some(loss) =
+                    Loss::blame(wiring, &situation, &lossless, |unlocked| self.has_a_way_on(core, unlocked))
             {
                 outcomes.push(Outcome::Lockout(Lockout { situation, loss, regions, core, spare_runs: Vec::new() }));
             }
@@ -272,8 +253,8 @@ impl Finder<'_> {
         outcomes
     }
 
-    /// Those that have no way on, but would have one with `if_kept`. In order.
-    fn locked_out_among(&self, regions: &[RegionId], situation: &Situation, if_kept: &Unlocked) -> Vec<RegionId> {
+    /// Those that have no way on, but would have one with `lossless`. In order.
+    fn locked_out_among(&self, regions: &[RegionId], situation: &Situation, lossless: &Unlocked) -> Vec<RegionId> {
         let (graph, unlocked) = (self.survey.graph, &situation.unlocked);
         let retain = |regions: &mut Vec<RegionId>, goals: &[RegionId], unlocked: &Unlocked, wanted| {
             let mut known = vec![None; self.planner.map.regions.list.len()];
@@ -285,128 +266,61 @@ impl Finder<'_> {
                 && graph.footing(place).needs.iter().all(|need| need.is_among(&unlocked.open))
         };
         let mut stuck: Vec<RegionId> = regions.iter().copied().filter(can_stand_in).collect();
-        retain(&mut stuck, &self.way_on, unlocked, false);
-        let if_kept = self.with_timed_gates_open(&stuck, if_kept);
-        retain(&mut stuck, &self.way_on, &if_kept, true);
-        // No rule says that a second press opens a toggled door again, so each switch within reach is tried in the entities.
-        let errands = stuck.iter().flat_map(|region| self.planner.errands_at(*region, unlocked));
-        let rescues = errands.filter(|errand| self.goes_on(errand.to, &self.after(situation, &[*errand]).unlocked));
-        let rescues: Vec<RegionId> = rescues.map(|errand| errand.from).collect();
-        let in_time = self.with_timed_gates_open(&stuck, unlocked);
+        retain(&mut stuck, self.way_on, unlocked, false);
+        let lossless = self.with_timed_gates_open(&stuck, lossless);
+        retain(&mut stuck, self.way_on, &lossless, true);
+        let rescues = self.rescues_in(&stuck, situation);
         retain(&mut stuck, &rescues, unlocked, false);
-        retain(&mut stuck, &self.way_on, &in_time, false);
         stuck.sort_unstable();
         stuck
     }
 
-    /// A passage is proved along one path, which a loss may block though another is free. So a timed gate counts as open
-    /// if its switch is in one of `regions`, still works, and has ever let the walker through in time.
+    /// Those of `stuck` that have a way on which no plan knows of. No rule says that a second press opens a toggled door again.
+    /// And a passage is proved along one path, which a loss may block though another is free.
+    fn rescues_in(&self, stuck: &[RegionId], situation: &Situation) -> Vec<RegionId> {
+        let (Planner { passages, map, .. }, unlocked) = (self.planner, &situation.unlocked);
+        let mut after_switch: FxHashMap<EntityId, Unlocked> = FxHashMap::default();
+        let helps = |errand: &Errand| {
+            let after = after_switch.entry(errand.switch).or_insert_with(|| self.after(situation, &[*errand]).unlocked);
+            self.has_a_way_on(errand.to, after)
+        };
+        let errands = stuck.iter().flat_map(|region| self.planner.errands_at(*region, unlocked));
+        let mut goals: Vec<RegionId> = errands.filter(helps).map(|errand| errand.from).collect();
+        goals.extend(self.way_on);
+
+        let at_best = self.planner.closure(stuck, unlocked.clone()).0;
+        let in_time = self.with_timed_gates_open(stuck, &at_best);
+        let rules = self.timed_rules(stuck, &at_best);
+        let mut detours = prove_anew(self.survey, &map.regions, stuck, passages, &rules, &at_best);
+        detours.retain(|detour| self.survey.are_met(detour.site.place, &detour.edge.needs, &in_time));
+        // One detour may lead to the next.
+        while let Some(index) =
+            detours.iter().position(|detour| self.planner.has_a_plan(map.region_of(detour.edge.to), &goals, unlocked))
+        {
+            goals.push(map.region_of(detours.swap_remove(index).site.place));
+        }
+        goals
+    }
+
+    /// The rules that still work, and that have ever let the walker from one of `regions` through a gate in time.
+    fn timed_rules(&self, regions: &[RegionId], unlocked: &Unlocked) -> Vec<usize> {
+        let (Planner { passages, map, .. }, rules) = (self.planner, &self.survey.wiring.rules);
+        let from_here = passages.list.iter().filter(|passage| regions.contains(&map.region_of(passage.site.place)));
+        let mut found: Vec<usize> =
+            from_here.map(|passage| passage.rule).filter(|rule| rules[*rule].is_ready(unlocked)).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
     fn with_timed_gates_open(&self, regions: &[RegionId], unlocked: &Unlocked) -> Unlocked {
-        let (Planner { passages, map, .. }, mut in_time) = (self.planner, unlocked.clone());
-        let within_reach = passages.list.iter().filter(|passage| regions.contains(&map.region_of(passage.site.place)));
-        for rule in within_reach.map(|passage| &self.survey.wiring.rules[passage.rule]) {
-            if rule.is_ready(unlocked) {
-                rule.changes.iter().for_each(|change| in_time.open[change.gate] |= change.passing);
-            }
+        let mut in_time = unlocked.clone();
+        for rule in self.timed_rules(regions, unlocked) {
+            self.survey.wiring.rules[rule]
+                .changes
+                .iter()
+                .for_each(|change| in_time.open[change.gate] |= change.passing);
         }
         in_time
     }
-
-    /// Of several gates, it blames one that alone would give a region its way on back.
-    fn loss(&self, situation: &Situation, region: RegionId, if_kept: &Unlocked) -> Option<Loss> {
-        let (wiring, switch) = (self.survey.wiring, situation.errands.last()?.switch);
-        let rules = || wiring.rules_of(switch).filter(|rule| rule.is_ready(if_kept));
-        let changes = || rules().flat_map(|rule| &rule.changes);
-        let is_to_blame = |change: &&Change| {
-            let mut unlocked = situation.unlocked.clone();
-            unlocked.open[change.gate] |= if_kept.open[change.gate] | change.passing;
-            self.goes_on(region, &unlocked)
-        };
-        let of_a_gate = |change: &Change| match (change.lasting, wiring.gates[change.gate].entity) {
-            (0, gate) => Loss::Chance(gate),
-            (_, gate) => Loss::Gate(gate),
-        };
-        let is_spent = |key: &&EntityId| if_kept.done[**key as usize] && !situation.unlocked.done[**key as usize];
-        let of_a_key = wiring.keys.iter().find(is_spent).map(|key| Loss::Key { key: *key, door: switch });
-        let removed = rules().find_map(|rule| rule.removes).map(Loss::Removed);
-        // A button's own travel is the least likely cause.
-        let is_of_another = |change: &&Change| wiring.gates[change.gate].entity != switch;
-        let missed = wiring.rules_of(switch).flat_map(|rule| &rule.changes).find(is_of_another);
-        let too_early = missed.map(|change| Loss::TooEarly(wiring.gates[change.gate].entity));
-        let [blamed, other, own] = [changes().find(is_to_blame), changes().find(is_of_another), changes().next()]
-            .map(|change| change.map(of_a_gate));
-        blamed.or(of_a_key).or(removed).or(other).or(too_early).or(own)
-    }
-}
-
-/// The finding lies on open ground near the switch.
-pub fn describe_lockout(pilot: &Pilot, lockout: &Lockout) -> Option<Finding> {
-    let (Survey { level, graph, sites, wiring, .. }, map) = (pilot.survey, &pilot.routes.map);
-    let Lockout { situation, loss, regions, core, spare_runs } = lockout;
-    let (last, earlier) = situation.errands.split_last()?;
-    let approach = graph[sites.of(last.switch).iter().find(|site| map.is_site_of(site, *last))?.place].feet;
-    let switch = level.entities[last.switch as usize].rest_bounds.center();
-    // The body waits there, so it keeps clear of what moves.
-    let margin = 2.0 * pilot.survey.settings.walker.size().radius;
-    let is_by_a_gate =
-        |id: &PlaceId| wiring.gates.iter().any(|gate| gate.bounds.grown(margin).contains(graph[*id].feet));
-    let rank = |id: &PlaceId| (is_by_a_gate(id), graph[*id].is_on_a_rim(), graph[*id].feet.distance(switch).to_bits());
-    let place = map.regions.list[*core].places.iter().copied().min_by_key(rank)?;
-    let ground: Vec<PlaceId> = regions.iter().flat_map(|region| &map.regions.list[*region].places).copied().collect();
-
-    let (size, position) = (graph.area_of(&ground), graph[place].feet);
-    let (kind, plight) = match !matches!(loss, Loss::Key { .. }) && can_die(pilot, *core, &situation.unlocked) {
-        true => (FindingKind::DeadEnd, "where only dying leads on"),
-        false => (FindingKind::Trap, "with no way on"),
-    };
-    let deed = |errand: &Errand| describe_switch(&level.entities[errand.switch as usize]);
-    let (cause, advice) = explain(*loss, |id| quoted(&level.entities[id as usize].name));
-    let left_in = area(level.frame.square_metres(size));
-    let mut summary = format!("One step leaves the player in {left_in} {plight}: {}. {cause}", deed(last));
-    if !earlier.is_empty() {
-        summary += &format!(" The steps before it: {}.", earlier.iter().map(deed).collect::<Vec<_>>().join(", "));
-    }
-    let near = ground.iter().map(|id| graph[*id].feet);
-    let near = near.filter(|feet| feet.distance(position) < level.frame.units(FINDING_RADIUS)).collect();
-    let witness =
-        |errands: &Vec<Errand>| Witness { errands: errands.clone(), ..Witness::new(place, Finale::StayLockedOut) };
-    Some(Finding {
-        approach,
-        area: Some(size),
-        own_advice: Some(advice),
-        spare_witnesses: spare_runs.iter().map(witness).collect(),
-        ..Finding::new(kind, position, near, summary, witness(&situation.errands))
-    })
-}
-
-/// The cause in a sentence, and the advice.
-fn explain(loss: Loss, name: impl Fn(EntityId) -> String) -> (String, &'static str) {
-    match loss {
-        Loss::Gate(gate) => (
-            format!("The way needs {} as it was, and nothing brings it back.", name(gate)),
-            "Give the player another way on, or a switch on this side that can be used again.",
-        ),
-        Loss::Chance(gate) => (
-            format!("That works only once, and the way by {} is open only for a while.", name(gate)),
-            "Let the switch work again, or let the way stay open.",
-        ),
-        Loss::TooEarly(gate) => (
-            format!("That works only once, and it is too early to move {}.", name(gate)),
-            "Let the switch work again, or keep the player from it until its turn.",
-        ),
-        Loss::Key { key, .. } => (
-            format!("That spends {}, which is needed elsewhere.", name(key)),
-            "Give the player a key for each door, or give this door a key of its own.",
-        ),
-        Loss::Removed(id) => (
-            format!("That removes {}, which the way needs.", name(id)),
-            "Remove it only once it has been used, or give the player another way on.",
-        ),
-    }
-}
-
-fn can_die(Pilot { survey, routes, .. }: &Pilot, region: RegionId, unlocked: &Unlocked) -> bool {
-    let deadly = routes.map.regions_of(harmful_places(*survey).into_iter().chain([survey.graph.death()]));
-    let (_, ahead) = routes.planner(*survey, &Bans::default()).closure(&[region], unlocked.clone());
-    ahead.iter().any(|region| deadly.binary_search(region).is_ok())
 }

@@ -9,6 +9,7 @@ pub mod finding;
 pub mod known;
 pub mod limit;
 pub mod lockouts;
+pub mod losses;
 pub mod near_miss;
 pub mod plain;
 pub mod rocket_jump;

@@ -43,7 +43,6 @@ struct Finder<'a> {
     survey: Survey<'a>,
     routes: &'a Routes,
     switches: &'a [EntityId],
-    way_on: Vec<RegionId>,
     outlooks: FxHashMap<SwitchSet, Outlook>,
 }
 
@@ -56,8 +55,7 @@ pub fn find_strandings(survey: Survey, routes: &Routes) -> Vec<Stranding> {
 }
 
 fn strandings_by(survey: Survey, routes: &Routes, switches: &[EntityId]) -> Vec<Stranding> {
-    let way_on = routes.map.regions_of(routes.way_on(survey).into_iter());
-    let mut finder = Finder { survey, routes, switches, way_on, outlooks: FxHashMap::default() };
+    let mut finder = Finder { survey, routes, switches, outlooks: FxHashMap::default() };
     let mut stranded: BTreeMap<SwitchSet, Vec<RegionId>> = BTreeMap::new();
     for (id, region) in routes.map.regions.list.iter().enumerate() {
         if routes.is_reached(region.places[0]) && survey.graph[region.places[0]].kind != PlaceKind::Ending {
@@ -120,10 +118,10 @@ impl Finder<'_> {
     }
 
     fn goes_on(&mut self, region: RegionId, missing: SwitchSet) -> bool {
-        let (no_bans, way_on) = (Bans::default(), self.way_on.clone());
+        let (no_bans, way_on) = (Bans::default(), &self.routes.way_on);
         let planner = self.routes.planner(self.survey, &no_bans);
         let Outlook { unlocked, goes_on, .. } = self.outlook(missing);
-        planner.leads_to(&way_on, region, unlocked, goes_on)
+        planner.leads_to(way_on, region, unlocked, goes_on)
     }
 }
 

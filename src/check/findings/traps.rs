@@ -69,12 +69,15 @@ pub fn describe_trap(pilot: &Pilot, kind: FindingKind, core: &[PlaceId], ground:
     let summary = format!("The player can {verb} {}{below} and {outcome}.", area(frame.square_metres(size)));
     let (points, witness) =
         (ground.iter().map(|id| graph[*id].feet).collect(), |place| Witness::new(place, Finale::Stand));
-    let spare_witnesses =
-        ground.iter().rev().step_by(ground.len() / SPARE_WITNESSES + 1).copied().map(witness).collect();
     Finding {
         approach,
         area: Some(size),
-        spare_witnesses,
+        spare_witnesses: spare_places(ground).map(witness).collect(),
         ..Finding::new(kind, graph[place].feet, points, summary, witness(place))
     }
+}
+
+/// A few places from all over some ground.
+pub fn spare_places(ground: &[PlaceId]) -> impl Iterator<Item = PlaceId> {
+    ground.iter().rev().step_by(ground.len() / SPARE_WITNESSES + 1).copied()
 }

@@ -1,5 +1,6 @@
 //! Finds the ways through gates that stay open only for a while, or that must be ridden. Each is proved in the running level.
 
+use std::cell::LazyCell;
 use std::f32::consts::SQRT_2;
 
 use rayon::prelude::*;
@@ -32,16 +33,14 @@ impl PassageFinder {
     /// `regions` are joined by the moves that are always possible.
     pub fn update(&mut self, survey: Survey, regions: &Regions) {
         let mut at_best = survey.wiring.at_the_start.clone();
-        let mut ever_open = at_best.open.clone();
         at_best.done.fill(true);
         for change in survey.wiring.rules.iter().flat_map(|rule| &rule.changes) {
             at_best.open[change.gate] |= change.lasting;
-            ever_open[change.gate] |= change.passing;
         }
         for _ in 0..MAX_CHAIN {
             let work = self.untried_rules(survey);
-            let (known, failed) = (&self.passages, &self.failed[..]);
-            let finder = RuleFinder { survey, regions, known, failed, at_best: &at_best, ever_open: &ever_open };
+            let finder = RuleFinder::new(survey, regions, &self.passages, &at_best);
+            let finder = RuleFinder { made: &self.passages.list, failed: &self.failed, ..finder };
             let tried: Vec<(Passage, bool)> =
                 work.par_iter().flat_map_iter(|(rule, hops)| finder.passages_of(*rule, hops)).collect();
             if tried.is_empty() {
@@ -55,22 +54,9 @@ impl PassageFinder {
 
     /// Each rule that has gained sites or hops, with the hops that it opens for a while.
     fn untried_rules(&mut self, survey: Survey) -> Vec<(usize, Vec<Hop>)> {
-        let first = &survey.wiring.at_the_start;
-        let gated: Vec<Hop> = survey.listed_hops(&self.passages).filter(|hop| !hop.edge.needs.is_empty()).collect();
-        let mut work = Vec::new();
+        let (gated, mut work) = (gated_hops(survey, &self.passages), Vec::new());
         for (index, rule) in survey.wiring.rules.iter().enumerate() {
-            let is_opened = |from: PlaceId, need: Need| {
-                rule.gives_at_all(need)
-                    && !rule.gives_for_good(need)
-                    && !need.is_among(&first.open)
-                    && !survey.sites.switches_at(from).contains(&rule.switch)
-                    && !survey.is_met_underfoot(from, need, first)
-            };
-            let hops: Vec<Hop> = gated
-                .iter()
-                .filter(|hop| hop.edge.needs.iter().any(|need| is_opened(hop.from, need)))
-                .cloned()
-                .collect();
+            let hops = opened_for_a_while(survey, rule, &gated);
             let counts = [survey.sites.of(rule.switch).len(), hops.len()];
             if !counts.contains(&0) && self.tried.insert(index, counts) != Some(counts) {
                 work.push((index, hops));
@@ -80,18 +66,63 @@ impl PassageFinder {
     }
 }
 
+/// The passages of some rules that the walker makes in time from `sources` with no more than `unlocked`, along whatever path
+/// that leaves.
+pub fn prove_anew(
+    survey: Survey,
+    regions: &Regions,
+    sources: &[RegionId],
+    known: &Passages,
+    rules: &[usize],
+    unlocked: &Unlocked,
+) -> Vec<Passage> {
+    let finder = RuleFinder { sources: Some(sources), ..RuleFinder::new(survey, regions, known, unlocked) };
+    let gated = LazyCell::new(|| gated_hops(survey, known));
+    let of_rule =
+        |rule: &usize| finder.passages_of(*rule, &opened_for_a_while(survey, &survey.wiring.rules[*rule], &gated));
+    rules.iter().flat_map(of_rule).filter_map(|(passage, is_made)| is_made.then_some(passage)).collect()
+}
+
+fn gated_hops(survey: Survey, passages: &Passages) -> Vec<Hop> {
+    survey.listed_hops(passages).filter(|hop| !hop.edge.needs.is_empty()).collect()
+}
+
+fn opened_for_a_while(survey: Survey, rule: &Rule, gated: &[Hop]) -> Vec<Hop> {
+    let first = &survey.wiring.at_the_start;
+    let is_opened = |from: PlaceId, need: Need| {
+        rule.gives_at_all(need)
+            && !rule.gives_for_good(need)
+            && !need.is_among(&first.open)
+            && !survey.sites.switches_at(from).contains(&rule.switch)
+            && !survey.is_met_underfoot(from, need, first)
+    };
+    gated.iter().filter(|hop| hop.edge.needs.iter().any(|need| is_opened(hop.from, need))).cloned().collect()
+}
+
 struct RuleFinder<'a> {
     survey: Survey<'a>,
     regions: &'a Regions,
+    /// The regions whose sites may be used, if not all.
+    sources: Option<&'a [RegionId]>,
     known: &'a Passages,
+    /// The earlier proofs, which count towards the limit.
+    made: &'a [Passage],
     failed: &'a [Passage],
-    /// With every lasting change.
+    /// With every lasting change that the player can make.
     at_best: &'a Unlocked,
     /// With every passing one too.
-    ever_open: &'a [StationSet],
+    ever_open: Vec<StationSet>,
 }
 
-impl RuleFinder<'_> {
+impl<'a> RuleFinder<'a> {
+    fn new(survey: Survey<'a>, regions: &'a Regions, known: &'a Passages, at_best: &'a Unlocked) -> Self {
+        let mut ever_open = at_best.open.clone();
+        for change in survey.wiring.rules.iter().flat_map(|rule| &rule.changes) {
+            ever_open[change.gate] |= change.passing;
+        }
+        Self { survey, regions, sources: None, known, made: &[], failed: &[], at_best, ever_open }
+    }
+
     /// At most one from each region with a site into each region behind the gate is made. Each comes with whether it is.
     fn passages_of(&self, index: usize, opened: &[Hop]) -> Vec<(Passage, bool)> {
         let (survey, rule) = (self.survey, &self.survey.wiring.rules[index]);
@@ -104,7 +135,7 @@ impl RuleFinder<'_> {
             [passage.site.place, passage.edge.to].map(|place| self.regions.of_place(place).unwrap_or(0))
         };
         let mut tries: FxHashMap<[RegionId; 2], usize> = FxHashMap::default();
-        for (passages, count) in [(&self.known.list[..], MAX_PROOFS), (self.failed, 1)] {
+        for (passages, count) in [(self.made, MAX_PROOFS), (self.failed, 1)] {
             passages
                 .iter()
                 .filter(|passage| passage.rule == index)
@@ -124,7 +155,7 @@ impl RuleFinder<'_> {
                 let (count, is_possible) =
                     (tries.entry([first, last]).or_default(), self.can_be_met(&passage.edge.needs));
                 if !is_needless && is_possible && *count < MAX_PROOFS {
-                    let is_made = self.is_made_in_time(rule, &passage);
+                    let is_made = self.runner_at(rule, &passage.site, &passage.edge.needs).pass(&passage, self.known);
                     *count += if is_made { MAX_PROOFS } else { 1 };
                     found.push((passage, is_made));
                 }
@@ -141,16 +172,20 @@ impl RuleFinder<'_> {
     }
 
     fn can_be_met(&self, needs: &Needs) -> bool {
-        needs.iter().all(|need| need.is_among(self.ever_open))
+        needs.iter().all(|need| need.is_among(&self.ever_open))
     }
 
     /// Sites that another timed gate must bring into sight are only used if there are no others.
     fn sites_by_their_ends(&self, rule: &Rule) -> FxHashMap<PlaceId, &Site> {
-        let sites = || self.survey.sites.of(rule.switch).iter().rev();
+        let is_a_source = |site: &&Site| {
+            self.sources
+                .is_none_or(|sources| self.regions.of_place(site.place).is_some_and(|own| sources.contains(&own)))
+        };
+        let sites = || self.survey.sites.of(rule.switch).iter().rev().filter(is_a_source);
         let is_plain = |site: &Site| self.survey.are_met(site.place, &site.needs, self.at_best);
         let has_plain_ones = sites().any(is_plain);
         let usable = sites().filter(|site| if has_plain_ones { is_plain(site) } else { self.can_be_met(&site.needs) });
-        usable.map(|site| (site.end(), site)).collect()
+        usable.filter(|site| self.works(rule, site)).map(|site| (site.end(), site)).collect()
     }
 
     fn passage(&self, index: usize, site: &Site, hops: Vec<Hop>) -> Passage {
@@ -166,16 +201,26 @@ impl RuleFinder<'_> {
         Passage { rule: index, site: site.clone(), hops, edge }
     }
 
-    fn is_made_in_time(&self, rule: &Rule, passage: &Passage) -> bool {
+    /// A move that grazed a switch in the search may miss it in the running level. If nearest, it would use up all the proofs.
+    fn works(&self, rule: &Rule, site: &Site) -> bool {
+        !matches!(site.deed, Deed::Cross(_)) || self.runner_at(rule, site, &site.needs).set_off(rule.switch, site)
+    }
+
+    /// The level is as the rule needs it, with each gate where `needs` wants it.
+    fn runner_at(&self, rule: &Rule, site: &Site, needs: &Needs) -> Runner<'a> {
         let Survey { level, wiring, graph, .. } = self.survey;
         let mut state = wiring.state_after(level, &rule.after);
-        for need in passage.edge.needs.iter().chain(graph.footing(passage.site.place).needs.iter()) {
-            let (gate, stations) = (&wiring.gates[need.gate()], need.stations & !MOVING);
+        // A gate that can no longer be as it started must not lend the walker a shortcut.
+        let changed = self.at_best.open.iter().copied().enumerate();
+        let changed = changed.filter(|(gate, stations)| wiring.at_the_start.open[*gate] & stations == 0);
+        let needed = needs.iter().chain(graph.footing(site.place).needs.iter());
+        for (gate, stations) in changed.chain(needed.map(|need| (need.gate(), need.stations))) {
+            let (gate, stations) = (&wiring.gates[gate], stations & !MOVING);
             if stations != 0 && stations >> gate.station_in(level, &state) & 1 == 0 && !gate.is_under_way(level, &state)
             {
                 gate.hold(level, stations.trailing_zeros() as u8, &mut state);
             }
         }
-        Runner::new(self.survey, passage.site.place, state).pass(passage, self.known)
+        Runner::new(self.survey, site.place, state)
     }
 }

@@ -199,36 +199,36 @@ impl Pilot<'_> {
 
     /// The switch may go off on the way, or have done so before.
     fn run_errand(&self, runner: &mut Runner, errand: Errand, setbacks: &mut Setbacks) -> Option<()> {
-        let Survey { level, wiring, sites, .. } = self.survey;
-        let (before, unlocked) =
-            (runner.level_state().record(errand.switch), wiring.unlocked_in(level, runner.level_state()));
-        let is_usable = |site: &&Site| {
-            self.routes.map.is_site_of(site, errand) && self.survey.are_met(site.place, &site.needs, &unlocked)
-        };
-        let mut sites: Vec<&Site> = sites.of(errand.switch).iter().filter(is_usable).collect();
+        let Survey { level, wiring, .. } = self.survey;
+        let before = runner.level_state().record(errand.switch);
         for _ in 0..MAX_TRIES {
+            let sites = self.usable_sites(errand, &wiring.unlocked_in(level, runner.level_state()), setbacks);
             let places: Vec<PlaceId> = sites.iter().map(|site| site.place).collect();
             let has_arrived = self.travel(runner, &places, &Needs::default(), Travel::Teleport, setbacks).is_some();
             if runner.level_state().record(errand.switch) != before {
                 return Some(());
-            }
-            let Some(index) = sites.iter().position(|site| has_arrived && site.place == runner.at) else { break };
-            if runner.set_off(errand.switch, sites.swap_remove(index)) {
+            } else if !has_arrived {
+                break;
+            } else if set_off_here(runner, errand.switch, &sites, setbacks)? {
                 return Some(());
             }
         }
         before.map(|_| ())
     }
 
+    fn usable_sites(&self, errand: Errand, unlocked: &Unlocked, setbacks: &Setbacks) -> Vec<&Site> {
+        let is_usable = |site: &&Site| {
+            self.routes.map.is_site_of(site, errand)
+                && self.survey.are_met(site.place, &site.needs, unlocked)
+                && !setbacks.sites.contains(&(errand.switch, site.place))
+        };
+        self.survey.sites.of(errand.switch).iter().filter(is_usable).collect()
+    }
+
     fn has_a_way_on(&self, runner: &Runner) -> bool {
-        let (Survey { level, wiring, .. }, map) = (self.survey, &self.routes.map);
+        let (Survey { level, wiring, .. }, Routes { map, way_on, .. }) = (self.survey, self.routes);
         let unlocked = wiring.prospects_in(level, &wiring.rest_after(level, runner.level_state(), &[]));
-        let way_on = map.regions_of(self.routes.way_on(self.survey).into_iter());
-        let is_goal = |region, _: &Unlocked| way_on.contains(&region);
-        self.routes
-            .planner(self.survey, &Bans::default())
-            .any_plan(map.region_of(runner.at), &unlocked, is_goal)
-            .is_some()
+        self.routes.planner(self.survey, &Bans::default()).has_a_plan(map.region_of(runner.at), way_on, &unlocked)
     }
 
     /// Goes to one of `targets`, with the errands that it takes. It uses nothing harder than `hardest` if it can help it.
@@ -240,8 +240,7 @@ impl Pilot<'_> {
         hardest: Travel,
         setbacks: &mut Setbacks,
     ) -> Option<()> {
-        let Survey { level, wiring, sites, .. } = self.survey;
-        let (map, limit) = (&self.routes.map, setbacks.count() + MAX_SETBACKS);
+        let (Survey { level, wiring, .. }, limit) = (self.survey, setbacks.count() + MAX_SETBACKS);
         let mut errands: Vec<Errand> = Vec::new();
         let mut keeps_the_plan = false;
         while setbacks.count() < limit {
@@ -255,15 +254,7 @@ impl Pilot<'_> {
                 errands.remove(0);
             }
             let errand = errands.first().copied();
-            let is_for = |site: &&Site, errand: Errand| {
-                map.is_site_of(site, errand)
-                    && self.survey.are_met(site.place, &site.needs, &unlocked)
-                    && !setbacks.sites.contains(&(errand.switch, site.place))
-            };
-            let sites: Vec<&Site> = errand
-                .iter()
-                .flat_map(|errand| sites.of(errand.switch).iter().filter(|site| is_for(site, *errand)))
-                .collect();
+            let sites = errand.map_or(Vec::new(), |errand| self.usable_sites(errand, &unlocked, setbacks));
             let ends = if errand.is_some() {
                 sites.iter().map(|site| site.place).collect()
             } else {
@@ -291,12 +282,8 @@ impl Pilot<'_> {
             let Some(errand) = errand else { return Some(()) };
             let is_still_wanted =
                 |runner: &Runner| wiring.is_worth_it(errand.switch, &wiring.unlocked_in(level, runner.level_state()));
-            if is_still_wanted(runner) {
-                let site = sites.iter().find(|site| site.place == runner.at)?;
-                if !runner.set_off(errand.switch, site) {
-                    setbacks.sites.insert((errand.switch, site.place));
-                    continue;
-                }
+            if is_still_wanted(runner) && !set_off_here(runner, errand.switch, &sites, setbacks)? {
+                continue;
             }
             errands.remove(0);
             // It has not done what its rule says, perhaps since it is used up.
@@ -375,6 +362,16 @@ impl Pilot<'_> {
             }
         }
     }
+}
+
+/// Returns whether it has worked, or `None` if the runner is at none of the sites.
+fn set_off_here(runner: &mut Runner, switch: EntityId, sites: &[&Site], setbacks: &mut Setbacks) -> Option<bool> {
+    let site = sites.iter().find(|site| site.place == runner.at)?;
+    let has_worked = runner.set_off(switch, site);
+    if !has_worked {
+        setbacks.sites.insert((switch, site.place));
+    }
+    Some(has_worked)
 }
 
 fn fall(driver: &mut Driver, tape: &[Controls]) -> bool {

@@ -175,7 +175,11 @@ impl Planner<'_> {
         self.map.errands[region].iter().filter(can_be_run).map(|(errand, _)| *errand)
     }
 
-    /// Whether some plan leads from a region to one of `goals`. `known` keeps the answers for each region, with the same goals and `unlocked`.
+    pub fn has_a_plan(&self, from: RegionId, goals: &[RegionId], unlocked: &Unlocked) -> bool {
+        self.any_plan(from, unlocked, |region, _| goals.contains(&region)).is_some()
+    }
+
+    /// [`Self::has_a_plan`] for one region of many. `known` keeps the answers for each region, with the same goals and `unlocked`.
     pub fn leads_to(
         &self,
         goals: &[RegionId],
@@ -186,7 +190,7 @@ impl Planner<'_> {
         if let Some(answer) = known[region] {
             return answer;
         }
-        let answer = self.any_plan(region, unlocked, |region, _| goals.contains(&region)).is_some();
+        let answer = self.has_a_plan(region, goals, unlocked);
         // All that leads to a region with a way on has one too, and all that a region with none leads to has none.
         let alike = self.flood(&[region], unlocked, if answer { Direction::Backward } else { Direction::Forward });
         alike.into_iter().for_each(|other| known[other] = Some(answer));
@@ -229,7 +233,7 @@ impl Planner<'_> {
         Some(errands)
     }
 
-    pub fn any_plan(
+    fn any_plan(
         &self,
         from: RegionId,
         unlocked: &Unlocked,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::passages::PassageFinder;
 use super::planner::{Bans, Planner, RegionMap};
 use crate::check::places::graph::PlaceId;
-use crate::check::places::regions::{Region, Regions};
+use crate::check::places::regions::{Region, RegionId, Regions};
 use crate::check::places::sites::Site;
 use crate::check::places::survey::{Hop, Passages, Survey};
 use crate::check::places::ways::{WaySearch, Ways};
@@ -24,6 +24,8 @@ pub struct Routes {
     pub regions: Regions,
     /// For each region of the map.
     is_reached: Vec<bool>,
+    /// The regions of the map with an exit that can be reached or, if there are none, those with a start.
+    pub way_on: Vec<RegionId>,
     pub has_too_many_choices: bool,
 }
 
@@ -38,10 +40,12 @@ impl Routes {
         let (unlocked, at_best) = planner.closure(&starts, survey.wiring.at_the_start.clone());
         let reach = planner.reach(&starts);
         let has_too_many_choices = reach.is_none();
-        let is_reached =
+        let is_reached: Vec<bool> =
             reach.unwrap_or_else(|| (0..map.regions.list.len()).map(|region| at_best.contains(&region)).collect());
         let regions = regions_with(survey, &passages, &unlocked, &harmful_places(survey));
-        Self { passages, map, unlocked, regions, is_reached, has_too_many_choices }
+        let exits = map.regions_of(survey.graph.exit_places().filter(|exit| is_reached[map.region_of(*exit)]));
+        let way_on = if exits.is_empty() { starts } else { exits };
+        Self { passages, map, unlocked, regions, is_reached, way_on, has_too_many_choices }
     }
 
     pub fn planner<'a>(&'a self, survey: Survey<'a>, bans: &'a Bans) -> Planner<'a> {
@@ -50,12 +54,6 @@ impl Routes {
 
     pub fn is_reached(&self, place: PlaceId) -> bool {
         self.is_reached[self.map.region_of(place)]
-    }
-
-    /// The exits that can be reached or, if there are none, the starts.
-    pub fn way_on(&self, survey: Survey) -> Vec<PlaceId> {
-        let exits: Vec<PlaceId> = survey.graph.exit_places().filter(|exit| self.is_reached(*exit)).collect();
-        if exits.is_empty() { (0..survey.graph.start_count).collect() } else { exits }
     }
 
     pub fn reaches_an_exit(&self, survey: Survey) -> bool {

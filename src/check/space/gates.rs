@@ -199,9 +199,10 @@ impl Gate {
 
     fn nearest_to(&self, pose: Isometry) -> Option<(u8, f32)> {
         let present = (0..).zip(&self.stations).filter(|(_, station)| station.run_time.is_some());
-        present
-            .map(|(index, station)| (index, distance_between(self.shape, station.pose, pose)))
-            .min_by(|a, b| a.1.total_cmp(&b.1))
+        // A gate is mostly at rest, and then nothing needs measuring.
+        let exact = present.clone().find(|(_, station)| station.pose == pose).map(|(index, _)| (index, 0.0));
+        let distances = present.map(|(index, station)| (index, distance_between(self.shape, station.pose, pose)));
+        exact.or_else(|| distances.min_by(|a, b| a.1.total_cmp(&b.1)))
     }
 
     pub fn mover<'a>(&self, level: &'a Level) -> Option<&'a Mover> {

@@ -105,6 +105,7 @@ impl Unlocked {
     pub fn includes(&self, other: &Self) -> bool {
         self.open.iter().zip(&other.open).all(|(own, other)| other & !own == 0)
             && self.done.iter().zip(&other.done).all(|(own, other)| own >= other)
+            && self.used_up.iter().all(|rule| other.used_up.binary_search(rule).is_ok())
     }
 }
 
