@@ -59,7 +59,10 @@ fn door_that_shuts_behind_the_player_is_a_trap_unless_it_can_be_opened_again() {
         lockouts(&[pen(200, "spawnflags=33 targetname=a"), format!("{trigger} model=*1 origin=20,200,0 target=a;")])
     };
     let [(FindingKind::Trap, summary, _)] = &with("trigger_once")[..] else { panic!("{:#?}", with("trigger_once")) };
-    assert!(summary.contains("pass trigger_once *1. The way needs func_door *1 as it was"), "{summary}");
+    assert!(
+        summary.contains("pass trigger_once *1. That moves func_door *1 for good, and the way needs it as it was"),
+        "{summary}"
+    );
     assert_eq!(with("trigger_multiple wait=4"), []);
 }
 
@@ -73,7 +76,10 @@ fn button_that_works_once_for_a_timed_door_can_be_wasted() {
     };
     // The floor has open edges.
     let [(FindingKind::DeadEnd, summary, events)] = &with(-1)[..] else { panic!("{:#?}", with(-1)) };
-    assert!(summary.contains("only dying leads on: press func_button *1. That works only once"), "{summary}");
+    assert!(
+        summary.contains("only dying leads on: press func_button *1. That opens the way by func_door *1 only once"),
+        "{summary}"
+    );
     assert_eq!(events, &["pressed func_button *1"]);
     assert_eq!(with(1), []);
 }
@@ -105,7 +111,7 @@ fn shut_shortcut_loses_the_way_only_if_the_way_round_is_too_slow_for_a_timed_doo
         lockouts(&[door, fence.clone(), shortcut.clone(), opener.into(), button(-200, "target=b wait=-1")])
     };
     let [(_, summary, _)] = &with(1.0)[..] else { panic!("{:#?}", with(1.0)) };
-    assert!(summary.contains("as it was, and nothing brings it back"), "{summary}");
+    assert!(summary.contains("for good, and the way needs it as it was"), "{summary}");
     assert_eq!(with(5.0), []);
 }
 
@@ -118,11 +124,63 @@ fn losses_add_up_however_many_it_takes() {
 }
 
 #[test]
-fn key_can_be_removed_before_it_is_taken() {
-    let key = "item_key1 origin=-250,150,24 targetname=k;";
-    let found = lockouts(&[pen(0, KEY_DOOR), key.into(), button(-200, "killtarget=k")]);
-    let [(FindingKind::Trap, summary, _)] = &found[..] else { panic!("{found:#?}") };
-    assert!(summary.contains("That removes silver key"), "{summary}");
+fn door_that_shuts_after_a_delay_is_said_to() {
+    let found = lockouts(&[pen(0, &toggled("a")), button(-200, "target=a wait=-1 delay=5 speed=900")]);
+    let [(_, summary, _)] = &found[..] else { panic!("{found:#?}") };
+    assert!(summary.contains("for good, after 5 s,"), "{summary}");
+}
+
+#[test]
+fn of_all_that_a_switch_removes_it_blames_what_the_way_needs() {
+    let (decoy, remover) = ("item_health origin=-250,100,24 targetname=k;".to_string(), button(-200, "killtarget=k"));
+    let blame = |door: &str, needed: &str| {
+        let found = lockouts(&[pen(0, door), decoy.clone(), needed.into(), remover.clone()]);
+        let [(kind, summary, _)] = &found[..] else { panic!("{found:#?}") };
+        (*kind, summary.split("That removes ").nth(1).unwrap().split([',', ' ']).next().unwrap().to_string())
+    };
+    assert_eq!(blame(KEY_DOOR, "item_key1 origin=-250,150,24 targetname=k;"), (FindingKind::Trap, "silver".into()));
+    let door = "targetname=a wait=-1";
+    assert_eq!(blame(door, &button(200, "target=a targetname=k")).1, "func_button");
+    assert_eq!(blame(door, &(button(200, "target=k") + "trigger_relay targetname=k target=a;")).1, "trigger_relay");
+}
+
+#[test]
+fn timed_door_may_open_only_once_though_its_button_works_again() {
+    let with =
+        |between: &str| lockouts(&[pen(0, "targetname=a wait=3"), button(-200, "target=b wait=1"), between.into()]);
+    let found = with("trigger_counter targetname=b target=a count=1;");
+    let [(_, summary, _)] = &found[..] else { panic!("{found:#?}") };
+    assert!(summary.contains("only once, and only for a while"), "{summary}");
+    assert_eq!(with("trigger_relay targetname=b target=a;"), []);
+    // Only the door that leads nowhere is lost.
+    let other =
+        "func_door model=*1 origin=200,200,0 targetname=c wait=3; trigger_counter targetname=b target=c count=1;";
+    assert_eq!(with(&format!("{other} trigger_relay targetname=b target=a;")), []);
+}
+
+#[test]
+fn far_button_gets_no_credit_for_a_trigger_on_its_way() {
+    let with = |trigger: &str| {
+        let door = pen(0, "targetname=a wait=0.5").replace("speed=100", "speed=900");
+        let opener = "func_button model=*1 origin=-290,-290,0 target=a wait=1 speed=900;";
+        lockouts(&[door, opener.into(), format!("{trigger} model=*1 origin=-90,0,0 target=a;")])
+    };
+    let [(_, summary, _)] = &with("trigger_once")[..] else { panic!("{:#?}", with("trigger_once")) };
+    assert!(summary.contains("pass trigger_once"), "{summary}");
+    assert_eq!(with("trigger_multiple"), []);
+}
+
+#[test]
+fn push_that_works_once_can_be_wasted() {
+    let with = |flags: u8| {
+        lockouts(&[
+            pen(0, "targetname=never"),
+            format!("trigger_push model=*1 origin=-110,0,0 angle=-1 speed=50 spawnflags={flags};"),
+        ])
+    };
+    let [(_, summary, _)] = &with(1)[..] else { panic!("{:#?}", with(1)) };
+    assert!(summary.contains("That removes trigger_push"), "{summary}");
+    assert_eq!(with(0), []);
 }
 
 #[test]
@@ -137,4 +195,30 @@ fn button_can_be_used_up_before_the_doors_master_is_on() {
     let [(_, summary, _)] = &with(-1)[..] else { panic!("{:#?}", with(-1)) };
     assert!(summary.contains("it is too early to move func_door"), "{summary}");
     assert_eq!(with(1), []);
+}
+
+fn walls(points: &[[i32; 2]]) -> String {
+    points.iter().map(|[x, y]| format!("func_wall model=*1 origin={x},{y},0;")).collect()
+}
+
+/// A door that sinks could be ridden up onto the walls.
+fn rising_door(x: i32, fields: &str) -> String {
+    format!("func_door model=*1 origin={x},0,0 angle=-1 lip=-16 speed=900 {fields};")
+}
+
+#[test]
+fn race_to_a_timed_door_may_lead_through_another() {
+    let sides = [0, -40, -80, -120].map(|x| walls(&[[x, 40], [x, -40]])).concat();
+    let doors = rising_door(-40, "targetname=a wait=3") + &rising_door(-160, "targetname=b wait=1");
+    let buttons = button(280, "target=a wait=1 speed=900") + &button(-100, "target=b wait=1 speed=900");
+    // Whoever passes only the outer door is shut in.
+    let [(_, summary, _)] = &lockouts(&[sides, walls(&[[40, 0]]), doors, buttons])[..] else { panic!() };
+    assert!(summary.starts_with("The player can get into"), "{summary}");
+}
+
+#[test]
+fn button_that_is_brushed_on_the_way_to_its_far_side_still_wins_a_close_race() {
+    let pen = [-40, 0, 40, 80].map(|x| walls(&[[x, 40], [x, -40]])).concat() + &walls(&[[-40, 0]]);
+    let opener = "func_button model=*1 origin=-150,30,0 angle=-2 lip=50 speed=200 target=a wait=1;";
+    assert_eq!(lockouts(&[pen, rising_door(40, "targetname=a wait=1.25"), opener.into()]), []);
 }

@@ -143,6 +143,10 @@ pub enum Effect {
 }
 
 impl Effect {
+    pub fn removes_its_entity(&self) -> bool {
+        matches!(self, Self::Break | Self::Push { is_used_up: true, .. })
+    }
+
     /// Whether a body in its spaces moves otherwise than on foot.
     pub fn moves_bodies(&self) -> bool {
         matches!(

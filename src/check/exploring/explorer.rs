@@ -9,7 +9,7 @@ use crate::check::places::graph::PlaceId;
 use crate::check::places::regions::{RegionId, Regions};
 use crate::check::routing::passages::PassageFinder;
 use crate::check::routing::routes::Routes;
-use crate::check::space::wiring::Unlocked;
+use crate::check::space::rules::Unlocked;
 
 /// How many random moves must fail before a region is given up, and the most of them from one place.
 const ESCAPE_TRIES: usize = 200;

@@ -9,7 +9,7 @@ use crate::check::moves::aims::FlightArc;
 use crate::check::places::graph::{Place, PlaceId, PlaceKind};
 use crate::check::space::gates::{Gate, Leg};
 use crate::check::space::needs::{GateId, MOVING, Need, StationSet};
-use crate::check::space::wiring::{Change, Unlocked};
+use crate::check::space::rules::{Change, Unlocked};
 use crate::geom::Aabb;
 
 /// About the most places that one leg is ridden from.
@@ -108,7 +108,7 @@ impl Unlocker {
     pub fn open_every_gate(&mut self, search: &Search) {
         for (id, gate) in search.wiring.gates.iter().enumerate() {
             let passing = gate.stations_where(|_| true) & !self.unlocked.open[id];
-            self.apply(search, Change { gate: id, lasting: 0, passing });
+            self.apply(search, Change { gate: id, passing, ..Change::default() });
         }
     }
 
@@ -175,7 +175,7 @@ impl Unlocker {
         self.unlocked != before
     }
 
-    fn apply(&mut self, search: &Search, Change { gate: id, lasting, passing }: Change) {
+    fn apply(&mut self, search: &Search, Change { gate: id, lasting, passing, .. }: Change) {
         let resting = search.wiring.gates[id].stations_where(|station| !station.is_midway);
         let new = passing & !self.unlocked.open[id] & resting;
         self.unlocked.open[id] |= passing;

@@ -8,7 +8,7 @@ use crate::check::places::survey::{Hop, HopSearch};
 use crate::check::routing::itinerary::{Step, describe_switch, list_steps};
 use crate::check::routing::pilot::{Finale, Pilot, Witness};
 use crate::check::space::needs::{GateId, Need};
-use crate::check::space::wiring::Rule;
+use crate::check::space::rules::Rule;
 use crate::entity::{Effect, EntityId};
 use crate::level::foot_of;
 use crate::sim::TICK_RATE;
@@ -47,7 +47,8 @@ pub fn judge_exit(pilot: &Pilot, place: PlaceId, id: EntityId) -> Exit {
         return Exit { name, position, steps, closest: None, summary, witness };
     }
     let blocked = first_shut_gate(pilot, &[place]);
-    let closest = blocked.map_or_else(|| nearest_place(pilot, position), |(place, _)| place);
+    let held_up = blocked.map(|(place, _)| place).or_else(|| first_race(pilot, place));
+    let closest = held_up.unwrap_or_else(|| nearest_place(pilot, position));
     let reason = match blocked {
         Some((_, need)) => {
             format!("The way is shut by {}. {}", name_of(pilot, need.gate()), explain(pilot, need, &mut Vec::new()))
@@ -103,26 +104,37 @@ fn name_of(pilot: &Pilot, gate: GateId) -> String {
     quoted(&pilot.survey.level.entities[pilot.survey.wiring.gates[gate].entity as usize].name)
 }
 
-/// On the way to one of `targets` with the fewest gates that stay shut, the place before the first, and what is needed there.
+/// On the likeliest way to one of `targets`, the place before the first gate that stays shut, and what is needed there.
 fn first_shut_gate(pilot: &Pilot, targets: &[PlaceId]) -> Option<(PlaceId, Need)> {
+    likeliest_way(pilot, targets)?.iter().find_map(|hop| Some((hop.from, unmet_need(pilot, hop)?)))
+}
+
+/// The place where the first race against a timed gate begins.
+fn first_race(pilot: &Pilot, target: PlaceId) -> Option<PlaceId> {
+    likeliest_way(pilot, &[target])?.iter().find(|hop| hop.passage.is_some()).map(|hop| hop.from)
+}
+
+fn unmet_need(Pilot { survey, routes, .. }: &Pilot, hop: &Hop) -> Option<Need> {
+    let is_open =
+        |need: Need| need.is_among(&routes.unlocked.open) || survey.is_met_underfoot(hop.from, need, &routes.unlocked);
+    // Its key may be had, but only by a run that cannot come back with it.
+    let is_never_passed = routes.is_reached(hop.from) && !routes.is_reached(hop.edge.to);
+    hop.edge.needs.iter().find(|need| is_never_passed || !is_open(*need))
+}
+
+/// The one with the fewest gates that stay shut.
+fn likeliest_way(pilot: &Pilot, targets: &[PlaceId]) -> Option<Vec<Hop>> {
     let (survey, routes) = (pilot.survey, pilot.routes);
-    let unmet = |hop: &Hop| {
-        let is_open = |need: Need| {
-            need.is_among(&routes.unlocked.open) || survey.is_met_underfoot(hop.from, need, &routes.unlocked)
-        };
-        // Its key may be had, but only by a run that cannot come back with it.
-        let is_never_passed = routes.is_reached(hop.from) && !routes.is_reached(hop.edge.to);
-        hop.edge.needs.iter().find(|need| is_never_passed || !is_open(*need))
-    };
     let mut search = HopSearch::new(survey.graph, 0..survey.graph.start_count);
     loop {
         let (place, _) = search.pop()?;
         if targets.contains(&place) {
-            return search.way_to(place).iter().find_map(|hop| Some((hop.from, unmet(hop)?)));
+            return Some(search.way_to(place));
         }
         for hop in survey.hops_from(place, &routes.passages) {
             if hop.passage.is_none() || survey.can_take(&hop, &routes.passages, &routes.unlocked) {
-                let detour = if unmet(&hop).is_some() { survey.level.frame.units(SHUT_GATE_METRES) } else { 0.0 };
+                let detour =
+                    if unmet_need(pilot, &hop).is_some() { survey.level.frame.units(SHUT_GATE_METRES) } else { 0.0 };
                 let cost = survey.cost_of(&hop, &routes.passages) + detour;
                 search.offer(hop, cost, 0.0);
             }
@@ -139,9 +151,7 @@ fn explain(pilot: &Pilot, need: Need, blamed: &mut Vec<GateId>) -> String {
             pilot.ways.needs(site.place).is_some() && survey.are_met(site.place, &site.needs, &pilot.routes.unlocked)
         })
     };
-    let missing = |rule: &Rule| -> Vec<EntityId> {
-        rule.after.iter().copied().chain([rule.switch]).filter(|switch| !can_get_to(*switch)).collect()
-    };
+    let missing = |rule: &Rule| -> Vec<EntityId> { rule.switches().filter(|switch| !can_get_to(*switch)).collect() };
     let rules = survey.wiring.rules.iter().filter(|rule| rule.gives_at_all(need));
     let Some(rule) = rules.min_by_key(|rule| missing(rule).len()) else {
         return format!("Nothing sets {gate} off.");

@@ -1,4 +1,5 @@
-//! Finds the steps that cost a player the way on: a door shuts for good, a switch that works once is wasted, or a key is spent.
+//! Finds the steps that cost a player the way on: a door shuts for good, a chance that comes once is wasted, a key is spent, or
+//! something that is needed is removed.
 //!
 //! In a plan, what a player has only grows. So each step that may take something away is made in the real entities, and a new
 //! plan is asked for from what is then left. Losses can add up, as when two doors lead to one room. Every set of them would be
@@ -9,7 +10,7 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::losses::Loss;
+use super::losses::{Lockout, Loss, Situation};
 use crate::check::places::graph::{PlaceId, PlaceKind};
 use crate::check::places::regions::RegionId;
 use crate::check::places::survey::Survey;
@@ -17,32 +18,12 @@ use crate::check::routing::passages::prove_anew;
 use crate::check::routing::planner::{Bans, Direction, Errand, MAX_CHOICES, Planner};
 use crate::check::routing::routes::Routes;
 use crate::check::space::needs::Need;
-use crate::check::space::wiring::{Change, Rule, Unlocked};
-use crate::entity::{EntityId, LevelState};
+use crate::check::space::rules::{Change, Rule, Unlocked};
+use crate::entity::EntityId;
 use crate::task::yield_now;
 
 /// If the pilot cannot play one run into a lockout, it tries this many others.
 const SPARE_RUNS: usize = 3;
-
-/// A player who has just run some errands, in a level that has come to rest.
-#[derive(Clone)]
-pub struct Situation {
-    pub errands: Vec<Errand>,
-    region: RegionId,
-    pub state: LevelState,
-    pub unlocked: Unlocked,
-}
-
-pub struct Lockout {
-    /// Its last errand is to blame.
-    pub situation: Situation,
-    pub loss: Loss,
-    /// The regions that the player can then get to, and that only the loss leaves with no way on. In order.
-    pub regions: Vec<RegionId>,
-    /// The one of them with the most places.
-    pub core: RegionId,
-    pub spare_runs: Vec<Vec<Errand>>,
-}
 
 #[derive(Default)]
 pub struct Lockouts {
@@ -139,11 +120,18 @@ fn may_take_away(survey: Survey, rule: &Rule, needs: &FxHashSet<Need>) -> bool {
     let is_lost = |change: &Change| {
         let mut own = needs.iter().filter(|need| need.gate() == change.gate);
         match change.lasting {
-            0 => rule.works_once && own.any(|need| !need.is_among(&survey.wiring.at_the_start.open)),
+            0 => change.works_once && own.any(|need| !need.is_among(&survey.wiring.at_the_start.open)),
             lasting => own.any(|need| need.stations & lasting == 0),
         }
     };
-    spends_a_key(survey, rule.switch) || rule.removes.is_some() || rule.changes.iter().any(is_lost)
+    // For a plain gate, its change says whether its removal matters.
+    let is_more_than_a_change = |id: &EntityId| {
+        let is_changed = rule.changes.iter().any(|change| survey.wiring.gates[change.gate].entity == *id);
+        !is_changed || (*id != rule.switch && survey.wiring.is_a_switch(*id))
+    };
+    spends_a_key(survey, rule.switch)
+        || rule.removes.iter().any(is_more_than_a_change)
+        || rule.changes.iter().any(is_lost)
 }
 
 impl Finder<'_> {
@@ -198,7 +186,7 @@ impl Finder<'_> {
         let bans = Bans { switches: FxHashSet::from_iter([switch]), ..Bans::default() };
         let (planner, mut outcomes) = (Planner { bans: &bans, ..self.planner }, Vec::new());
         let mut tried: FxHashSet<Errand> = FxHashSet::default();
-        let acts = |rule: &Rule| !rule.changes.is_empty() || rule.removes.is_some();
+        let acts = |rule: &Rule| !rule.changes.is_empty() || !rule.removes.is_empty();
         loop {
             let untried = |region, unlocked: &Unlocked| -> Vec<Errand> {
                 let is_ready = || self.survey.wiring.rules_of(switch).any(|rule| rule.is_ready(unlocked) && acts(rule));
@@ -244,8 +232,9 @@ impl Finder<'_> {
                 outcomes.push(Outcome::Setback(situation.clone()));
             }
             if let Some(core) = regions.iter().copied().max_by_key(|region| self.places(*region).len())
-                && let Some(loss) =
-                    Loss::blame(wiring, &situation, &lossless, |unlocked| self.has_a_way_on(core, unlocked))
+                && let Some(loss) = Loss::blame(self.survey, &before.state, &situation, &lossless, |unlocked| {
+                    self.has_a_way_on(core, unlocked)
+                })
             {
                 outcomes.push(Outcome::Lockout(Lockout { situation, loss, regions, core, spare_runs: Vec::new() }));
             }
@@ -291,7 +280,7 @@ impl Finder<'_> {
         let at_best = self.planner.closure(stuck, unlocked.clone()).0;
         let in_time = self.with_timed_gates_open(stuck, &at_best);
         let rules = self.timed_rules(stuck, &at_best);
-        let mut detours = prove_anew(self.survey, &map.regions, stuck, passages, &rules, &at_best);
+        let mut detours = prove_anew(self.survey, &map.regions, stuck, passages, &rules, &situation.state, &at_best);
         detours.retain(|detour| self.survey.are_met(detour.site.place, &detour.edge.needs, &in_time));
         // One detour may lead to the next.
         while let Some(index) =
@@ -317,8 +306,7 @@ impl Finder<'_> {
         let mut in_time = unlocked.clone();
         for rule in self.timed_rules(regions, unlocked) {
             self.survey.wiring.rules[rule]
-                .changes
-                .iter()
+                .changes_left(unlocked)
                 .for_each(|change| in_time.open[change.gate] |= change.passing);
         }
         in_time

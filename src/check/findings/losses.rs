@@ -1,7 +1,6 @@
-//! Says what a lockout has cost the player, and where to show it.
+//! A lockout: what it has cost the player, and where to show it.
 
 use super::finding::{Finding, FindingKind};
-use super::lockouts::{Lockout, Situation};
 use super::traps::spare_places;
 use crate::check::places::graph::PlaceId;
 use crate::check::places::regions::RegionId;
@@ -10,18 +9,39 @@ use crate::check::routing::itinerary::describe_switch;
 use crate::check::routing::pilot::{Finale, Pilot, Witness};
 use crate::check::routing::planner::{Bans, Errand};
 use crate::check::routing::routes::harmful_places;
-use crate::check::space::wiring::{Change, Unlocked, Wiring};
-use crate::entity::EntityId;
+use crate::check::space::rules::{Change, Unlocked};
+use crate::check::space::wiring::Wiring;
+use crate::entity::{EntityId, LevelState};
 use crate::text::{area, quoted};
 
 /// A lost key dooms the whole level. So a finding covers only this many metres around its spot, and accepting it hides no other.
 const FINDING_RADIUS: f32 = 5.0;
 
+/// A player who has just run some errands, in a level that has come to rest.
+#[derive(Clone)]
+pub struct Situation {
+    pub errands: Vec<Errand>,
+    pub region: RegionId,
+    pub state: LevelState,
+    pub unlocked: Unlocked,
+}
+
+pub struct Lockout {
+    /// Its last errand is to blame.
+    pub situation: Situation,
+    pub loss: Loss,
+    /// The regions that the player can then get to, and that only the loss leaves with no way on. In order.
+    pub regions: Vec<RegionId>,
+    /// The one of them with the most places.
+    pub core: RegionId,
+    pub spare_runs: Vec<Vec<Errand>>,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Loss {
-    /// It has moved or vanished for good.
+    /// It has moved or been switched for good.
     Gate(EntityId),
-    /// The gate was open for a while, and the switch works only once.
+    /// The gate was open for a while, and the switch opens it only once.
     Chance(EntityId),
     SpentKey {
         key: EntityId,
@@ -29,14 +49,15 @@ pub enum Loss {
     },
     /// The switch works only once, and it was too early to move the gate.
     TooEarly(EntityId),
-    /// A key, a switch or a relay is taken out of the level.
+    /// It is taken out of the level.
     Removed(EntityId),
 }
 
 impl Loss {
-    /// What the last errand has taken away. Of several gates, it blames one that alone would give the way on back.
+    /// What the last errand has taken away. Of several losses, it blames one that alone would give the way on back.
     pub fn blame(
-        wiring: &Wiring,
+        Survey { level, wiring, .. }: Survey,
+        before: &LevelState,
         situation: &Situation,
         lossless: &Unlocked,
         has_a_way_on: impl Fn(&Unlocked) -> bool,
@@ -55,19 +76,33 @@ impl Loss {
         };
         let is_spent = |key: &&EntityId| lossless.done[**key as usize] && !situation.unlocked.done[**key as usize];
         let of_a_key = wiring.keys.iter().find(is_spent).map(|key| Self::SpentKey { key: *key, door: switch });
-        let removed = rules().find_map(|rule| rule.removes).map(Self::Removed);
+        // Keys first, since the loss of one is the graver finding.
+        let mut removed: Vec<EntityId> = rules().flat_map(|rule| rule.removes.iter().copied()).collect();
+        removed.sort_by_key(|id| !wiring.keys.contains(id));
+        let is_missed =
+            |id: &&EntityId| has_a_way_on(&wiring.prospects_in(level, &spared(**id, before, &situation.state)));
+        let [missed, removed] =
+            [removed.iter().find(is_missed), removed.first()].map(|id| id.copied().map(Self::Removed));
         // A button's own travel is the least likely cause.
         let is_of_another = |change: &&Change| wiring.gates[change.gate].entity != switch;
-        let missed = wiring.rules_of(switch).flat_map(|rule| &rule.changes).find(is_of_another);
-        let too_early = missed.map(|change| Self::TooEarly(wiring.gates[change.gate].entity));
+        let unmoved = wiring.rules_of(switch).flat_map(|rule| &rule.changes).find(is_of_another);
+        let too_early = unmoved.map(|change| Self::TooEarly(wiring.gates[change.gate].entity));
         let [blamed, other, own] = [changes().find(is_to_blame), changes().find(is_of_another), changes().next()]
             .map(|change| change.map(of_a_gate));
-        blamed.or(of_a_key).or(removed).or(other).or(too_early).or(own)
+        missed.or(blamed).or(of_a_key).or(removed).or(other).or(too_early).or(own)
     }
 
     fn is_of_a_key(self, wiring: &Wiring) -> bool {
         matches!(self, Self::SpentKey { key, .. } | Self::Removed(key) if wiring.keys.contains(&key))
     }
+}
+
+/// The state `after`, but with one entity as it was `before`.
+fn spared(id: EntityId, before: &LevelState, after: &LevelState) -> LevelState {
+    let mut state = before.clone();
+    state.clock = after.clock;
+    after.records().into_iter().filter(|(other, _)| *other != id).for_each(|(other, record)| state.set(other, record));
+    state
 }
 
 /// The finding lies on open ground near the switch.
@@ -91,7 +126,7 @@ pub fn describe_lockout(pilot: &Pilot, lockout: &Lockout) -> Option<Finding> {
         false => (FindingKind::Trap, "with no way on"),
     };
     let deed = |errand: &Errand| describe_switch(&level.entities[errand.switch as usize]);
-    let (cause, advice) = explain(*loss, |id| quoted(&level.entities[id as usize].name));
+    let (cause, advice) = explain(pilot.survey, last.switch, *loss);
     let left_in = area(level.frame.square_metres(size));
     let mut summary = format!("One step leaves the player in {left_in} {plight}: {}. {cause}", deed(last));
     if !earlier.is_empty() {
@@ -115,14 +150,21 @@ pub fn describe_lockout(pilot: &Pilot, lockout: &Lockout) -> Option<Finding> {
 }
 
 /// The cause in a sentence, and the advice.
-fn explain(loss: Loss, name: impl Fn(EntityId) -> String) -> (String, &'static str) {
+fn explain(Survey { level, wiring, .. }: Survey, switch: EntityId, loss: Loss) -> (String, &'static str) {
+    let name = |id: EntityId| quoted(&level.entities[id as usize].name);
     match loss {
-        Loss::Gate(gate) => (
-            format!("The way needs {} as it was, and nothing brings it back.", name(gate)),
-            "Give the player another way on, or a switch on this side that can be used again.",
-        ),
+        Loss::Gate(gate) => {
+            let mut changes = wiring.rules_of(switch).flat_map(|rule| &rule.changes);
+            let change = changes.find(|change| wiring.gates[change.gate].entity == gate && change.delay >= 1.0);
+            let when = change.map_or(String::new(), |change| format!(", after {:.0} s", change.delay));
+            let verb = if level.entities[gate as usize].mover.is_some() { "moves" } else { "switches" };
+            (
+                format!("That {verb} {} for good{when}, and the way needs it as it was.", name(gate)),
+                "Give the player another way on, or a switch on this side that can be used again.",
+            )
+        }
         Loss::Chance(gate) => (
-            format!("That works only once, and the way by {} is open only for a while.", name(gate)),
+            format!("That opens the way by {} only once, and only for a while.", name(gate)),
             "Let the switch work again, or let the way stay open.",
         ),
         Loss::TooEarly(gate) => (

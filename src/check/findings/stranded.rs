@@ -14,7 +14,7 @@ use crate::check::routing::itinerary::describe_switch;
 use crate::check::routing::pilot::Pilot;
 use crate::check::routing::planner::Bans;
 use crate::check::routing::routes::Routes;
-use crate::check::space::wiring::Unlocked;
+use crate::check::space::rules::Unlocked;
 use crate::entity::EntityId;
 use crate::text::quoted;
 

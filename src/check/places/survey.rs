@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 use super::graph::{Edge, Graph, PlaceId, Travel};
 use super::sites::{Site, Sites};
 use crate::check::space::needs::{Need, Needs};
+use crate::check::space::rules::{ChangeId, Unlocked};
 use crate::check::space::settings::CheckSettings;
-use crate::check::space::wiring::{Unlocked, Wiring};
+use crate::check::space::wiring::Wiring;
+use crate::entity::EntityId;
 use crate::level::Level;
 
 /// A way is as dear as one that is longer by this many radii for each jump, drop or ride, and again if that ends on a rim.
@@ -37,16 +39,20 @@ pub struct Hop {
     pub passage: Option<usize>,
 }
 
-/// A way through a gate that is only open for a while: set off a switch, and hurry. Its last hop may be another passage,
-/// whose switch the gate has brought into sight.
+/// A way through a gate that is only open for a while: set off a switch, and hurry. A hop may be another passage:
+/// through a second gate on the way, or from a switch that the gate has brought into sight.
 #[derive(Clone, Debug)]
 pub struct Passage {
     /// An index into the wiring's rules.
     pub rule: usize,
+    /// Those of the passages among its hops.
+    pub inner_rules: Vec<usize>,
     pub site: Site,
     pub hops: Vec<Hop>,
     /// The whole of it, from the site's place. Its needs are those that the switch does not meet.
     pub edge: Edge,
+    /// The changes that opened the gates in its proof. A switch on the way may have helped.
+    pub relies_on: Vec<ChangeId>,
 }
 
 #[derive(Clone, Default)]
@@ -66,7 +72,22 @@ impl Survey<'_> {
     /// Whether a switch that goes off at a place meets a need.
     pub fn is_met_underfoot(&self, place: PlaceId, need: Need, unlocked: &Unlocked) -> bool {
         let mut rules = self.sites.switches_at(place).iter().flat_map(|switch| self.wiring.rules_of(*switch));
-        rules.any(|rule| rule.is_ready(unlocked) && rule.gives_at_all(need))
+        rules.any(|rule| rule.changes_left(unlocked).any(|change| change.gives_at_all(need)))
+    }
+
+    /// The nearest place to walk to where a switch does not go off.
+    pub fn place_clear_of(&self, switch: EntityId, from: PlaceId) -> Option<PlaceId> {
+        let (mut search, passages) = (HopSearch::new(self.graph, [from]), Passages::default());
+        loop {
+            let (place, _) = search.pop()?;
+            if !self.sites.switches_at(place).contains(&switch) {
+                return Some(place);
+            }
+            for hop in self.hops_from(place, &passages).filter(|hop| hop.edge.kind == Travel::Walk) {
+                let length = self.length_of(&hop);
+                search.offer(hop, length, 0.0);
+            }
+        }
     }
 
     /// Whether a place is on a door or a lift that is between its ends.
@@ -82,7 +103,11 @@ impl Survey<'_> {
     }
 
     pub fn can_take(&self, hop: &Hop, passages: &Passages, unlocked: &Unlocked) -> bool {
-        hop.passage.is_none_or(|index| self.wiring.rules[passages.list[index].rule].is_ready(unlocked))
+        let still_works = |Passage { rule, inner_rules, relies_on, .. }: &Passage| {
+            inner_rules.iter().chain([rule]).all(|rule| self.wiring.rules[*rule].is_ready(unlocked))
+                && !relies_on.iter().any(|change| unlocked.has_lost(*change))
+        };
+        hop.passage.is_none_or(|index| still_works(&passages.list[index]))
             && self.are_met(hop.from, &hop.edge.needs, unlocked)
     }
 

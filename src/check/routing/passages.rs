@@ -12,19 +12,20 @@ use crate::check::places::regions::{RegionId, Regions};
 use crate::check::places::sites::{Deed, Site};
 use crate::check::places::survey::{Hop, HopSearch, Passage, Passages, Survey};
 use crate::check::space::needs::{MOVING, Need, Needs, StationSet};
-use crate::check::space::wiring::{Rule, Unlocked};
+use crate::check::space::rules::{ChangeId, Rule, Unlocked};
+use crate::entity::{EntityId, LevelState};
 
 /// How many ways from one region into another may fail for one rule.
 const MAX_PROOFS: usize = 4;
 
-/// The most timed switches in a row, of which each brings the next into sight.
+/// The most timed switches in a row, of which each is set off while the time of the one before runs.
 const MAX_CHAIN: usize = 4;
 
 #[derive(Default)]
 pub struct PassageFinder {
     pub passages: Passages,
-    /// For each rule, how many sites and hops it had when it was last tried.
-    tried: FxHashMap<usize, [usize; 2]>,
+    /// For each rule, how many sites, hops and passages of other rules there were when it was last tried.
+    tried: FxHashMap<usize, [usize; 3]>,
     /// Those that the walker has not made in time.
     failed: Vec<Passage>,
 }
@@ -37,9 +38,10 @@ impl PassageFinder {
         for change in survey.wiring.rules.iter().flat_map(|rule| &rule.changes) {
             at_best.open[change.gate] |= change.lasting;
         }
+        let start = survey.wiring.state_after(survey.level, &[]);
         for _ in 0..MAX_CHAIN {
             let work = self.untried_rules(survey);
-            let finder = RuleFinder::new(survey, regions, &self.passages, &at_best);
+            let finder = RuleFinder::new(survey, regions, &self.passages, &start, &at_best);
             let finder = RuleFinder { made: &self.passages.list, failed: &self.failed, ..finder };
             let tried: Vec<(Passage, bool)> =
                 work.par_iter().flat_map_iter(|(rule, hops)| finder.passages_of(*rule, hops)).collect();
@@ -52,13 +54,14 @@ impl PassageFinder {
         }
     }
 
-    /// Each rule that has gained sites or hops, with the hops that it opens for a while.
+    /// Each rule that has gained something to try, with the hops that it opens for a while.
     fn untried_rules(&mut self, survey: Survey) -> Vec<(usize, Vec<Hop>)> {
         let (gated, mut work) = (gated_hops(survey, &self.passages), Vec::new());
         for (index, rule) in survey.wiring.rules.iter().enumerate() {
             let hops = opened_for_a_while(survey, rule, &gated);
-            let counts = [survey.sites.of(rule.switch).len(), hops.len()];
-            if !counts.contains(&0) && self.tried.insert(index, counts) != Some(counts) {
+            let others = self.passages.list.iter().filter(|passage| can_hold(rule, passage));
+            let counts = [survey.sites.of(rule.switch).len(), hops.len(), others.count()];
+            if !counts[..2].contains(&0) && self.tried.insert(index, counts) != Some(counts) {
                 work.push((index, hops));
             }
         }
@@ -66,17 +69,18 @@ impl PassageFinder {
     }
 }
 
-/// The passages of some rules that the walker makes in time from `sources` with no more than `unlocked`, along whatever path
-/// that leaves.
+/// The passages of some rules that the walker still makes in time from `sources`, in a level that is in `state`, and whose gates
+/// can be brought to the stations in `unlocked`.
 pub fn prove_anew(
     survey: Survey,
     regions: &Regions,
     sources: &[RegionId],
     known: &Passages,
     rules: &[usize],
+    state: &LevelState,
     unlocked: &Unlocked,
 ) -> Vec<Passage> {
-    let finder = RuleFinder { sources: Some(sources), ..RuleFinder::new(survey, regions, known, unlocked) };
+    let finder = RuleFinder { sources: Some(sources), ..RuleFinder::new(survey, regions, known, state, unlocked) };
     let gated = LazyCell::new(|| gated_hops(survey, known));
     let of_rule =
         |rule: &usize| finder.passages_of(*rule, &opened_for_a_while(survey, &survey.wiring.rules[*rule], &gated));
@@ -99,6 +103,21 @@ fn opened_for_a_while(survey: Survey, rule: &Rule, gated: &[Hop]) -> Vec<Hop> {
     gated.iter().filter(|hop| hop.edge.needs.iter().any(|need| is_opened(hop.from, need))).cloned().collect()
 }
 
+/// The changes of a rule that last only for a while, and that some hops need.
+fn changes_for(rule: &Rule, hops: &[Hop]) -> impl Iterator<Item = ChangeId> {
+    let needs = move || hops.iter().flat_map(|hop| hop.edge.needs.iter());
+    let needed = rule
+        .changes
+        .iter()
+        .filter(move |change| needs().any(|need| change.gives_at_all(need) && !rule.gives_for_good(need)));
+    needed.map(|change| (rule.index, change.gate))
+}
+
+/// Whether a passage may be a hop of one of the rule's own. One through the same gate would only stand in for it.
+fn can_hold(rule: &Rule, inner: &Passage) -> bool {
+    inner.relies_on.iter().all(|(_, gate)| rule.changes.iter().all(|change| change.gate != *gate))
+}
+
 struct RuleFinder<'a> {
     survey: Survey<'a>,
     regions: &'a Regions,
@@ -108,6 +127,8 @@ struct RuleFinder<'a> {
     /// The earlier proofs, which count towards the limit.
     made: &'a [Passage],
     failed: &'a [Passage],
+    /// The level before a proof.
+    state: &'a LevelState,
     /// With every lasting change that the player can make.
     at_best: &'a Unlocked,
     /// With every passing one too.
@@ -115,31 +136,39 @@ struct RuleFinder<'a> {
 }
 
 impl<'a> RuleFinder<'a> {
-    fn new(survey: Survey<'a>, regions: &'a Regions, known: &'a Passages, at_best: &'a Unlocked) -> Self {
+    fn new(
+        survey: Survey<'a>,
+        regions: &'a Regions,
+        known: &'a Passages,
+        state: &'a LevelState,
+        at_best: &'a Unlocked,
+    ) -> Self {
         let mut ever_open = at_best.open.clone();
-        for change in survey.wiring.rules.iter().flat_map(|rule| &rule.changes) {
+        for change in survey.wiring.rules.iter().flat_map(|rule| rule.changes_left(at_best)) {
             ever_open[change.gate] |= change.passing;
         }
-        Self { survey, regions, sources: None, known, made: &[], failed: &[], at_best, ever_open }
+        Self { survey, regions, sources: None, known, made: &[], failed: &[], state, at_best, ever_open }
     }
 
     /// At most one from each region with a site into each region behind the gate is made. Each comes with whether it is.
     fn passages_of(&self, index: usize, opened: &[Hop]) -> Vec<(Passage, bool)> {
         let (survey, rule) = (self.survey, &self.survey.wiring.rules[index]);
         let (sites, mut unlocked) = (self.sites_by_their_ends(rule), self.at_best.clone());
-        rule.changes.iter().for_each(|change| unlocked.open[change.gate] |= change.passing & !MOVING);
+        rule.changes_left(self.at_best).for_each(|change| unlocked.open[change.gate] |= change.passing & !MOVING);
         let mut waiting: FxHashMap<PlaceId, Vec<&Hop>> = FxHashMap::default();
         opened.iter().for_each(|hop| waiting.entry(hop.from).or_default().push(hop));
 
-        let ends = |passage: &Passage| {
-            [passage.site.place, passage.edge.to].map(|place| self.regions.of_place(place).unwrap_or(0))
+        // A way through another timed gate is known only later, and gets tries of its own.
+        let kind_of = |passage: &Passage| {
+            let ends = [passage.site.place, passage.edge.to].map(|place| self.regions.of_place(place).unwrap_or(0));
+            (ends, passage.inner_rules.is_empty())
         };
-        let mut tries: FxHashMap<[RegionId; 2], usize> = FxHashMap::default();
+        let mut tries: FxHashMap<([RegionId; 2], bool), usize> = FxHashMap::default();
         for (passages, count) in [(self.made, MAX_PROOFS), (self.failed, 1)] {
             passages
                 .iter()
                 .filter(|passage| passage.rule == index)
-                .for_each(|passage| *tries.entry(ends(passage)).or_default() += count);
+                .for_each(|passage| *tries.entry(kind_of(passage)).or_default() += count);
         }
         let mut downstream: FxHashMap<RegionId, FxHashSet<RegionId>> = FxHashMap::default();
         let (mut search, mut found) = (HopSearch::new(survey.graph, sites.keys().copied()), Vec::new());
@@ -148,22 +177,22 @@ impl<'a> RuleFinder<'a> {
         while let Some((from, _)) = search.pop().filter(|(_, length)| *length <= max_length && !waiting.is_empty()) {
             for hop in waiting.remove(&from).unwrap_or_default() {
                 let hops = [search.way_to(from), vec![hop.clone()]].concat();
-                let passage = self.passage(index, sites[&hops[0].from], hops);
-                let [first, last] = ends(&passage);
+                let mut passage = self.passage(index, sites[&hops[0].from], hops);
+                let kind @ ([first, last], _) = kind_of(&passage);
                 let is_needless =
                     downstream.entry(first).or_insert_with(|| self.regions.downstream(first)).contains(&last);
-                let (count, is_possible) =
-                    (tries.entry([first, last]).or_default(), self.can_be_met(&passage.edge.needs));
+                let (count, is_possible) = (tries.entry(kind).or_default(), self.can_be_met(&passage.edge.needs));
                 if !is_needless && is_possible && *count < MAX_PROOFS {
-                    let is_made = self.runner_at(rule, &passage.site, &passage.edge.needs).pass(&passage, self.known);
+                    let is_made = self.prove(&mut passage);
                     *count += if is_made { MAX_PROOFS } else { 1 };
                     found.push((passage, is_made));
                 }
             }
-            for hop in survey
-                .hops_from(from, self.known)
-                .filter(|hop| hop.passage.is_none() && survey.can_take(hop, self.known, &unlocked))
-            {
+            let can_take = |hop: &Hop| {
+                hop.passage.is_none_or(|inner| can_hold(rule, &self.known.list[inner]))
+                    && survey.can_take(hop, self.known, &unlocked)
+            };
+            for hop in survey.hops_from(from, self.known).filter(can_take) {
                 let length = survey.length_of(&hop);
                 search.offer(hop, length, 0.0);
             }
@@ -185,7 +214,19 @@ impl<'a> RuleFinder<'a> {
         let is_plain = |site: &Site| self.survey.are_met(site.place, &site.needs, self.at_best);
         let has_plain_ones = sites().any(is_plain);
         let usable = sites().filter(|site| if has_plain_ones { is_plain(site) } else { self.can_be_met(&site.needs) });
-        usable.filter(|site| self.works(rule, site)).map(|site| (site.end(), site)).collect()
+        let mut usable: Vec<&Site> = usable.filter(|site| self.works(rule, site)).collect();
+        let is_clear = |site: &Site| !self.is_swept_by(rule.switch, site.place);
+        let region_of = |site: &Site| self.regions.of_place(site.place);
+        let with_clear_ones: FxHashSet<_> =
+            usable.iter().filter(|site| is_clear(site)).map(|site| region_of(site)).collect();
+        usable.retain(|site| is_clear(site) || !with_clear_ones.contains(&region_of(site)));
+        usable.into_iter().map(|site| (site.end(), site)).collect()
+    }
+
+    /// Whether a switch moves through a place. It may then push away a walker who comes there.
+    fn is_swept_by(&self, switch: EntityId, place: PlaceId) -> bool {
+        let (footing, gates) = (self.survey.graph.footing(place), &self.survey.wiring.gates);
+        footing.carrier.is_none() && footing.needs.iter().any(|need| gates[need.gate()].entity == switch)
     }
 
     fn passage(&self, index: usize, site: &Site, hops: Vec<Hop>) -> Passage {
@@ -198,24 +239,41 @@ impl<'a> RuleFinder<'a> {
         let of_the_deed = if let Deed::Cross(edge) = &site.deed { edge.kind } else { Travel::Walk };
         let kind = hops.iter().map(|hop| hop.edge.kind).fold(of_the_deed, Travel::max);
         let edge = Edge { to: hops[hops.len() - 1].edge.to, kind, needs, tape: None };
-        Passage { rule: index, site: site.clone(), hops, edge }
+        let inner = || hops.iter().filter_map(|hop| Some(&self.known.list[hop.passage?]));
+        let inner_rules = inner().flat_map(|inner| inner.inner_rules.iter().copied().chain([inner.rule])).collect();
+        let relies_on = changes_for(rule, &hops).chain(inner().flat_map(|inner| inner.relies_on.clone())).collect();
+        Passage { rule: index, inner_rules, site: site.clone(), hops, edge, relies_on }
+    }
+
+    /// Returns whether the walker makes it in time. Notes the other switches that may have helped.
+    fn prove(&self, passage: &mut Passage) -> bool {
+        let wiring = self.survey.wiring;
+        let rules = passage.inner_rules.iter().chain([&passage.rule]).map(|rule| &wiring.rules[*rule]);
+        let earlier: Vec<EntityId> = rules.flat_map(|rule| rule.after.iter().copied()).collect();
+        let mut runner = self.runner_at(&earlier, &passage.site, &passage.edge.needs);
+        let start = runner.driver.mark();
+        let is_made = runner.pass(passage, self.known);
+        let others = runner.driver.sensed_since(&start).filter(|id| *id != wiring.rules[passage.rule].switch);
+        let helping = others.flat_map(|id| wiring.rules_of(id)).flat_map(|rule| changes_for(rule, &passage.hops));
+        passage.relies_on.extend(helping);
+        passage.relies_on.sort_unstable();
+        passage.relies_on.dedup();
+        is_made
     }
 
     /// A move that grazed a switch in the search may miss it in the running level. If nearest, it would use up all the proofs.
     fn works(&self, rule: &Rule, site: &Site) -> bool {
-        !matches!(site.deed, Deed::Cross(_)) || self.runner_at(rule, site, &site.needs).set_off(rule.switch, site)
+        !matches!(site.deed, Deed::Cross(_))
+            || self.runner_at(&rule.after, site, &site.needs).set_off(rule.switch, site)
     }
 
-    /// The level is as the rule needs it, with each gate where `needs` wants it.
-    fn runner_at(&self, rule: &Rule, site: &Site, needs: &Needs) -> Runner<'a> {
+    /// The switches `earlier` have been set off, and each gate is where `needs` wants it.
+    fn runner_at(&self, earlier: &[EntityId], site: &Site, needs: &Needs) -> Runner<'a> {
         let Survey { level, wiring, graph, .. } = self.survey;
-        let mut state = wiring.state_after(level, &rule.after);
-        // A gate that can no longer be as it started must not lend the walker a shortcut.
-        let changed = self.at_best.open.iter().copied().enumerate();
-        let changed = changed.filter(|(gate, stations)| wiring.at_the_start.open[*gate] & stations == 0);
-        let needed = needs.iter().chain(graph.footing(site.place).needs.iter());
-        for (gate, stations) in changed.chain(needed.map(|need| (need.gate(), need.stations))) {
-            let (gate, stations) = (&wiring.gates[gate], stations & !MOVING);
+        let earlier: Vec<EntityId> = earlier.iter().copied().filter(|id| self.state.record(*id).is_none()).collect();
+        let mut state = wiring.rest_after(level, self.state, &earlier);
+        for need in needs.iter().chain(graph.footing(site.place).needs.iter()) {
+            let (gate, stations) = (&wiring.gates[need.gate()], need.stations & !MOVING);
             if stations != 0 && stations >> gate.station_in(level, &state) & 1 == 0 && !gate.is_under_way(level, &state)
             {
                 gate.hold(level, stations.trailing_zeros() as u8, &mut state);

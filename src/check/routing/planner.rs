@@ -12,7 +12,7 @@ use crate::check::places::regions::{RegionId, Regions};
 use crate::check::places::sites::Site;
 use crate::check::places::survey::{Hop, Passages, Survey};
 use crate::check::space::needs::{Need, Needs};
-use crate::check::space::wiring::Unlocked;
+use crate::check::space::rules::Unlocked;
 use crate::entity::EntityId;
 
 /// The most one-way choices that are tried for one question.

@@ -9,7 +9,7 @@ use crate::check::places::regions::{Region, RegionId, Regions};
 use crate::check::places::sites::Site;
 use crate::check::places::survey::{Hop, Passages, Survey};
 use crate::check::places::ways::{WaySearch, Ways};
-use crate::check::space::wiring::Unlocked;
+use crate::check::space::rules::Unlocked;
 use crate::entity::{Effect, EntityId};
 use crate::geom::Aabb;
 use crate::level::Nearby;
@@ -31,7 +31,7 @@ pub struct Routes {
 
 impl Routes {
     pub fn of(survey: Survey, finder: &mut PassageFinder) -> Self {
-        let always = regions_with(survey, &Passages::default(), &survey.wiring.always(), &[]);
+        let always = regions_with(survey, &Passages::default(), &survey.wiring.always(survey.level), &[]);
         finder.update(survey, &always);
         let passages = finder.passages.clone();
         let map = RegionMap::new(survey, &passages, always);

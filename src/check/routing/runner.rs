@@ -68,7 +68,10 @@ impl<'a> Runner<'a> {
             let rides_on = rest.first().is_some_and(|next| next.edge.kind == Travel::Ride && next.passage.is_none());
             let has_arrived = shortcut.is_some()
                 || match hop.passage {
-                    Some(index) => self.pass(&passages.list[index], passages),
+                    Some(index) => {
+                        let passage = &passages.list[index];
+                        self.pass(passage, passages) || self.pass_afresh(passage, passages)
+                    }
                     // Only the last leg of a ride is waited for. The mover may have passed the others during a walk on it.
                     None if hop.edge.kind == Travel::Ride && rides_on && self.is_aboard(hop.edge.to) => true,
                     None => self.take(hop.from, &hop.edge),
@@ -93,6 +96,20 @@ impl<'a> Runner<'a> {
         });
         self.deadline = outer_deadline;
         has_passed
+    }
+
+    /// The walk to a site may have set its switch off too early. So the body steps back until the gates are at rest.
+    fn pass_afresh(&mut self, passage: &Passage, passages: &Passages) -> bool {
+        let (switch, site) = (self.survey.wiring.rules[passage.rule].switch, self.at);
+        let is_in_no_hurry = self.deadline == f64::INFINITY;
+        let Some(aside) = self.survey.place_clear_of(switch, site).filter(|_| is_in_no_hurry) else { return false };
+        let go_to = |runner: &mut Self, place| {
+            runner.at = place;
+            runner.go_straight_to(place)
+        };
+        self.attempt(|runner| {
+            go_to(runner, aside) && runner.wait_for_the_gates() && go_to(runner, site) && runner.pass(passage, passages)
+        })
     }
 
     /// The body is at the site's place.

@@ -97,7 +97,7 @@ impl Gate {
     fn of(level: &Level, id: EntityId, entity: &Entity, is_removed: bool, radius: f32) -> Option<Self> {
         let behavior = &entity.behavior;
         let can_vanish = is_removed
-            || behavior.effect == Effect::Break
+            || behavior.effect.removes_its_entity()
             || matches!(behavior.on_signal, OnSignal::Toggle { .. } | OnSignal::Pulse { .. });
         let shape = entity.mover.as_ref().map_or(entity.bounds, |mover| mover.collider.tree().bounds());
         let mut gate = Self {
@@ -117,8 +117,10 @@ impl Gate {
         } else {
             let acts_on_the_body =
                 behavior.effect.moves_bodies() || matches!(behavior.effect, Effect::Kill | Effect::Exit { .. });
-            // Only what has a name can be switched.
-            let is_switched = (can_vanish && !behavior.tags.is_empty()) || behavior.need.is_some();
+            // Only what has a name can be switched by another.
+            let is_switched = (can_vanish && !behavior.tags.is_empty())
+                || behavior.effect.removes_its_entity()
+                || behavior.need.is_some();
             if entity.hulls.is_empty() || !acts_on_the_body || !is_switched {
                 return None;
             }
@@ -232,8 +234,13 @@ impl Gate {
             && (!self.loops || self.legs.iter().any(|leg| leg.from == station && leg.follows_a_pause))
     }
 
+    /// Where it can be counted on, in a level that has come to rest.
+    pub fn dependable_stations(&self, level: &Level, settled: &LevelState) -> StationSet {
+        if self.is_under_way(level, settled) { self.whole_way() } else { 1 << self.station_in(level, settled) }
+    }
+
     /// The stations that it comes by once it is set off.
-    pub fn whole_way(&self) -> StationSet {
+    fn whole_way(&self) -> StationSet {
         self.stations_where(|station| station.run_time.is_some()) | MOVING
     }
 
