@@ -179,7 +179,7 @@ fn push_that_works_once_can_be_wasted() {
         ])
     };
     let [(_, summary, _)] = &with(1)[..] else { panic!("{:#?}", with(1)) };
-    assert!(summary.contains("That removes trigger_push"), "{summary}");
+    assert!(summary.contains("pass trigger_push *1. It is then gone"), "{summary}");
     assert_eq!(with(0), []);
 }
 
@@ -221,4 +221,49 @@ fn button_that_is_brushed_on_the_way_to_its_far_side_still_wins_a_close_race() {
     let pen = [-40, 0, 40, 80].map(|x| walls(&[[x, 40], [x, -40]])).concat() + &walls(&[[-40, 0]]);
     let opener = "func_button model=*1 origin=-150,30,0 angle=-2 lip=50 speed=200 target=a wait=1;";
     assert_eq!(lockouts(&[pen, rising_door(40, "targetname=a wait=1.25"), opener.into()]), []);
+}
+
+#[test]
+fn counter_or_its_feeder_can_be_removed() {
+    let with = |[of_feeder, of_counter]: [&str; 2]| {
+        let feeders = button(200, &format!("target=k wait=-1 {of_feeder}")) + &button(100, "target=k wait=-1");
+        let counter = "trigger_counter targetname=k target=a;".to_string();
+        lockouts(&[pen(0, "targetname=a wait=-1"), feeders, counter, button(-200, of_counter)])
+    };
+    for (names, lost) in [(["", "killtarget=k"], "trigger_counter"), (["targetname=f", "killtarget=f"], "func_button")]
+    {
+        let [(_, summary, _)] = &with(names)[..] else { panic!("{:#?}", with(names)) };
+        assert!(summary.contains(&format!("That removes {lost}")), "{summary}");
+    }
+}
+
+/// The steps to the exit of a pen whose door has these fields.
+fn steps_through(door: &str, others: &str) -> Vec<String> {
+    let sides = walls(&[[40, 0], [0, 40], [0, -40], [-40, 40], [-40, -40]]);
+    let text = entity_text(&format!("worldspawn; {sides} {} {others} {EXIT}", rising_door(-40, door)));
+    let level = open_files(&[("a.bsp", &quake_1_of(29, &text, None))]).unwrap();
+    let exit = &check_from(&level, [-200.0, 0.0, 2.0]).exits[0];
+    assert!(exit.is_reached(), "{door}, {others}: {}", exit.summary);
+    exit.steps.iter().map(|step| step.text.replace('"', "")).collect()
+}
+
+#[test]
+fn door_is_waited_for_however_long_its_delay_and_however_often_its_button_must_be_pressed() {
+    let sunk = |fields: &str| button(-200, &format!("angle=-2 lip=50 {fields}"));
+    for door in ["targetname=a wait=-1", "targetname=a wait=3"] {
+        assert_eq!(steps_through(door, &sunk("target=a delay=20")).len(), 2);
+        for count in [2, 4] {
+            let counter = format!("trigger_counter targetname=c target=a count={count};");
+            assert!(steps_through(door, &(sunk("target=c") + &counter))[0].starts_with("press"));
+        }
+    }
+}
+
+#[test]
+fn airlock_is_passed_by_its_inner_button_though_an_outer_one_works_it_too() {
+    let sides = [-80, -120, -160].map(|x| walls(&[[x, 40], [x, -40]])).concat();
+    let inner = "func_button model=*1 origin=-100,36,0 angle=90 lip=28 target=a wait=5;";
+    let others = sides + &rising_door(-160, &toggled("a")) + inner + &button(-200, "target=a");
+    let steps = steps_through("spawnflags=32 targetname=a", &others);
+    assert!(steps.len() == 2 && steps[0].starts_with("press func_button *1, for"), "{steps:?}");
 }

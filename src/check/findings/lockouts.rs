@@ -124,7 +124,7 @@ fn may_take_away(survey: Survey, rule: &Rule, needs: &FxHashSet<Need>) -> bool {
             lasting => own.any(|need| need.stations & lasting == 0),
         }
     };
-    // For a plain gate, its change says whether its removal matters.
+    // The removal of a door or a bridge is one of the rule's changes, and is judged as such. Any other removal may matter.
     let is_more_than_a_change = |id: &EntityId| {
         let is_changed = rule.changes.iter().any(|change| survey.wiring.gates[change.gate].entity == *id);
         !is_changed || (*id != rule.switch && survey.wiring.is_a_switch(*id))

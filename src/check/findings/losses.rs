@@ -79,17 +79,17 @@ impl Loss {
         // Keys first, since the loss of one is the graver finding.
         let mut removed: Vec<EntityId> = rules().flat_map(|rule| rule.removes.iter().copied()).collect();
         removed.sort_by_key(|id| !wiring.keys.contains(id));
-        let is_missed =
+        let is_needed =
             |id: &&EntityId| has_a_way_on(&wiring.prospects_in(level, &spared(**id, before, &situation.state)));
-        let [missed, removed] =
-            [removed.iter().find(is_missed), removed.first()].map(|id| id.copied().map(Self::Removed));
+        let [needed, any_removed] =
+            [removed.iter().find(is_needed), removed.first()].map(|id| id.copied().map(Self::Removed));
         // A button's own travel is the least likely cause.
         let is_of_another = |change: &&Change| wiring.gates[change.gate].entity != switch;
         let unmoved = wiring.rules_of(switch).flat_map(|rule| &rule.changes).find(is_of_another);
         let too_early = unmoved.map(|change| Self::TooEarly(wiring.gates[change.gate].entity));
         let [blamed, other, own] = [changes().find(is_to_blame), changes().find(is_of_another), changes().next()]
             .map(|change| change.map(of_a_gate));
-        missed.or(blamed).or(of_a_key).or(removed).or(other).or(too_early).or(own)
+        needed.or(blamed).or(of_a_key).or(any_removed).or(other).or(too_early).or(own)
     }
 
     fn is_of_a_key(self, wiring: &Wiring) -> bool {
@@ -175,6 +175,9 @@ fn explain(Survey { level, wiring, .. }: Survey, switch: EntityId, loss: Loss) -
             format!("That spends {}, which is needed elsewhere.", name(key)),
             "Give the player a key for each door, or give this door a key of its own.",
         ),
+        Loss::Removed(id) if id == switch => {
+            ("It is then gone, and the way needs it.".into(), "Let it stay, or give the player another way on.")
+        }
         Loss::Removed(id) => (
             format!("That removes {}, which the way needs.", name(id)),
             "Remove it only once it has been used, or give the player another way on.",

@@ -45,7 +45,7 @@ pub struct Hop {
 pub struct Passage {
     /// An index into the wiring's rules.
     pub rule: usize,
-    /// Those of the passages among its hops.
+    /// The rules of the passages that it leads through.
     pub inner_rules: Vec<usize>,
     pub site: Site,
     pub hops: Vec<Hop>,

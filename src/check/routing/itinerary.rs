@@ -52,13 +52,13 @@ pub fn describe_switch(entity: &Entity) -> String {
 
 pub fn list_steps(level: &Level, wiring: &Wiring, run: &Run) -> Vec<Step> {
     let (mut sim, mut steps) = (Sim::new(run.start.clone(), TICK_RATE), Vec::<Step>::new());
-    let mut travel: Option<Stretch> = None;
+    let (mut travel, met): (Option<Stretch>, _) = (None, gates_met(level, wiring, run));
     for (tick, input) in run.inputs.iter().enumerate() {
         let before = sim.state.clone();
         sim.tick(level, input, &mut ());
         let step = |text| Step { text, position: before.position, tick };
         let mut texts: Vec<String> =
-            sim.report.sensed.iter().filter_map(|id| deed(level, wiring, run, *id, &before, &sim)).collect();
+            sim.report.sensed.iter().filter_map(|id| deed(level, wiring, run, &met, *id, &before, &sim)).collect();
         let now = travel_in(level, &before, &sim).filter(|(_, distance)| *distance > 0.0);
         travel.take_if(|stretch| {
             tick > stretch.last_tick + MAX_BREAK_TICKS
@@ -83,8 +83,30 @@ pub fn list_steps(level: &Level, wiring: &Wiring, run: &Run) -> Vec<Step> {
     steps
 }
 
+/// For each gate, whether the run passes through its space or rides it.
+fn gates_met(level: &Level, wiring: &Wiring, run: &Run) -> Vec<bool> {
+    let (mut sim, mut met) = (Sim::new(run.start.clone(), TICK_RATE), vec![false; wiring.gates.len()]);
+    for input in &run.inputs {
+        sim.tick(level, input, &mut ());
+        let middle = sim.state.lower_center(level.frame.up.vector());
+        let carrier = sim.report.ground.and_then(|ground| Mover::entity_of(ground.collider));
+        for (gate, met) in wiring.gates.iter().zip(&mut met) {
+            *met |= carrier == Some(gate.entity) || gate.bounds.grown(0.5 * sim.state.body.radius()).contains(middle);
+        }
+    }
+    met
+}
+
 /// The words for an entity that has noticed the player in the last tick, if it matters.
-fn deed(level: &Level, wiring: &Wiring, run: &Run, id: EntityId, before: &State, sim: &Sim) -> Option<String> {
+fn deed(
+    level: &Level,
+    wiring: &Wiring,
+    run: &Run,
+    met: &[bool],
+    id: EntityId,
+    before: &State,
+    sim: &Sim,
+) -> Option<String> {
     let (entity, events) = (&level.entities[id as usize], &sim.report.events);
     let name = quoted(&entity.name);
     match entity.behavior.effect {
@@ -103,17 +125,18 @@ fn deed(level: &Level, wiring: &Wiring, run: &Run, id: EntityId, before: &State,
         entity.behavior.effect == Effect::Move && entity.behavior.need.is_none() && entity.behavior.aim_reach.is_none();
     let mut keys = entity.behavior.need.iter().flat_map(|need| level.entities.tagged(&need.tag));
     let is_unlocked_on_purpose = keys.any(|key| run.switches.contains(key));
-    let matters =
-        (is_first && (is_planned || is_unlocked_on_purpose)) || (is_planned && events.contains(&Event::Pressed(id)));
-    let changed = wiring.rules_of(id).flat_map(|rule| &rule.changes).map(|change| &wiring.gates[change.gate]);
-    let others = changed.filter(|gate| {
+    let changed = wiring.rules_of(id).flat_map(|rule| &rule.changes);
+    let others = changed.map(|change| (met[change.gate], &wiring.gates[change.gate])).filter(|(_, gate)| {
         gate.entity != id
             && gate.mover(level).is_some()
             && entity.behavior.team.is_none()
             && !matches!(entity.behavior.effect, Effect::Take { .. })
     });
-    let largest = others.max_by_key(|gate| gate.bounds.min.distance(gate.bounds.max).to_bits());
-    let result = largest.map(|gate| format!(", for {}", quoted(&level.entities[gate.entity as usize].name)));
+    let purpose = others.max_by_key(|(is_met, gate)| (*is_met, gate.bounds.min.distance(gate.bounds.max).to_bits()));
+    let is_of_use = is_planned || purpose.is_some_and(|(is_met, _)| is_met);
+    let matters =
+        (is_first && (is_planned || is_unlocked_on_purpose)) || (is_of_use && events.contains(&Event::Pressed(id)));
+    let result = purpose.map(|(_, gate)| format!(", for {}", quoted(&level.entities[gate.entity as usize].name)));
     (matters && !is_plain_door).then(|| describe_switch(entity) + &result.unwrap_or_default())
 }
 

@@ -59,7 +59,7 @@ impl PassageFinder {
         let (gated, mut work) = (gated_hops(survey, &self.passages), Vec::new());
         for (index, rule) in survey.wiring.rules.iter().enumerate() {
             let hops = opened_for_a_while(survey, rule, &gated);
-            let others = self.passages.list.iter().filter(|passage| can_hold(rule, passage));
+            let others = self.passages.list.iter().filter(|passage| can_hold(survey, rule, passage));
             let counts = [survey.sites.of(rule.switch).len(), hops.len(), others.count()];
             if !counts[..2].contains(&0) && self.tried.insert(index, counts) != Some(counts) {
                 work.push((index, hops));
@@ -113,9 +113,11 @@ fn changes_for(rule: &Rule, hops: &[Hop]) -> impl Iterator<Item = ChangeId> {
     needed.map(|change| (rule.index, change.gate))
 }
 
-/// Whether a passage may be a hop of one of the rule's own. One through the same gate would only stand in for it.
-fn can_hold(rule: &Rule, inner: &Passage) -> bool {
-    inner.relies_on.iter().all(|(_, gate)| rule.changes.iter().all(|change| change.gate != *gate))
+/// Whether a rule's passage may lead through `inner`. It may not if `inner` passes the same gate, since the rule is then not needed.
+fn can_hold(survey: Survey, rule: &Rule, inner: &Passage) -> bool {
+    // A path may squeeze by where the rule's own button has sunk.
+    let mut opened = rule.changes.iter().filter(|change| survey.wiring.gates[change.gate].entity != rule.switch);
+    opened.all(|change| inner.relies_on.iter().all(|(_, gate)| *gate != change.gate))
 }
 
 struct RuleFinder<'a> {
@@ -150,10 +152,21 @@ impl<'a> RuleFinder<'a> {
         Self { survey, regions, sources: None, known, made: &[], failed: &[], state, at_best, ever_open }
     }
 
-    /// At most one from each region with a site into each region behind the gate is made. Each comes with whether it is.
+    /// Each comes with whether the walker makes it. A search leads to each gate from the nearest site alone, which may be on a
+    /// perch that is hard to get to. So the largest region with a site has a search of its own.
     fn passages_of(&self, index: usize, opened: &[Hop]) -> Vec<(Passage, bool)> {
-        let (survey, rule) = (self.survey, &self.survey.wiring.rules[index]);
-        let (sites, mut unlocked) = (self.sites_by_their_ends(rule), self.at_best.clone());
+        let sites = self.usable_sites(&self.survey.wiring.rules[index]);
+        let region_of = |site: &Site| self.regions.of_place(site.place);
+        let largest =
+            sites.iter().filter_map(|site| region_of(site)).max_by_key(|id| self.regions.list[*id].places.len());
+        let (in_largest, others): (Vec<&Site>, _) = sites.into_iter().partition(|site| region_of(site) == largest);
+        [in_largest, others].iter().flat_map(|sites| self.passages_from(index, sites, opened)).collect()
+    }
+
+    /// At most one from each region with a site into each region behind the gate is made.
+    fn passages_from(&self, index: usize, sites: &[&Site], opened: &[Hop]) -> Vec<(Passage, bool)> {
+        let (survey, rule, mut unlocked) = (self.survey, &self.survey.wiring.rules[index], self.at_best.clone());
+        let sites: FxHashMap<PlaceId, &Site> = sites.iter().map(|site| (site.end(), *site)).collect();
         rule.changes_left(self.at_best).for_each(|change| unlocked.open[change.gate] |= change.passing & !MOVING);
         let mut waiting: FxHashMap<PlaceId, Vec<&Hop>> = FxHashMap::default();
         opened.iter().for_each(|hop| waiting.entry(hop.from).or_default().push(hop));
@@ -189,7 +202,7 @@ impl<'a> RuleFinder<'a> {
                 }
             }
             let can_take = |hop: &Hop| {
-                hop.passage.is_none_or(|inner| can_hold(rule, &self.known.list[inner]))
+                hop.passage.is_none_or(|inner| can_hold(survey, rule, &self.known.list[inner]))
                     && survey.can_take(hop, self.known, &unlocked)
             };
             for hop in survey.hops_from(from, self.known).filter(can_take) {
@@ -205,7 +218,7 @@ impl<'a> RuleFinder<'a> {
     }
 
     /// Sites that another timed gate must bring into sight are only used if there are no others.
-    fn sites_by_their_ends(&self, rule: &Rule) -> FxHashMap<PlaceId, &Site> {
+    fn usable_sites(&self, rule: &Rule) -> Vec<&Site> {
         let is_a_source = |site: &&Site| {
             self.sources
                 .is_none_or(|sources| self.regions.of_place(site.place).is_some_and(|own| sources.contains(&own)))
@@ -220,7 +233,7 @@ impl<'a> RuleFinder<'a> {
         let with_clear_ones: FxHashSet<_> =
             usable.iter().filter(|site| is_clear(site)).map(|site| region_of(site)).collect();
         usable.retain(|site| is_clear(site) || !with_clear_ones.contains(&region_of(site)));
-        usable.into_iter().map(|site| (site.end(), site)).collect()
+        usable
     }
 
     /// Whether a switch moves through a place. It may then push away a walker who comes there.

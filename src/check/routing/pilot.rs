@@ -13,7 +13,7 @@ use crate::check::places::sites::Site;
 use crate::check::places::survey::{Hop, HopSearch, Survey};
 use crate::check::places::ways::Ways;
 use crate::check::space::needs::Needs;
-use crate::check::space::rules::Unlocked;
+use crate::check::space::rules::{Rule, Unlocked};
 use crate::check::space::settings::MAX_FLIGHT_TICKS;
 use crate::entity::EntityId;
 use crate::geom::Aabb;
@@ -242,12 +242,13 @@ impl Pilot<'_> {
     ) -> Option<()> {
         let (Survey { level, wiring, .. }, limit) = (self.survey, setbacks.count() + MAX_SETBACKS);
         let mut errands: Vec<Errand> = Vec::new();
-        let mut keeps_the_plan = false;
+        let (mut keeps_the_plan, mut costly_errand) = (false, None);
         while setbacks.count() < limit {
             let unlocked = wiring.unlocked_in(level, runner.level_state());
             let is_fresh = !std::mem::replace(&mut keeps_the_plan, true);
             if is_fresh {
-                errands = self.plan(runner, targets, needs, &unlocked, setbacks)?;
+                let Some(plan) = self.plan(runner, targets, needs, &unlocked, setbacks) else { break };
+                errands = plan;
                 runner.visited.extend(errands.iter().map(|errand| errand.switch));
             }
             while errands.first().is_some_and(|errand| !wiring.is_worth_it(errand.switch, &unlocked)) {
@@ -266,7 +267,7 @@ impl Pilot<'_> {
             else {
                 keeps_the_plan = false;
                 if is_fresh && !self.ban_what_has_failed(errand, setbacks) {
-                    return None;
+                    break;
                 }
                 continue;
             };
@@ -286,11 +287,16 @@ impl Pilot<'_> {
                 continue;
             }
             errands.remove(0);
+            if !wiring.unlocked_in(level, runner.level_state()).includes(&unlocked) {
+                costly_errand = Some(errand);
+            }
             // It has not done what its rule says, perhaps since it is used up.
             if is_still_wanted(runner) {
                 setbacks.bans.errands.insert(errand);
             }
         }
+        // No plan knows that a switch shuts one door as it opens another, so the next run does without it.
+        setbacks.bans.errands.extend(costly_errand);
         None
     }
 
@@ -367,6 +373,9 @@ impl Pilot<'_> {
 /// Returns whether it has worked, or `None` if the runner is at none of the sites.
 fn set_off_here(runner: &mut Runner, switch: EntityId, sites: &[&Site], setbacks: &mut Setbacks) -> Option<bool> {
     let site = sites.iter().find(|site| site.place == runner.at)?;
+    let lasts = |rule: &&Rule| rule.changes.iter().any(|change| change.lasting != 0);
+    let wiring = runner.survey.wiring;
+    wiring.rules_of(switch).filter(lasts).for_each(|rule| runner.count_up(rule, site));
     let has_worked = runner.set_off(switch, site);
     if !has_worked {
         setbacks.sites.insert((switch, site.place));

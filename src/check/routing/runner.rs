@@ -8,9 +8,11 @@ use crate::check::places::graph::{Edge, PlaceId, PlaceKind, Travel};
 use crate::check::places::sites::{Deed, Site};
 use crate::check::places::survey::{Hop, Passage, Passages, Survey};
 use crate::check::space::gates::{Gate, carried};
+use crate::check::space::rules::Rule;
 use crate::check::space::settings::MAX_FLIGHT_TICKS;
 use crate::entity::{EntityId, LevelState, Phase};
 use crate::geom::Aabb;
+use crate::sim::TICK_RATE;
 use crate::sim::rules::Controls;
 use crate::sim::sensors::SIGHTS_A_TICK;
 
@@ -23,7 +25,7 @@ const CREEP_STEPS: u32 = 64;
 /// A move that a gate has spoiled is tried again after this many ticks.
 const RETRY_TICKS: usize = 6;
 
-/// A gate is waited for until it has gone round once, and for this many seconds more, but never for longer than the next.
+/// A gate is waited for until its signal has come and it has gone round once, and for this many seconds more, but never for longer than the next.
 const EXTRA_WAIT: f64 = 10.0;
 const MAX_WAIT: f64 = 300.0;
 
@@ -33,7 +35,7 @@ const AIMING_TICKS: usize = 15;
 const JUST_PRESSED: f64 = 0.5;
 
 pub struct Runner<'a> {
-    survey: Survey<'a>,
+    pub survey: Survey<'a>,
     pub driver: Driver<'a>,
     pub at: PlaceId,
     /// A move that sets off one of these has failed.
@@ -90,6 +92,7 @@ impl<'a> Runner<'a> {
         let rule = &self.survey.wiring.rules[passage.rule];
         let outer_deadline = self.deadline;
         let has_passed = self.attempt(|runner| {
+            runner.count_up(rule, &passage.site);
             let is_set_off = runner.set_off(rule.switch, &passage.site);
             runner.deadline = runner.level_state().clock + rule.seconds + JUST_PRESSED;
             is_set_off && runner.follow(&passage.hops, passages).is_ok()
@@ -103,13 +106,31 @@ impl<'a> Runner<'a> {
         let (switch, site) = (self.survey.wiring.rules[passage.rule].switch, self.at);
         let is_in_no_hurry = self.deadline == f64::INFINITY;
         let Some(aside) = self.survey.place_clear_of(switch, site).filter(|_| is_in_no_hurry) else { return false };
-        let go_to = |runner: &mut Self, place| {
-            runner.at = place;
-            runner.go_straight_to(place)
-        };
         self.attempt(|runner| {
-            go_to(runner, aside) && runner.wait_for_the_gates() && go_to(runner, site) && runner.pass(passage, passages)
+            runner.step_to(aside)
+                && runner.wait_for_the_gates()
+                && runner.step_to(site)
+                && runner.pass(passage, passages)
         })
+    }
+
+    fn step_to(&mut self, place: PlaceId) -> bool {
+        self.at = place;
+        self.go_straight_to(place)
+    }
+
+    /// Sets a rule's switch off until its counter needs only one more.
+    pub fn count_up(&mut self, rule: &Rule, site: &Site) {
+        if !rule.after.contains(&rule.switch) {
+            return;
+        }
+        let (Survey { level, wiring, .. }, end) = (self.survey, self.level_state().clock + MAX_WAIT);
+        while self.level_state().clock < end
+            && wiring.is_still_counting(level, self.level_state(), rule)
+            && self.attempt(|runner| runner.set_off(rule.switch, site) && runner.step_to(site.place))
+        {}
+        // The latest press must not be taken for the next.
+        self.wait((JUST_PRESSED as f32 * TICK_RATE) as usize + 1);
     }
 
     /// The body is at the site's place.
@@ -185,7 +206,7 @@ impl<'a> Runner<'a> {
         let poses = |state: &LevelState| -> Vec<(Isometry, u8)> {
             gates.iter().map(|gate| (gate.pose_in(level, state), gate.station_in(level, state))).collect()
         };
-        let end = self.level_state().clock + gates.iter().map(|gate| patience(gate)).fold(0.0, f64::max);
+        let end = self.level_state().clock + gates.iter().map(|gate| self.patience(gate)).fold(0.0, f64::max);
         self.attempt(|runner| {
             let mut tried = poses(runner.level_state());
             while runner.level_state().clock < end.min(runner.deadline) && !runner.driver.has_ended() {
@@ -218,6 +239,10 @@ impl<'a> Runner<'a> {
             self.wait(RETRY_TICKS);
         }
         !self.driver.has_ended() && self.driver.feet().distance(graph[self.at].feet) < self.driver.size.radius
+    }
+
+    fn patience(&self, gate: &Gate) -> f64 {
+        (self.survey.wiring.delay_of(gate.entity) + gate.cycle_seconds + EXTRA_WAIT).min(MAX_WAIT)
     }
 
     fn wait(&mut self, ticks: usize) {
@@ -323,7 +348,7 @@ impl<'a> Runner<'a> {
     fn ride(&mut self, to: PlaceId) -> bool {
         let Some((gate, _)) = self.carrier_of(self.at) else { return false };
         let (level, place) = (self.survey.level, self.survey.graph[to]);
-        let end = self.level_state().clock + patience(gate);
+        let end = self.level_state().clock + self.patience(gate);
         while self.level_state().clock < end {
             self.wait(1);
             let state = self.level_state();
@@ -348,10 +373,6 @@ impl<'a> Runner<'a> {
         }
         false
     }
-}
-
-fn patience(gate: &Gate) -> f64 {
-    (gate.cycle_seconds + EXTRA_WAIT).min(MAX_WAIT)
 }
 
 /// Returns whether the edge has led to `end`. If not, it is taken back.

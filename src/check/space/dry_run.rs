@@ -25,7 +25,8 @@ pub struct DryRun<'a> {
 }
 
 impl DryRun<'_> {
-    pub fn rules(&self, start: &LevelState, switches: &[EntityId]) -> Vec<Rule> {
+    /// A counter may need a switch `repeats` more times.
+    pub fn rules(&self, start: &LevelState, switches: &[EntityId], repeats: usize) -> Vec<Rule> {
         let mut lists: Vec<Vec<Rule>> = vec![Vec::new(); switches.len()];
         for (index, rules) in lists.iter_mut().enumerate() {
             let (switch, others) = (switches[index], [&switches[index + 1..], &switches[..index]].concat());
@@ -33,6 +34,7 @@ impl DryRun<'_> {
             others.iter().for_each(|other| self.try_after_each(start, &[*other], switch, rules));
             // Twice over, since one of them may be locked until a later one has acted.
             self.try_after_each(start, &others.repeat(2), switch, rules);
+            self.try_after_each(start, &vec![switch; repeats], switch, rules);
         }
         // A counter may have more feeders than it needs. Those that come to light together with a switch are its likeliest partners.
         let enabling =
@@ -101,17 +103,20 @@ impl DryRun<'_> {
             record.status == Status::Removed && before.record(*id).is_none() && (*id != rule.switch || is_a_gate(*id))
         };
         rule.removes = after.records().into_iter().filter(is_removed).map(|(id, _)| id).collect();
-        let unmoved = self.unmoved_gates(&after, rule);
+        let unmoved = self.unmoved_gates(&after, rule, &[rule.switch]);
         rule.changes
             .iter_mut()
             .for_each(|change| change.works_once = change.lasting == 0 && unmoved.contains(&change.gate));
     }
 
-    /// The gates of a rule that its switch no longer does anything to.
-    pub fn unmoved_gates(&self, state: &LevelState, rule: &Rule) -> Vec<GateId> {
-        let mut gates: Vec<GateId> = rule.changes.iter().map(|change| change.gate).collect();
-        let changes = DryRun { watched: &gates, ..*self }.set_off(&mut state.clone(), rule.switch).changes;
-        gates.retain(|gate| changes.iter().all(|change| change.gate != *gate));
+    /// The gates of a rule that some switches, set off in turn, do nothing to.
+    pub fn unmoved_gates(&self, state: &LevelState, rule: &Rule, switches: &[EntityId]) -> Vec<GateId> {
+        let (mut gates, mut state): (Vec<GateId>, _) =
+            (rule.changes.iter().map(|change| change.gate).collect(), state.clone());
+        for switch in switches {
+            let changes = DryRun { watched: &gates, ..*self }.set_off(&mut state, *switch).changes;
+            gates.retain(|gate| changes.iter().all(|change| change.gate != *gate));
+        }
         gates
     }
 

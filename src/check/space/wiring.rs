@@ -51,7 +51,11 @@ impl Wiring {
             if !watched.is_empty() {
                 is_over_the_limit |= switches.len() > MAX_WIRED_SWITCHES;
                 switches.truncate(MAX_WIRED_SWITCHES);
-                rules.extend(DryRun { level, gates: &gates, watched: &watched }.rules(&settled_start, &switches));
+                rules.extend(DryRun { level, gates: &gates, watched: &watched }.rules(
+                    &settled_start,
+                    &switches,
+                    repeats_in(level, &circuit),
+                ));
             }
         }
         let mut is_awaited = vec![false; level.entities.len()];
@@ -139,10 +143,19 @@ impl Wiring {
     pub fn prospects_in(&self, level: &Level, state: &LevelState) -> Unlocked {
         let (mut unlocked, dry_run) =
             (self.unlocked_in(level, state), DryRun { level, gates: &self.gates, watched: &[] });
+        let is_removed = |id: &EntityId| state.record(*id).is_some_and(|record| record.status == Status::Removed);
+        let has_removals =
+            self.rules.iter().any(|rule| rule.removes.iter().any(|id| *id != rule.switch && is_removed(id)));
         for rule in &self.rules {
             let is_ready = rule.is_ready(&unlocked);
+            // A rule whose turn is still to come may have lost a counter, or a switch that feeds one.
+            if has_removals && !is_ready {
+                let left: Vec<EntityId> =
+                    rule.switches().filter(|id| *id == rule.switch || !unlocked.done[*id as usize]).collect();
+                unlocked.lost.extend(dry_run.unmoved_gates(state, rule, &left).iter().map(|gate| (rule.index, *gate)));
+            }
             let is_used_up = if is_ready && !rule.changes.is_empty() {
-                let unmoved = dry_run.unmoved_gates(state, rule);
+                let unmoved = dry_run.unmoved_gates(state, rule, &[rule.switch]);
                 unlocked.lost.extend(unmoved.iter().map(|gate| (rule.index, *gate)));
                 unmoved.len() == rule.changes.len()
             } else {
@@ -151,6 +164,19 @@ impl Wiring {
             unlocked.used_up.extend(is_used_up.then_some(rule.index));
         }
         unlocked
+    }
+
+    /// Whether a rule's switch must be set off more than once again before the rule acts.
+    pub fn is_still_counting(&self, level: &Level, state: &LevelState, rule: &Rule) -> bool {
+        let (dry_run, state) = (DryRun { level, gates: &self.gates, watched: &[] }, self.rest_after(level, state, &[]));
+        let unmoved = |times| dry_run.unmoved_gates(&state, rule, &vec![rule.switch; times]).len();
+        unmoved(1) > unmoved(rule.after.len() + 1)
+    }
+
+    /// The longest time from a switch until a gate begins to move.
+    pub fn delay_of(&self, gate: EntityId) -> f64 {
+        let changes = self.rules.iter().flat_map(|rule| &rule.changes);
+        changes.filter(|change| self.gates[change.gate].entity == gate).map(|change| change.delay).fold(0.0, f64::max)
     }
 
     /// Whether a rule's switch may be used up before its turn. A counter's feeders may not, since they count in any order.
@@ -180,6 +206,15 @@ fn is_a_switch(entity: &Entity) -> bool {
     let is_sensed = behavior.aim_reach.is_some() || !matches!(behavior.sensor, Sensor::None | Sensor::LevelStart);
     let acts = is_a_key(entity) || behavior.effect == Effect::Move || behavior.effect.removes_its_entity();
     is_sensed && (acts || behavior.outputs.iter().any(|output| !matches!(output.action, Action::Say(_))))
+}
+
+/// One less than the highest count of a counter.
+fn repeats_in(level: &Level, circuit: &[EntityId]) -> usize {
+    let count = |id: &EntityId| match level.entities[*id as usize].behavior.effect {
+        Effect::Relay { count, .. } => count as usize,
+        _ => 1,
+    };
+    circuit.iter().map(count).max().unwrap_or(1).clamp(1, MAX_WIRED_SWITCHES) - 1
 }
 
 /// The entities in groups that have no effect on each other. Each group is in order.
