@@ -48,7 +48,10 @@ pub async fn check_level(level: &Level, settings: CheckSettings, progress: &Task
     let mut explorer = Explorer::new(Search::from_the_starts(&field, settings.clone(), &wiring, monitor));
     monitor.report_to(progress.begin("exploring"), EXPLORED, settings.expected_area(level));
     explorer.explore().await;
-    progress.begin("ways back").reach(EXPLORED);
+    // The bar of a stopped check stays where it is.
+    if !monitor.is_stopped() {
+        progress.begin("ways back").reach(EXPLORED);
+    }
     let routes = find_ways_on(&mut explorer).await;
     let usual = explorer.unlocker.usual.clone();
     let frontier =
