@@ -46,8 +46,10 @@ pub fn judge_exit(pilot: &Pilot, place: PlaceId, id: EntityId) -> Exit {
         let summary = format!("The player gets here in {:.0} s.", (ticks as f32 / TICK_RATE).max(1.0));
         return Exit { name, position, steps, closest: None, summary, witness };
     }
-    let blocked = first_shut_gate(pilot, &[place]);
-    let held_up = blocked.map(|(place, _)| place).or_else(|| first_race(pilot, place));
+    let way = likeliest_way(pilot, &[place]).unwrap_or_default();
+    let blocked = first_shut_gate(pilot, &way);
+    let before_a_timed_gate = way.iter().find(|hop| hop.passage.is_some()).map(|hop| hop.from);
+    let held_up = blocked.map(|(place, _)| place).or(before_a_timed_gate);
     let closest = held_up.unwrap_or_else(|| nearest_place(pilot, position));
     let reason = match blocked {
         Some((_, need)) => {
@@ -104,14 +106,9 @@ fn name_of(pilot: &Pilot, gate: GateId) -> String {
     quoted(&pilot.survey.level.entities[pilot.survey.wiring.gates[gate].entity as usize].name)
 }
 
-/// On the likeliest way to one of `targets`, the place before the first gate that stays shut, and what is needed there.
-fn first_shut_gate(pilot: &Pilot, targets: &[PlaceId]) -> Option<(PlaceId, Need)> {
-    likeliest_way(pilot, targets)?.iter().find_map(|hop| Some((hop.from, unmet_need(pilot, hop)?)))
-}
-
-/// The place where the first race against a timed gate begins.
-fn first_race(pilot: &Pilot, target: PlaceId) -> Option<PlaceId> {
-    likeliest_way(pilot, &[target])?.iter().find(|hop| hop.passage.is_some()).map(|hop| hop.from)
+/// The place before the first gate that stays shut, and what is needed there.
+fn first_shut_gate(pilot: &Pilot, way: &[Hop]) -> Option<(PlaceId, Need)> {
+    way.iter().find_map(|hop| Some((hop.from, unmet_need(pilot, hop)?)))
 }
 
 fn unmet_need(Pilot { survey, routes, .. }: &Pilot, hop: &Hop) -> Option<Need> {
@@ -168,7 +165,7 @@ fn explain(pilot: &Pilot, need: Need, blamed: &mut Vec<GateId>) -> String {
     };
     let places: Vec<PlaceId> = survey.sites.of(switch).iter().map(|site| site.place).collect();
     blamed.extend(rule.changes.iter().map(|change| change.gate));
-    let whereabouts = match first_shut_gate(pilot, &places) {
+    let whereabouts = match likeliest_way(pilot, &places).and_then(|way| first_shut_gate(pilot, &way)) {
         Some((_, other)) if blamed.contains(&other.gate()) => {
             format!("lies behind {} itself.", name_of(pilot, other.gate()))
         }

@@ -59,7 +59,7 @@ impl PassageFinder {
         let (gated, mut work) = (gated_hops(survey, &self.passages), Vec::new());
         for (index, rule) in survey.wiring.rules.iter().enumerate() {
             let hops = opened_for_a_while(survey, rule, &gated);
-            let others = self.passages.list.iter().filter(|passage| can_hold(survey, rule, passage));
+            let others = self.passages.list.iter().filter(|passage| may_lead_through(survey, rule, passage));
             let counts = [survey.sites.of(rule.switch).len(), hops.len(), others.count()];
             if !counts[..2].contains(&0) && self.tried.insert(index, counts) != Some(counts) {
                 work.push((index, hops));
@@ -114,7 +114,7 @@ fn changes_for(rule: &Rule, hops: &[Hop]) -> impl Iterator<Item = ChangeId> {
 }
 
 /// Whether a rule's passage may lead through `inner`. It may not if `inner` passes the same gate, since the rule is then not needed.
-fn can_hold(survey: Survey, rule: &Rule, inner: &Passage) -> bool {
+fn may_lead_through(survey: Survey, rule: &Rule, inner: &Passage) -> bool {
     // A path may squeeze by where the rule's own button has sunk.
     let mut opened = rule.changes.iter().filter(|change| survey.wiring.gates[change.gate].entity != rule.switch);
     opened.all(|change| inner.relies_on.iter().all(|(_, gate)| *gate != change.gate))
@@ -160,7 +160,11 @@ impl<'a> RuleFinder<'a> {
         let largest =
             sites.iter().filter_map(|site| region_of(site)).max_by_key(|id| self.regions.list[*id].places.len());
         let (in_largest, others): (Vec<&Site>, _) = sites.into_iter().partition(|site| region_of(site) == largest);
-        [in_largest, others].iter().flat_map(|sites| self.passages_from(index, sites, opened)).collect()
+        [in_largest, others]
+            .iter()
+            .filter(|sites| !sites.is_empty())
+            .flat_map(|sites| self.passages_from(index, sites, opened))
+            .collect()
     }
 
     /// At most one from each region with a site into each region behind the gate is made.
@@ -202,7 +206,7 @@ impl<'a> RuleFinder<'a> {
                 }
             }
             let can_take = |hop: &Hop| {
-                hop.passage.is_none_or(|inner| can_hold(survey, rule, &self.known.list[inner]))
+                hop.passage.is_none_or(|inner| may_lead_through(survey, rule, &self.known.list[inner]))
                     && survey.can_take(hop, self.known, &unlocked)
             };
             for hop in survey.hops_from(from, self.known).filter(can_take) {

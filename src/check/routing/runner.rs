@@ -25,8 +25,9 @@ const CREEP_STEPS: u32 = 64;
 /// A move that a gate has spoiled is tried again after this many ticks.
 const RETRY_TICKS: usize = 6;
 
-/// A gate is waited for until its signal has come and it has gone round once, and for this many seconds more, but never for longer than the next.
+/// A gate is waited for until its signal has come and it has gone round once, and for this many seconds more.
 const EXTRA_WAIT: f64 = 10.0;
+/// No wait is longer than this many seconds.
 const MAX_WAIT: f64 = 300.0;
 
 /// A player takes aim for this many ticks.
@@ -104,8 +105,11 @@ impl<'a> Runner<'a> {
     /// The walk to a site may have set its switch off too early. So the body steps back until the gates are at rest.
     fn pass_afresh(&mut self, passage: &Passage, passages: &Passages) -> bool {
         let (switch, site) = (self.survey.wiring.rules[passage.rule].switch, self.at);
-        let is_in_no_hurry = self.deadline == f64::INFINITY;
-        let Some(aside) = self.survey.place_clear_of(switch, site).filter(|_| is_in_no_hurry) else { return false };
+        // Inside another passage there is no time to wait.
+        if self.deadline.is_finite() {
+            return false;
+        }
+        let Some(aside) = self.survey.place_clear_of(switch, site) else { return false };
         self.attempt(|runner| {
             runner.step_to(aside)
                 && runner.wait_for_the_gates()

@@ -141,8 +141,7 @@ impl Wiring {
 
     /// What a player can still count on in a level at rest: [`Self::unlocked_in`], without what the switches no longer do.
     pub fn prospects_in(&self, level: &Level, state: &LevelState) -> Unlocked {
-        let (mut unlocked, dry_run) =
-            (self.unlocked_in(level, state), DryRun { level, gates: &self.gates, watched: &[] });
+        let (mut unlocked, dry_run) = (self.unlocked_in(level, state), self.dry_run(level));
         let is_removed = |id: &EntityId| state.record(*id).is_some_and(|record| record.status == Status::Removed);
         let has_removals =
             self.rules.iter().any(|rule| rule.removes.iter().any(|id| *id != rule.switch && is_removed(id)));
@@ -168,7 +167,7 @@ impl Wiring {
 
     /// Whether a rule's switch must be set off more than once again before the rule acts.
     pub fn is_still_counting(&self, level: &Level, state: &LevelState, rule: &Rule) -> bool {
-        let (dry_run, state) = (DryRun { level, gates: &self.gates, watched: &[] }, self.rest_after(level, state, &[]));
+        let (dry_run, state) = (self.dry_run(level), self.rest_after(level, state, &[]));
         let unmoved = |times| dry_run.unmoved_gates(&state, rule, &vec![rule.switch; times]).len();
         unmoved(1) > unmoved(rule.after.len() + 1)
     }
@@ -186,14 +185,19 @@ impl Wiring {
 
     /// The running level, once some switches have been set off and all has come to rest.
     pub fn state_after(&self, level: &Level, switches: &[EntityId]) -> LevelState {
-        DryRun { level, gates: &self.gates, watched: &[] }.state_after(&self.settled_start, switches)
+        self.dry_run(level).state_after(&self.settled_start, switches)
     }
 
     /// Lets a running level come to rest, and then sets some switches off in it.
     pub fn rest_after(&self, level: &Level, state: &LevelState, switches: &[EntityId]) -> LevelState {
-        let (dry_run, mut state) = (DryRun { level, gates: &self.gates, watched: &[] }, state.clone());
+        let (dry_run, mut state) = (self.dry_run(level), state.clone());
         dry_run.run(&mut state, |_| {});
         dry_run.state_after(&state, switches)
+    }
+
+    /// It watches no gate.
+    fn dry_run<'a>(&'a self, level: &'a Level) -> DryRun<'a> {
+        DryRun { level, gates: &self.gates, watched: &[] }
     }
 }
 
